@@ -1,0 +1,27 @@
+# terrasift: DEM -> sites -> features -> clusters -> comparison with the map -> report
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: f"{workflow.basedir}/config.yaml"
+
+
+include: "workflow/rules/common.smk"
+
+
+workdir: study["out"]
+
+
+include: "workflow/rules/inputs.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/clustering.smk"
+include: "workflow/rules/novelty.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        RESULTS,

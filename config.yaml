@@ -1,0 +1,69 @@
+# A terrasift study. Every setting is shown with its default; delete those that you do not change.
+# Paths are relative to this file. As it stands, it analyses the synthetic demo planet.
+
+version: 1 # of this file's format
+
+# DEM files or globs: PDS3 or PDS4 labels, GeoTIFFs, or other rasters that GDAL reads.
+# Where tiles overlap the finest wins, and then the first listed. With none, the demo runs.
+dem: []
+# The coordinate system of tiles that state none, such as IAU_2015:49900 for degrees on Mars.
+dem_crs: null
+# Keep only sites centred in [west, south, east, north], in degrees east and north.
+region: null
+
+geology:
+  # Unit polygons, or a raster of unit ids. With none, clusters are not compared with anything.
+  path: null
+  # The field, or legend column, that holds the unit symbols. Its letter case does not matter.
+  unit_field: Unit
+  # A CSV of units in legend order: symbols, and optionally id (for a raster), UnitDesc, r, g, b.
+  legend: null
+  # Which layer to read, if several have that field.
+  layer: null
+
+sites:
+  # The width of a site. By default a round number near 24 pixels, which a study then keeps.
+  # Choose it to span the landforms that matter, and to fit inside the map's units.
+  size_km: null
+  # A site with fewer valid heights than this is left out.
+  min_valid_share: 0.9
+  # A site belongs to the unit that covers most of it, if that unit covers this much.
+  min_unit_share: 0.5
+
+features:
+  # What to compute. [drainage] alone is the descriptor of Vilalta and Stepinski.
+  families: [drainage, relief, roughness, depressions, landforms]
+  # What to cluster, by column of features.csv. By default, a set of low redundancy from those
+  # families, without elevation; or all of a family that is listed alone.
+  use: []
+  # standard: log skewed features, transform shares, then z-score. none: use them as they are.
+  scaling: standard
+
+clustering:
+  # All are scored; the first supplies the result. gmm (Gaussian mixtures) allows clusters of
+  # unequal size and shape, which small unusual terrains need.
+  methods: [gmm, kmeans, bisecting_kmeans]
+  # The numbers of clusters to try. Widen the list if the choice lands on its edge.
+  k: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
+  # Overrule the choice of method, of k, or of both. By default BIC chooses k for mixtures, and
+  # the indexes vote for other methods.
+  choose:
+    method: null
+    k: null
+  # The shape of mixture components: full, tied, diagonal or spherical. With under a few hundred
+  # sites, diagonal can find groups that there are too few sites to describe in full.
+  covariance: full
+  # Larger studies are fitted on a random sample of this many sites. All sites are then assigned.
+  max_fit_sites: 10000
+
+novelty:
+  # Smaller units and clusters are not modelled. By default twice the number of features, and at
+  # least 20.
+  min_sites: null
+  # Compare with only this many of the largest units.
+  max_units: null
+
+# The same inputs and seed give the same results, on any number of cores.
+seed: 0
+# The folder for results.
+out: results

@@ -1,0 +1,13 @@
+"""Generate the synthetic demo planet."""
+
+from terrasift.inputs.demo.export import write_planet
+from terrasift.inputs.demo.planet import make_planet
+from terrasift.job import Job, run_job
+
+
+def main(job: Job) -> None:
+    write_planet(make_planet(job.settings["seed"]), **job.output)
+
+
+if __name__ == "__main__":
+    run_job(main)

@@ -1,0 +1,5 @@
+"""``python -m terrasift``"""
+
+from terrasift.cli.main import main
+
+main()

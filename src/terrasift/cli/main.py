@@ -1,0 +1,115 @@
+"""The commands and their options. Heavy imports wait until a command needs them."""
+
+import sys
+from enum import StrEnum
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from terrasift.errors import InputError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+Out = Annotated[Path | None, typer.Option(help="The folder for results. By default: results")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A setting, by dotted key, with a YAML value."),
+]
+
+
+class Stage(StrEnum):
+    """Where a run can stop early."""
+
+    features = "features"
+    clusters = "clusters"
+    novelty = "novelty"
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"terrasift {version('terrasift')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Cluster a planet's terrain, and compare each cluster with its geologic map."""
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    study: Annotated[
+        Path | None, typer.Argument(help="A study file from `terrasift init`.")
+    ] = None,
+    dem: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="DEM files or globs.")
+    ] = None,
+    geology: Annotated[Path | None, typer.Option(help="The geologic map.")] = None,
+    out: Out = None,
+    assignments: Assignments = None,
+    until: Annotated[Stage | None, typer.Option(help="Stop after this stage.")] = None,
+    cores: Annotated[int | None, typer.Option(min=1, help="By default: all.")] = None,
+) -> None:
+    """Analyse a DEM, or with no input a synthetic demo planet. Options after -- go to Snakemake."""
+    from terrasift.cli.run import run_study
+
+    given = {"dem": dem, "geology.path": geology, "out": out}
+    run_study(_settings(study, given, assignments), until or "report", cores, context.obj)
+
+
+@app.command()
+def inspect(
+    file: Annotated[Path, typer.Argument(help="A DEM or a geologic map.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    assignments: Assignments = None,
+) -> None:
+    """Show how a DEM or a geologic map is understood."""
+    from terrasift.cli.inspection import show
+
+    show(file, _settings(None, {}, assignments), as_json)
+
+
+@app.command()
+def init() -> None:
+    """Write study.yaml, with every setting, its default and how to choose it."""
+    from terrasift.settings import DEFAULTS
+
+    path = Path("study.yaml")
+    if path.exists():
+        raise InputError(f"{path}: already exists, and was left alone. Rename it to get a new one.")
+    path.write_bytes(DEFAULTS.read_bytes())
+    print(f"Wrote {path}. Set dem and geology.path in it, then: terrasift run {path}")
+
+
+def main() -> None:
+    """Run a command, and turn bad input into a short message."""
+    arguments = sys.argv[1:]
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    try:
+        app(_spread_dems(arguments[:end]), prog_name="terrasift", obj=arguments[end + 1 :])
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+def _settings(study: Path | None, given: dict[str, Any], assignments: list[str] | None) -> dict:
+    from terrasift.settings import load, parse_assignment
+
+    flags = [(key, value) for key, value in given.items() if value]
+    return load(study, [*map(parse_assignment, assignments or []), *flags])
+
+
+def _spread_dems(arguments: list[str]) -> list[str]:
+    """Let ``--dem tiles/*.tif`` work once the shell has made it many words."""
+    spread: list[str] = []
+    for word in arguments:
+        if spread[-2:-1] == ["--dem"] and word[:1] != "-" and not word.endswith((".yaml", ".yml")):
+            spread.append("--dem")
+        spread.append(word)
+    return spread

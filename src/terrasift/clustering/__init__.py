@@ -1,0 +1,1 @@
+"""Feature scaling, the clustering methods and the saved model."""

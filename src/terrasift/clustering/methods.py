@@ -1,0 +1,91 @@
+"""The clustering methods. Each fits a rule that assigns any site from its features alone."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from terrasift.clustering.mixture import Climber, Mixture, hard_state
+
+Rule = dict[str, np.ndarray]
+
+MIXTURE_STARTS = 5
+KMEANS_STARTS = 10
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a clustering, apart from the data and the random numbers."""
+
+    method: str
+    k: int
+    covariance: str = "full"
+    max_sites: int = 10_000
+
+    def fit(self, x: np.ndarray, rng: np.random.Generator) -> Rule:
+        """Fit on the rows of ``x``, or on a random ``max_sites`` of them."""
+        if len(x) > self.max_sites:
+            x = x[np.sort(rng.choice(len(x), self.max_sites, replace=False))]
+        return METHODS[self.method](x, self, rng)
+
+
+def assign(rule: Rule, x: np.ndarray) -> np.ndarray:
+    """The component, counted from 0, that a fitted rule gives each row."""
+    if "covariances" in rule:
+        return Mixture(**rule).log_joint(x).argmax(axis=0)
+    if "parents" in rule:
+        labels = np.zeros(len(x), dtype=np.int64)
+        for new, (parent, halves) in enumerate(zip(rule["parents"], rule["halves"], strict=True)):
+            rows = np.flatnonzero(labels == parent)
+            labels[rows[_nearest(halves, x[rows]) == 1]] = new + 1
+        return labels
+    return _nearest(rule["means"], x)
+
+
+def _gmm(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
+    """Short climbs from several k-means starts, of which the best is carried to its summit."""
+    climber, k = Climber(x, recipe.covariance), recipe.k
+    starts = (hard_state(_k_means(x, k, 1, rng).labels_, k) for _ in range(MIXTURE_STARTS))
+    best, _ = max((climber.climb(start, 15, 1e-3) for start in starts), key=lambda end: end[1])
+    summit, _ = climber.climb(best, 300, min(1e-4, 1e-5 * (len(x) / 500) ** 2))
+    return asdict(climber.mixture(summit))
+
+
+def _kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
+    return {"means": _k_means(x, recipe.k, KMEANS_STARTS, rng).cluster_centers_}
+
+
+def _bisecting_kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
+    """Split the cluster with the largest sum of squares, keeping the best of ten trial splits."""
+    clusters, parents, halves = [x], [], []
+    while len(clusters) < recipe.k:
+        parent = int(np.argmax([rows.var(axis=0).sum() * len(rows) for rows in clusters]))
+        split = _k_means(clusters[parent], 2, KMEANS_STARTS, rng)
+        clusters.append(clusters[parent][split.labels_ == 1])
+        clusters[parent] = clusters[parent][split.labels_ == 0]
+        parents.append(parent)
+        halves.append(split.cluster_centers_)
+        if not len(clusters[-1]) or not len(clusters[parent]):
+            break
+    return {"parents": np.array(parents), "halves": np.reshape(halves, (-1, 2, x.shape[1]))}
+
+
+METHODS: dict[str, Callable[[np.ndarray, Recipe, np.random.Generator], Rule]] = {
+    "gmm": _gmm,
+    "kmeans": _kmeans,
+    "bisecting_kmeans": _bisecting_kmeans,
+}
+
+
+def _k_means(x: np.ndarray, k: int, starts: int, rng: np.random.Generator) -> KMeans:
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return KMeans(k, n_init=starts, random_state=rng.integers(2**31)).fit(x)
+
+
+def _nearest(centres: np.ndarray, x: np.ndarray) -> np.ndarray:
+    origin = centres.mean(axis=0)
+    offsets = centres - origin
+    return ((offsets**2).sum(axis=1) - 2 * (x - origin) @ offsets.T).argmin(axis=1)

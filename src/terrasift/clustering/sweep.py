@@ -1,0 +1,53 @@
+"""Every method at every k."""
+
+import zlib
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from terrasift.clustering.methods import Recipe, Rule, assign
+from terrasift.parallel import run_tasks
+
+MIN_SITES_PER_CLUSTER = 3
+
+
+@dataclass(frozen=True)
+class Partition:
+    """A fitted clustering. Clusters count from 1, largest first.
+
+    ``numbers`` is the cluster of each of the rule's components, or 0 for one that won no site.
+    """
+
+    recipe: Recipe
+    rule: Rule
+    numbers: np.ndarray
+    labels: np.ndarray
+
+
+def fit_partition(x: np.ndarray, recipe: Recipe, seed: int) -> Partition:
+    """One clustering. It has its own random numbers, so the rest of a sweep cannot change it."""
+    rng = np.random.default_rng([seed, zlib.crc32(recipe.method.encode()), recipe.k])
+    # On flat ground no feature varies, and all sites are one cluster.
+    rule = recipe.fit(x, rng) if x.size else {"means": np.empty((1, 0))}
+    components = assign(rule, x)
+    sizes = np.bincount(components, minlength=recipe.k)
+    numbers = np.where(sizes > 0, np.argsort(np.argsort(-sizes, kind="stable")) + 1, 0)
+    return Partition(recipe, rule, numbers, numbers[components])
+
+
+def sweep(
+    x: np.ndarray, recipes: list[Recipe], seed: int, cores: int
+) -> tuple[list[Partition], list[str]]:
+    """Fit the recipes that the data can support. Also returns notes on those that they cannot."""
+    distinct = len(np.unique(x, axis=0)) if x.size else 1
+    most = max(min(distinct, len(x) // MIN_SITES_PER_CLUSTER), 1)
+    usable, notes = [recipe for recipe in recipes if recipe.k <= most], []
+    if len(usable) < len(recipes):
+        notes.append(
+            f"No k above {most} was tried: there are {len(x):,} sites, "
+            f"and {distinct:,} different rows of features among them."
+        )
+        tried = {recipe.method for recipe in usable}
+        fallbacks = {r.method: replace(r, k=most) for r in recipes if r.method not in tried}
+        usable += fallbacks.values()
+    return run_tasks(fit_partition, [(x, recipe, seed) for recipe in usable], cores), notes

@@ -1,0 +1,1 @@
+"""Readers for DEMs, geologic maps and tables, and the demo planet."""

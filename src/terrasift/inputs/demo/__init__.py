@@ -1,0 +1,1 @@
+"""A synthetic planet with known terrains, for the demo and for tests."""

@@ -1,0 +1,127 @@
+"""Landforms for the demo planet, as heights in metres on a global grid in degrees."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import dijkstra
+
+from terrasift.inputs.demo.noise import directions, fractal
+
+
+@dataclass(frozen=True)
+class Globe:
+    """A grid of ``rows`` by twice as many pixels, from 0 E and 90 N."""
+
+    radius_km: float
+    rows: int
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """The unit vector of each pixel."""
+        centres = (np.arange(2 * self.rows) + 0.5) * 180 / self.rows
+        return directions(centres, 90 - centres[: self.rows, None])
+
+    @property
+    def pixel_km(self) -> float:
+        """The north-south size of a pixel."""
+        return np.pi * self.radius_km / self.rows
+
+    def noise(
+        self,
+        where: np.ndarray,
+        longest_km: float,
+        shortest_km: float,
+        hurst: float,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """Self-affine noise of unit variance where ``where`` is positive, and 0 elsewhere."""
+        field = np.zeros(where.shape)
+        points = self.points[where > 0] * self.radius_km
+        field[where > 0] = fractal(points, longest_km, shortest_km, hurst, rng)
+        return field
+
+    def stamp(
+        self,
+        where: np.ndarray,
+        radii_km: np.ndarray,
+        profile: Callable[[np.ndarray, float], np.ndarray],
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """Round landforms strewn evenly over the sphere, and kept where ``where`` is positive.
+
+        ``profile`` gives height from distance in radii (up to 2) and the radius.
+        """
+        heights, per_radian = np.zeros(where.shape), self.rows / np.pi
+        colatitudes = np.arccos(rng.uniform(-1, 1, len(radii_km)))
+        longitudes = rng.uniform(0, 2 * np.pi, len(radii_km))
+        rows, columns = (
+            (colatitudes * per_radian).astype(int),
+            (longitudes * per_radian).astype(int),
+        )
+        for i in np.flatnonzero(where[rows, columns] > 0):
+            reach = int(2 * radii_km[i] / self.pixel_km) + 1
+            sine = np.sin(colatitudes[i]) - reach / per_radian
+            wide = min(int(reach / max(sine, 1e-9)) + 1, self.rows)
+            near = (
+                slice(max(rows[i] - reach, 0), rows[i] + reach + 1),
+                np.arange(columns[i] - wide, columns[i] + wide) % (2 * self.rows),
+            )
+            offsets = self.points[near] - self.points[rows[i], columns[i]]
+            distance = np.sqrt((offsets**2).sum(axis=-1)) * self.radius_km / radii_km[i]
+            heights[near] += profile(np.minimum(distance, 2), radii_km[i])
+        return heights
+
+
+def crater(distance: np.ndarray, radius_km: float) -> np.ndarray:
+    """A flat-floored bowl with a raised rim and an ejecta blanket."""
+    depth_m = 210 * radius_km**0.6
+    bowl = np.maximum(distance**2.5, 0.15) * 1.3 - 1
+    blanket = 0.3 * (np.maximum(distance, 1) ** -3 - 0.125) / 0.875
+    return depth_m * np.where(distance < 1, bowl, blanket)
+
+
+def knob(distance: np.ndarray, radius_km: float) -> np.ndarray:
+    """A steep-sided, flat-topped hill."""
+    return 170 * radius_km * np.clip(2 - 1.6 * distance, 0, 1)
+
+
+def valleys(globe: Globe, inside: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Branching valleys: the cheapest paths over random ground, cut as deep as they are fed."""
+    cells = np.flatnonzero(inside)
+    node = np.full(inside.shape, -1)
+    node[inside] = np.arange(len(cells))
+    cost = np.exp(1.5 * globe.noise(inside, 24, 6, 0.0, rng))[inside]
+    points, links = globe.points[inside], []
+    for shift in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        other = np.roll(node, shift, axis=(0, 1))[inside]
+        here, there = np.flatnonzero(other >= 0), other[other >= 0]
+        length = np.linalg.norm(points[here] - points[there], axis=1)
+        links.append((length * (cost[here] + cost[there]), here, there))
+    weights, here, there = map(np.concatenate, zip(*links, strict=True))
+    graph = sparse.csr_matrix((weights, (here, there)), shape=(len(cells),) * 2)
+    mouths = node[inside & ~ndimage.binary_erosion(inside)]
+    distance, downstream, _ = dijkstra(
+        graph, directed=False, indices=mouths[::40], min_only=True, return_predecessors=True
+    )
+    fed, receiver = [1] * len(cells), downstream.tolist()
+    for cell in np.argsort(-distance).tolist():
+        if receiver[cell] >= 0:
+            fed[receiver[cell]] += fed[cell]
+    depth = np.zeros(inside.shape)
+    depth[inside] = 130 * np.clip(np.log(np.array(fed) / 6), 0, 4.5)
+    return -ndimage.gaussian_filter(depth, 0.8, mode="wrap") - ndimage.gaussian_filter(
+        depth, 2.5, mode="wrap"
+    )
+
+
+def ridges(
+    globe: Globe, where: np.ndarray, axis: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Sinuous wrinkle ridges that ring ``axis``."""
+    across_km = np.arccos(np.clip(globe.points @ axis, -1, 1)) * globe.radius_km
+    across_km += 11 * globe.noise(where, 240, 15, 0.9, rng)
+    crest = np.exp(-(((across_km % 26 - 13) / 4) ** 2))
+    return 130 * crest * np.maximum(1 + 0.5 * globe.noise(where, 60, 30, 0.5, rng), 0)

@@ -1,0 +1,75 @@
+"""The demo planet: four mapped terrains, and a field of knobs that its map leaves out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from terrasift.inputs.body import Body
+from terrasift.inputs.demo import landscapes
+from terrasift.inputs.demo.landscapes import Globe
+from terrasift.inputs.demo.noise import directions
+from terrasift.inputs.legend import Unit
+
+BODY = Body("Synthetic demo planet", 1_000_000.0)
+UNITS = [
+    Unit("Ap", "Smooth plains (synthetic)", "#8fbf7f"),
+    Unit("Hr", "Ridged plains (synthetic)", "#c98bb9"),
+    Unit("Nd", "Dissected terrain (synthetic)", "#e3b75f"),
+    Unit("Nc", "Cratered highlands (synthetic)", "#9a6a44"),
+]
+KNOB_FIELD_RADIUS_DEG = 24
+
+
+@dataclass(frozen=True)
+class Planet:
+    """Global grids from 0 E and 90 N: heights, indexes into ``UNITS``, and the unmapped terrain."""
+
+    heights_m: np.ndarray
+    units: np.ndarray
+    unmapped: np.ndarray
+
+
+def make_planet(seed: int, rows: int = 1024) -> Planet:
+    """The same terrains for any seed, with other outlines and other landforms."""
+    rng = np.random.default_rng(seed)
+    globe = Globe(BODY.radius_m / 1000, rows)
+    weights, knobs = _provinces(globe, rng)
+    plains, ridged, dissected, cratered = weights * (1 - knobs)
+    lowland = plains + ridged
+    heights = np.tensordot([-500, -300, 300, 600], weights, 1) * (1 - knobs) - 350 * knobs
+    heights += plains * 40 * globe.noise(plains, 200, 6, 0.9, rng)
+    heights += ridged * 50 * globe.noise(ridged, 200, 6, 0.8, rng)
+    heights += ridged * landscapes.ridges(
+        globe, ridged, directions(np.array(165), np.array(-15)), rng
+    )
+    heights += dissected * 120 * globe.noise(dissected, 200, 6, 0.8, rng)
+    heights += dissected * landscapes.valleys(globe, dissected > 0, rng)
+    heights += cratered * 260 * globe.noise(cratered, 200, 6, 0.7, rng)
+    heights += cratered * globe.stamp(
+        cratered, _radii(22_000, 4.5, 55, rng), landscapes.crater, rng
+    )
+    heights += 0.3 * lowland * globe.stamp(lowland, _radii(90, 4, 12, rng), landscapes.crater, rng)
+    hills = globe.stamp(knobs, rng.uniform(3, 6, 26_000), landscapes.knob, rng)
+    heights += knobs * (hills + 50 * globe.noise(knobs, 100, 6, 0.7, rng))
+    return Planet(heights, weights.argmax(axis=0).astype(np.uint8), knobs > 0.5)
+
+
+def _provinces(globe: Globe, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit's share of each pixel, and that of the knob field, which lies where three meet."""
+    everywhere = np.ones(globe.points.shape[:2])
+    centres = directions(np.array([290, 75, 0, 185]), np.array([48, 35, -28, -35]))
+    arcs = np.arccos(np.clip(np.tensordot(centres, globe.points, (1, 2)), -1, 1))
+    arcs -= np.array([0.0, -0.03, -0.12, 0.15])[:, None, None]
+    for arc in arcs:
+        arc += 0.09 * globe.noise(everywhere, 1200, 150, 1.0, rng)
+    weights = np.clip(1 - (arcs - arcs.min(axis=0)) / 0.03, 0, 1)
+    junction = np.unravel_index((3 * np.ptp(arcs[:3], axis=0) + arcs[2]).argmin(), everywhere.shape)
+    from_junction = np.arccos(np.clip(globe.points @ globe.points[junction], -1, 1))
+    from_junction += 0.04 * globe.noise(from_junction < 0.7, 400, 100, 1.0, rng)
+    knobs = np.clip(0.5 + (np.radians(KNOB_FIELD_RADIUS_DEG) - from_junction) / 0.02, 0, 1)
+    return weights / weights.sum(axis=0), knobs
+
+
+def _radii(count: int, least_km: float, most_km: float, rng: np.random.Generator) -> np.ndarray:
+    """Crater radii, with the number above a radius falling as its square."""
+    return least_km / np.sqrt(rng.uniform((least_km / most_km) ** 2, 1, count))

@@ -1,0 +1,211 @@
+"""Opening a raster, and where its pixels lie on the body."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from pyproj import CRS
+from pyproj.exceptions import CRSError
+from rasterio import Affine
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from terrasift.errors import InputError
+from terrasift.inputs import pds
+from terrasift.inputs.body import stated_radius_m
+from terrasift.inputs.coordinates import Extent, check_crs, extent_of_points, projection
+
+# Labels round their pixel sizes. Grids that agree within this share of a pixel are one grid.
+ALIGNMENT_PX = 0.05
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A north-up pixel grid, in degrees unless ``projected`` holds a projection's WKT.
+
+    ``south_first`` says that the file stores its rows the other way up.
+    """
+
+    projected: str
+    left: float
+    top: float
+    step_x: float
+    step_y: float
+    width: int
+    height: int
+    south_first: bool = False
+
+    def pixels(self, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Row and column of each point; pixel centres are whole numbers."""
+        if self.projected:
+            x, y = projection(self.projected)(lon, lat)
+        else:
+            middle = self.left + self.width * self.step_x / 2
+            x, y = (lon - middle + 180) % 360 - 180 + middle, lat
+        return (self.top - y) / self.step_y - 0.5, (x - self.left) / self.step_x - 0.5
+
+    def extent(self) -> Extent:
+        """The box in degrees that holds the grid."""
+        right, bottom = self.left + self.width * self.step_x, self.top - self.height * self.step_y
+        if not self.projected:
+            return Extent(
+                self.left, max(bottom, -90), min(right, self.left + 360), min(self.top, 90)
+            )
+        x, y = np.meshgrid(np.linspace(self.left, right, 257), np.linspace(bottom, self.top, 257))
+        lon, lat = projection(self.projected)(x, y, inverse=True)
+        on_body = np.isfinite(lon) & (np.abs(lat) <= 90)
+        box = extent_of_points(lon[on_body], lat[on_body])
+        row, column = self.pixels(np.full(2, (box.west + box.east) / 2), np.array([-90.0, 90.0]))
+        south_pole, north_pole = (np.abs(row + 0.5 - self.height / 2) <= self.height / 2 + 0.5) & (
+            np.abs(column + 0.5 - self.width / 2) <= self.width / 2 + 0.5
+        )
+        whole = south_pole or north_pole or box.east - box.west > 355
+        return Extent(
+            0 if whole else box.west,
+            -90 if south_pole else box.south,
+            360 if whole else box.east,
+            90 if north_pole else box.north,
+        )
+
+    def pixel_m(self, radius_m: float) -> float:
+        """The north-south size of a pixel."""
+        if not self.projected:
+            return float(np.radians(self.step_y) * radius_m)
+        return self.step_y * projection(self.projected).crs.axis_info[0].unit_conversion_factor
+
+
+def open_raster(path: Path) -> DatasetReader:
+    """Open a raster, or say why it does not open."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file. Check the path.")
+    try:
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            return rasterio.open(path)
+    except RasterioError as error:
+        raise InputError(
+            f"{path}: cannot be read as a raster ({error}). Give a whole GeoTIFF, "
+            "or a PDS label with its image beside it."
+        ) from error
+
+
+def read_window(
+    dataset: DatasetReader,
+    placement: Placement,
+    rows: range,
+    columns: range,
+    shape: tuple[int, int] | None = None,
+) -> np.ma.MaskedArray:
+    """Stored values, north up, with every declared kind of nodata masked."""
+    first = placement.height - rows.stop if placement.south_first else rows.start
+    window = Window(columns.start, first, len(columns), len(rows))
+    try:
+        values = dataset.read(1, window=window, masked=True, out_shape=shape)
+    except RasterioError as error:
+        raise InputError(
+            f"{dataset.name}: its data are truncated or damaged ({error.__cause__ or error}). "
+            "Download or export it again."
+        ) from error
+    return values[::-1] if placement.south_first else values
+
+
+def crs_of(dataset: DatasetReader, assumed: str | None = None) -> CRS:
+    """The raster's coordinate system, or ``assumed`` if it has none."""
+    path = Path(dataset.name)
+    if dataset.transform.is_identity:
+        raise InputError(
+            f"{path}: has no georeferencing. Give its label or world file beside it, "
+            "or set its corners with gdal_translate -a_ullr."
+        )
+    if not (dataset.crs or assumed):
+        raise InputError(
+            f"{path}: has no coordinate system. Supply one with the setting dem_crs, "
+            "such as IAU_2015:49900 for degrees on Mars."
+        )
+    try:
+        crs = CRS(dataset.crs.to_wkt() if dataset.crs else assumed)
+    except CRSError as error:
+        raise InputError(
+            f"dem_crs: '{assumed}' is not a coordinate system. "
+            "Give a code such as IAU_2015:49900, a PROJ string or WKT."
+        ) from error
+    check_crs(crs, path)
+    return crs
+
+
+def place(dataset: DatasetReader, crs: CRS) -> Placement:
+    """Where the raster lies. Every cylindrical grid is restated in degrees."""
+    path, width, height = dataset.name, dataset.width, dataset.height
+    transform, projected = _transform(dataset, crs)
+    if transform.b or transform.d or transform.a < 0:
+        raise InputError(
+            f"{path}: its grid is rotated or mirrored. Warp it north-up with gdalwarp."
+        )
+    left, step_x, step_y = transform.c, transform.a, abs(transform.e)
+    top = max(transform.f, transform.f + height * transform.e)
+    if not projected:
+        step_x, step_y = _exact_step(step_x, width), _exact_step(step_y, height)
+        left, top = _exact_edge(left, step_x), _exact_edge(top, step_y)
+        reach = max(top, height * step_y - top)
+        if reach > 90 + 0.6 * step_y:
+            raise InputError(
+                f"{path}: its grid reaches latitude {reach:.6g}, past the pole, so it is "
+                "misplaced. If it was converted from a PDS3 label, give that label instead."
+            )
+    return Placement(projected, left, top, step_x, step_y, width, height, transform.e > 0)
+
+
+def _transform(dataset: DatasetReader, crs: CRS) -> tuple[Affine, str]:
+    transform, label = dataset.transform, pds.label_of(dataset)
+    if pds.is_west_positive(label):
+        raise InputError(
+            f"{dataset.name}: its longitudes are west-positive. "
+            "Convert it to east-positive, planetocentric coordinates."
+        )
+    if crs.coordinate_operation is None or not crs.is_projected:
+        return transform, ""
+    method = crs.coordinate_operation.method_name
+    if method.startswith("Equidistant Cylindrical"):
+        from_limits = pds.degrees_from_limits(label, dataset.width, dataset.height)
+        if from_limits is not None:
+            return from_limits, ""
+    if pds.lacks_offsets(label):
+        if "Polar Stereographic" not in method:
+            raise InputError(
+                f"{dataset.name}: its label has no projection offsets. Use a PDS4 label or GeoTIFF."
+            )
+        half_x, half_y = transform.a * dataset.width / 2, transform.e * dataset.height / 2
+        transform = Affine(transform.a, 0, -half_x, 0, transform.e, -half_y)
+    if method.startswith("Equidistant Cylindrical"):
+        return _degrees_from_metres(crs) @ transform, ""
+    return transform, crs.to_wkt()
+
+
+def _degrees_from_metres(crs: CRS) -> Affine:
+    assert crs.coordinate_operation is not None
+    stated = {
+        p.name: float(p.value) * p.unit_conversion_factor for p in crs.coordinate_operation.params
+    }
+    parallel = stated.get("Latitude of 1st standard parallel", 0.0)
+    per_metre = np.degrees(1 / stated_radius_m(crs))
+    return (
+        Affine.translation(
+            np.degrees(stated.get("Longitude of natural origin", 0.0)),
+            np.degrees(stated.get("Latitude of natural origin", 0.0)),
+        )
+        @ Affine.scale(per_metre / np.cos(parallel), per_metre)
+        @ Affine.translation(-stated.get("False easting", 0.0), -stated.get("False northing", 0.0))
+        @ Affine.scale(crs.axis_info[0].unit_conversion_factor)
+    )
+
+
+def _exact_step(step: float, count: int) -> float:
+    exact = 360 / max(round(360 / step), 1)
+    return exact if abs(exact - step) * count < ALIGNMENT_PX * step else float(step)
+
+
+def _exact_edge(edge: float, step: float) -> float:
+    exact = round(2 * edge / step) * step / 2
+    return exact if abs(exact - edge) < 0.001 * step else float(edge)

@@ -1,0 +1,132 @@
+"""Delimited tables as people save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from terrasift.errors import InputError
+from terrasift.text import read_text
+
+SEPARATORS = ("\t", ";", "|", ",")
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as trimmed text, indexed by their line in the file."""
+
+    path: Path
+    cells: pd.DataFrame
+
+    def find(self, *names: str) -> str | None:
+        """The first of these columns that the table has, in any letter case."""
+        return find_name(list(self.cells.columns), *names)
+
+    def require(self, name: str, purpose: str) -> str:
+        """The column called ``name``, in any letter case."""
+        found = self.find(name)
+        if found is None:
+            raise InputError(
+                f"{self.path}: has no column '{name}' for {purpose}. "
+                f"Its columns are: {', '.join(self.cells.columns)}."
+            )
+        return found
+
+    def numbers(self, column: str) -> np.ndarray:
+        """A column as floats, with a decimal point or comma. Missing cells are NaN."""
+        text = self.cells[column]
+        values = self._parse(column)
+        bad = ~np.isfinite(values) & ~text.str.lower().isin(MISSING)
+        if bad.any():
+            raise InputError(
+                f"{self.path}: line {bad.idxmax()} has '{text[bad].iloc[0]}' in column "
+                f"'{column}', which is not a number. Write a plain number, or leave it empty."
+            )
+        return values.to_numpy(dtype=float)
+
+    def _parse(self, column: str) -> pd.Series:
+        text = self.cells[column].str.replace("\N{MINUS SIGN}", "-").str.removeprefix("'")
+        commas = text[text.str.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?")]
+        if len(commas) and not text.str.contains(".", regex=False).any():
+            if commas.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all():
+                raise InputError(
+                    f"{self.path}: line {commas.index[0]} has '{commas.iloc[0]}' in column "
+                    f"'{column}', where the comma may mark decimals or thousands. "
+                    "Save it with decimal points and no thousands separator."
+                )
+            text = text.str.replace(",", ".")
+        return pd.to_numeric(text, errors="coerce").astype(float)
+
+
+def find_name(available: list[str], *wanted: str) -> str | None:
+    """The first wanted name that is available, whatever its letter case and spacing."""
+    for name in wanted:
+        if name in available:
+            return name
+        for candidate in available:
+            if _plain(candidate) == _plain(name):
+                return candidate
+    return None
+
+
+def read_table(path: Path) -> Table:
+    """Read a table, skipping empty rows and columns and any title above the header."""
+    text = read_text(path)
+    head = "\n".join(text.splitlines()[:200])
+    try:
+        separator = max(SEPARATORS, key=lambda candidate: _fit(head, candidate))
+        rows = _rows(text, separator)
+    except csv.Error as error:
+        raise InputError(f"{path}: is not a delimited table ({error}). Save it as CSV.") from error
+    if len(rows) < 2:
+        raise InputError(f"{path}: has no rows of data. It needs a header and a row below it.")
+    filled = {line: sum(map(bool, row)) for line, row in rows.items()}
+    usual = Counter(filled.values()).most_common(1)[0][0]
+    header_line = next(
+        line for line, count in filled.items() if count >= max(usual - 1, min(usual, 2))
+    )
+    header = rows[header_line]
+    body = {line: row for line, row in rows.items() if line > header_line and row != header}
+    named = [(place, name) for place, name in enumerate(header) if name]
+    _check_shape(path, [name for _, name in named], named[-1][0] + 1, body)
+    cells = {
+        name: [row[place] if place < len(row) else "" for row in body.values()]
+        for place, name in named
+    }
+    return Table(path, pd.DataFrame(cells, index=list(body), dtype=str))
+
+
+def _check_shape(path: Path, names: list[str], width: int, body: dict[int, list[str]]) -> None:
+    if not body:
+        raise InputError(f"{path}: has no rows of data. It needs a header and a row below it.")
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{path}: has {count} columns called '{name}'. Give each its own name.")
+    for line, row in body.items():
+        if any(row[width:]):
+            raise InputError(
+                f"{path}: line {line} has more cells than the header's {width}. "
+                "Name every column, and quote cells that hold the separator."
+            )
+
+
+def _rows(text: str, separator: str) -> dict[int, list[str]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    trimmed = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+    return {line: row for line, row in trimmed if any(row) and not re.fullmatch("sep=.?", row[0])}
+
+
+def _fit(head: str, separator: str) -> int:
+    """How many rows the separator splits into the same number of cells."""
+    widths = Counter(len(row) for row in _rows(head, separator).values() if len(row) > 1)
+    return max(widths.values(), default=0)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()

@@ -1,0 +1,54 @@
+"""What every workflow script shares: its arguments, whole outputs, and short errors."""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from terrasift.errors import InputError
+
+ERROR_PREFIX = "error: "
+
+
+@dataclass(frozen=True)
+class Job:
+    """A rule's named files, and only those settings that the rule declares."""
+
+    input: dict[str, Path]
+    output: dict[str, Path]
+    wildcards: dict[str, str]
+    settings: dict[str, Any]
+    threads: int
+
+
+def run_job(main: Callable[[Job], None]) -> None:
+    """Run a script's ``main`` on the rule that is described on standard input."""
+    settings, rule = json.loads(sys.stdin.readline()), json.loads(sys.stdin.readline())
+    inputs, outputs = ({k: Path(v) for k, v in rule[side].items()} for side in ("input", "output"))
+    logging.getLogger("terrasift").setLevel(logging.INFO)
+    logging.getLogger("terrasift").addHandler(logging.StreamHandler())
+    try:
+        with whole_files(outputs) as partial:
+            main(Job(inputs, partial, rule["wildcards"], settings, rule["threads"]))
+    except (InputError, OSError) as error:
+        sys.exit(f"{ERROR_PREFIX}{error}")
+
+
+@contextmanager
+def whole_files(paths: dict[str, Path]) -> Iterator[dict[str, Path]]:
+    """Hidden paths to write to, which take their real names only once all are written."""
+    partial = {name: path.with_name(f".partial-{path.name}") for name, path in paths.items()}
+    for path in partial.values():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+    try:
+        yield partial
+        for name, path in partial.items():
+            path.replace(paths[name])
+    finally:
+        for path in partial.values():
+            path.unlink(missing_ok=True)

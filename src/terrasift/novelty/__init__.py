@@ -1,0 +1,1 @@
+"""How far each cluster lies from the mapped units."""

@@ -1,0 +1,62 @@
+"""The clusters-by-units matrix of distances, and each cluster's nearest unit."""
+
+import numpy as np
+import xarray as xr
+
+from terrasift.novelty.fisher import Projections
+
+MEASURES = ("kl", "kl_reverse", "distance", "overlap", "kl_full")
+
+
+def smallest_group(features: int, setting: int | None) -> int:
+    """The fewest sites from which a cluster or unit is modelled."""
+    return max(setting or 20, features + 4 if setting else 2 * features)
+
+
+def compared_units(codes: np.ndarray, count: int, least: int, most: int | None) -> np.ndarray:
+    """The units with at least ``least`` sites, or the ``most`` largest of them, in legend order."""
+    sizes = np.bincount(codes[codes >= 0], minlength=count)
+    largest = np.argsort(-sizes, kind="stable")[:most]
+    return np.sort(largest[sizes[largest] >= least])
+
+
+def renumber(codes: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """Each code's place in the sorted array ``kept``, or -1."""
+    return np.where(np.isin(codes, kept), np.searchsorted(kept, codes), -1)
+
+
+def compare(
+    x: np.ndarray,
+    clusters: np.ndarray,
+    codes: np.ndarray,
+    unit_count: int,
+    least: int,
+    most: int | None,
+) -> xr.Dataset:
+    """Distances and shared sites by (cluster, unit). Distances of small groups are NaN.
+
+    ``clusters`` count from 1. ``codes`` index the legend, and are -1 for a site with no unit.
+    """
+    k = int(clusters.max())
+    sizes = np.bincount(clusters, minlength=k + 1)[1:]
+    shared = np.zeros((k + 1, unit_count + 1), dtype=np.int64)
+    np.add.at(shared, (clusters, codes), 1)
+    kept = compared_units(codes, unit_count, least, most) if x.size else np.empty(0, dtype=int)
+    measures = {name: np.full((k, unit_count), np.nan) for name in MEASURES}
+    nearest = np.full(k, -1)
+    if kept.size:
+        projections = Projections(x, clusters - 1, renumber(codes, kept), (k, len(kept)))
+        for name, values in measures.items():
+            values[:, kept] = np.where(sizes[:, None] >= least, getattr(projections, name), np.nan)
+        nearest = np.where(sizes >= least, kept[projections.distance.argmin(axis=1)], -1)
+    return xr.Dataset(
+        {
+            **{name: (("cluster", "unit"), values) for name, values in measures.items()},
+            "shared": (("cluster", "unit"), shared[1:, :-1]),
+            "sites": ("cluster", sizes),
+            "nearest": ("cluster", nearest),
+            "compared": ("unit", np.isin(np.arange(unit_count), kept)),
+        },
+        {"cluster": np.arange(1, k + 1)},
+        {"smallest_group": least},
+    )

@@ -1,0 +1,20 @@
+"""Shaded relief, always lit from the upper left of the picture."""
+
+import numpy as np
+
+SUN_ELEVATION = np.radians(40)
+
+
+def typical_slope(heights_m: np.ndarray, cell_m: float) -> float:
+    """The 80th percentile of slope, which sets how much a picture's relief is exaggerated."""
+    slopes = np.hypot(*np.gradient(heights_m, cell_m, axis=(-2, -1)))
+    known = slopes[np.isfinite(slopes)]
+    return max(float(np.quantile(known, 0.8)), 1e-9) if known.size else 1.0
+
+
+def hillshade(heights_m: np.ndarray, cell_m: float, exaggeration: float) -> np.ndarray:
+    """Brightness from 0 to 1, NaN in gaps. Level ground is 0.64."""
+    down, right = np.gradient(heights_m * exaggeration, cell_m, axis=(-2, -1))
+    facing = np.sin(SUN_ELEVATION) + np.cos(SUN_ELEVATION) * (down + right) / np.sqrt(2)
+    shade = np.clip(facing / np.sqrt(1 + down**2 + right**2), 0, 1)
+    return np.where(np.isnan(shade) & ~np.isnan(heights_m), np.sin(SUN_ELEVATION), shade)

@@ -1,0 +1,87 @@
+"""The results folder: which files a run owns there, and keeping them consistent."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from terrasift.errors import InputError
+from terrasift.settings import Settings
+
+WORK = Path(".terrasift")
+RECORD = "run.json"
+STAGES = {
+    "features": ["features.nc", "features.csv"],
+    "clusters": ["model.nc", "sites.csv", "indexes.csv"],
+    "novelty": ["distances.csv", "novelty.csv"],
+    "report": ["report/index.html"],
+}
+DEMO = {
+    "dem": "demo/synthetic_dem.tif",
+    "geology": "demo/synthetic_map.gpkg",
+    "legend": "demo/synthetic_legend.csv",
+    "unmapped": "demo/synthetic_unmapped_terrain.gpkg",
+}
+# The report's files other than its index, which vary in number.
+REPORT_PARTS = ("cluster-[0-9].html", "cluster-[0-9][0-9].html", "terrasift-files/*")
+
+
+def results_until(stage: str) -> list[str]:
+    """The files of a run that stops after ``stage``."""
+    stages = list(STAGES)[: list(STAGES).index(stage) + 1]
+    return [RECORD, *(name for each in stages for name in STAGES[each])]
+
+
+def with_demo(settings: Settings) -> Settings:
+    """The settings, pointed at the demo planet if they name no DEM."""
+    if settings["dem"]:
+        return settings
+    if settings["geology"]["path"]:
+        raise InputError(f"{settings['geology']['path']}: a map needs a DEM. Give one with --dem.")
+    paths = {name: str(Path(settings["out"], path)) for name, path in DEMO.items()}
+    geology = settings["geology"] | {"path": paths["geology"], "legend": paths["legend"]}
+    return settings | {"dem": [paths["dem"]], "geology": geology}
+
+
+def other_inputs(settings: Settings) -> list[Path]:
+    """The files that a study reads, apart from its DEM."""
+    return [Path(path) for path in map(settings["geology"].get, ("path", "legend")) if path]
+
+
+@contextmanager
+def claim(out: Path, inputs: list[Path]) -> Iterator[int]:
+    """Hold the folder for one run. The lock dies with the processes that hold its descriptor."""
+    owned = [out / name for name in results_until("report")]
+    for path in owned:
+        if path.exists() and (path.resolve() in inputs or not (out / WORK).is_dir()):
+            raise InputError(
+                f"{path}: a result would replace this file, which is an input or not terrasift's. "
+                "Give another folder with --out."
+            )
+    (out / WORK).mkdir(parents=True, exist_ok=True)
+    with (out / WORK / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise InputError(
+                f"{out}: another run is using this folder. Wait for it, or give another --out."
+            ) from error
+        yield lock.fileno()
+
+
+def drop_outdated(out: Path, stages: list[str]) -> None:
+    """Delete the results of ``stages`` that predate the record of the present settings."""
+    if not (out / RECORD).exists():
+        return
+    for path in (out / name for stage in stages for name in STAGES[stage]):
+        if path.exists() and path.stat().st_mtime_ns < (out / RECORD).stat().st_mtime_ns:
+            path.unlink()
+    if not (out / STAGES["report"][0]).exists():
+        clear_report(out / "report")
+
+
+def clear_report(folder: Path) -> None:
+    """Delete an earlier report's pages and figures, and nothing else in its folder."""
+    for pattern in REPORT_PARTS:
+        for path in folder.glob(pattern):
+            path.unlink()

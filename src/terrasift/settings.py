@@ -1,0 +1,156 @@
+"""A study's settings: the defaults, a study file and overrides, merged and validated."""
+
+import copy
+import difflib
+import json
+import math
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from terrasift.bundle import PIPELINE
+from terrasift.errors import InputError
+from terrasift.text import read_text
+
+Settings = dict[str, Any]
+
+DEFAULTS = PIPELINE / "config.yaml"
+SCHEMA = PIPELINE / "workflow" / "schemas" / "config.schema.yaml"
+
+
+def load(
+    study: Path | None = None, overrides: Iterable[tuple[str, Any]] = (), source: str = "--set"
+) -> Settings:
+    """The defaults, then a study file, then values by dotted key. Paths come back absolute."""
+    settings = resolve(_parse(read_text(DEFAULTS), DEFAULTS), Path.cwd(), DEFAULTS)
+    if study is not None:
+        written = _parse(read_text(study), study)
+        settings = _merge(
+            settings, resolve({} if written is None else written, study.parent, study)
+        )
+    for key, value in overrides:
+        for name in reversed(key.split(".")):
+            value = {name: value}
+        settings = _merge(settings, resolve(value, Path.cwd(), source))
+    return settings
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """Split ``KEY=VALUE`` into a dotted key and a YAML value."""
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set {text}: has no '='. Write it like --set sites.size_km=100.")
+    return key.strip(), _parse(value, f"--set {key}")
+
+
+def resolve(settings: Any, base: Path, source: Path | str) -> Settings:
+    """Validate some settings, and make their paths absolute against ``base``."""
+    schema = _schema()
+    settings = _normalise(settings, schema, base)
+    for error in Draft202012Validator(schema).iter_errors(settings):
+        raise InputError(f"{source}: {_explain(error, schema)}")
+    return settings
+
+
+def select(settings: Settings, keys: Iterable[str]) -> Settings:
+    """The settings under these dotted keys, still nested."""
+    chosen: Settings = {}
+    for key in keys:
+        *parents, name = key.split(".")
+        source, target = settings, chosen
+        for parent in parents:
+            source, target = source[parent], target.setdefault(parent, {})
+        target[name] = copy.deepcopy(source[name])
+    return chosen
+
+
+@cache
+def _schema() -> dict[str, Any]:
+    return _parse(read_text(SCHEMA), SCHEMA)
+
+
+def _parse(text: str, source: Path | str) -> Any:
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise InputError(
+            f"{source}: is not valid YAML{where} ({problem}). Write each key once as 'key: value', "
+            "indent with spaces, and put paths with odd characters in single quotes."
+        ) from error
+
+
+def _normalise(value: Any, schema: dict[str, Any], base: Path) -> Any:
+    """Accept the short forms that people write, and bring them to the schema's one form."""
+    kinds = schema.get("type", [])
+    if "properties" in schema:
+        if value is None:
+            return {name: None for name in schema.get("positional", [])}
+        if "positional" in schema and not isinstance(value, dict):
+            values = value if isinstance(value, list) else [value]
+            if len(values) <= len(schema["positional"]):
+                value = dict(zip(schema["positional"], values, strict=False))
+        if isinstance(value, dict):
+            known = schema["properties"]
+            return {str(k): _normalise(v, known.get(k, {}), base) for k, v in value.items()}
+    elif "array" in kinds and not (value is None and "null" in kinds):
+        if isinstance(value, dict) and set(value) == set(schema.get("positional", [None])):
+            value = [value[name] for name in schema["positional"]]
+        items = (
+            [] if value is None else value if isinstance(value, list | tuple | range) else [value]
+        )
+        return [_normalise(item, schema["items"], base) for item in items]
+    elif schema.get("path") and isinstance(value, str | Path) and str(value):
+        return str((base / Path(value).expanduser()).resolve())
+    elif isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    elif isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value
+
+
+def _merge(base: Settings, update: Settings) -> Settings:
+    return base | {
+        key: _merge(base[key], value) if isinstance(value, dict) else value
+        for key, value in update.items()
+    }
+
+
+def _explain(error: ValidationError, schema: dict[str, Any]) -> str:
+    path = [str(part) for part in error.path if isinstance(part, str)]
+    part: Any = error.schema
+    if error.validator == "additionalProperties":
+        name = next(name for name in dict(error.instance) if name not in part["properties"])
+        key, every = ".".join([*path, name]), list(_keys(schema))
+        siblings = difflib.get_close_matches(name.lower(), part["properties"], 1)
+        near = (
+            [".".join([*path, sibling]) for sibling in siblings]
+            or [other for other in every if other.endswith(f".{name}")]
+            or difflib.get_close_matches(key, every, 1)
+        )
+        hint = f"Did you mean '{near[0]}'?" if near else "`terrasift init` lists every setting."
+        if key in every:
+            hint = "In a file, write it as nested keys, not with a dot."
+        return f"unknown setting '{key}'. {hint}"
+    found = json.dumps(error.instance, default=str)[:60]
+    if not path:
+        return f"holds {found}, not settings. Write lines of 'key: value'; see `terrasift init`."
+    owner = schema
+    for name in path:
+        owner = owner["properties"][name]
+    expected = owner.get("expects", "a group of settings")
+    if error.validator == "enum":
+        expected = "one of: " + ", ".join(str(option) for option in part["enum"] if option)
+    return f"'{'.'.join(path)}' cannot be {found}. It must be {expected}."
+
+
+def _keys(schema: dict[str, Any], prefix: str = "") -> Iterable[str]:
+    for name, part in schema.get("properties", {}).items():
+        yield prefix + name
+        yield from _keys(part, f"{prefix}{name}.")

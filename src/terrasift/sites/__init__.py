@@ -1,0 +1,1 @@
+"""The equal-area site grid, the local window of a site, and its unit."""

@@ -1,0 +1,156 @@
+"""Which sites a study has, and the batches in which their features are computed."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from terrasift.errors import InputError
+from terrasift.inputs.body import Body
+from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.dem import Tile
+from terrasift.sites.grid import SiteGrid
+
+TARGET_PIXELS = 24
+ROUND_SIZES = np.array([1, 1.2, 1.5, 1.8, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10])
+MIN_PIXELS, MAX_PIXELS = 10, 2048
+MIN_CELLS, MAX_CELLS = 18, 256
+MIN_SITES, MAX_SITES = 10, 2_000_000
+BATCH_CELLS_ACROSS = 4200
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A study's sites: ``size_km`` wide, each resampled on ``cells`` by ``cells`` points."""
+
+    body: Body
+    size_km: float
+    cells: int
+
+    @property
+    def grid(self) -> SiteGrid:
+        """The sites of the whole body."""
+        return SiteGrid(self.body.radius_m, self.size_km)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The sites of one fixed block of the grid, as runs of ids, and the tiles that they read."""
+
+    runs: list[list[int]]
+    tiles: list[int]
+
+    @property
+    def sites(self) -> np.ndarray:
+        """The ids, in order."""
+        return np.concatenate([np.arange(*run) for run in self.runs])
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that the feature jobs need to know, with each batch under its name."""
+
+    layout: Layout
+    tiles: list[Tile]
+    batches: dict[str, Batch]
+
+    @property
+    def sites(self) -> np.ndarray:
+        """Every site over the DEM, in order."""
+        return np.sort(np.concatenate([batch.sites for batch in self.batches.values()]))
+
+    def write(self, path: Path) -> None:
+        """Store the plan as JSON."""
+        path.write_text(json.dumps(asdict(self)), encoding="utf-8")
+
+    @classmethod
+    def read(cls, path: Path) -> "Plan":
+        """Load what ``write`` stored."""
+        stored = json.loads(path.read_text(encoding="utf-8"))
+        layout = Layout(**stored["layout"] | {"body": Body(**stored["layout"]["body"])})
+        batches = {name: Batch(**batch) for name, batch in stored["batches"].items()}
+        return cls(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches)
+
+
+def default_size_km(pixel_m: float) -> float:
+    """The round number nearest to 24 pixels."""
+    exact = TARGET_PIXELS * pixel_m / 1000
+    sizes = ROUND_SIZES * 10 ** np.floor(np.log10(exact))
+    return float(f"{sizes[np.abs(np.log(sizes / exact)).argmin()]:.2g}")
+
+
+def choose_layout(
+    tiles: list[Tile], size_km: float | None, earlier: Layout | None = None
+) -> Layout:
+    """Sites of the given size, or else of the study's ``earlier`` size, or else the default.
+
+    Cells are as wide as the coarsest tile's pixels, so that no tile looks rougher than the rest
+    for being finer.
+    """
+    coarsest, finest = (pick(tiles, key=lambda tile: tile.pixel_m) for pick in (max, min))
+    body, suggested = tiles[0].body, default_size_km(coarsest.pixel_m)
+    size_km = float(size_km or (earlier.size_km if earlier else suggested))
+    if 1000 * size_km < MIN_PIXELS * coarsest.pixel_m:
+        raise InputError(
+            f"{coarsest.path}: sites of {size_km:g} km are too small for its "
+            f"{coarsest.pixel_m:,.0f} m pixels, as a site needs {MIN_PIXELS} across. "
+            f"Set sites.size_km to about {suggested:g}."
+        )
+    if 1000 * size_km > MAX_PIXELS * finest.pixel_m:
+        raise InputError(
+            f"{finest.path}: sites of {size_km:g} km span more than {MAX_PIXELS:,} of its pixels. "
+            "Lower sites.size_km, or coarsen this tile with gdalwarp -r average."
+        )
+    if earlier and earlier.size_km == size_km:
+        return earlier
+    cells = round(1000 * size_km / coarsest.pixel_m)
+    return Layout(body, size_km, min(max(cells, MIN_CELLS), MAX_CELLS))
+
+
+def plan_batches(layout: Layout, tiles: list[Tile], region: Extent | None = None) -> list[Batch]:
+    """The sites centred on the tiles, in blocks that do not move when tiles come and go."""
+    grid, extents = layout.grid, [tile.placement.extent() for tile in tiles]
+    sites = _sites_over(grid, extents, region, tiles[0].path)
+    side = min(max(30, len(grid.counts) // 6), BATCH_CELLS_ACROSS // layout.cells)
+    row = grid.band_of(sites) // side
+    sectors = np.ceil(np.maximum.reduceat(grid.counts, range(0, len(grid.counts), side)) / side)
+    lon, lat = grid.centres(sites)
+    block = row * int(sectors.max()) + (lon / 360 * sectors[row]).astype(np.int64)
+    order = np.argsort(block, kind="stable")
+    # A site reads its surroundings to their corners, and a few pixels more to interpolate.
+    reach_deg = 2.6 * grid.size_deg
+    batches = []
+    for members in np.split(order, np.flatnonzero(np.diff(block[order])) + 1):
+        runs = np.split(sites[members], np.flatnonzero(np.diff(sites[members]) > 1) + 1)
+        near = [
+            i
+            for i, extent in enumerate(extents)
+            if extent.widened(reach_deg).holds(lon[members], lat[members]).any()
+        ]
+        batches.append(Batch([[int(run[0]), int(run[-1]) + 1] for run in runs], near))
+    return batches
+
+
+def _sites_over(
+    grid: SiteGrid, extents: list[Extent], region: Extent | None, path: str
+) -> np.ndarray:
+    boxes = [part for box in extents for part in box.clipped(region)] if region else extents
+    if not boxes:
+        raise InputError(f"region: {region} misses the DEM, which covers {extents[0]}. Correct it.")
+    sites = np.empty(0, dtype=np.int64)
+    for box in dict.fromkeys(boxes):
+        count = int(grid.runs_in(box)[2].sum())
+        if count <= MAX_SITES:
+            sites = np.union1d(sites, grid.sites_in(box))
+        if max(count, len(sites)) > MAX_SITES:
+            raise InputError(
+                f"{path}: sites of {grid.size_km:g} km would number more than {MAX_SITES:,}, the "
+                "limit. Raise sites.size_km, or set a region."
+            )
+    if len(sites) < MIN_SITES:
+        raise InputError(
+            f"{path}: holds only {len(sites)} sites of {grid.size_km:g} km, too few to cluster "
+            f"(at least {MIN_SITES}). Lower sites.size_km, or cover more ground."
+        )
+    return sites

@@ -1,0 +1,82 @@
+"""From a study's settings to its checked inputs and its plan of work."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from terrasift.digest import code_digest, digest
+from terrasift.errors import InputError
+from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.dem import Tile, open_tiles
+from terrasift.inputs.files import find_tiles, stamp
+from terrasift.settings import Settings
+from terrasift.sites.plan import Layout, Plan, choose_layout, plan_batches
+
+# The last plan, kept where Snakemake does not delete it before it plans again.
+LAST_PLAN = Path(".terrasift/last-plan.json")
+FEATURE_CODE = (
+    *(f"inputs/{name}.py" for name in ("coordinates", "dem", "mosaic", "raster")),
+    *(f"sites/{name}.py" for name in ("grid", "interpolation", "window")),
+    "terrain",
+    "features.py",
+)
+
+
+def plan_study(settings: Settings, out: Path) -> Plan:
+    """Open the DEM and lay out its sites.
+
+    A batch is named by a digest of all that its features depend on, so it is computed again
+    exactly when one of those changes.
+    """
+    tiles = open_tiles(find_tiles(settings["dem"]), settings["dem_crs"])
+    layout = choose_layout(tiles, settings["sites"]["size_km"], _earlier_layout(tiles, out))
+    region = Extent.from_edges(*settings["region"]) if settings["region"] else None
+    shared = [
+        asdict(layout),
+        sorted(settings["features"]["families"]),
+        settings["sites"]["min_valid_share"],
+        code_digest("compute_features", *FEATURE_CODE),
+    ]
+    marks = [digest([asdict(tile), stamp([Path(tile.path)])]) for tile in tiles]
+    batches = {
+        digest([shared, batch.runs, [marks[i] for i in batch.tiles]]): batch
+        for batch in plan_batches(layout, tiles, region)
+    }
+    return Plan(layout, tiles, batches)
+
+
+def check_map(settings: Settings, plan: Plan) -> None:
+    """Refuse a map that cannot be read, is of another body, or covers none of the sites."""
+    from terrasift.inputs.geology import open_map
+
+    geology = open_map(**settings["geology"])
+    geology.check_body(plan.layout.body)
+    sites = plan.sites
+    for part in np.array_split(sites, len(sites) // 4096 + 1):
+        if (geology.units_at(*plan.layout.grid.sample_points(part, 5)) >= 0).any():
+            return
+    raise geology.no_overlap()
+
+
+def check_feature_names(settings: Settings) -> None:
+    """Refuse a list of features to cluster that the chosen families do not give."""
+    wanted, families = settings["features"]["use"], settings["features"]["families"]
+    if not wanted:
+        return
+    from terrasift.terrain.families import features_of
+
+    names = [feature.name for feature in features_of(families)]
+    if unknown := [name for name in wanted if name not in names]:
+        raise InputError(
+            f"features.use: '{unknown[0]}' is not a feature of the chosen families. "
+            f"Choose from: {', '.join(names)}."
+        )
+
+
+def _earlier_layout(tiles: list[Tile], out: Path) -> Layout | None:
+    """The layout of the last run in this folder, if that run had one of these very tiles."""
+    if not (out / LAST_PLAN).exists():
+        return None
+    earlier = Plan.read(out / LAST_PLAN)
+    return earlier.layout if set(earlier.tiles) & set(tiles) else None

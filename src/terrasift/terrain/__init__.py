@@ -1,0 +1,1 @@
+"""Terrain features: arrays in, numbers out."""

@@ -1,0 +1,19 @@
+"""What is recorded about a feature."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A feature's column name, units and meaning.
+
+    ``transform`` is applied before clustering: ``log`` for skewed positive values, ``share`` for
+    parts of a whole. ``core`` features are the ones clustered by default.
+    """
+
+    name: str
+    units: str
+    description: str
+    transform: Literal["none", "log", "share"] = "none"
+    core: bool = False

@@ -1,0 +1,142 @@
+"""Depression filling and D8 flow routing.
+
+Filling is the priority flood of Barnes, Lehman and Mulla (2014). The cells are sorted once, which
+replaces the priority queue without quantising any height, and the order in which the flood takes
+them is also the order in which flow is accumulated.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+OUTLET = -1
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Arrays of (grids, rows, columns). Area and length are 0 in gaps.
+
+    ``receiver`` is the flat index, in its own grid, of the cell that each cell drains to, or
+    ``OUTLET``. ``area_cells`` and ``length_cells`` (the longest upstream path) count the cell.
+    """
+
+    filled_m: np.ndarray
+    receiver: np.ndarray
+    area_cells: np.ndarray
+    length_cells: np.ndarray
+
+
+def route(heights_m: np.ndarray) -> Flow:
+    """Fill and route a stack of grids. Water leaves at the edges and into gaps (NaN).
+
+    A cell drains to its steepest lower neighbour on the filled surface. On a flat it takes the
+    fewest steps to the spill point, so flats make no pits.
+    """
+    grids, rows, columns = heights_m.shape
+    filled = np.full((grids, rows + 2, columns + 2), np.nan, dtype=np.float32)
+    filled[:, 1:-1, 1:-1] = heights_m
+    flat = filled.reshape(grids, -1)
+    keys = _sort_keys(flat.view(np.uint32), flat)
+    keys.sort(axis=1)
+    receiver = np.full(heights_m.shape, OUTLET, dtype=np.int32)
+    area = np.zeros(heights_m.shape, dtype=np.float32)
+    length = np.zeros(heights_m.shape, dtype=np.float32)
+    for i in range(grids):
+        drains_to, order = receiver[i].ravel(), np.empty(rows * columns, dtype=np.int32)
+        valid = _flood(flat[i], keys[i], columns, drains_to, order)
+        _descend(filled[i], receiver[i])
+        accumulate(drains_to, order[:valid], columns, area[i].ravel(), length[i].ravel())
+    return Flow(filled[:, 1:-1, 1:-1], receiver, area, length)
+
+
+@njit(cache=True)
+def accumulate(
+    receiver: np.ndarray, order: np.ndarray, columns: int, area: np.ndarray, length: np.ndarray
+) -> None:
+    """Fill in ``area`` and ``length``, which start at zero. ``order`` lists receivers first."""
+    for i in range(order.size - 1, -1, -1):
+        cell = np.uint32(order[i])
+        area[cell] += 1
+        length[cell] = max(length[cell], np.float32(1))
+        if receiver[cell] != OUTLET:
+            below, apart = np.uint32(receiver[cell]), abs(receiver[cell] - order[i])
+            step = np.float32(1 if apart == 1 or apart == columns else np.sqrt(2))
+            area[below] += area[cell]
+            length[below] = max(length[below], length[cell] + step)
+
+
+@njit(cache=True)
+def _sort_keys(bits: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Height in the upper half and index in the lower, so that ties always break the same way."""
+    keys = np.empty(bits.shape, dtype=np.uint64)
+    for i in range(bits.shape[0]):
+        for cell in range(bits.shape[1]):
+            rank = bits[i, cell] ^ np.uint32(0xFFFFFFFF if heights[i, cell] < 0 else 0)
+            rank |= np.uint32(0x80000000 if heights[i, cell] >= 0 else 0)
+            keys[i, cell] = np.uint64(rank) << np.uint64(32) | np.uint64(cell)
+    return keys
+
+
+@njit(cache=True)
+def _flood(
+    heights: np.ndarray, keys: np.ndarray, columns: int, receiver: np.ndarray, order: np.ndarray
+) -> int:
+    """Fill a flattened grid that has a border of NaN. ``receiver`` and ``order`` have no border."""
+    unseen, waiting, done = 0, 1, 2
+    width = columns + 2
+    # Sides come before corners, so that paths across flats are short in metres too.
+    around = (-width, -1, 1, width, -width - 1, -width + 1, width - 1, width + 1)
+    inside = (-columns, -1, 1, columns, -columns - 1, -columns + 1, columns - 1, columns + 1)
+    state = np.zeros(heights.size, dtype=np.uint8)
+    for cell in range(heights.size):
+        if np.isnan(heights[cell]):
+            state[cell] = done
+            for step in around:
+                if 0 <= cell + step < heights.size and state[cell + step] == unseen:
+                    state[cell + step] = waiting
+    queue = np.empty(order.size, dtype=np.int32)
+    head = tail = 0
+    for key in keys:
+        spill = np.uint32(key & np.uint64(0xFFFFFFFF))
+        if state[spill] != waiting:
+            continue
+        level = heights[spill]
+        state[spill] = done
+        queue[tail] = spill
+        order[tail] = spill - 2 * np.int32(spill // np.uint32(width)) - columns - 1
+        tail += 1
+        while head < tail:
+            cell, inner = queue[head], order[head]
+            head += 1
+            for k in range(8):
+                neighbour = np.uint32(cell + around[k])
+                if state[neighbour] == unseen:
+                    state[neighbour] = waiting
+                    receiver[np.uint32(inner + inside[k])] = inner
+                    if heights[neighbour] <= level:
+                        heights[neighbour] = level
+                        state[neighbour] = done
+                        queue[tail], order[tail] = neighbour, inner + inside[k]
+                        tail += 1
+    return tail
+
+
+@njit(cache=True)
+def _descend(filled: np.ndarray, receiver: np.ndarray) -> None:
+    """Point every cell that has a lower neighbour down its steepest slope."""
+    rows, columns = receiver.shape
+    steepest = np.empty(columns, dtype=np.float32)
+    for row in range(rows):
+        steepest[:] = 0
+        here, target = filled[row + 1, 1:], receiver[row]
+        for down in range(-1, 2):
+            for across in range(-1, 2):
+                there = filled[row + 1 + down, 1 + across :]
+                per_step = np.float32(np.sqrt(0.5) if down and across else 1)
+                first = np.int32((row + down) * columns + across)
+                for column in range(columns):
+                    slope = (here[column] - there[column]) * per_step
+                    steeper = slope > steepest[column]
+                    steepest[column] = slope if steeper else steepest[column]
+                    target[column] = np.int32(first + column) if steeper else target[column]

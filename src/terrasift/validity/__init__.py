@@ -1,0 +1,1 @@
+"""Cluster validity: indexes and the choice of k."""

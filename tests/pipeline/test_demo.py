@@ -1,0 +1,32 @@
+import geopandas as gpd
+import pandas as pd
+from support import terrasift
+
+
+def test_the_unmapped_terrain_is_one_cluster_on_several_units(demo_run):
+    sites = pd.read_csv(demo_run / "sites.csv")
+    outline = gpd.read_file(demo_run / "demo/synthetic_unmapped_terrain.gpkg").union_all()
+    planted = gpd.points_from_xy(sites["lon"], sites["lat"]).within(outline)
+    found = sites["cluster"] == sites["cluster"][planted].mode()[0]
+    assert (planted & found).sum() / (planted | found).sum() > 0.7
+    assert sites["unit"][planted].value_counts(normalize=True).max() < 0.6
+
+
+def test_every_page_says_that_it_is_synthetic(demo_run):
+    pages = list((demo_run / "report").glob("*.html"))
+    assert len(pages) == 1 + len(pd.read_csv(demo_run / "novelty.csv"))
+    assert all("Synthetic data" in page.read_text() for page in pages)
+
+
+def test_a_second_run_does_nothing(demo_run):
+    def times():
+        return {
+            p: p.stat().st_mtime_ns
+            for p in demo_run.rglob("*")
+            if p.suffix in (".nc", ".csv", ".html", ".tif")
+        }
+
+    before, output = times(), terrasift(demo_run.parent, "run").stdout
+    assert times() == before
+    assert "Nothing to do" in output and "SYNTHETIC" in output
+    assert str(demo_run / "report/index.html") in output

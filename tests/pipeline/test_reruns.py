@@ -1,0 +1,84 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from shapely import box
+from support import terrasift, uniform_planet, write_map, write_raster
+
+from terrasift.bundle import PIPELINE
+
+STUDY = "dem: dem.tif\ngeology: map.gpkg\nclustering: {k: [2, 3], methods: [gmm]}\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "a {study's} folder"
+    folder.mkdir()
+    heights = uniform_planet(360).astype(np.float32)
+    heights[180:] *= 5
+    write_raster(folder / "dem.tif", heights)
+    write_map(folder / "map.gpkg", [("N", box(-180, 0, 180, 90)), ("S", box(-180, -90, 180, 0))])
+    (folder / "study.yaml").write_text(STUDY)
+    return folder
+
+
+def times(out, *patterns):
+    return {path: path.stat().st_mtime_ns for pattern in patterns for path in out.glob(pattern)}
+
+
+def test_only_what_a_change_touches_is_redone(folder):
+    out = folder / "results"
+    terrasift(folder, "run", "study.yaml", "--set", "clustering.choose.k=3")
+    features = times(out, "features.*", ".terrasift/batches/*")
+    (out / "report/my notes.txt").write_text("mine")
+    assert (out / "report/cluster-3.html").exists()
+
+    terrasift(folder, "run", "study.yaml", "--set", "clustering.k=[2]")
+    assert sorted(path.name for path in out.glob("report/*.*")) == [
+        "cluster-1.html",
+        "cluster-2.html",
+        "index.html",
+        "my notes.txt",
+    ]
+    model = times(out, "model.nc")
+
+    write_map(folder / "new.gpkg", [("=all", box(-180, -90, 180, 90))])
+    os.utime(folder / "new.gpkg", (0, 0))
+    (folder / "new.gpkg").replace(folder / "map.gpkg")
+    terrasift(folder, "run", "study.yaml", "--set", "clustering.k=[2]", "--until", "clusters")
+    assert set(pd.read_csv(out / "sites.csv")["unit"]) == {"'=all"}
+    assert times(out, "features.*", ".terrasift/batches/*", "model.nc") == features | model
+    assert [path.name for path in out.glob("report/*.*")] == ["my notes.txt"]
+    assert not (out / "novelty.csv").exists()
+
+
+def test_plain_snakemake_on_one_core_gives_the_same_tables(folder):
+    terrasift(folder, "run", "study.yaml", "--until", "novelty", "--cores", "2")
+    names = ["features.csv", "sites.csv", "indexes.csv", "distances.csv", "novelty.csv"]
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        *names,
+        "-s",
+        PIPELINE / "Snakefile",
+        "--cores",
+        "1",
+    ]
+    subprocess.run(
+        [*command, "--configfile", "study.yaml", "--config", "out=plain"], cwd=folder, check=True
+    )
+    for name in names:
+        assert (folder / "plain" / name).read_bytes() == (folder / "results" / name).read_bytes()
+
+
+def test_a_failed_job_shows_its_cause_and_its_log(folder):
+    heights = uniform_planet(360).astype(np.float32)
+    heights[::3] = np.nan
+    write_raster(folder / "dem.tif", heights)
+    message = terrasift(folder, "run", "study.yaml", ok=False).stderr.splitlines()[-2:]
+    assert "dem.tif: only 0 of its" in message[0]
+    assert message[1] == f"Log: {folder}/results/logs/merge_features.log"

@@ -1,0 +1,66 @@
+import pytest
+
+from terrasift import InputError, settings
+from terrasift.clustering.methods import METHODS
+from terrasift.terrain.families import FAMILIES
+
+
+def keys(mapping, prefix=""):
+    for name, value in mapping.items():
+        yield prefix + name
+        if isinstance(value, dict):
+            yield from keys(value, f"{prefix}{name}.")
+
+
+def load_text(tmp_path, text):
+    (tmp_path / "study.yaml").write_text(text, encoding="utf-8")
+    return settings.load(tmp_path / "study.yaml")
+
+
+def test_defaults_schema_and_registries_are_in_step():
+    schema = settings._schema()
+    assert set(keys(settings.load())) == set(settings._keys(schema))
+    features, clustering = (
+        schema["properties"][n]["properties"] for n in ("features", "clustering")
+    )
+    assert features["families"]["items"]["enum"] == list(FAMILIES)
+    assert clustering["methods"]["items"]["enum"] == list(METHODS)
+    assert clustering["choose"]["properties"]["method"]["enum"] == [*METHODS, None]
+
+
+def test_paths_are_relative_to_the_study_file_and_groups_merge(tmp_path):
+    study = load_text(
+        tmp_path, "\ufeffdem: tiles/*.tif\ngeology: map.gpkg\nsites:\nclustering: {k: 5}\n"
+    )
+    assert study["dem"] == [str(tmp_path / "tiles/*.tif")]
+    assert study["geology"]["path"] == str(tmp_path / "map.gpkg")
+    assert (study["geology"]["unit_field"], study["clustering"]["k"]) == ("Unit", [5])
+
+
+@pytest.mark.parametrize(
+    "text", ["clustering.choose=[kmeans, 4]", "clustering.choose={method: kmeans, k: 4}"]
+)
+def test_an_override_is_yaml(text):
+    study = settings.load(overrides=[settings.parse_assignment(text)])
+    assert study["clustering"]["choose"] == {"method": "kmeans", "k": 4}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sites: {size_kn: 3}", "unknown setting 'sites.size_kn'. Did you mean 'sites.size_km'"),
+        ("size_km: 3", "Did you mean 'sites.size_km'"),
+        ("Seed: 3", "Did you mean 'seed'"),
+        ("sites: {size_km: '1,5'}", "decimal point"),
+        ("sites: {size_km: .nan}", "'sites.size_km' cannot be"),
+        ("clustering: {methods: [kmean]}", "one of: gmm, kmeans"),
+        ("clustering: {k: [2, 9000]}", "from 1 to 50"),
+        ("seed: 1\nseed: 2", "line 2.*duplicate"),
+        ("sites:\n\tsize_km: 3", "not valid YAML at line 2"),
+        ("- a", "not settings"),
+        ("version: 2", "newer terrasift"),
+    ],
+)
+def test_a_bad_study_file_is_named_with_the_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"study.yaml: .*{message}"):
+        load_text(tmp_path, text)

@@ -1,0 +1,62 @@
+import json
+import shlex
+import sys
+
+from terrasift import InputError
+from terrasift.digest import code_digest, digest
+from terrasift.inputs.files import find_tiles, stamp
+from terrasift.results import DEMO, other_inputs, results_until, with_demo
+from terrasift.settings import load, select
+
+try:
+    study = load(overrides=config.items(), source="config")
+    IS_DEMO = not study["dem"]
+    study = with_demo(study)
+    DEM_FILES = [] if IS_DEMO else find_tiles(study["dem"])
+except InputError as error:
+    sys.exit(f"error: {error}")
+
+MAP_FILES = [] if IS_DEMO else other_inputs(study)
+RESULTS = results_until("report")
+
+# A job takes one core unless it starts workers itself. HDF5's locks fail on cluster file systems,
+# and no file here has two writers. `step` keeps install paths out of the commands, which
+# Snakemake compares between runs.
+shell.prefix(
+    "set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "
+    "HDF5_USE_FILE_LOCKING=FALSE; "
+    f'step() ( exec {shlex.quote(sys.executable)} {shlex.quote(workflow.basedir)}/scripts/"$1".py ); '
+)
+
+
+def script(name):
+    """The command that runs scripts/<name>.py on a rule's settings and files."""
+    return "printf '%%s\\n' {params.settings:q} {params.files:q} | step %s >{log:q} 2>&1" % name
+
+
+def settings(*keys):
+    """The settings that a rule may read. It reruns when they change, and for no others."""
+    chosen = json.dumps(select(study, keys), sort_keys=True)
+    return lambda wildcards: chosen
+
+
+def files(wildcards, input, output, threads):
+    named = {
+        "input": {name: path for name, path in input.items() if isinstance(path, str)},
+        "output": dict(output.items()),
+    }
+    return json.dumps(named | {"wildcards": dict(wildcards.items()), "threads": threads})
+
+
+def fingerprint(paths):
+    """Stands in for the user's files as inputs: it also sees sidecars, and swaps for older files."""
+    return digest(stamp(paths))
+
+
+def demo_files(*names):
+    return {f"demo_{name}": DEMO[name] for name in names if IS_DEMO}
+
+
+def feature_batches(wildcards):
+    with checkpoints.plan_sites.get().output.plan.open() as plan:
+        return expand(rules.compute_features.output.batch, batch=json.load(plan)["batches"])

@@ -1,0 +1,64 @@
+checkpoint plan_sites:
+    """Cut the DEM into equal-area sites, and group them in batches."""
+    input:
+        **demo_files("dem"),
+    output:
+        plan=".terrasift/plan.json",
+    log:
+        "logs/plan_sites.log",
+    conda:
+        "../envs/terrasift.yaml"
+    params:
+        settings=settings(
+            "dem",
+            "dem_crs",
+            "region",
+            "sites.size_km",
+            "sites.min_valid_share",
+            "features.families",
+        ),
+        inputs=fingerprint(DEM_FILES),
+        code=code_digest("plan_sites", "inputs", "sites", "terrain", "study.py", "features.py"),
+        files=files,
+    shell:
+        script("plan_sites")
+
+
+rule compute_features:
+    """Describe the terrain of one batch of sites.
+
+    A batch's name is a digest of all that it depends on, so a new plan alone reruns nothing.
+    """
+    input:
+        plan=ancient(rules.plan_sites.output.plan),
+    output:
+        batch=".terrasift/batches/{batch}.nc",
+    log:
+        "logs/compute_features/{batch}.log",
+    conda:
+        "../envs/terrasift.yaml"
+    params:
+        settings=settings("sites.min_valid_share", "features.families"),
+        files=files,
+    shell:
+        script("compute_features")
+
+
+rule merge_features:
+    """Gather the batches in one feature store."""
+    input:
+        feature_batches,
+        plan=rules.plan_sites.output.plan,
+    output:
+        store="features.nc",
+        table="features.csv",
+    log:
+        "logs/merge_features.log",
+    conda:
+        "../envs/terrasift.yaml"
+    params:
+        settings=settings(),
+        code=code_digest("merge_features", "features.py", "tables.py"),
+        files=files,
+    shell:
+        script("merge_features")

@@ -1,0 +1,35 @@
+if IS_DEMO:
+
+    rule generate_demo:
+        """Generate a synthetic planet and a map that leaves out one of its terrains."""
+        output:
+            **DEMO,
+        log:
+            "logs/generate_demo.log",
+        conda:
+            "../envs/terrasift.yaml"
+        params:
+            settings=settings("seed"),
+            code=code_digest("generate_demo", "inputs/demo"),
+            files=files,
+        shell:
+            script("generate_demo")
+
+
+rule record_run:
+    """Record the settings, the inputs' checksums and the package versions."""
+    input:
+        **demo_files("dem", "geology", "legend"),
+    output:
+        record="run.json",
+    log:
+        "logs/record_run.log",
+    conda:
+        "../envs/terrasift.yaml"
+    params:
+        settings=settings(*study),
+        inputs=fingerprint(DEM_FILES + MAP_FILES),
+        code=code_digest("record_run", "."),
+        files=files,
+    shell:
+        script("record_run")

@@ -1,0 +1,96 @@
+# Beside JSON Schema's own keywords:
+#   expects     completes the sentence "It must be ..." in an error
+#   path        the value is a path, relative to the study file
+#   positional  the names of the values, where a list and a mapping mean the same
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+properties:
+  version: { const: 1, expects: "1; a later format needs a newer terrasift" }
+  dem:
+    type: array
+    items: { type: string, minLength: 1, path: true }
+    expects: a list of paths or globs
+  dem_crs: { type: [string, "null"], expects: "a coordinate system, such as IAU_2015:49900" }
+  region:
+    type: [array, "null"]
+    items: { type: number }
+    minItems: 4
+    maxItems: 4
+    positional: [west, south, east, north]
+    expects: "[west, south, east, north] in degrees"
+  geology:
+    type: object
+    additionalProperties: false
+    positional: [path]
+    properties:
+      path: &path { type: [string, "null"], path: true, expects: a path }
+      unit_field: { type: string, expects: the name of a field }
+      legend: *path
+      layer: { type: [string, "null"], expects: the name of a layer }
+  sites:
+    type: object
+    additionalProperties: false
+    properties:
+      size_km:
+        type: [number, "null"]
+        minimum: 0.005
+        expects: a number of kilometres, 0.005 or more, written with a decimal point
+      min_valid_share: { type: number, minimum: 0.5, maximum: 1, expects: a number from 0.5 to 1 }
+      min_unit_share: &share
+        type: number
+        exclusiveMinimum: 0
+        maximum: 1
+        expects: a number above 0 and at most 1
+  features:
+    type: object
+    additionalProperties: false
+    properties:
+      families:
+        type: array
+        items: { enum: [drainage, relief, roughness, depressions, landforms] }
+        minItems: 1
+        uniqueItems: true
+        expects: a list of feature families, each once
+      use:
+        type: array
+        items: { type: string }
+        uniqueItems: true
+        expects: a list of feature names, each once
+      scaling: { enum: [standard, none] }
+  clustering:
+    type: object
+    additionalProperties: false
+    properties:
+      methods:
+        type: array
+        items: { enum: [gmm, kmeans, bisecting_kmeans] }
+        minItems: 1
+        expects: a list of methods
+      k:
+        type: array
+        items: { type: integer, minimum: 1, maximum: 50 }
+        minItems: 1
+        expects: a list of whole numbers from 1 to 50, such as [2, 3, 4]
+      choose:
+        type: object
+        additionalProperties: false
+        positional: [method, k]
+        expects: "a method and k, such as {method: gmm, k: 9}"
+        properties:
+          method: { enum: [gmm, kmeans, bisecting_kmeans, null] }
+          k: { type: [integer, "null"], minimum: 1, maximum: 50, expects: a whole number from 1 to 50 }
+      covariance: { enum: [full, tied, diagonal, spherical] }
+      max_fit_sites:
+        type: integer
+        minimum: 200
+        maximum: 100000
+        expects: a whole number from 200 to 100000
+  novelty:
+    type: object
+    additionalProperties: false
+    properties:
+      min_sites: { type: [integer, "null"], minimum: 10, expects: "a whole number, 10 or more" }
+      max_units: { type: [integer, "null"], minimum: 1, expects: "a whole number, 1 or more" }
+  seed: { type: integer, minimum: 0, expects: "a whole number, 0 or more" }
+  out: { type: string, minLength: 1, path: true, expects: the path of a folder }
