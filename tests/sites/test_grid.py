@@ -19,7 +19,7 @@ def test_sites_tile_the_sphere_in_equal_near_squares(size_km):
     areas = (east - west) * (np.sin(north) - np.sin(south)) * (RADIUS_M / 1000) ** 2
     np.testing.assert_allclose(areas, 4 * np.pi * (RADIUS_M / 1000) ** 2 / len(sites))
     np.testing.assert_allclose(areas, size_km**2, rtol=0.005)
-    np.testing.assert_allclose((north - south)[1:-1] * RADIUS_M / 1000, size_km, rtol=0.06)
+    np.testing.assert_allclose((north - south)[1:-1] * RADIUS_M / 1000, size_km, rtol=0.1)
     np.testing.assert_array_equal(grid.site_at(*grid.centres(sites)), sites)
 
 

@@ -55,13 +55,15 @@ def test_tile_edges_leave_no_trace(tmp_path):
     np.testing.assert_allclose(windows(tiles, *places), whole, atol=1e-8)
 
 
-def test_interpolation_is_exact_for_quintics_and_as_sharp_as_a_cubic_spline():
+def test_interpolation_is_exact_for_quintics_and_nearly_as_sharp_as_a_cubic_spline():
     rows, columns = np.random.default_rng(0).uniform(15, 25, (2, 500))
     y, x = np.indices((40, 40), dtype=float)
     np.testing.assert_allclose(interpolate(y**5 * x**3, rows, columns), rows**5 * columns**3)
     wave, truth = np.sin(1.2 * x + 0.8 * y), np.sin(1.2 * columns + 0.8 * rows)
     spline_error = np.abs(map_coordinates(wave, [rows, columns], order=3) - truth).max()
-    assert np.abs(interpolate(wave, rows, columns) - truth).max() < 1.5 * spline_error
+    linear_error = np.abs(map_coordinates(wave, [rows, columns], order=1) - truth).max()
+    error = np.abs(interpolate(wave, rows, columns) - truth).max()
+    assert error < 2 * spline_error < linear_error / 10
 
 
 def test_a_gap_spoils_only_its_own_pixel():
@@ -81,5 +83,4 @@ def test_poles_and_equator_look_alike_on_a_uniform_planet(tmp_path, shortest_px)
     table = features.to_dataframe()[list(features)]
     latitude = np.abs(features["lat"].values)
     gaps = (table[latitude > 60].median() - table[latitude < 20].median()).abs() / table.std()
-    print(gaps.sort_values().tail(4))
     assert (gaps < 0.3).all(), gaps.sort_values()

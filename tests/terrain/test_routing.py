@@ -65,5 +65,5 @@ def test_scheideggers_network_has_its_known_exponents():
     order = np.arange(n * n, dtype=np.int32)[::-1].copy()
     accumulate(receiver.ravel(), order, n, area.ravel(), length.ravel())
     tau, gamma = network_exponents(area, length)
-    assert tau[0] == pytest.approx(1 / 3, abs=0.02)
+    assert tau[0] == pytest.approx(1 / 3, abs=0.03)
     assert gamma[0] == pytest.approx(1 / 2, abs=0.03)

@@ -1,6 +1,6 @@
 """Heights between pixel centres.
 
-Six-point Lagrange interpolation keeps as much fine relief as a cubic spline. Unlike a spline it
+Six-point Lagrange interpolation keeps nearly as much fine relief as a cubic spline. Unlike one it
 reads three pixels each way and no farther, so a height does not depend on how the DEM was tiled
 or batched, and a gap spoils only its own edge.
 """

@@ -64,7 +64,8 @@ def differential_slope(surface: Surface, baseline: int) -> np.ndarray:
 
     After Kreslavsky and Head (2000). ``baseline`` is L, an even number of cells.
     """
-    z, half, span = surface.heights_m, baseline // 2, surface.cells - 2 * baseline
+    z = surface.smoothed_m
+    half, span = baseline // 2, z.shape[-1] - 2 * baseline
     both = []
     for grid in (z, z.transpose(0, 2, 1)):
         far_back, back, _, ahead, far_ahead = (
@@ -83,13 +84,15 @@ def _patchiness(surface: Surface) -> np.ndarray:
 
 
 def _hurst(surface: Surface) -> np.ndarray:
-    z = surface.detrended_m
-    lags = 2 ** np.arange(int(np.log2(surface.cells / 4)) + 1)
-    squares = [
-        mean((z[:, lag:] - z[:, :-lag]) ** 2) + mean((z[:, :, lag:] - z[:, :, :-lag]) ** 2)
-        for lag in lags
-    ]
-    deviation = np.sqrt(np.stack(squares, axis=1) / 2)
+    """From second differences, which no tilt can bias, at lags of 2 cells to a quarter site."""
+    z = surface.heights_m
+    lags = np.unique(np.rint(np.geomspace(2, surface.cells // 4, 3))).astype(int)
+    squares = np.zeros((len(z), len(lags)))
+    for i, lag in enumerate(lags):
+        down, across = z[:, lag:] - z[:, :-lag], z[:, :, lag:] - z[:, :, :-lag]
+        squares[:, i] = mean((down[:, lag:] - down[:, :-lag]) ** 2)
+        squares[:, i] += mean((across[:, :, lag:] - across[:, :, :-lag]) ** 2)
+    deviation = np.sqrt(squares / 8)
     return log_log_slope(lags.astype(float), np.where(deviation > HEIGHT_STEP_M, deviation, 0))
 
 

@@ -31,10 +31,25 @@ class Surface:
         return route(self.heights_m)
 
     @cached_property
+    def smoothed_m(self) -> np.ndarray:
+        """Heights after a 1-2-1 filter each way, without the rim.
+
+        A grid in degrees resolves relief two or three cells long better near the poles than at the
+        equator. Measures that dwell on such relief would otherwise vary with latitude.
+        """
+        z = self.heights_m
+        z = z[:, 2:] + 2 * z[:, 1:-1] + z[:, :-2]
+        return (z[:, :, 2:] + 2 * z[:, :, 1:-1] + z[:, :, :-2]) / 16
+
+    @cached_property
     def gradient(self) -> tuple[np.ndarray, np.ndarray]:
-        """Eastward and southward rise per metre, by central differences; the rim is left out."""
-        z, span = self.heights_m, np.float32(2 * self.cell_m)
-        return (z[:, 1:-1, 2:] - z[:, 1:-1, :-2]) / span, (z[:, 2:, 1:-1] - z[:, :-2, 1:-1]) / span
+        """Eastward and southward rise per metre, by Horn's (1981) method; the rim is left out."""
+        z, span = self.heights_m, np.float32(8 * self.cell_m)
+        east, south = z[:, :, 2:] - z[:, :, :-2], z[:, 2:] - z[:, :-2]
+        return (
+            (east[:, 2:] + 2 * east[:, 1:-1] + east[:, :-2]) / span,
+            (south[:, :, 2:] + 2 * south[:, :, 1:-1] + south[:, :, :-2]) / span,
+        )
 
     @cached_property
     def slope(self) -> np.ndarray:
