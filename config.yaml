@@ -10,6 +10,10 @@ dem: []
 dem_crs: null
 # Keep only sites centred in [west, south, east, north], in degrees east and north.
 region: null
+# Ground to leave out, as if the DEM had a gap there: polygons, or a raster that is not 0 there.
+mask: null
+# A CSV of named features (name, lon, lat, diameter in km), so that the report can name places.
+names: null
 
 geology:
   # Unit polygons, or a raster of unit ids. With none, clusters are not compared with anything.
@@ -20,6 +24,8 @@ geology:
   legend: null
   # Which layer to read, if several have that field.
   layer: null
+  # Compare with groups of units: the name of a legend column, such as age.
+  group_by: null
 
 sites:
   # The width of a site. By default a round number near 24 pixels, which a study then keeps.
@@ -41,7 +47,7 @@ features:
 
 clustering:
   # All are scored; the first supplies the result. gmm (Gaussian mixtures) allows clusters of
-  # unequal size and shape, which small unusual terrains need.
+  # unequal size and shape, which small unusual terrains need. There is also ward.
   methods: [gmm, kmeans, bisecting_kmeans]
   # The numbers of clusters to try. Widen the list if the choice lands on its edge.
   k: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
@@ -50,6 +56,8 @@ clustering:
   choose:
     method: null
     k: null
+  # Costly indexes to add: cs, ps, generalised_dunn, and gap, which can answer k = 1.
+  indexes: []
   # The shape of mixture components: full, tied, diagonal or spherical. With under a few hundred
   # sites, diagonal can find groups that there are too few sites to describe in full.
   covariance: full
@@ -62,6 +70,19 @@ novelty:
   min_sites: null
   # Compare with only this many of the largest units.
   max_units: null
+  # Null planets of each of three shapes. The smallest p-value is 1 / (replicates + 1), so 39 is
+  # enough to explore with; use 199 or more for a p-value that you publish.
+  replicates: 39
+  # Refits on resampled spatial blocks, for each cluster's stability.
+  resamples: 20
+  # Plant terrains among the sites, to state what the study would have found.
+  power: true
+  thresholds:
+    stability: 0.5 # below this, a cluster is unstable
+    confirms: 0.7 # the share of each other that a cluster and a unit must hold
+    subdivides: 0.8 # the share of a cluster that must lie in one unit
+    merges: 0.7 # the share of each merged unit, and of the cluster that they make up
+    p_value: 0.05 # at or below this, a stable cluster is distinct
 
 # The same inputs and seed give the same results, on any number of cores.
 seed: 0

@@ -13,7 +13,7 @@ from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from terrasift.inputs.demo.noise import directions
+from terrasift.inputs.coordinates import directions
 from terrasift.store import read_dataset
 
 BLOCKS, FOLDS, MIN_SITES = 60, 5, 20

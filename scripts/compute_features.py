@@ -4,6 +4,7 @@ from terrasift.features import compute_features
 from terrasift.job import Job, run_job
 from terrasift.sites.plan import Plan
 from terrasift.store import write_dataset
+from terrasift.study import open_mask
 
 
 def main(job: Job) -> None:
@@ -15,6 +16,7 @@ def main(job: Job) -> None:
         batch.sites,
         job.settings["features"]["families"],
         job.settings["sites"]["min_valid_share"],
+        open_mask(job.settings, plan.layout),
     )
     write_dataset(features, job.output["batch"], "batch")
 

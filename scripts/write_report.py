@@ -2,8 +2,8 @@
 
 import json
 
+from terrasift.findings import Findings
 from terrasift.job import Job, run_job
-from terrasift.report.findings import Findings
 from terrasift.report.pages import write_report
 from terrasift.sites.plan import Plan
 from terrasift.store import read_dataset

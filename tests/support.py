@@ -8,8 +8,9 @@ import numpy as np
 import rasterio
 from rasterio import Affine
 
+from terrasift.inputs.coordinates import directions
 from terrasift.inputs.dem import open_tiles
-from terrasift.inputs.demo.noise import directions, fractal
+from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.mosaic import open_mosaics
 from terrasift.sites.window import Window, cut_windows
 

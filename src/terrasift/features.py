@@ -1,6 +1,7 @@
 """The feature store: every site's features, with their units and meaning."""
 
 import json
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xarray as xr
@@ -13,20 +14,28 @@ from terrasift.sites.window import Window, cut_windows
 from terrasift.terrain.families import features_of, measure
 from terrasift.terrain.surface import Sites
 
+if TYPE_CHECKING:
+    from terrasift.inputs.mask import Mask
+
 CELLS_PER_PASS = 2**18  # Small enough to stay in the processor's cache.
 
 
 def compute_features(
-    tiles: list[Tile], layout: Layout, sites: np.ndarray, families: list[str], min_valid: float
+    tiles: list[Tile],
+    layout: Layout,
+    sites: np.ndarray,
+    families: list[str],
+    min_valid: float,
+    mask: "Mask | None" = None,
 ) -> xr.Dataset:
     """Features of those ``sites`` that have heights in at least ``min_valid`` of their cells."""
     lon, lat = layout.grid.centres(sites)
     window = Window(layout.body.radius_m, layout.size_km, layout.cells)
     features = features_of(families)
     values = {feature.name: np.full(len(sites), np.nan) for feature in features}
-    valid_share = np.zeros(len(sites))
+    valid_share, around_share = np.zeros((2, len(sites)))
     step = CELLS_PER_PASS // layout.cells**2
-    with open_mosaics(tiles) as mosaics:
+    with open_mosaics(tiles, mask) as mosaics:
         for start in range(0, len(sites), step):
             part = np.arange(start, min(start + step, len(sites)))
             heights = cut_windows(mosaics, window, lon[part], lat[part])
@@ -34,6 +43,7 @@ def compute_features(
             enough = valid_share[part] >= min_valid
             if (kept := part[enough]).size:
                 around = cut_windows(mosaics, window.surroundings(), lon[kept], lat[kept])
+                around_share[kept] = (~np.isnan(around)).mean(axis=(1, 2))
                 found = measure(Sites.of(heights[enough], around, 1000 * layout.size_km), families)
                 for name, column in found.items():
                     values[name][kept] = column
@@ -55,6 +65,7 @@ def compute_features(
         "lon": ("site", lon, {"units": "degrees_east"}),
         "lat": ("site", lat, {"units": "degrees_north"}),
         "valid_share": ("site", valid_share, {"long_name": "Share of cells that have a height"}),
+        "surroundings_share": ("site", around_share, {"long_name": "The same, round the site"}),
     }
     return xr.Dataset(described, positions).isel(site=valid_share >= min_valid)
 
@@ -75,6 +86,17 @@ def merge_features(batches: list[xr.Dataset], plan: Plan) -> xr.Dataset:
             f"A site is only {pixels:.0f} pixels across, so its finest features partly describe "
             "the interpolation between pixels. A larger sites.size_km avoids this."
         )
+    tile, resolutions = np.full(count, -1), np.array([tile.resolution_m for tile in plan.tiles])
+    for i in np.argsort(resolutions, kind="stable")[::-1]:
+        tile[plan.tiles[i].placement.cells_at(store["lon"].values, store["lat"].values)[0]] = i
+    store = store.assign_coords(
+        tile=(
+            "site",
+            tile,
+            {"long_name": "Place in the list of tiles of the one under the centre"},
+        ),
+        tile_pixel_m=("site", resolutions[tile], {"units": "m"}),
+    )
     return store.assign_attrs(
         body=layout.body.name,
         radius_m=layout.body.radius_m,

@@ -1,7 +1,6 @@
 """The record of a run: its settings, its inputs' checksums and the packages that made it."""
 
 import hashlib
-import json
 import platform
 import re
 from importlib.metadata import requires, version
@@ -11,19 +10,18 @@ from typing import Any
 from terrasift.inputs.files import parts_of
 
 
-def run_record(settings: dict[str, Any], inputs: list[Path]) -> str:
-    """The text of run.json."""
+def run_record(settings: dict[str, Any], inputs: list[Path]) -> dict[str, Any]:
+    """The content of run.json."""
     needed = [
         re.split(r"[^\w.-]", line)[0] for line in requires("terrasift") or [] if ";" not in line
     ]
-    record = {
+    return {
         "format_version": 1,
         "settings": settings,
         "inputs": [_describe(part) for path in inputs for part in parts_of(path)],
         "versions": {"python": platform.python_version()}
         | {name: version(name) for name in ["terrasift", *needed]},
     }
-    return json.dumps(record, indent=2, ensure_ascii=False) + "\n"
 
 
 def _describe(path: Path) -> dict[str, Any]:

@@ -6,21 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from terrasift.errors import InputError
-from terrasift.settings import Settings
 
 WORK = Path(".terrasift")
 RECORD = "run.json"
 STAGES = {
     "features": ["features.nc", "features.csv"],
-    "clusters": ["model.nc", "sites.csv", "indexes.csv"],
-    "novelty": ["distances.csv", "novelty.csv"],
+    "clusters": ["model.nc", "sites.csv", "indexes.csv", "choices.csv"],
+    "novelty": ["distances.csv", "novelty.csv", "contingency.csv", "power.csv"],
     "report": ["report/index.html"],
-}
-DEMO = {
-    "dem": "demo/synthetic_dem.tif",
-    "geology": "demo/synthetic_map.gpkg",
-    "legend": "demo/synthetic_legend.csv",
-    "unmapped": "demo/synthetic_unmapped_terrain.gpkg",
 }
 # The report's files other than its index, which vary in number.
 REPORT_PARTS = ("cluster-[0-9].html", "cluster-[0-9][0-9].html", "terrasift-files/*")
@@ -30,22 +23,6 @@ def results_until(stage: str) -> list[str]:
     """The files of a run that stops after ``stage``."""
     stages = list(STAGES)[: list(STAGES).index(stage) + 1]
     return [RECORD, *(name for each in stages for name in STAGES[each])]
-
-
-def with_demo(settings: Settings) -> Settings:
-    """The settings, pointed at the demo planet if they name no DEM."""
-    if settings["dem"]:
-        return settings
-    if settings["geology"]["path"]:
-        raise InputError(f"{settings['geology']['path']}: a map needs a DEM. Give one with --dem.")
-    paths = {name: str(Path(settings["out"], path)) for name, path in DEMO.items()}
-    geology = settings["geology"] | {"path": paths["geology"], "legend": paths["legend"]}
-    return settings | {"dem": [paths["dem"]], "geology": geology}
-
-
-def other_inputs(settings: Settings) -> list[Path]:
-    """The files that a study reads, apart from its DEM."""
-    return [Path(path) for path in map(settings["geology"].get, ("path", "legend")) if path]
 
 
 @contextmanager
@@ -78,6 +55,13 @@ def drop_outdated(out: Path, stages: list[str]) -> None:
             path.unlink()
     if not (out / STAGES["report"][0]).exists():
         clear_report(out / "report")
+
+
+def clear_results(out: Path) -> None:
+    """Delete every result of an earlier run, and nothing else."""
+    for name in results_until("report"):
+        (out / name).unlink(missing_ok=True)
+    clear_report(out / "report")
 
 
 def clear_report(folder: Path) -> None:

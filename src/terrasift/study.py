@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +14,13 @@ from terrasift.inputs.files import find_tiles, stamp
 from terrasift.settings import Settings
 from terrasift.sites.plan import Layout, Plan, choose_layout, plan_batches
 
+if TYPE_CHECKING:
+    from terrasift.inputs.mask import Mask
+
 # The last plan, kept where Snakemake does not delete it before it plans again.
 LAST_PLAN = Path(".terrasift/last-plan.json")
 FEATURE_CODE = (
-    *(f"inputs/{name}.py" for name in ("coordinates", "dem", "mosaic", "raster")),
+    *(f"inputs/{name}.py" for name in ("coordinates", "dem", "mask", "mosaic", "raster")),
     *(f"sites/{name}.py" for name in ("grid", "interpolation", "window")),
     "terrain",
     "features.py",
@@ -36,6 +40,7 @@ def plan_study(settings: Settings, out: Path) -> Plan:
         asdict(layout),
         sorted(settings["features"]["families"]),
         settings["sites"]["min_valid_share"],
+        stamp([Path(settings["mask"])]) if open_mask(settings, layout) else None,
         code_digest("compute_features", *FEATURE_CODE),
     ]
     marks = [digest([asdict(tile), stamp([Path(tile.path)])]) for tile in tiles]
@@ -44,6 +49,15 @@ def plan_study(settings: Settings, out: Path) -> Plan:
         for batch in plan_batches(layout, tiles, region)
     }
     return Plan(layout, tiles, batches)
+
+
+def open_mask(settings: Settings, layout: Layout) -> "Mask | None":
+    """The study's mask, if it has one."""
+    if not settings["mask"]:
+        return None
+    from terrasift.inputs.mask import Mask
+
+    return Mask(Path(settings["mask"]), layout.body)
 
 
 def check_map(settings: Settings, plan: Plan) -> None:

@@ -4,28 +4,69 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from terrasift.validity.external import external_indexes
+
 
 def features_table(features: xr.Dataset) -> pd.DataFrame:
     """features.csv"""
     return _positions(features).assign(**{str(name): features[name].values for name in features})
 
 
+def cluster_tables(
+    features: xr.Dataset, units: xr.Dataset, clusters: xr.Dataset
+) -> dict[str, pd.DataFrame]:
+    """The tables of the clustering stage, by file name."""
+    from terrasift.validity.choice import choices
+
+    indexes = indexes_table(clusters, units)
+    return {
+        "sites": sites_table(features, units, clusters),
+        "indexes": indexes,
+        "choices": choices(indexes),
+    }
+
+
+def novelty_tables(novelty: xr.Dataset, units: xr.Dataset) -> dict[str, pd.DataFrame]:
+    """The tables of the comparison, by file name."""
+    rows, columns = np.indices(novelty["shared"].shape).reshape(2, -1)
+    shared = {
+        "cluster": rows + 1,
+        "unit": symbols(units, columns),
+        "sites": novelty["shared"].values.ravel(),
+    }
+    return {
+        "distances": distances_table(novelty, units),
+        "novelty": novelty_table(novelty, units),
+        "contingency": pd.DataFrame(shared),
+        "power": power_table(novelty),
+    }
+
+
 def sites_table(features: xr.Dataset, units: xr.Dataset, clusters: xr.Dataset) -> pd.DataFrame:
     """sites.csv"""
-    return _positions(features).assign(
+    table = _positions(features).assign(
         unit=symbols(units, units["code"].values),
         unit_share=units["unit_share"].values.round(3),
         cluster=clusters["cluster"].values,
     )
+    if "given" in clusters:
+        table["given_cluster"] = clusters["given"].values[table["cluster"] - 1]
+    return table
 
 
-def indexes_table(clusters: xr.Dataset) -> pd.DataFrame:
+def indexes_table(clusters: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
     """indexes.csv"""
-    table = pd.DataFrame(
-        {name: clusters[f"score_{name}"].values for name in ("method", "k", "index", "value")}
+    columns = ["method", "k", "index", "value"]
+    rows = list(zip(*(clusters[f"score_{name}"].values for name in columns), strict=True))
+    partitions = list(
+        zip(clusters["partition_method"].values, clusters["partition_k"].values, strict=True)
     )
-    chosen = (table["method"] == clusters.attrs["method"]) & (table["k"] == clusters.attrs["k"])
-    return table.assign(chosen=chosen)
+    for partition, labels in zip(partitions, clusters["labels"].values, strict=True):
+        rows += [
+            (*partition, *item) for item in external_indexes(labels, units["code"].values).items()
+        ]
+    table = pd.DataFrame(sorted(rows, key=lambda row: partitions.index(row[:2])), columns=columns)
+    return table.assign(chosen=(table["method"] == clusters.method) & (table["k"] == clusters.k))
 
 
 def distances_table(novelty: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
@@ -40,12 +81,56 @@ def distances_table(novelty: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
 
 def novelty_table(novelty: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
     """novelty.csv"""
+    shared, sites = novelty["shared"].values, novelty["sites"].values
+    most = shared.max(axis=1, initial=0)
+    lies_on = np.array([row.argmax() if row.any() else -1 for row in shared])
+
+    def stored(*names: str) -> dict[str, np.ndarray]:
+        return {name: novelty[name].values for name in names}
+
     return pd.DataFrame(
         {
-            "cluster": novelty["cluster"].values,
-            "sites": novelty["sites"].values,
+            **stored("cluster", "sites"),
             "nearest_unit": symbols(units, novelty["nearest"].values),
             "distance": np.fmin.reduce(novelty["distance"].values, axis=1, initial=np.nan),
+            **stored(
+                "distance_low", "distance_high", "p_value", "distinct", "stability", "verdict"
+            ),
+            **stored("chance_distance", "noise_floor"),
+            "lies_on": symbols(units, lies_on),
+            "lies_on_share": np.where(most > 0, most / sites, np.nan),
+            "set_apart_by": [
+                _set_apart(novelty["feature"].values, row) for row in novelty["contrast"].values
+            ],
+            "blocks": pd.array(novelty["blocks"].values, dtype="Int64"),
+            **stored("silhouette", "warnings"),
+        }
+    )
+
+
+def ranked(novelty: pd.DataFrame) -> pd.DataFrame:
+    """The rows of novelty.csv by interest: distinct clusters first, doubtful ones last."""
+    keys = novelty.assign(
+        ordinary=~novelty["distinct"],
+        doubtful=novelty["verdict"].isin(["too_small", "unstable"]),
+        warned=novelty["distinct"] & (novelty["warnings"] != ""),
+        near=-novelty["distance"],
+    )
+    order = ["ordinary", "doubtful", "warned", "p_value", "near", "cluster"]
+    return novelty.loc[keys.sort_values(order).index]
+
+
+def power_table(novelty: xr.Dataset) -> pd.DataFrame:
+    """power.csv"""
+    known = "smallest_found" in novelty
+    shares = novelty["smallest_found"].values if known else np.empty(0)
+    return pd.DataFrame(
+        {
+            "separation_sd": novelty["separation_sd"].values if known else [],
+            "smallest_share": shares,
+            "smallest_sites": pd.array(
+                np.rint(shares * int(novelty["sites"].sum())), dtype="Int64"
+            ),
         }
     )
 
@@ -55,5 +140,14 @@ def symbols(units: xr.Dataset, codes: np.ndarray) -> np.ndarray:
     return np.array([*units["symbol"].values.tolist(), ""], dtype=object)[codes]
 
 
+def _set_apart(names: np.ndarray, contrasts: np.ndarray) -> str:
+    top = [i for i in np.argsort(-np.abs(contrasts))[:3] if abs(contrasts[i]) >= 0.3]
+    return "; ".join(f"{names[i]} {contrasts[i]:+.1f} sd" for i in top)
+
+
 def _positions(features: xr.Dataset) -> pd.DataFrame:
-    return pd.DataFrame({name: features[name].values for name in ("site", "lon", "lat")})
+    where = {
+        name: features[name].values if name in features.coords else np.nan
+        for name in ("lon", "lat")
+    }
+    return pd.DataFrame({"site": features["site"].values, **where})

@@ -6,8 +6,8 @@ from scipy.ndimage import map_coordinates
 from support import RADIUS_M, pixel_centres, uniform_planet, windows, write_part, write_raster
 
 from terrasift.features import compute_features
+from terrasift.inputs.coordinates import directions
 from terrasift.inputs.dem import open_tiles
-from terrasift.inputs.demo.noise import directions
 from terrasift.sites.interpolation import interpolate
 from terrasift.sites.plan import choose_layout
 from terrasift.terrain.families import FAMILIES

@@ -31,7 +31,7 @@ rule assign_units:
         "../envs/terrasift.yaml"
     params:
         settings=settings("geology", "sites.min_unit_share"),
-        inputs=fingerprint(MAP_FILES),
+        inputs=fingerprint([], "geology.path", "geology.legend"),
         code=code_digest("assign_units", "inputs", "sites"),
         files=files,
     shell:
@@ -47,6 +47,7 @@ rule tabulate_clusters:
     output:
         sites="sites.csv",
         indexes="indexes.csv",
+        choices="choices.csv",
     log:
         "logs/tabulate_clusters.log",
     conda:

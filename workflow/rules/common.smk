@@ -5,18 +5,16 @@ import sys
 from terrasift import InputError
 from terrasift.digest import code_digest, digest
 from terrasift.inputs.files import find_tiles, stamp
-from terrasift.results import DEMO, other_inputs, results_until, with_demo
+from terrasift.results import results_until
 from terrasift.settings import load, select
+from terrasift.sources import DEMO, INPUT_KEYS, other_inputs, with_demo
 
 try:
-    study = load(overrides=config.items(), source="config")
-    IS_DEMO = not study["dem"]
-    study = with_demo(study)
-    DEM_FILES = [] if IS_DEMO else find_tiles(study["dem"])
+    given = load(overrides=config.items(), source="config")
+    study, IS_DEMO, DEM_FILES = with_demo(given), not given["dem"], find_tiles(given["dem"])
 except InputError as error:
     sys.exit(f"error: {error}")
 
-MAP_FILES = [] if IS_DEMO else other_inputs(study)
 RESULTS = results_until("report")
 
 # A job takes one core unless it starts workers itself. HDF5's locks fail on cluster file systems,
@@ -48,9 +46,9 @@ def files(wildcards, input, output, threads):
     return json.dumps(named | {"wildcards": dict(wildcards.items()), "threads": threads})
 
 
-def fingerprint(paths):
+def fingerprint(tiles, *keys):
     """Stands in for the user's files as inputs: it also sees sidecars, and swaps for older files."""
-    return digest(stamp(paths))
+    return digest(stamp(tiles + other_inputs(given, keys)))
 
 
 def demo_files(*names):

@@ -13,11 +13,12 @@ checkpoint plan_sites:
             "dem",
             "dem_crs",
             "region",
+            "mask",
             "sites.size_km",
             "sites.min_valid_share",
             "features.families",
         ),
-        inputs=fingerprint(DEM_FILES),
+        inputs=fingerprint(DEM_FILES, "mask"),
         code=code_digest("plan_sites", "inputs", "sites", "terrain", "study.py", "features.py"),
         files=files,
     shell:
@@ -38,7 +39,7 @@ rule compute_features:
     conda:
         "../envs/terrasift.yaml"
     params:
-        settings=settings("sites.min_valid_share", "features.families"),
+        settings=settings("mask", "sites.min_valid_share", "features.families"),
         files=files,
     shell:
         script("compute_features")

@@ -28,7 +28,7 @@ rule record_run:
         "../envs/terrasift.yaml"
     params:
         settings=settings(*study),
-        inputs=fingerprint(DEM_FILES + MAP_FILES),
+        inputs=fingerprint(DEM_FILES, *INPUT_KEYS),
         code=code_digest("record_run", "."),
         files=files,
     shell:

@@ -1,19 +1,25 @@
-rule compare_units:
-    """Measure each cluster against each unit, by KL divergence on their Fisher axis."""
+rule judge_clusters:
+    """Measure each cluster against each unit by KL divergence on their Fisher axis, test the
+    distances against chance and the clusters against resampling, and give each a verdict.
+    """
     input:
+        features=rules.merge_features.output.store,
         clusters=rules.cluster_sites.output.clusters,
         units=rules.assign_units.output.units,
     output:
-        novelty=".terrasift/novelty.nc",
+        store=".terrasift/novelty.nc",
         distances="distances.csv",
-        table="novelty.csv",
+        novelty="novelty.csv",
+        contingency="contingency.csv",
+        power="power.csv",
     log:
-        "logs/compare_units.log",
+        "logs/judge_clusters.log",
     conda:
         "../envs/terrasift.yaml"
+    threads: 16
     params:
-        settings=settings("novelty"),
-        code=code_digest("compare_units", "novelty", "tables.py"),
+        settings=settings("novelty", "seed"),
+        code=code_digest("judge_clusters", "clustering", "validity", "novelty", "tables.py"),
         files=files,
     shell:
-        script("compare_units")
+        script("judge_clusters")

@@ -5,7 +5,7 @@ rule write_report:
         features=rules.merge_features.output.store,
         clusters=rules.cluster_sites.output.clusters,
         units=rules.assign_units.output.units,
-        novelty=rules.compare_units.output.novelty,
+        novelty=rules.judge_clusters.output.store,
         record=rules.record_run.output.record,
     output:
         index="report/index.html",

@@ -19,15 +19,18 @@ properties:
     maxItems: 4
     positional: [west, south, east, north]
     expects: "[west, south, east, north] in degrees"
+  mask: &path { type: [string, "null"], path: true, expects: a path }
+  names: *path
   geology:
     type: object
     additionalProperties: false
     positional: [path]
     properties:
-      path: &path { type: [string, "null"], path: true, expects: a path }
+      path: *path
       unit_field: { type: string, expects: the name of a field }
       legend: *path
       layer: { type: [string, "null"], expects: the name of a layer }
+      group_by: { type: [string, "null"], expects: the name of a legend column }
   sites:
     type: object
     additionalProperties: false
@@ -64,7 +67,7 @@ properties:
     properties:
       methods:
         type: array
-        items: { enum: [gmm, kmeans, bisecting_kmeans] }
+        items: { enum: [gmm, kmeans, bisecting_kmeans, ward] }
         minItems: 1
         expects: a list of methods
       k:
@@ -78,8 +81,12 @@ properties:
         positional: [method, k]
         expects: "a method and k, such as {method: gmm, k: 9}"
         properties:
-          method: { enum: [gmm, kmeans, bisecting_kmeans, null] }
+          method: { enum: [gmm, kmeans, bisecting_kmeans, ward, null] }
           k: { type: [integer, "null"], minimum: 1, maximum: 50, expects: a whole number from 1 to 50 }
+      indexes:
+        type: array
+        items: { enum: [cs, ps, generalised_dunn, gap] }
+        expects: a list of indexes
       covariance: { enum: [full, tied, diagonal, spherical] }
       max_fit_sites:
         type: integer
@@ -92,5 +99,17 @@ properties:
     properties:
       min_sites: { type: [integer, "null"], minimum: 10, expects: "a whole number, 10 or more" }
       max_units: { type: [integer, "null"], minimum: 1, expects: "a whole number, 1 or more" }
+      replicates: { type: integer, minimum: 1, maximum: 9999, expects: a whole number from 1 to 9999 }
+      resamples: { type: integer, minimum: 5, maximum: 1000, expects: a whole number from 5 to 1000 }
+      power: { type: boolean, expects: true or false }
+      thresholds:
+        type: object
+        additionalProperties: false
+        properties:
+          stability: *share
+          confirms: *share
+          subdivides: *share
+          merges: *share
+          p_value: *share
   seed: { type: integer, minimum: 0, expects: "a whole number, 0 or more" }
   out: { type: string, minLength: 1, path: true, expects: the path of a folder }

@@ -13,6 +13,7 @@ from terrasift.errors import InputError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 Out = Annotated[Path | None, typer.Option(help="The folder for results. By default: results")]
+Cores = Annotated[int | None, typer.Option(min=1, help="By default: all.")]
 Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A setting, by dotted key, with a YAML value."),
@@ -55,13 +56,36 @@ def run(
     out: Out = None,
     assignments: Assignments = None,
     until: Annotated[Stage | None, typer.Option(help="Stop after this stage.")] = None,
-    cores: Annotated[int | None, typer.Option(min=1, help="By default: all.")] = None,
+    cores: Cores = None,
 ) -> None:
     """Analyse a DEM, or with no input a synthetic demo planet. Options after -- go to Snakemake."""
     from terrasift.cli.run import run_study
 
     given = {"dem": dem, "geology.path": geology, "out": out}
     run_study(_settings(study, given, assignments), until or "report", cores, context.obj)
+
+
+@app.command()
+def assess(
+    table: Annotated[Path, typer.Argument(help="A CSV file with a row an object.")],
+    classes: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The known classes.")
+    ] = None,
+    clusters: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A partition to score, not to redo.")
+    ] = None,
+    features: Annotated[
+        str, typer.Option(metavar="A,B,...", help="By default: the other columns of numbers.")
+    ] = "",
+    out: Out = None,
+    assignments: Assignments = None,
+    cores: Cores = None,
+) -> None:
+    """Cluster any table of features, and give each cluster a verdict against its classes."""
+    from terrasift.cli.assess import assess_table
+
+    names = [name.strip() for name in features.split(",") if name.strip()]
+    assess_table(table, classes, clusters, names, _settings(None, {"out": out}, assignments), cores)
 
 
 @app.command()

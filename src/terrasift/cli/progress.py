@@ -19,7 +19,7 @@ STEPS = {
     "compute_features": "Computing terrain features",
     "assign_units": "Reading the map",
     "cluster_sites": "Clustering and scoring",
-    "compare_units": "Comparing clusters with units",
+    "judge_clusters": "Testing clusters against the units and against chance",
     "write_report": "Writing the report",
 }
 

@@ -9,16 +9,9 @@ from terrasift.bundle import PIPELINE
 from terrasift.cli.progress import Watcher
 from terrasift.errors import InputError
 from terrasift.inputs.files import find_tiles
-from terrasift.results import (
-    STAGES,
-    WORK,
-    claim,
-    drop_outdated,
-    other_inputs,
-    results_until,
-    with_demo,
-)
+from terrasift.results import STAGES, WORK, claim, drop_outdated, results_until
 from terrasift.settings import Settings
+from terrasift.sources import other_inputs, with_demo
 from terrasift.study import check_feature_names, check_map, plan_study
 
 WORKFLOW_LOG = Path("logs/workflow.log")

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances_argmin
 
 from terrasift.clustering.mixture import Climber, Mixture, hard_state
 
@@ -14,6 +16,7 @@ Rule = dict[str, np.ndarray]
 
 MIXTURE_STARTS = 5
 KMEANS_STARTS = 10
+WARD_MAX_SITES = 5000  # Its tree needs the distance between every two sites.
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,15 @@ class Recipe:
     covariance: str = "full"
     max_sites: int = 10_000
 
+    @property
+    def fitted_sites(self) -> int:
+        """The most sites that a fit uses."""
+        return min(self.max_sites, WARD_MAX_SITES) if self.method == "ward" else self.max_sites
+
     def fit(self, x: np.ndarray, rng: np.random.Generator) -> Rule:
-        """Fit on the rows of ``x``, or on a random ``max_sites`` of them."""
-        if len(x) > self.max_sites:
-            x = x[np.sort(rng.choice(len(x), self.max_sites, replace=False))]
+        """Fit on the rows of ``x``, or on a random ``fitted_sites`` of them."""
+        if len(x) > self.fitted_sites:
+            x = x[np.sort(rng.choice(len(x), self.fitted_sites, replace=False))]
         return METHODS[self.method](x, self, rng)
 
 
@@ -42,6 +50,9 @@ def assign(rule: Rule, x: np.ndarray) -> np.ndarray:
             rows = np.flatnonzero(labels == parent)
             labels[rows[_nearest(halves, x[rows]) == 1]] = new + 1
         return labels
+    if "exemplars" in rule:
+        nearest = pairwise_distances_argmin(x, rule["exemplars"])
+        return rule["exemplar_components"][nearest]
     return _nearest(rule["means"], x)
 
 
@@ -73,10 +84,16 @@ def _bisecting_kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -
     return {"parents": np.array(parents), "halves": np.reshape(halves, (-1, 2, x.shape[1]))}
 
 
+def _ward(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
+    """Ward's agglomeration. Any other site joins the cluster of the nearest site in the tree."""
+    return {"exemplars": x, "exemplar_components": fcluster(ward(x), recipe.k, "maxclust") - 1}
+
+
 METHODS: dict[str, Callable[[np.ndarray, Recipe, np.random.Generator], Rule]] = {
     "gmm": _gmm,
     "kmeans": _kmeans,
     "bisecting_kmeans": _bisecting_kmeans,
+    "ward": _ward,
 }
 
 

@@ -13,6 +13,8 @@ RULE_DIMENSIONS = {
     "covariances": ("component", "feature", "other_feature"),
     "parents": ("split",),
     "halves": ("split", "half", "feature"),
+    "exemplars": ("exemplar", "feature"),
+    "exemplar_components": ("exemplar",),
 }
 SCALING_ARRAYS = ("offset", "centre", "spread", "fill")
 SITE_ATTRIBUTES = ("body", "radius_m", "size_km", "cells", "pixel_m", "synthetic")

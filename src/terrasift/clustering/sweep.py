@@ -30,9 +30,13 @@ def fit_partition(x: np.ndarray, recipe: Recipe, seed: int) -> Partition:
     # On flat ground no feature varies, and all sites are one cluster.
     rule = recipe.fit(x, rng) if x.size else {"means": np.empty((1, 0))}
     components = assign(rule, x)
-    sizes = np.bincount(components, minlength=recipe.k)
-    numbers = np.where(sizes > 0, np.argsort(np.argsort(-sizes, kind="stable")) + 1, 0)
+    numbers = numbers_by_size(np.bincount(components, minlength=recipe.k))
     return Partition(recipe, rule, numbers, numbers[components])
+
+
+def numbers_by_size(sizes: np.ndarray) -> np.ndarray:
+    """Number groups from 1, largest first. An empty group gets 0."""
+    return np.where(sizes > 0, np.argsort(np.argsort(-sizes, kind="stable")) + 1, 0)
 
 
 def sweep(

@@ -53,6 +53,12 @@ class Extent:
         return Extent(self.west - margin, south, self.east + margin, north)
 
 
+def directions(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    """Unit vectors, along a new last axis."""
+    lon, lat = np.broadcast_arrays(np.radians(lon), np.radians(lat))
+    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+
+
 def extent_of_points(lon: np.ndarray, lat: np.ndarray) -> Extent:
     """The narrowest box round the points, which may cross the seam."""
     around = np.unique(lon % 360)

@@ -35,6 +35,11 @@ class Tile:
         """The north-south size of a pixel."""
         return self.placement.pixel_m(self.body.radius_m)
 
+    @property
+    def resolution_m(self) -> float:
+        """``pixel_m`` to three figures, so that tiles of one product compare as equal."""
+        return float(f"{self.pixel_m:.3g}")
+
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Tile":
         """The inverse of ``dataclasses.asdict``."""

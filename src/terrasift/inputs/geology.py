@@ -15,17 +15,22 @@ from terrasift.inputs.raster_map import RasterMap
 
 @dataclass(frozen=True)
 class GeologicMap:
-    """The units that the map draws, in legend order. ``body`` is None if it states none."""
+    """The units that the map draws, in legend order. ``body`` is None if it states none.
+
+    Where units are grouped, ``units`` are the groups, and ``groups`` gives each symbol's.
+    """
 
     path: Path
     body: Body | None
     units: list[Unit]
     source: PolygonMap | RasterMap
+    groups: dict[str, str]
 
     def units_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The index in ``units`` at each point, or -1 on unmapped ground."""
         place = {unit.symbol: i for i, unit in enumerate(self.units)}
-        lookup = np.array([*(place[unit.symbol] for unit in self.source.units), -1])
+        symbols = [self.groups.get(unit.symbol, unit.symbol) for unit in self.source.units]
+        lookup = np.array([*(place[symbol] for symbol in symbols), -1])
         return lookup[self.source.codes_at(lon.ravel(), lat.ravel())].reshape(lon.shape)
 
     def check_body(self, body: Body) -> None:
@@ -45,7 +50,11 @@ class GeologicMap:
 
 
 def open_map(
-    path: Any, unit_field: str = "Unit", legend: Any = None, layer: str | None = None
+    path: Any,
+    unit_field: str = "Unit",
+    legend: Any = None,
+    layer: str | None = None,
+    group_by: str | None = None,
 ) -> GeologicMap:
     """Read polygons or a raster of ids. The arguments are the ``geology`` settings."""
     path = Path(path)
@@ -68,4 +77,23 @@ def open_map(
         )
     unlisted = [unit for symbol, unit in drawn.items() if symbol not in units]
     body = body_of(source.crs) if source.crs else None
-    return GeologicMap(path, body, [*units.values(), *unlisted], source)
+    ordered = [*units.values(), *unlisted]
+    if group_by is None:
+        return GeologicMap(path, body, ordered, source, {})
+    if listed is None:
+        raise InputError(
+            f"geology.group_by: '{group_by}' must be a legend's column. Set geology.legend."
+        )
+    groups = listed.groups(group_by)
+    if missing := [unit.symbol for unit in ordered if not groups.get(unit.symbol)]:
+        raise InputError(
+            f"{legend}: gives no '{group_by}' for {', '.join(missing[:10])}. Give every unit one."
+        )
+    members: dict[str, list[Unit]] = {}
+    for unit in ordered:
+        members.setdefault(groups[unit.symbol], []).append(unit)
+    merged = [
+        Unit(name, ", ".join(unit.symbol for unit in parts), parts[0].colour)
+        for name, parts in members.items()
+    ]
+    return GeologicMap(path, body, merged, source, groups)

@@ -28,6 +28,11 @@ class Legend:
     units: list[Unit]
     table: Table
 
+    def groups(self, column: str) -> dict[str, str]:
+        """Each symbol's entry in another column."""
+        entries = self.table.cells[self.table.require(column, "geology.group_by")]
+        return {unit.symbol: entry for unit, entry in zip(self.units, entries, strict=True)}
+
     def symbols_by_id(self) -> dict[int, str]:
         """The unit that each value of a raster stands for."""
         column = self.table.find("id", "value") or self.table.require("id", "the raster's values")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import rasterio
@@ -12,6 +13,9 @@ from rasterio.io import DatasetReader
 from terrasift.inputs.coordinates import projection
 from terrasift.inputs.dem import Tile
 from terrasift.inputs.raster import ALIGNMENT_PX, Placement, open_raster
+
+if TYPE_CHECKING:
+    from terrasift.inputs.mask import Mask
 
 GDAL_CACHE_BYTES = 128 * 2**20
 
@@ -32,7 +36,8 @@ class Mosaic:
 
     placement: Placement
     pixel_m: float
-    members: list[Member] = field(default_factory=list)
+    members: list[Member]
+    mask: "Mask | None"
 
     @property
     def period(self) -> int:
@@ -70,6 +75,8 @@ class Mosaic:
                     left = start + across.start - columns.start
                     target = heights[top : top + len(down), left : left + len(across)]
                     found = member.tile.heights_m(member.dataset, down, across)
+                    if self.mask:
+                        found[self.mask.covers(*size.centres(down, across))] = np.nan
                     np.copyto(target, found, where=np.isnan(target))
         return heights
 
@@ -81,19 +88,21 @@ class Mosaic:
 
 
 @contextmanager
-def open_mosaics(tiles: list[Tile]) -> Iterator[list[Mosaic]]:
+def open_mosaics(tiles: list[Tile], mask: "Mask | None" = None) -> Iterator[list[Mosaic]]:
     """The tiles grouped by pixel grid, in order of precedence: finest first, then as listed."""
     mosaics: list[Mosaic] = []
     with ExitStack() as stack:
         stack.enter_context(rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE_BYTES))
-        for tile in sorted(tiles, key=lambda tile: float(f"{tile.pixel_m:.3g}")):
+        for tile in sorted(tiles, key=lambda tile: tile.resolution_m):
             dataset = stack.enter_context(open_raster(Path(tile.path)))
             for mosaic in mosaics:
                 if (offset := _offset(mosaic.placement, tile.placement)) is not None:
                     mosaic.members.append(Member(tile, dataset, *offset))
                     break
             else:
-                mosaics.append(Mosaic(tile.placement, tile.pixel_m, [Member(tile, dataset, 0, 0)]))
+                mosaics.append(
+                    Mosaic(tile.placement, tile.pixel_m, [Member(tile, dataset, 0, 0)], mask)
+                )
         yield mosaics
 
 

@@ -14,7 +14,7 @@ def coarse_heights(
 ) -> np.ndarray:
     """Heights at points about ``spacing_m`` apart, reading no more pixels than that needs."""
     heights = np.full(lon.shape, np.nan)
-    for tile in sorted(tiles, key=lambda tile: tile.pixel_m):
+    for tile in sorted(tiles, key=lambda tile: tile.resolution_m):
         size = tile.placement
         rows, columns = (axis + 0.5 for axis in size.pixels(lon, lat))
         wanted = (rows >= 0) & (rows <= size.height) & (columns >= 0) & (columns <= size.width)

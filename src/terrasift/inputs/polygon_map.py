@@ -23,10 +23,11 @@ class PolygonMap:
     """Units by polygon. Where polygons overlap the smaller wins, whatever their order.
 
     Points are taken to the map's coordinates, not polygons to the DEM's, so no ring is cut or
-    repaired. ``crs`` is None for degrees on an unstated body, as in GeoJSON.
+    repaired. ``crs`` is None for degrees on an unstated body, as in GeoJSON. With no
+    ``unit_field`` all polygons are one unit.
     """
 
-    def __init__(self, path: Path, unit_field: str, layer: str | None) -> None:
+    def __init__(self, path: Path, unit_field: str | None, layer: str | None) -> None:
         frame, field, self.crs = _read(path, unit_field, layer)
         self.note = ""
         symbols = np.array([_as_text(value) for value in frame[field]], dtype=object)
@@ -107,7 +108,9 @@ def is_polygons(path: Path) -> bool:
         return path.suffix.lower() in (".shp", ".geojson", ".json", ".gpkg", ".gdb", ".zip")
 
 
-def _read(path: Path, unit_field: str, layer: str | None) -> tuple[pd.DataFrame, str, CRS | None]:
+def _read(
+    path: Path, unit_field: str | None, layer: str | None
+) -> tuple[pd.DataFrame, str, CRS | None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             layer, field, info = _choose_layer(path, unit_field, layer)
@@ -117,6 +120,8 @@ def _read(path: Path, unit_field: str, layer: str | None) -> tuple[pd.DataFrame,
             f"{path}: cannot be read ({error}). Download or export it again."
         ) from error
     crs = frame.crs
+    if unit_field is None:
+        frame[field] = "all"
     # GeoJSON cannot name a body, so GDAL calls it Earth.
     if crs is None or ("GeoJSON" in info["driver"] and crs.name.startswith("WGS 84")):
         return frame, field, None
@@ -124,7 +129,7 @@ def _read(path: Path, unit_field: str, layer: str | None) -> tuple[pd.DataFrame,
     return frame, field, crs
 
 
-def _choose_layer(path: Path, unit_field: str, layer: str | None) -> tuple[str, str, Any]:
+def _choose_layer(path: Path, unit_field: str | None, layer: str | None) -> tuple[str, str, Any]:
     kinds = dict(pyogrio.list_layers(path))
     if layer is not None and layer not in kinds:
         raise InputError(
@@ -134,6 +139,11 @@ def _choose_layer(path: Path, unit_field: str, layer: str | None) -> tuple[str, 
     infos = {name: pyogrio.read_info(path, layer=name) for name in ([layer] if layer else areal)}
     if not infos:
         raise InputError(f"{path}: has no polygons. Give a map of unit polygons, not contacts.")
+    if unit_field is None:
+        if len(infos) > 1:
+            raise InputError(f"{path}: has several layers of polygons. Export the mask's alone.")
+        ((name, info),) = infos.items()
+        return name, "unit", info
     fields = {name: find_name(list(info["fields"]), unit_field) for name, info in infos.items()}
     found = {name: field for name, field in fields.items() if field}
     if not found:

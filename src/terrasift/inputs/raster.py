@@ -47,6 +47,22 @@ class Placement:
             x, y = (lon - middle + 180) % 360 - 180 + middle, lat
         return (self.top - y) / self.step_y - 0.5, (x - self.left) / self.step_x - 0.5
 
+    def cells_at(
+        self, lon: np.ndarray, lat: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Which points lie on the grid, and the row and column of the pixel under those that do."""
+        row, column = (np.floor(axis + 0.5) for axis in self.pixels(lon, lat))
+        inside = (row >= 0) & (row < self.height) & (column >= 0) & (column < self.width)
+        return inside, row[inside].astype(int), column[inside].astype(int)
+
+    def centres(self, rows: range, columns: range) -> tuple[np.ndarray, np.ndarray]:
+        """Longitude and latitude of a window's pixels."""
+        x, y = np.meshgrid(
+            self.left + (np.array(columns) + 0.5) * self.step_x,
+            self.top - (np.array(rows) + 0.5) * self.step_y,
+        )
+        return projection(self.projected)(x, y, inverse=True) if self.projected else (x, y)
+
     def extent(self) -> Extent:
         """The box in degrees that holds the grid."""
         right, bottom = self.left + self.width * self.step_x, self.top - self.height * self.step_y

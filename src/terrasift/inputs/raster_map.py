@@ -59,11 +59,8 @@ class RasterMap:
 
     def codes_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The index in ``units`` at each point, or -1."""
-        row, column = (np.floor(axis + 0.5) for axis in self._placement.pixels(lon, lat))
-        height, width = self._values.shape
-        on = np.flatnonzero((row >= 0) & (row < height) & (column >= 0) & (column < width))
-        values = self._values[row[on].astype(int), column[on].astype(int)]
-        codes = np.full(len(lon), -1, dtype=np.int32)
-        mapped = on[~np.ma.getmaskarray(values)]
+        inside, rows, columns = self._placement.cells_at(lon, lat)
+        values, codes = self._values[rows, columns], np.full(len(lon), -1, dtype=np.int32)
+        mapped = np.flatnonzero(inside)[~np.ma.getmaskarray(values)]
         codes[mapped] = self._codes[np.searchsorted(self._ids, values.compressed())]
         return codes

@@ -38,6 +38,14 @@ class Table:
             )
         return found
 
+    def holds_numbers(self, column: str) -> bool:
+        """Whether most of a column's filled cells look like numbers, so the rest are errors."""
+        text = self.cells[column]
+        filled = text[~text.str.lower().isin(MISSING)]
+        return bool(
+            filled.str.match(r"'?[-+\N{MINUS SIGN}(]?[.,]?\d[^A-DF-Za-df-z]*$").mean() > 0.5
+        )
+
     def numbers(self, column: str) -> np.ndarray:
         """A column as floats, with a decimal point or comma. Missing cells are NaN."""
         text = self.cells[column]
@@ -73,6 +81,14 @@ def find_name(available: list[str], *wanted: str) -> str | None:
             if _plain(candidate) == _plain(name):
                 return candidate
     return None
+
+
+def table_of(frame: pd.DataFrame) -> Table:
+    """A data frame as a table whose lines count its rows from 1."""
+    path, names = Path("table"), [str(name) for name in frame.columns]
+    _check_shape(path, names or [""], len(names), {1: []})
+    cells = frame.astype(str).where(frame.notna(), "")
+    return Table(path, cells.set_axis(names, axis=1).set_axis(range(1, len(frame) + 1)))
 
 
 def read_table(path: Path) -> Table:

@@ -4,6 +4,7 @@ import numpy as np
 import xarray as xr
 
 from terrasift.novelty.fisher import Projections
+from terrasift.validity.external import contingency
 
 MEASURES = ("kl", "kl_reverse", "distance", "overlap", "kl_full")
 
@@ -39,8 +40,7 @@ def compare(
     """
     k = int(clusters.max())
     sizes = np.bincount(clusters, minlength=k + 1)[1:]
-    shared = np.zeros((k + 1, unit_count + 1), dtype=np.int64)
-    np.add.at(shared, (clusters, codes), 1)
+    shared = contingency(clusters - 1, codes, (k, unit_count))
     kept = compared_units(codes, unit_count, least, most) if x.size else np.empty(0, dtype=int)
     measures = {name: np.full((k, unit_count), np.nan) for name in MEASURES}
     nearest = np.full(k, -1)
@@ -52,7 +52,7 @@ def compare(
     return xr.Dataset(
         {
             **{name: (("cluster", "unit"), values) for name, values in measures.items()},
-            "shared": (("cluster", "unit"), shared[1:, :-1]),
+            "shared": (("cluster", "unit"), shared),
             "sites": ("cluster", sizes),
             "nearest": ("cluster", nearest),
             "compared": ("unit", np.isin(np.arange(unit_count), kept)),
@@ -60,3 +60,21 @@ def compare(
         {"cluster": np.arange(1, k + 1)},
         {"smallest_group": least},
     )
+
+
+def contrasts(
+    x: np.ndarray, clusters: np.ndarray, codes: np.ndarray, nearest: np.ndarray
+) -> np.ndarray:
+    """By (cluster, feature): how far the cluster's mean is above that of its nearest unit.
+
+    In pooled standard deviations. A cluster with no nearest unit is set against all other sites.
+    """
+    found = np.zeros((len(nearest), x.shape[1]))
+    for i, unit in enumerate(nearest):
+        own = clusters == i + 1
+        if (other := codes == unit if unit >= 0 else ~own).any():
+            spread = np.sqrt((x[own].var(axis=0) + x[other].var(axis=0)) / 2)
+            found[i] = (x[own].mean(axis=0) - x[other].mean(axis=0)) / np.maximum(
+                spread, 1e-6 * x.std(axis=0)
+            )
+    return found

@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.colors import to_rgb
 from matplotlib.image import imsave
 
+from terrasift.findings import Findings
 from terrasift.inputs.overview import coarse_heights
-from terrasift.report.findings import Findings
 from terrasift.report.palette import cluster_colour
 from terrasift.report.shading import hillshade, typical_slope
 from terrasift.report.views import views_of
@@ -17,12 +17,13 @@ from terrasift.sites.plan import Plan
 from terrasift.tables import distances_table, novelty_table
 
 
-def write_report(findings: Findings, plan: Plan, index: Path) -> None:
+def write_report(findings: Findings, plan: Plan | None, index: Path) -> None:
     """Write the overview to ``index``, and the other pages and the figures beside it."""
     folder = index.parent
     clear_report(folder)
     (folder / "terrasift-files").mkdir(exist_ok=True)
-    _draw_maps(findings, plan, folder / "terrasift-files")
+    if plan:
+        _draw_maps(findings, plan, folder / "terrasift-files")
     pages = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )

@@ -1,32 +1,47 @@
 """Choosing one partition from the indexes of many."""
 
+from statistics import multimode
+
 import pandas as pd
 
+from terrasift.validity.gap import gap_choice
 from terrasift.validity.internal import INDEXES
 
 
+def with_sd(scores: pd.DataFrame) -> pd.DataFrame:
+    """Add SD, in which scattering is weighted by the separation at a method's largest k."""
+    parts = scores.pivot(index=["method", "k"], columns="index", values="value")
+    weight = parts["sd_dis"].groupby("method").transform("last")
+    sd = (weight * parts["sd_scat"] + parts["sd_dis"]).rename("value").reset_index()
+    return pd.concat([scores, sd.assign(index="sd")], ignore_index=True)
+
+
 def choices(scores: pd.DataFrame) -> pd.DataFrame:
-    """The k that each index picks for each method, from rows of method, k, index and value."""
+    """The k that each internal index picks for each method, and then their ``vote``.
+
+    ``scores`` has rows of method, k, index and value. A tie goes to the smaller k.
+    """
     picks = []
-    known = scores[scores["index"].isin(INDEXES)].dropna(subset="value").sort_values("k")
-    for (method, name), rows in known.groupby(["method", "index"]):
-        values = rows["value"] if INDEXES[name].higher_is_better else -rows["value"]
-        picks.append((method, name, int(rows["k"][values.idxmax()])))
+    for method, rows in scores.groupby("method", sort=False):
+        table, votes = rows.pivot(index="k", columns="index", values="value"), []
+        for name, index in INDEXES.items():
+            if name not in table or index.higher_is_better is None or table[name].isna().all():
+                continue
+            k = table[name].idxmax() if index.higher_is_better else table[name].idxmin()
+            if name == "gap":
+                k = table.index[gap_choice(table["gap"].to_numpy(), table["gap_error"].to_numpy())]
+            picks.append((method, name, k))
+            votes += [k] * index.votes
+        picks.append((method, "vote", min(multimode(votes or table.index))))
     return pd.DataFrame(picks, columns=["method", "index", "k"])
-
-
-def vote(scores: pd.DataFrame, method: str) -> int:
-    """The k that most indexes pick. A tie goes to the smaller k."""
-    picks = choices(scores).query("method == @method")["k"]
-    return int(picks.mode().min() if len(picks) else scores.query("method == @method")["k"].min())
 
 
 def choose_k(scores: pd.DataFrame, method: str) -> tuple[int, str]:
     """The k for a method, and what chose it: BIC for mixtures, else the indexes' vote."""
-    by_bic = choices(scores).query("method == 'gmm' and `index` == 'bic'")["k"]
-    if method == "gmm" and len(by_bic):
-        return int(by_bic.iloc[0]), "BIC"
-    return vote(scores, method), "the indexes' vote"
+    picks = choices(scores[scores["method"] == method]).set_index("index")["k"]
+    if method == "gmm" and "bic" in picks:
+        return int(picks["bic"]), "BIC"
+    return int(picks["vote"]), "the indexes' vote"
 
 
 def edge_note(k: int, tried: list[int]) -> list[str]:

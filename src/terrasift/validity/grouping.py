@@ -55,6 +55,22 @@ class Grouping:
         """Pairwise distances among the rows of ``sample``."""
         return pair_distances(self.sample.x, self.sample.sizes)
 
+    @cached_property
+    def extremes(self) -> tuple[np.ndarray, np.ndarray]:
+        """From each row of ``sample`` to the nearest and the farthest site of each cluster."""
+        sample = self.sample
+        nearest, farthest = np.empty((2, len(sample.x), self.k))
+        for part in in_chunks(len(sample.x)):
+            distances = cdist(sample.x[part], sample.x)
+            nearest[part] = np.minimum.reduceat(distances, sample.starts, axis=1)
+            farthest[part] = np.maximum.reduceat(distances, sample.starts, axis=1)
+        return nearest, farthest
+
+
+def in_chunks(rows: int) -> list[slice]:
+    """Runs of rows, few enough that their distances to all others fit in a little memory."""
+    return [slice(start, start + 256) for start in range(0, rows, 256)]
+
 
 def stratified_sample(
     labels: np.ndarray, size: int, least: int, rng: np.random.Generator

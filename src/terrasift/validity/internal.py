@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from terrasift.clustering.mixture import VARIANCE_FLOOR, Mixture
 from terrasift.validity.grouping import Grouping
+from terrasift.validity.pairwise import cs, generalised_dunn, point_symmetry
+from terrasift.validity.scatter import s_dbw, scattering, total_separation
 
 
 def spherical_bic(groups: Grouping) -> float:
@@ -49,38 +52,62 @@ def silhouette(groups: Grouping) -> float:
     return cluster_silhouettes(groups) @ groups.sizes / len(groups.x)
 
 
-def dunn(groups: Grouping) -> float:
-    """The closest approach of two clusters over the largest diameter of one."""
-    apart = groups.pairs.nearest[np.triu_indices(groups.k, 1)]
-    return apart.min() / groups.pairs.farthest.diagonal().max()
-
-
 @dataclass(frozen=True)
 class Index:
-    """An index, its name in print, and which way is better."""
+    """An index, its name in print, and which way is better (None for a mere part of one).
+
+    ``option`` is the entry of ``clustering.indexes`` that turns on a costly index.
+    """
 
     title: str
-    compute: Callable[[Grouping], float]
-    higher_is_better: bool
+    compute: Callable[[Grouping], float] | None
+    higher_is_better: bool | None
     min_k: int = 2
+    option: str = ""
+    votes: bool = True
 
 
+# SD and the gap statistic need more than one partition, so they have no function here.
 INDEXES = {
     "bic": Index("BIC", spherical_bic, False, min_k=1),
     "calinski_harabasz": Index("Calinski-Harabasz", calinski_harabasz, True),
     "davies_bouldin": Index("Davies-Bouldin", davies_bouldin, False),
     "silhouette": Index("Silhouette", silhouette, True),
-    "dunn": Index("Dunn", dunn, True),
+    "dunn": Index("Dunn", partial(generalised_dunn, separation=1, diameter=1), True),
+    "sd": Index("SD", None, False),
+    "sd_scat": Index("SD's scattering", scattering, None),
+    "sd_dis": Index("SD's separation", total_separation, None),
+    "s_dbw": Index("S_Dbw", s_dbw, False),
+    "cs": Index("CS", cs, False, option="cs"),
+    "ps": Index("Point symmetry", point_symmetry, False, option="ps"),
+    "gap": Index("Gap statistic", None, True, min_k=1, option="gap"),
+    # The family has one vote, or its eighteen members would outvote all the rest.
+    **{
+        f"dunn_{i}{j}": Index(
+            f"Generalised Dunn {i}{j}",
+            partial(generalised_dunn, separation=i, diameter=j),
+            True,
+            option="generalised_dunn",
+            votes=(i, j) == (3, 3),
+        )
+        for i in range(1, 7)
+        for j in range(1, 4)
+    },
 }
+
+
+def index_names(options: list[str]) -> list[str]:
+    """The indexes of one partition that are always computed, and those that ``options`` add."""
+    return [
+        name for name, index in INDEXES.items() if index.compute and index.option in ["", *options]
+    ]
 
 
 def score(x: np.ndarray, labels: np.ndarray, names: list[str], seed: int = 0) -> dict[str, float]:
     """The named indexes of one partition; NaN where one is undefined."""
-    groups = Grouping(x, labels, seed)
+    groups, values = Grouping(x, labels, seed), dict.fromkeys(names, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return {
-            name: float(INDEXES[name].compute(groups))
-            if x.size and groups.k >= INDEXES[name].min_k
-            else np.nan
-            for name in names
-        }
+        for name in names:
+            if (compute := INDEXES[name].compute) and x.size and groups.k >= INDEXES[name].min_k:
+                values[name] = float(compute(groups))
+    return values

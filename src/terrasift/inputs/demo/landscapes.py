@@ -8,7 +8,8 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
-from terrasift.inputs.demo.noise import directions, fractal
+from terrasift.inputs.coordinates import directions
+from terrasift.inputs.demo.noise import fractal
 
 
 @dataclass(frozen=True)

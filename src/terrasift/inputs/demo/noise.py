@@ -7,12 +7,6 @@ from scipy.spatial.transform import Rotation
 LATTICE = 64
 
 
-def directions(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    """Unit vectors, along a new last axis."""
-    lon, lat = np.broadcast_arrays(np.radians(lon), np.radians(lat))
-    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
-
-
 def fractal(
     points: np.ndarray, longest: float, shortest: float, hurst: float, rng: np.random.Generator
 ) -> np.ndarray:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from terrasift.inputs.body import Body
+from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo import landscapes
 from terrasift.inputs.demo.landscapes import Globe
-from terrasift.inputs.demo.noise import directions
 from terrasift.inputs.legend import Unit
 
 BODY = Body("Synthetic demo planet", 1_000_000.0)

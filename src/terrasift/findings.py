@@ -1,4 +1,4 @@
-"""All that a report is written from."""
+"""All that a study found: what its summary and its report are written from."""
 
 from dataclasses import dataclass
 from typing import Any

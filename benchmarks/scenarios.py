@@ -1,0 +1,85 @@
+"""Synthetic tables whose truth is known, for the verdicts' tests and error rates."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import special_ortho_group
+
+from terrasift.inputs.coordinates import directions
+from terrasift.inputs.demo.noise import fractal
+from terrasift.sites.grid import SiteGrid
+
+NOISES = ("round", "elongated", "skewed", "flat")
+HARDER_NOISES = ("lognormal", "long_tailed", "turned_box", "mixed_skew")
+
+
+def _table(x: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(x).add_prefix("x").assign(unit=np.array(list("ABCDEF"))[classes])
+
+
+def _direction(d: int, rng: np.random.Generator) -> np.ndarray:
+    vector = rng.normal(size=d)
+    return vector / np.linalg.norm(vector)
+
+
+def noise(kind: str, d: int, seed: int, n: int = 600) -> pd.DataFrame:
+    """One structureless cloud, and four classes dealt at random."""
+    rng = np.random.default_rng([seed, d])
+    stretch = np.geomspace(4, 1, d)[:, None] * special_ortho_group.rvs(d, random_state=rng)
+    x = {
+        "round": lambda: rng.normal(size=(n, d)),
+        "elongated": lambda: rng.normal(size=(n, d)) @ stretch,
+        "skewed": lambda: rng.exponential(size=(n, d)),
+        "flat": lambda: rng.uniform(size=(n, d)),
+        "lognormal": lambda: rng.lognormal(0, 0.8, (n, d)),
+        "long_tailed": lambda: rng.standard_t(4, (n, d)),
+        "turned_box": lambda: rng.uniform(size=(n, d)) @ stretch,
+        "mixed_skew": lambda: rng.exponential(size=(n, d)) @ stretch,
+    }[kind]()
+    return _table(x, rng.integers(4, size=n))
+
+
+def illustration(d: int, seed: int, n: int = 1000, along_feature: bool = False) -> pd.DataFrame:
+    """Two classes, and 4% of rows from both that lie 4 standard deviations from the nearer."""
+    rng = np.random.default_rng([seed, d])
+    x, classes, planted = rng.normal(size=(n, d)), np.arange(n) % 2, round(0.04 * n)
+    x[planted:, 0] += 6 * classes[planted:]
+    x[:planted, 1:] += 4 * (np.eye(d - 1)[0] if along_feature else _direction(d - 1, rng))
+    return _table(x, classes)
+
+
+def hidden_terrain(d: int, seed: int, n: int = 1000) -> pd.DataFrame:
+    """Two classes; 4% of rows, all of the first, lie 5 standard deviations from it."""
+    rng = np.random.default_rng([seed, d])
+    x, classes, planted = rng.normal(size=(n, d)), np.arange(n) * 2 // n, round(0.04 * n)
+    x[:, 0] += 6 * classes
+    x[:planted, 1:] += 5 * _direction(d - 1, rng)
+    return _table(x, classes)
+
+
+def three_groups(classes: list[int], seed: int, n: int = 600) -> pd.DataFrame:
+    """Three separate groups in five features, with the class of each."""
+    group = np.arange(n) % 3
+    x = np.random.default_rng(seed).normal(size=(n, 5)) + 7 * np.eye(5)[group]
+    return _table(x, np.array(classes)[group])
+
+
+def twin_classes(seed: int, n: int = 600) -> pd.DataFrame:
+    """Two classes with one distribution, and a third that stands apart."""
+    classes = np.arange(n) % 3
+    return _table(
+        np.random.default_rng(seed).normal(size=(n, 5)) + 4 * (classes == 2)[:, None], classes
+    )
+
+
+def arbitrary_map(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Six units in thirty patches that have nothing to do with the terrain."""
+    return (points @ np.array([_direction(3, rng) for _ in range(30)]).T).argmax(axis=1) % 6
+
+
+def correlated_field(d: int, seed: int, wavelength: float = 0.8) -> pd.DataFrame:
+    """Features that vary smoothly over a sphere, alike everywhere, under an arbitrary map."""
+    rng, grid = np.random.default_rng([seed, d]), SiteGrid(1000, 0.11)
+    lon, lat = grid.centres(np.arange(grid.starts[-1]))
+    points = directions(lon, lat)
+    x = np.column_stack([fractal(points, wavelength, 0.1, 0.7, rng) for _ in range(d)])
+    return _table(x, arbitrary_map(points, rng)).assign(lon=lon, lat=lat)

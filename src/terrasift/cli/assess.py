@@ -1,0 +1,27 @@
+"""``terrasift assess``: analyse a table, and say what came of it."""
+
+from pathlib import Path
+
+from joblib import cpu_count
+from rich.console import Console
+
+from terrasift.assessment import analyse
+from terrasift.cli.summary import summary_of
+from terrasift.settings import Settings
+
+
+def assess_table(
+    table: Path,
+    classes: str | None,
+    clusters: str | None,
+    features: list[str],
+    settings: Settings,
+    cores: int | None,
+) -> None:
+    """Write the tables and the report, and print the summary."""
+    with Console(stderr=True).status("Clustering, and testing the clusters against chance"):
+        found = analyse(
+            table, classes, clusters, features, settings, cores or cpu_count(), write=True
+        )
+    print(summary_of(found.features, found.units, found.clusters, found.novelty))
+    print(f"Report: {Path(settings['out'], 'report', 'index.html')}")

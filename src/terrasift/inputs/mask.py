@@ -1,0 +1,43 @@
+"""Ground that the user distrusts: polygons, or a raster that is not zero there."""
+
+from pathlib import Path
+
+import numpy as np
+
+from terrasift.errors import InputError
+from terrasift.inputs.body import Body, body_of
+from terrasift.inputs.polygon_map import PolygonMap, is_polygons
+from terrasift.inputs.raster import crs_of, open_raster, place, read_window
+
+
+class Mask:
+    """A mask on ``body``. A raster is read a window at a time, so it may be as large as the DEM."""
+
+    def __init__(self, path: Path, body: Body) -> None:
+        self._path = path
+        self._polygons = (
+            PolygonMap(path, None, None) if path.exists() and is_polygons(path) else None
+        )
+        if self._polygons:
+            crs = self._polygons.crs
+        else:
+            with open_raster(path) as dataset:
+                crs = crs_of(dataset)
+                self._placement = place(dataset, crs)
+        if crs and not body.matches(body_of(crs)):
+            raise InputError(
+                f"{path}: is a mask on {body_of(crs)}, but the DEM is on {body}. "
+                "Correct its coordinate system."
+            )
+
+    def covers(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        """Which points are to be left out."""
+        if self._polygons:
+            return self._polygons.codes_at(lon.ravel(), lat.ravel()).reshape(lon.shape) >= 0
+        inside, rows, columns = self._placement.cells_at(lon, lat)
+        if inside.any():
+            down, across = (range(axis.min(), axis.max() + 1) for axis in (rows, columns))
+            with open_raster(self._path) as dataset:
+                values = read_window(dataset, self._placement, down, across).filled(0)
+            inside[inside] = np.abs(values[rows - down.start, columns - across.start]) > 0
+        return inside

@@ -1,0 +1,68 @@
+"""Warnings for clusters that follow the data or the map, not the terrain."""
+
+import numpy as np
+import xarray as xr
+from scipy.spatial import KDTree
+
+WARNINGS = {
+    "contacts": "Most of its sites lie on contacts between units, so it may be a mixture of "
+    "terrains and not a terrain.",
+    "unmapped": "Most of its sites lie on ground that the map leaves without a unit.",
+    "gaps": "Most of its sites lie beside gaps or edges of the DEM, which can distort features.",
+    "tile": "It follows one source tile, so it may reflect how that tile was made.",
+    "resolution": "It follows the tiles of one resolution, so it may reflect that and not terrain.",
+    "latitude": "It fills one band of latitude. That can be real, but the quality of a DEM also "
+    "changes with latitude.",
+}
+PURE_SHARE = 0.95
+
+
+def warnings_of(
+    clusters: np.ndarray, features: xr.Dataset, units: xr.Dataset, points: np.ndarray | None
+) -> list[list[str]]:
+    """For each cluster (counted from 1), the keys of the ``WARNINGS`` that apply."""
+    flags: list[tuple[str, np.ndarray, float]] = []
+    if units.sizes["unit"]:
+        mapped, codes = units["mapped_share"].fillna(0).values, units["code"].values
+        flags.append(("unmapped", mapped < 0.5, 0.5))
+        flags.append(("contacts", units["unit_share"].values < PURE_SHARE * mapped, 0.5))
+        if points is not None and "valid_share" in features.coords:
+            # Features see a site's surroundings, so a contact next door counts too.
+            around = codes[KDTree(points).query(points, min(9, len(points)))[1]]
+            flags.append(
+                ("contacts", ((around != codes[:, None]) & (around >= 0)).any(axis=1), 0.75)
+            )
+    if "valid_share" in features.coords:
+        flags.append(("gaps", features["valid_share"].values < 1, 0.5))
+        flags.append(("gaps", features["surroundings_share"].values < 0.85, 0.5))
+    found = []
+    for number in range(1, int(clusters.max()) + 1):
+        inside = clusters == number
+        keys = {key for key, flag, most in flags if _mostly(flag, inside, most)}
+        for key, name in (("tile", "tile"), ("resolution", "tile_pixel_m")):
+            if name in features.coords and _follows_one(features[name].values, inside):
+                keys.add(key)
+        if points is not None and _fills_band(features["lat"].values, inside):
+            keys.add("latitude")
+        found.append([key for key in WARNINGS if key in keys])
+    return found
+
+
+def _mostly(flag: np.ndarray, inside: np.ndarray, most: float) -> bool:
+    """True of most of the cluster, and twice as common there as elsewhere."""
+    return bool(not inside.all() and flag[inside].mean() > max(most, 2 * flag[~inside].mean()))
+
+
+def _follows_one(source: np.ndarray, inside: np.ndarray) -> bool:
+    values, counts = np.unique(source[inside], return_counts=True)
+    from_it = source == values[counts.argmax()]
+    return _mostly(from_it, inside, 0.8) and bool(inside[from_it].mean() >= 0.5)
+
+
+def _fills_band(lat: np.ndarray, inside: np.ndarray) -> bool:
+    for values in (lat, np.abs(lat)):
+        low, high = np.quantile(values[inside], [0.05, 0.95])
+        band = (values >= low) & (values <= high)
+        if band.mean() < 0.45 and inside[band].mean() >= 0.75:
+            return True
+    return False

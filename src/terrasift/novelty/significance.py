@@ -1,0 +1,84 @@
+"""Could chance have put a cluster this far from the units?"""
+
+import numpy as np
+
+from terrasift.clustering.methods import Recipe
+from terrasift.novelty.comparison import renumber
+from terrasift.novelty.fisher import Projections, deal_folds
+from terrasift.novelty.trial import Trial
+
+INTERVAL_RESAMPLES = 200
+NOISE_DRAWS = 40
+MIN_RESAMPLED_SITES = 10
+
+
+def null_replicate(
+    trial: Trial, recipe: Recipe, shape: str, rng: np.random.Generator
+) -> np.ndarray:
+    """On one null planet: the largest distance of a cluster that lies on units, and of any.
+
+    Ground without a unit is drawn as a group of its own, which may be far from every unit. It
+    must not raise the bar for clusters on mapped ground.
+    """
+    labels, distances = trial.recluster(trial.null.draw(shape, rng), recipe, rng)
+    return np.array(
+        [np.fmax.reduce(d, initial=0) for d in (distances[trial.on_units(labels)], distances)]
+    )
+
+
+def p_values(distances: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
+    """The largest p-value over the shapes, from ``maxima`` of (shapes, replicates, 2)."""
+    reached = (maxima[:, :, np.where(on_units, 0, 1)] >= distances).sum(axis=1).max(axis=0)
+    return np.where(np.isnan(distances), np.nan, (reached + 1) / (maxima.shape[1] + 1))
+
+
+def critical_distances(maxima: np.ndarray, level: float) -> np.ndarray:
+    """The distances above which the p-value is at most ``level``: on units, and elsewhere."""
+    rank = int(level * (maxima.shape[1] + 1) + 1e-9)
+    return np.sort(maxima, axis=1)[:, -rank].max(axis=0) if rank else np.full(2, np.inf)
+
+
+def resampled_distances(trial: Trial, nearest: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each cluster's distance from its ``nearest`` unit, on resampled blocks, without a refit."""
+    folds, found = deal_folds(trial.clusters, trial.units), []
+    for _ in range(INTERVAL_RESAMPLES):
+        rows = trial.blocks.resample(rng)
+        distances = _to_nearest(
+            trial.x[rows], trial.clusters[rows], trial.units[rows], folds[rows], nearest
+        )
+        present = np.unique(rows)
+        in_cluster = np.bincount(trial.clusters[present], minlength=len(nearest))
+        in_unit = (trial.units[present, None] == nearest).sum(axis=0)
+        found.append(
+            np.where(np.minimum(in_cluster, in_unit) >= MIN_RESAMPLED_SITES, distances, np.nan)
+        )
+    return np.array(found)
+
+
+def interval(distance: float, resampled: np.ndarray) -> tuple[float, float]:
+    """A 95% interval: the resamples' spread, centred on the estimate on a square-root scale."""
+    roots = np.sqrt(np.maximum(resampled[~np.isnan(resampled)], 0))
+    if len(roots) < INTERVAL_RESAMPLES / 4:
+        return np.nan, np.nan
+    low, middle, high = np.quantile(roots, [0.025, 0.5, 0.975])
+    shift = np.sqrt(np.maximum(distance, 0)) - middle
+    return float(np.maximum(low + shift, 0) ** 2), float((high + shift) ** 2)
+
+
+def noise_floors(trial: Trial, nearest: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The distance that these same sites stay under, 19 times in 20, if all terrain is alike."""
+    folds = deal_folds(trial.clusters, trial.units)
+    draws = [
+        _to_nearest(trial.null.noise(rng), trial.clusters, trial.units, folds, nearest)
+        for _ in range(NOISE_DRAWS)
+    ]
+    return np.quantile(draws, 0.95, axis=0)
+
+
+def _to_nearest(
+    x: np.ndarray, clusters: np.ndarray, units: np.ndarray, folds: np.ndarray, nearest: np.ndarray
+) -> np.ndarray:
+    needed, place = np.unique(nearest, return_inverse=True)
+    shape = (len(nearest), len(needed))
+    distances = Projections(x, clusters, renumber(units, needed), shape, folds).distance
+    return distances[np.arange(len(nearest)), place]

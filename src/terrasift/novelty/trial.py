@@ -1,0 +1,69 @@
+"""The sites on which a study's clusters are put to the test."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from terrasift.clustering.methods import Recipe, assign
+from terrasift.novelty.fisher import Projections
+from terrasift.novelty.null import NullModel, residuals
+from terrasift.validity.blocks import Blocks, make_blocks
+from terrasift.validity.grouping import stratified_sample
+
+MAX_SITES = 20_000
+MIN_PER_GROUP = 200
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Scaled features, with clusters and compared units counted from 0 (-1: no such unit).
+
+    ``least`` is the size below which a cluster is not modelled.
+    """
+
+    x: np.ndarray
+    clusters: np.ndarray
+    units: np.ndarray
+    blocks: Blocks
+    null: NullModel
+    least: int
+
+    @classmethod
+    def of(
+        cls,
+        x: np.ndarray,
+        clusters: np.ndarray,
+        units: np.ndarray,
+        points: np.ndarray | None,
+        least: int,
+        rng: np.random.Generator,
+    ) -> "Trial":
+        """All sites, or a sample of a large study that keeps its small clusters and units whole."""
+        if len(x) > MAX_SITES:
+            keep = max(MIN_PER_GROUP, least)
+            rows = stratified_sample(clusters, MAX_SITES, keep, rng)
+            for unit in np.unique(units[units >= 0]):
+                if (short := keep - (units[rows] == unit).sum()) > 0:
+                    spare = np.setdiff1d(np.flatnonzero(units == unit), rows)
+                    rows = np.union1d(rows, rng.permutation(spare)[:short])
+            x, clusters, units = x[rows], clusters[rows], units[rows]
+            points = None if points is None else points[rows]
+        blocks = make_blocks(points, residuals(x, units if units.max() >= 0 else clusters), rng)
+        return cls(x, clusters, units, blocks, NullModel(x, units, blocks), least)
+
+    def nearest_distances(self, x: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+        """Each cluster's distance from its nearest unit; NaN if it is too small."""
+        sizes = np.bincount(clusters)
+        found = Projections(x, clusters, self.units, (len(sizes), int(self.units.max()) + 1))
+        return np.where(sizes >= self.least, found.distance.min(axis=1), np.nan)
+
+    def on_units(self, clusters: np.ndarray) -> np.ndarray:
+        """Whether at least half of each cluster's sites belong to compared units."""
+        return 2 * np.bincount(clusters, self.units >= 0) >= np.bincount(clusters)
+
+    def recluster(
+        self, x: np.ndarray, recipe: Recipe, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Cluster other features of these sites: the labels, and ``nearest_distances``."""
+        labels = assign(recipe.fit(x, rng), x)
+        return labels, self.nearest_distances(x, labels)

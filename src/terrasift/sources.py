@@ -1,0 +1,35 @@
+"""The files that a study reads, apart from its DEM tiles."""
+
+from collections.abc import Iterable
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from typing import Any
+
+from terrasift.errors import InputError
+from terrasift.settings import Settings
+
+INPUT_KEYS = ("geology.path", "geology.legend", "mask", "names")
+DEMO = {
+    "dem": "demo/synthetic_dem.tif",
+    "geology": "demo/synthetic_map.gpkg",
+    "legend": "demo/synthetic_legend.csv",
+    "unmapped": "demo/synthetic_unmapped_terrain.gpkg",
+}
+
+
+def with_demo(settings: Settings) -> Settings:
+    """The settings, pointed at the demo planet if they name no DEM."""
+    if settings["dem"]:
+        return settings
+    if settings["geology"]["path"]:
+        raise InputError(f"{settings['geology']['path']}: a map needs a DEM. Give one with --dem.")
+    paths = {name: str(Path(settings["out"], path)) for name, path in DEMO.items()}
+    geology = settings["geology"] | {"path": paths["geology"], "legend": paths["legend"]}
+    return settings | {"dem": [paths["dem"]], "geology": geology}
+
+
+def other_inputs(settings: Settings, keys: Iterable[str] = INPUT_KEYS) -> list[Path]:
+    """The files that a study names under these dotted keys: by default, all but its DEM."""
+    paths: list[Any] = [reduce(getitem, key.split("."), settings) for key in keys]
+    return [Path(path) for path in paths if path]

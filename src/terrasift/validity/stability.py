@@ -1,0 +1,30 @@
+"""Cluster-wise stability under resampling (Hennig 2007)."""
+
+import numpy as np
+
+from terrasift.clustering.methods import Recipe, assign
+from terrasift.validity.blocks import Blocks
+from terrasift.validity.external import contingency
+
+# A resample with less of a cluster than this says nothing about whether it would be found again.
+MIN_SHARE_PRESENT = 0.25
+
+
+def best_jaccard(labels: np.ndarray, others: np.ndarray, count: int) -> np.ndarray:
+    """For each of ``count`` groups in ``labels`` (from 0), its best match among ``others``."""
+    shared = contingency(labels, others, (count, int(others.max()) + 1))
+    union = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
+    return (shared / np.maximum(union, 1)).max(axis=1)
+
+
+def resampled_matches(
+    x: np.ndarray, labels: np.ndarray, blocks: Blocks, recipe: Recipe, rng: np.random.Generator
+) -> np.ndarray:
+    """Refit on resampled blocks: each cluster's best match, or NaN if the resample lacks it."""
+    # Repeated rows would only invite mixture components to collapse on them.
+    rows, sizes = np.unique(blocks.resample(rng)), np.bincount(labels)
+    if len(rows) <= recipe.k:
+        return np.full(len(sizes), np.nan)
+    again = assign(recipe.fit(x[rows], rng), x[rows])
+    present = np.bincount(labels[rows], minlength=len(sizes)) >= MIN_SHARE_PRESENT * sizes
+    return np.where(present, best_jaccard(labels[rows], again, len(sizes)), np.nan)
