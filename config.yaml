@@ -58,9 +58,9 @@ clustering:
     k: null
   # Costly indexes to add: cs, ps, generalised_dunn, and gap, which can answer k = 1.
   indexes: []
-  # The shape of mixture components: full, tied, diagonal or spherical. With under a few hundred
-  # sites, diagonal can find groups that there are too few sites to describe in full.
-  covariance: full
+  # The shape of mixture components: full, tied, diagonal, tied_diagonal or spherical. With auto,
+  # BIC chooses, and so can find groups that there are too few sites to describe in full.
+  covariance: auto
   # Larger studies are fitted on a random sample of this many sites. All sites are then assigned.
   max_fit_sites: 10000
 
@@ -70,7 +70,7 @@ novelty:
   min_sites: null
   # Compare with only this many of the largest units.
   max_units: null
-  # Null planets of each of three shapes. The smallest p-value is 1 / (replicates + 1), so 39 is
+  # Null planets of each of two shapes. The smallest p-value is 1 / (replicates + 1), so 39 is
   # enough to explore with; use 199 or more for a p-value that you publish.
   replicates: 39
   # Refits on resampled spatial blocks, for each cluster's stability.

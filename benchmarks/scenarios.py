@@ -1,13 +1,24 @@
 """Synthetic tables whose truth is known, for the verdicts' tests and error rates."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import pandas as pd
+import rasterio
+from rasterio import Affine
 from scipy.stats import special_ortho_group
 
+from terrasift.clustering.scaling import fit_scaling
+from terrasift.features import compute_features
 from terrasift.inputs.coordinates import directions
+from terrasift.inputs.dem import open_tiles
 from terrasift.inputs.demo.noise import fractal
 from terrasift.sites.grid import SiteGrid
+from terrasift.sites.plan import choose_layout
+from terrasift.terrain.families import FAMILIES
 
+MARS = "IAU_2015:49900"
 NOISES = ("round", "elongated", "skewed", "flat")
 HARDER_NOISES = ("lognormal", "long_tailed", "turned_box", "mixed_skew")
 
@@ -38,12 +49,12 @@ def noise(kind: str, d: int, seed: int, n: int = 600) -> pd.DataFrame:
     return _table(x, rng.integers(4, size=n))
 
 
-def illustration(d: int, seed: int, n: int = 1000, along_feature: bool = False) -> pd.DataFrame:
-    """Two classes, and 4% of rows from both that lie 4 standard deviations from the nearer."""
+def illustration(d: int, seed: int, n: int = 1000, share: float = 0.04) -> pd.DataFrame:
+    """Two classes, and a share of rows from both that lie 4 standard deviations from the nearer."""
     rng = np.random.default_rng([seed, d])
-    x, classes, planted = rng.normal(size=(n, d)), np.arange(n) % 2, round(0.04 * n)
+    x, classes, planted = rng.normal(size=(n, d)), np.arange(n) % 2, round(share * n)
     x[planted:, 0] += 6 * classes[planted:]
-    x[:planted, 1:] += 4 * (np.eye(d - 1)[0] if along_feature else _direction(d - 1, rng))
+    x[:planted, 1:] += 4 * _direction(d - 1, rng)
     return _table(x, classes)
 
 
@@ -83,3 +94,25 @@ def correlated_field(d: int, seed: int, wavelength: float = 0.8) -> pd.DataFrame
     points = directions(lon, lat)
     x = np.column_stack([fractal(points, wavelength, 0.1, 0.7, rng) for _ in range(d)])
     return _table(x, arbitrary_map(points, rng)).assign(lon=lon, lat=lat)
+
+
+def uniform_planet(seed: int) -> pd.DataFrame:
+    """The default features of a fractal DEM that is alike everywhere, under an arbitrary map.
+
+    Its relief swells and fades over several sites, so that the features are correlated in space.
+    """
+    rng, centres = np.random.default_rng(seed), (np.arange(1080) + 0.5) / 3
+    points = directions(*np.meshgrid(centres, 90 - centres[:540]))
+    swell = fractal(points, 0.8, 0.2, 0.7, rng)
+    heights = 500 * np.exp(0.3 * swell / swell.std()) * fractal(points, 0.4, 0.018, 0.7, rng)
+    with TemporaryDirectory() as folder:
+        path, corner = Path(folder, "synthetic.tif"), Affine(1 / 3, 0, 0, 0, -1 / 3, 90)
+        with rasterio.open(path, "w", "GTiff", 1080, 540, 1, MARS, corner, "float32") as raster:
+            raster.write(heights, 1)
+        tiles = open_tiles([path])
+        layout = choose_layout(tiles, 400)
+        sites = np.arange(layout.grid.starts[-1])
+        store = compute_features(tiles, layout, sites, list(FAMILIES), 0.9)
+    x = fit_scaling(store, [], "standard")[0].apply(store)
+    lon, lat = layout.grid.centres(sites)
+    return _table(x, arbitrary_map(directions(lon, lat), rng)).assign(lon=lon, lat=lat)

@@ -96,7 +96,7 @@ def novelty_table(novelty: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
             **stored(
                 "distance_low", "distance_high", "p_value", "distinct", "stability", "verdict"
             ),
-            **stored("chance_distance", "noise_floor"),
+            **stored("gap_sd", "chance_gap_sd", "noise_floor"),
             "lies_on": symbols(units, lies_on),
             "lies_on_share": np.where(most > 0, most / sites, np.nan),
             "set_apart_by": [

@@ -34,7 +34,7 @@ def test_the_mixture_reaches_scikit_learns_summit(covariance):
         random_state=0,
     ).fit(x)
     np.testing.assert_allclose(ours.means, peer.means_, atol=1e-4)
-    assert ours.bic(x, covariance) == pytest.approx(peer.bic(x))
+    assert ours.bic(x) == pytest.approx(peer.bic(x))
     np.testing.assert_array_equal(ours.log_joint(x).argmax(axis=0), peer.predict(x))
 
 

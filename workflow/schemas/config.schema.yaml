@@ -87,7 +87,7 @@ properties:
         type: array
         items: { enum: [cs, ps, generalised_dunn, gap] }
         expects: a list of indexes
-      covariance: { enum: [full, tied, diagonal, spherical] }
+      covariance: { enum: [auto, full, tied, diagonal, tied_diagonal, spherical] }
       max_fit_sites:
         type: integer
         minimum: 200

@@ -1,20 +1,17 @@
 """The clustering methods. Each fits a rule that assigns any site from its features alone."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin
 
-from terrasift.clustering.mixture import Climber, Mixture, hard_state
+from terrasift.clustering.mixture import STRUCTURES, Climber, Mixture, hard_state
+from terrasift.clustering.starts import k_means, mixture_starts
 
 Rule = dict[str, np.ndarray]
 
-MIXTURE_STARTS = 5
 KMEANS_STARTS = 10
 WARD_MAX_SITES = 5000  # Its tree needs the distance between every two sites.
 
@@ -25,7 +22,7 @@ class Recipe:
 
     method: str
     k: int
-    covariance: str = "full"
+    covariance: str = "auto"
     max_sites: int = 10_000
 
     @property
@@ -57,16 +54,22 @@ def assign(rule: Rule, x: np.ndarray) -> np.ndarray:
 
 
 def _gmm(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
-    """Short climbs from several k-means starts, of which the best is carried to its summit."""
-    climber, k = Climber(x, recipe.covariance), recipe.k
-    starts = (hard_state(_k_means(x, k, 1, rng).labels_, k) for _ in range(MIXTURE_STARTS))
-    best, _ = max((climber.climb(start, 15, 1e-3) for start in starts), key=lambda end: end[1])
-    summit, _ = climber.climb(best, 300, min(1e-4, 1e-5 * (len(x) / 500) ** 2))
-    return asdict(climber.mixture(summit))
+    """Short climbs from several starts, of which the best is carried to its summit.
+
+    With ``auto`` this is done for each structure of covariance, and BIC chooses among them.
+    """
+    starts, fitted = mixture_starts(x, recipe.k, rng), []
+    for structure in STRUCTURES if recipe.covariance == "auto" else [recipe.covariance]:
+        climber = Climber(x, structure)
+        ends = (climber.climb(hard_state(labels, recipe.k), 15, 1e-3) for labels in starts)
+        best, _ = max(ends, key=lambda end: end[1])
+        summit, _ = climber.climb(best, 300, min(1e-4, 1e-5 * (len(x) / 500) ** 2))
+        fitted.append(climber.mixture(summit))
+    return asdict(min(fitted, key=lambda mixture: mixture.bic(x)) if fitted[1:] else fitted[0])
 
 
 def _kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
-    return {"means": _k_means(x, recipe.k, KMEANS_STARTS, rng).cluster_centers_}
+    return {"means": k_means(x, recipe.k, KMEANS_STARTS, rng).cluster_centers_}
 
 
 def _bisecting_kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
@@ -74,7 +77,7 @@ def _bisecting_kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -
     clusters, parents, halves = [x], [], []
     while len(clusters) < recipe.k:
         parent = int(np.argmax([rows.var(axis=0).sum() * len(rows) for rows in clusters]))
-        split = _k_means(clusters[parent], 2, KMEANS_STARTS, rng)
+        split = k_means(clusters[parent], 2, KMEANS_STARTS, rng)
         clusters.append(clusters[parent][split.labels_ == 1])
         clusters[parent] = clusters[parent][split.labels_ == 0]
         parents.append(parent)
@@ -95,11 +98,6 @@ METHODS: dict[str, Callable[[np.ndarray, Recipe, np.random.Generator], Rule]] = 
     "bisecting_kmeans": _bisecting_kmeans,
     "ward": _ward,
 }
-
-
-def _k_means(x: np.ndarray, k: int, starts: int, rng: np.random.Generator) -> KMeans:
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return KMeans(k, n_init=starts, random_state=rng.integers(2**31)).fit(x)
 
 
 def _nearest(centres: np.ndarray, x: np.ndarray) -> np.ndarray:

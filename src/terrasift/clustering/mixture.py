@@ -12,15 +12,20 @@ import numpy as np
 # No component is thinner than this share of the data's variance in any direction. Otherwise a
 # few sites, or many that share a value such as zero, would have unbounded likelihood.
 VARIANCE_FLOOR = 1e-3
+STRUCTURES = ("full", "tied", "diagonal", "tied_diagonal", "spherical")
 
 
 @dataclass(frozen=True)
 class Mixture:
-    """Arrays of (components,), (components, features) and (components, features, features)."""
+    """Arrays of (components,), (components, features) and (components, features, features).
+
+    ``structure`` is the constraint under which the covariances were fitted.
+    """
 
     weights: np.ndarray
     means: np.ndarray
     covariances: np.ndarray
+    structure: np.ndarray | str
 
     def log_joint(self, x: np.ndarray) -> np.ndarray:
         """ln(weight times density): an array of (components, rows)."""
@@ -30,13 +35,14 @@ class Mixture:
             logs[i] = -0.5 * np.einsum("ij,ij->i", white, white) - np.log(root.diagonal()).sum()
         return logs + np.log(self.weights)[:, None] - 0.5 * x.shape[1] * np.log(2 * np.pi)
 
-    def bic(self, x: np.ndarray, covariance: str) -> float:
+    def bic(self, x: np.ndarray) -> float:
         """-2 ln L + v ln n, for v free parameters. Lower is better."""
         k, d = self.means.shape
         full = d * (d + 1) // 2
-        shapes = {"full": k * full, "tied": full, "diagonal": k * d, "spherical": k}[covariance]
+        counts = dict(zip(STRUCTURES, (k * full, full, k * d, d, k), strict=True))
+        free = counts[str(self.structure)] + k * d + k - 1
         likelihood = np.logaddexp.reduce(self.log_joint(x), axis=0).sum()
-        return float(-2 * likelihood + (shapes + k * d + k - 1) * np.log(len(x)))
+        return float(-2 * likelihood + free * np.log(len(x)))
 
 
 class Climber:
@@ -51,9 +57,13 @@ class Climber:
         self._spread = np.where(spread > 0, spread, 1)
         z = np.ascontiguousarray(((x - self._centre) / self._spread).T)
         self._d = d = len(z)
-        self._pairs = np.triu_indices(d)
+        # Constrained covariances need fewer products: the squares, or only their grand totals.
+        every, squares = np.triu_indices(d), np.diag_indices(d)
+        none = (np.empty(0, dtype=int),) * 2
+        self._pairs = {"full": every, "tied": none}.get(covariance, squares)
+        self._total = z @ z.T / len(x)
         self._products = np.concatenate(
-            [np.ones((1, len(x))), z, *(z[i] * z[i:] for i in range(d))]
+            [np.ones((1, len(x))), z, z[self._pairs[0]] * z[self._pairs[1]]]
         )
 
     def climb(self, state: np.ndarray, steps: int, tolerance: float) -> tuple[np.ndarray, float]:
@@ -77,22 +87,27 @@ class Climber:
         weights, means, variances, axes = self._estimate(state)
         covariances = (axes * variances[:, None, :]) @ axes.transpose(0, 2, 1)
         scale = np.outer(self._spread, self._spread)
-        return Mixture(weights, means * self._spread + self._centre, covariances * scale)
+        means = means * self._spread + self._centre
+        return Mixture(weights, means, covariances * scale, np.array(self._covariance))
 
     def _estimate(self, state: np.ndarray) -> tuple[np.ndarray, ...]:
         d, (rows, columns) = self._d, self._pairs
         sums = state @ self._products.T
         counts = sums[:, :1] + 1e-12
         weights, means = counts[:, 0] / counts.sum(), sums[:, 1 : d + 1] / counts
-        covariances = np.empty((len(state), d, d))
+        if self._covariance == "tied":
+            variances, axes = np.linalg.eigh(self._total - (weights * means.T) @ means)
+            variances = np.tile(np.maximum(variances, VARIANCE_FLOOR), (len(state), 1))
+            return weights, means, variances, np.broadcast_to(axes, (len(state), d, d))
+        covariances = np.zeros((len(state), d, d))
         covariances[:, rows, columns] = covariances[:, columns, rows] = sums[:, d + 1 :] / counts
         covariances -= means[:, :, None] * means[:, None, :]
-        if self._covariance == "tied":
-            covariances[:] = np.tensordot(weights, covariances, 1)
-        if self._covariance in ("full", "tied"):
+        if self._covariance == "full":
             variances, axes = np.linalg.eigh(covariances)
             return weights, means, np.maximum(variances, VARIANCE_FLOOR), axes
         variances = np.maximum(covariances.diagonal(axis1=1, axis2=2), VARIANCE_FLOOR)
+        if self._covariance == "tied_diagonal":
+            variances[:] = weights @ variances
         if self._covariance == "spherical":
             variances = (variances * self._spread**2).mean(axis=1)[:, None] / self._spread**2
         return weights, means, variances, np.broadcast_to(np.eye(d), covariances.shape)
@@ -104,6 +119,9 @@ class Climber:
         precisions = (axes / variances[:, None, :]) @ axes.transpose(0, 2, 1)
         linear = np.einsum("kij,kj->ki", precisions, means)
         constant = np.log(weights) - 0.5 * (np.log(variances) + linear * means).sum(axis=1)
+        if self._covariance == "tied":
+            # The quadratic term is the same for every component, so its mean over rows will do.
+            constant -= 0.5 * (precisions[0] * self._total).sum()
         quadratic = precisions[:, rows, columns] * np.where(rows == columns, -0.5, -1)
         return np.column_stack([constant, linear, quadratic])
 

@@ -11,6 +11,7 @@ RULE_DIMENSIONS = {
     "weights": ("component",),
     "means": ("component", "feature"),
     "covariances": ("component", "feature", "other_feature"),
+    "structure": (),
     "parents": ("split",),
     "halves": ("split", "half", "feature"),
     "exemplars": ("exemplar", "feature"),
@@ -30,7 +31,7 @@ def build_model(scaling: Scaling, partition: Partition, features: xr.Dataset) ->
         "cluster": (("component",), partition.numbers),
     }
     about = {name: features.attrs[name] for name in SITE_ATTRIBUTES if name in features.attrs}
-    about |= {"method": recipe.method, "k": recipe.k, "covariance": recipe.covariance}
+    about |= {"method": recipe.method, "k": recipe.k}
     return xr.Dataset(arrays, {"feature": np.array(scaling.names, dtype=str)}, about)
 
 

@@ -29,6 +29,7 @@ def fit_partition(x: np.ndarray, recipe: Recipe, seed: int) -> Partition:
     rng = np.random.default_rng([seed, zlib.crc32(recipe.method.encode()), recipe.k])
     # On flat ground no feature varies, and all sites are one cluster.
     rule = recipe.fit(x, rng) if x.size else {"means": np.empty((1, 0))}
+    recipe = replace(recipe, covariance=str(rule.get("structure", recipe.covariance)))
     components = assign(rule, x)
     numbers = numbers_by_size(np.bincount(components, minlength=recipe.k))
     return Partition(recipe, rule, numbers, numbers[components])

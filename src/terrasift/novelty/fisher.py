@@ -72,6 +72,7 @@ class Projections:
         spread = x.std(axis=0)
         self._x = (x - x.mean(axis=0)) / np.where(spread > 0, spread, 1)
         self._folds = deal_folds(clusters, units) if folds is None else folds
+        self._labels = clusters, units
         self._clusters = Moments.of(self._x, clusters, shape[0], self._folds)
         self._units = Moments.of(self._x, units, shape[1], self._folds)
         (mean1, cov1), (mean2, cov2) = (
@@ -114,6 +115,20 @@ class Projections:
         """Every row's place on the axis of one pair."""
         along = (self._x * self._axes[cluster, unit][self._folds]).sum(axis=1)
         return along - self._origins[cluster, unit][self._folds]
+
+    def rest_of_units(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Count, mean and variance on each pair's axis of the unit's sites outside the cluster."""
+        both = (self._labels[0] >= 0) & (self._labels[1] >= 0)
+        place = (self._labels[0][both], self._labels[1][both], self._folds[both])
+        along = (self._x[both] * self._axes[place]).sum(axis=1) - self._origins[place]
+        (mean, variance), n = self.unit_curve, self._units.count.sum(axis=1)
+        cell = np.ravel_multi_index(place[:2], mean.shape)
+        count, total, squares = (
+            whole - np.bincount(cell, along**power, mean.size).reshape(mean.shape)
+            for power, whole in enumerate((n, n * mean, (n - 1) * variance + n * mean**2))
+        )
+        mean = total / np.maximum(count, 1)
+        return count, mean, np.maximum(squares - count * mean**2, 0) / np.maximum(count - 1, 1)
 
     def _curve(self, moments: Moments, group: str) -> tuple[np.ndarray, np.ndarray]:
         axes, origins = self._axes, self._origins

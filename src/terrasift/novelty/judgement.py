@@ -21,6 +21,12 @@ from terrasift.settings import Settings
 from terrasift.validity.selection import refit_recipe
 from terrasift.validity.stability import resampled_matches
 
+# Each stays NaN where it cannot be had, as without a map.
+EVIDENCE = (
+    *("stability", "blocks", "p_value", "gap_sd", "chance_gap_sd"),
+    *("distance_low", "distance_high", "noise_floor"),
+)
+
 
 def judge(
     features: xr.Dataset, units: xr.Dataset, clusters: xr.Dataset, settings: Settings, cores: int
@@ -36,18 +42,7 @@ def judge(
         if "lon" in features.coords
         else None
     )
-    unknown = (
-        "stability",
-        "p_value",
-        "chance_distance",
-        "distance_low",
-        "distance_high",
-        "noise_floor",
-        "blocks",
-    )
-    found = found.assign(
-        {name: ("cluster", np.full(found.sizes["cluster"], np.nan)) for name in unknown}
-    )
+    found = found.assign({name: ("cluster", np.full(labels.max(), np.nan)) for name in EVIDENCE})
     notes = []
     if x.size:
         compared = np.flatnonzero(found["compared"].values)
@@ -119,13 +114,12 @@ def _add_significance(
     maxima = np.reshape(
         _repeat(significance.null_replicate, tasks, [seed, 3], cores), (len(SHAPES), -1, 2)
     )
-    observed, on_units = (
-        trial.nearest_distances(trial.x, trial.clusters),
-        trial.on_units(trial.clusters),
-    )
-    critical = significance.critical_distances(maxima, options["thresholds"]["p_value"])
-    found["p_value"][:] = significance.p_values(observed, on_units, maxima)
-    found["chance_distance"][:] = np.where(on_units, *critical)
+    observed, on_units = trial.separation(trial.x, trial.clusters), trial.on_units(trial.clusters)
+    critical = significance.critical_values(maxima, options["thresholds"]["p_value"])
+    found["p_value"][:] = significance.p_values(observed.statistic, on_units, maxima)
+    found["gap_sd"][:] = observed.gap_sd
+    needed = observed.gap_at(np.where(on_units, *critical))
+    found["chance_gap_sd"][:] = np.where(np.isfinite(needed + observed.gap_sd), needed, np.nan)
     if options["power"]:
         plants = [(trial, recipe, critical[0], separation) for separation in power.SEPARATIONS_SD]
         found["smallest_found"] = (

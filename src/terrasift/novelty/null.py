@@ -2,7 +2,8 @@
 
 Every site is redrawn from its own unit's mean and covariance. Clustering slices flat or skewed
 scatter into pieces that lie farther from their unit than slices of a Gaussian do, so there are
-three shapes of scatter, and a cluster has to stand out against each.
+two shapes of scatter, and a cluster has to stand out against each. The skewed one is as skewed as
+the real sites, and so Gaussian if they are.
 """
 
 from dataclasses import dataclass
@@ -10,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from terrasift.novelty.shapes import flattest_turn, matrix_power, tukey, tukey_parameters
-from terrasift.validity.blocks import Blocks
+from terrasift.novelty.field import Field
+from terrasift.novelty.shapes import flattest_turn, matrix_power, most_skewed_turn, skewed, skews
 
-SHAPES = ("gaussian", "flat", "skewed")
+SHAPES = ("skewed", "flat")
 
 
 @dataclass(frozen=True)
@@ -40,34 +41,41 @@ class Group:
 
 
 class NullModel:
-    """``units`` count from 0. Sites with -1, which have no compared unit, are one more group."""
+    """``units`` count from 0. Sites with -1, which have no compared unit, are one more group.
 
-    def __init__(self, x: np.ndarray, units: np.ndarray, blocks: Blocks) -> None:
+    ``points`` are the sites' unit vectors, or None if neighbours are not alike.
+    """
+
+    def __init__(
+        self, x: np.ndarray, units: np.ndarray, points: np.ndarray | None, rng: np.random.Generator
+    ) -> None:
         self._groups = [Group.of(x, np.flatnonzero(units == unit)) for unit in np.unique(units)]
-        self._blocks, self._shape = blocks, x.shape
         scores, white = np.empty_like(x), np.empty_like(x)
         for group in self._groups:
             scores[group.rows] = group.standardise(x)
             white[group.rows] = np.linalg.solve(group.root, scores[group.rows].T).T
-        self._tukey, self._turn = tukey_parameters(scores), flattest_turn(white)
-        self._shared, self._own = _block_roots(white, blocks)
-
-    def noise(self, rng: np.random.Generator) -> np.ndarray:
-        """Standard normal rows, as alike within a block as the real sites are."""
-        of_blocks = rng.standard_normal((self._blocks.count, self._shape[1])) @ self._shared
-        return of_blocks[self._blocks.labels] + rng.standard_normal(self._shape) @ self._own
+        self.field = Field(points, white, rng)
+        self._flat_turn, self._skew_turn = flattest_turn(white), most_skewed_turn(white)
+        own, turned = skews(scores), skews(white @ self._skew_turn)
+        # A search finds some skew in anything, so the features' own axes have the preference.
+        self._turned = turned @ turned > 1.3 * own @ own + 0.2
+        self._skews = turned if self._turned else own
 
     def draw(self, shape: str, rng: np.random.Generator) -> np.ndarray:
         """The features of one such planet."""
-        z = self.noise(rng)
+        z = self.field.draw(rng)
         if shape == "flat":
-            z = np.sqrt(12) * (ndtr(z @ self._turn) - 0.5) @ self._turn.T
+            z = np.sqrt(12) * (ndtr(z @ self._flat_turn) - 0.5) @ self._flat_turn.T
+        elif self._turned:
+            z = skewed(z @ self._skew_turn, self._skews) @ self._skew_turn.T
+        x = np.empty_like(z)
         for group in self._groups:
-            scores = z[group.rows] @ group.root
-            if shape == "skewed":
-                scores = tukey(scores, *self._tukey)
-            z[group.rows] = group.mean + group.spread * scores
-        return z
+            z[group.rows] = z[group.rows] @ group.root
+        if shape == "skewed" and not self._turned:
+            z = skewed(z, self._skews)
+        for group in self._groups:
+            x[group.rows] = group.mean + group.spread * z[group.rows]
+        return x
 
 
 def residuals(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -76,14 +84,3 @@ def residuals(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
     for group in np.unique(groups):
         left[groups == group] -= x[groups == group].mean(axis=0)
     return left
-
-
-def _block_roots(white: np.ndarray, blocks: Blocks) -> tuple[np.ndarray, np.ndarray]:
-    """Square roots of the covariance that sites of one block share, and of the rest."""
-    sums = np.zeros((blocks.count, white.shape[1]))
-    np.add.at(sums, blocks.labels, white)
-    sizes = np.bincount(blocks.labels).astype(float)
-    between = (sums.T @ sums - white.T @ white) / max(sizes @ (sizes - 1), 1)
-    shares, axes = np.linalg.eigh(between)
-    shares = np.clip(shares, 0, 0.95)
-    return (axes * np.sqrt(shares)) @ axes.T, (axes * np.sqrt(1 - shares)) @ axes.T

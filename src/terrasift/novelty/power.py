@@ -21,7 +21,7 @@ def smallest_found(
 
     A planted terrain has the scatter of a typical unit, and is moved from one unit's mean in a
     random direction. It is found if, with one cluster more, a cluster matches it and passes the
-    ``critical`` distance.
+    ``critical`` statistic.
     """
     mapped = np.flatnonzero(trial.units >= 0)
     left = residuals(trial.x, trial.units)[mapped]
@@ -33,10 +33,10 @@ def smallest_found(
         home = trial.x[trial.units == trial.units[rows[0]]].mean(axis=0)
         x = trial.x.copy()
         x[rows] = home + (offset + rng.normal(size=(count, len(root)))) @ root
-        labels, distances = trial.recluster(x, wider, rng)
-        shared = np.bincount(labels[rows], minlength=len(distances))
+        labels, statistics = trial.recluster(x, wider, rng)
+        shared = np.bincount(labels[rows], minlength=len(statistics))
         match = shared / (np.bincount(labels) + count - shared)
-        return bool(((match >= 0.5) & (distances > critical)).any())
+        return bool(((match >= 0.5) & (statistics > critical)).any())
 
     for share in SHARES:
         count, misses = round(share * len(trial.x)), 0

@@ -1,4 +1,4 @@
-"""The shape of the scatter within units: how skewed, how long-tailed, and along which axes flat."""
+"""The shape of the scatter within units: how skewed, and along which axes skewed or flat."""
 
 import numpy as np
 from scipy.special import ndtri
@@ -6,8 +6,8 @@ from scipy.special import ndtri
 _GRID = ndtri((np.arange(2000) + 0.5) / 2000)
 
 
-def tukey_parameters(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Tukey's skew g and tail weight h of each column, as far as both of its sides show them.
+def skews(z: np.ndarray) -> np.ndarray:
+    """Tukey's skew g of each column, as far as both of its sides show it.
 
     A skewed distribution is squeezed on one side as well as stretched on the other. A separate
     group of sites stretches one side only, and must not be explained away as skew.
@@ -21,20 +21,27 @@ def tukey_parameters(z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # The short side's far over its near half-width, which falls as g grows.
     ratios = np.expm1(-trial * normal[2]) / np.expm1(-trial * normal[0])
     squeezed = np.interp(-short[2] / short[0], -ratios, trial)
-    g = np.sign(whole) * np.minimum(np.abs(whole), squeezed + 2 / np.sqrt(len(z)))
-    stretch = [
-        np.log(side[2] / side[0] * _skew(sign * normal[0], g) / _skew(sign * normal[2], g))
-        for sign, side in ((1, above), (-1, below))
-    ]
-    h = np.minimum(*stretch) * 2 / (normal[2] ** 2 - normal[0] ** 2)
-    return g, np.clip(h, 0, 0.3)
+    return np.sign(whole) * np.minimum(np.abs(whole), squeezed)
 
 
-def tukey(z: np.ndarray, g: np.ndarray, h: np.ndarray) -> np.ndarray:
-    """Standard normal columns given that skew and tail weight, still of mean 0 and variance 1."""
-    z, grid = np.clip(z, _GRID[0], _GRID[-1]), _GRID[:, None]
-    shaped, reference = (_skew(v, g) * np.exp(h * v**2 / 2) for v in (z, grid))
+def skewed(z: np.ndarray, g: np.ndarray) -> np.ndarray:
+    """Standard normal columns given that skew, still of mean 0 and variance 1.
+
+    This is Wilson and Hilferty's cube, close to a gamma distribution. Longer tails than that
+    make broader clusters, which stand less clear, so they need no null of their own.
+    """
+    g = np.where(np.abs(g) < 1e-4, 1e-4, g)
+    shaped, reference = (np.maximum(1 + g / 2 * v, 0) ** 3 / g for v in (z, _GRID[:, None]))
     return (shaped - reference.mean(axis=0)) / reference.std(axis=0)
+
+
+def most_skewed_turn(z: np.ndarray) -> np.ndarray:
+    """The rotation of whitened rows in which they are most skewed, by independent components."""
+    turn = np.eye(z.shape[1])
+    for _ in range(60):
+        left, _, right = np.linalg.svd(z.T @ (z @ turn) ** 2)
+        turn = left @ right
+    return turn
 
 
 def flattest_turn(z: np.ndarray) -> np.ndarray:
@@ -56,8 +63,3 @@ def matrix_power(covariance: np.ndarray, power: float) -> np.ndarray:
     """The symmetric power of a covariance, which turns the features' axes least."""
     values, axes = np.linalg.eigh(covariance)
     return (axes * np.maximum(values, 1e-6) ** power) @ axes.T
-
-
-def _skew(z: np.ndarray, g: np.ndarray) -> np.ndarray:
-    g = np.where(np.abs(g) < 1e-6, 1e-6, g)
-    return np.expm1(g * z) / g

@@ -1,4 +1,4 @@
-"""Could chance have put a cluster this far from the units?"""
+"""Could chance have put a cluster this clear of the units, and how sure is its distance?"""
 
 import numpy as np
 
@@ -15,25 +15,24 @@ MIN_RESAMPLED_SITES = 10
 def null_replicate(
     trial: Trial, recipe: Recipe, shape: str, rng: np.random.Generator
 ) -> np.ndarray:
-    """On one null planet: the largest distance of a cluster that lies on units, and of any.
+    """On one null planet: the largest statistic of a cluster that lies on units, and of any.
 
     Ground without a unit is drawn as a group of its own, which may be far from every unit. It
     must not raise the bar for clusters on mapped ground.
     """
-    labels, distances = trial.recluster(trial.null.draw(shape, rng), recipe, rng)
-    return np.array(
-        [np.fmax.reduce(d, initial=0) for d in (distances[trial.on_units(labels)], distances)]
-    )
+    labels, found = trial.recluster(trial.null.draw(shape, rng), recipe, rng)
+    # No shape is ever quite the real one, so what any cut can give (1) never counts as evidence.
+    return np.array([np.fmax.reduce(s, initial=1) for s in (found[trial.on_units(labels)], found)])
 
 
-def p_values(distances: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
+def p_values(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
     """The largest p-value over the shapes, from ``maxima`` of (shapes, replicates, 2)."""
-    reached = (maxima[:, :, np.where(on_units, 0, 1)] >= distances).sum(axis=1).max(axis=0)
-    return np.where(np.isnan(distances), np.nan, (reached + 1) / (maxima.shape[1] + 1))
+    reached = (maxima[:, :, np.where(on_units, 0, 1)] >= statistics).sum(axis=1).max(axis=0)
+    return np.where(np.isnan(statistics), np.nan, (reached + 1) / (maxima.shape[1] + 1))
 
 
-def critical_distances(maxima: np.ndarray, level: float) -> np.ndarray:
-    """The distances above which the p-value is at most ``level``: on units, and elsewhere."""
+def critical_values(maxima: np.ndarray, level: float) -> np.ndarray:
+    """The statistics above which the p-value is at most ``level``: on units, and elsewhere."""
     rank = int(level * (maxima.shape[1] + 1) + 1e-9)
     return np.sort(maxima, axis=1)[:, -rank].max(axis=0) if rank else np.full(2, np.inf)
 
@@ -69,7 +68,7 @@ def noise_floors(trial: Trial, nearest: np.ndarray, rng: np.random.Generator) ->
     """The distance that these same sites stay under, 19 times in 20, if all terrain is alike."""
     folds = deal_folds(trial.clusters, trial.units)
     draws = [
-        _to_nearest(trial.null.noise(rng), trial.clusters, trial.units, folds, nearest)
+        _to_nearest(trial.null.field.draw(rng), trial.clusters, trial.units, folds, nearest)
         for _ in range(NOISE_DRAWS)
     ]
     return np.quantile(draws, 0.95, axis=0)

@@ -11,18 +11,18 @@ def headline(novelty: pd.DataFrame) -> str:
         return "The clusters could not be tested against chance, so none can be called novel."
     distinct = novelty[novelty["distinct"]]
     if distinct.empty:
-        return "Nothing novel: no stable cluster lies farther from the units than chance gives."
+        return "Nothing novel: no stable cluster stands clearer of the units than chance gives."
     novel = distinct["verdict"] == "novel"
     sentences = []
     if novel.any():
         sentences.append(
-            f"{_subject(distinct[novel])} novel: stable, matched by no unit, and farther from "
+            f"{_subject(distinct[novel])} novel: stable, matched by no unit, and clearer of "
             "every unit than chance gives."
         )
     if not novel.all():
         sentences.append(
             f"{_subject(distinct[~novel])} distinct, although on ground that the units describe: "
-            "stable, and farther from every unit than chance gives."
+            "stable, and clearer of every unit than chance gives."
         )
     return " ".join(sentences)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from terrasift.clustering.methods import Recipe, assign
-from terrasift.novelty.fisher import Projections
 from terrasift.novelty.null import NullModel, residuals
+from terrasift.novelty.separation import Separation, separation
 from terrasift.validity.blocks import Blocks, make_blocks
 from terrasift.validity.grouping import stratified_sample
 
@@ -49,13 +49,12 @@ class Trial:
             x, clusters, units = x[rows], clusters[rows], units[rows]
             points = None if points is None else points[rows]
         blocks = make_blocks(points, residuals(x, units if units.max() >= 0 else clusters), rng)
-        return cls(x, clusters, units, blocks, NullModel(x, units, blocks), least)
+        null = NullModel(x, units, points if blocks.correlation_length else None, rng)
+        return cls(x, clusters, units, blocks, null, least)
 
-    def nearest_distances(self, x: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-        """Each cluster's distance from its nearest unit; NaN if it is too small."""
-        sizes = np.bincount(clusters)
-        found = Projections(x, clusters, self.units, (len(sizes), int(self.units.max()) + 1))
-        return np.where(sizes >= self.least, found.distance.min(axis=1), np.nan)
+    def separation(self, x: np.ndarray, clusters: np.ndarray) -> Separation:
+        """How clear of the units each cluster stands."""
+        return separation(x, clusters, self.units, self.least)
 
     def on_units(self, clusters: np.ndarray) -> np.ndarray:
         """Whether at least half of each cluster's sites belong to compared units."""
@@ -64,6 +63,6 @@ class Trial:
     def recluster(
         self, x: np.ndarray, recipe: Recipe, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Cluster other features of these sites: the labels, and ``nearest_distances``."""
+        """Cluster other features of these sites: the labels, and each cluster's statistic."""
         labels = assign(recipe.fit(x, rng), x)
-        return labels, self.nearest_distances(x, labels)
+        return labels, self.separation(x, labels).statistic

@@ -65,13 +65,21 @@ def correlation_length(
     z = (residuals - residuals.mean(axis=0))[:, spread > 1e-9] / spread[spread > 1e-9]
     if not z.size:
         return 0.0
+    lengths, products = correlogram(points, z, rng)
+    products = np.einsum("lii->l", products) / z.shape[1]
+    if products[:4].mean() < 3 / np.sqrt(min(len(z), CORRELOGRAM_SITES) * z.shape[1]):
+        return 0.0
+    below = np.flatnonzero(products < UNCORRELATED)
+    # Neighbours must be able to share a block for what correlation they have to be seen.
+    return float(max(lengths[below[0] if below.size else -1], 2 * lengths[0]))
+
+
+def correlogram(
+    points: np.ndarray, z: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rising distances, and at each the matrix of mean products of two sites' features."""
     anchors = rng.permutation(len(points))[:CORRELOGRAM_SITES]
     ranks = np.unique(np.geomspace(1, min(len(points) - 1, 3000), 60).astype(int)) + 1
     distances, others = KDTree(points).query(points[anchors], ranks.tolist())
-    products = np.array([(z[anchors] * z[column]).mean() for column in others.T])
-    if products[:4].mean() < 3 / np.sqrt(len(anchors) * z.shape[1]):
-        return 0.0
-    below = np.flatnonzero(products < UNCORRELATED)
-    lengths = np.median(distances, axis=0)
-    # Neighbours must be able to share a block for what correlation they have to be seen.
-    return float(max(lengths[below[0] if below.size else -1], 2 * lengths[0]))
+    products = np.array([z[anchors].T @ z[column] for column in others.T]) / len(anchors)
+    return np.median(distances, axis=0), (products + products.transpose(0, 2, 1)) / 2

@@ -19,8 +19,8 @@ def spherical_bic(groups: Grouping) -> float:
         groups.means(groups.radii**2) / d, VARIANCE_FLOOR * groups.x.var(axis=0).mean()
     )
     weights = groups.sizes / len(groups.x)
-    mixture = Mixture(weights, groups.centres, variances[:, None, None] * np.eye(d))
-    return mixture.bic(groups.x, "spherical")
+    mixture = Mixture(weights, groups.centres, variances[:, None, None] * np.eye(d), "spherical")
+    return mixture.bic(groups.x)
 
 
 def calinski_harabasz(groups: Grouping) -> float:

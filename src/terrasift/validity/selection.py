@@ -1,7 +1,7 @@
 """From a feature store to the chosen partition: scale, sweep, score and choose."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -70,7 +70,9 @@ def adopt_partition(
         else "The clusters were supplied, and none of terrasift's methods reproduces them all. So "
         "they have no stability or p-value, and none can be called novel."
     )
-    given = Partition(_recipe(SUPPLIED, k, options), {}, np.arange(1, k + 1), labels)
+    given = Partition(
+        replace(trials[best].recipe, method=SUPPLIED, k=k), {}, np.arange(1, k + 1), labels
+    )
     clusters = _store(scaling, x, [given], given, _score_all(x, [given], settings, 1), notes, seed)
     return clusters.assign_attrs(chosen_by="the table", refit_method=stand_in)
 
@@ -111,7 +113,7 @@ def _score_all(
 def _score(x: np.ndarray, partition: Partition, extra: list[str], seed: int) -> dict[str, float]:
     values = score(x, partition.labels, index_names(extra), seed)
     if "covariances" in partition.rule:
-        values["bic"] = Mixture(**partition.rule).bic(x, partition.recipe.covariance)
+        values["bic"] = Mixture(**partition.rule).bic(x)
     if "gap" in extra and partition.rule and x.size:
         values |= gap(x, partition.labels, partition.recipe, seed)
     return values

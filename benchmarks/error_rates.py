@@ -1,0 +1,105 @@
+"""How often the verdicts are right, on synthetic tables whose truth is known.
+
+Usage: python -m benchmarks.error_rates [--seeds N] [--first SEED] [--cores N] [WORD...]
+Words choose the cases whose names hold them all.
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from benchmarks import scenarios
+from terrasift import Assessment, assess
+from terrasift.parallel import run_tasks
+
+DEFAULT_FEATURES = 16
+
+
+def any_distinct(found: Assessment) -> bool:
+    """A discovery, which on structureless data is false."""
+    return bool(found.novelty["distinct"].any())
+
+
+def as_in_the_paper(found: Assessment) -> bool:
+    """Two clusters confirm and the third is novel, while Rand's average hides it."""
+    rand = found.indexes.query("chosen and `index` == 'rand'")["value"].item()
+    return found.novelty["verdict"].tolist() == ["confirms", "confirms", "novel"] and rand > 0.9
+
+
+def smallest_is_distinct(found: Assessment) -> bool:
+    """Of three clusters, the smallest and no other."""
+    return found.novelty["distinct"].tolist() == [False, False, True]
+
+
+def has_verdicts(verdicts: list[str], found: Assessment) -> bool:
+    """These, in any order."""
+    return sorted(found.novelty["verdict"]) == sorted(verdicts)
+
+
+@dataclass(frozen=True)
+class Case:
+    """Tables by seed, the outcome to count, and the settings that differ from the defaults."""
+
+    table: Callable[[int], pd.DataFrame]
+    outcome: Callable[[Assessment], bool]
+    method: str = "gmm"
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def holds(self, seed: int) -> bool:
+        """Whether the outcome comes about with this seed."""
+        settings = {"clustering.methods": [self.method], "novelty.power": False, "seed": seed}
+        return self.outcome(
+            assess(self.table(seed), classes="unit", settings=settings | self.settings)
+        )
+
+
+def _cases() -> dict[str, Case]:
+    cases = {}
+    for d in (2, 5, DEFAULT_FEATURES):
+        cases[f"true illustration {d}"] = Case(partial(scenarios.illustration, d), as_in_the_paper)
+    for d in (5, DEFAULT_FEATURES):
+        hidden = partial(scenarios.hidden_terrain, d)
+        large = partial(scenarios.illustration, d, share=0.2)
+        cases[f"true hidden_terrain {d}"] = Case(hidden, smallest_is_distinct)
+        cases[f"true large_terrain {d}"] = Case(large, smallest_is_distinct)
+    cases["true subdivides"] = Case(
+        partial(scenarios.three_groups, [0, 0, 1]),
+        partial(has_verdicts, ["subdivides", "subdivides", "confirms"]),
+    )
+    cases["true merges"] = Case(
+        scenarios.twin_classes, partial(has_verdicts, ["merges", "confirms"])
+    )
+    noises: dict[str, Callable[[int], pd.DataFrame]] = {"uniform_planet": scenarios.uniform_planet}
+    for d in (5, DEFAULT_FEATURES):
+        noises[f"correlated_field {d}"] = partial(scenarios.correlated_field, d)
+        for kind in scenarios.NOISES + scenarios.HARDER_NOISES:
+            noises[f"{kind} {d}"] = partial(scenarios.noise, kind, d)
+    for name, table in noises.items():
+        for method in ("gmm", "kmeans"):
+            cases[f"false {name} {method}"] = Case(table, any_distinct, method)
+    return cases
+
+
+CASES = _cases()
+
+
+def main() -> None:
+    """Print a line a case."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    for name, default in (("seeds", 40), ("first", 1000), ("cores", 2)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    options = parser.parse_args()
+    seeds = [(seed,) for seed in range(options.first, options.first + options.seeds)]
+    for name, case in CASES.items():
+        if set(options.words) <= set(name.split()):
+            count = sum(run_tasks(case.holds, seeds, options.cores))
+            print(f"{name:<36}{count:>4} of {len(seeds)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
