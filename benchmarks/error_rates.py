@@ -6,9 +6,8 @@ Words choose the cases whose names hold them all.
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
@@ -35,6 +34,14 @@ def smallest_is_distinct(found: Assessment) -> bool:
     return found.novelty["distinct"].tolist() == [False, False, True]
 
 
+def finds_the_unmapped(found: Assessment) -> bool:
+    """What is called novel is the demo's unmapped terrain, and some unit is confirmed."""
+    verdicts, unmapped = found.novelty.set_index("cluster")["verdict"], found.sites["site"]
+    novel = found.sites["cluster"].map(verdicts) == "novel"
+    match = (novel & (unmapped == "unmapped")).sum() / (novel | (unmapped == "unmapped")).sum()
+    return bool(match >= 0.5 and (verdicts == "confirms").any())
+
+
 def has_verdicts(verdicts: list[str], found: Assessment) -> bool:
     """These, in any order."""
     return sorted(found.novelty["verdict"]) == sorted(verdicts)
@@ -42,19 +49,22 @@ def has_verdicts(verdicts: list[str], found: Assessment) -> bool:
 
 @dataclass(frozen=True)
 class Case:
-    """Tables by seed, the outcome to count, and the settings that differ from the defaults."""
+    """Tables by seed, the outcome to count, and the clustering method."""
 
     table: Callable[[int], pd.DataFrame]
     outcome: Callable[[Assessment], bool]
     method: str = "gmm"
-    settings: dict[str, Any] = field(default_factory=dict)
 
     def holds(self, seed: int) -> bool:
         """Whether the outcome comes about with this seed."""
         settings = {"clustering.methods": [self.method], "novelty.power": False, "seed": seed}
-        return self.outcome(
-            assess(self.table(seed), classes="unit", settings=settings | self.settings)
-        )
+        table = self.table(seed)
+        if self.outcome is any_distinct:
+            # Once two null planets match a cluster, 39 cannot bring its p-value down to 0.05.
+            early = assess(table, classes="unit", settings=settings | {"novelty.replicates": 5})
+            if not (early.novelty["p_value"] < 0.4).any():
+                return False
+        return self.outcome(assess(table, classes="unit", settings=settings))
 
 
 def _cases() -> dict[str, Case]:
@@ -66,6 +76,7 @@ def _cases() -> dict[str, Case]:
         large = partial(scenarios.illustration, d, share=0.2)
         cases[f"true hidden_terrain {d}"] = Case(hidden, smallest_is_distinct)
         cases[f"true large_terrain {d}"] = Case(large, smallest_is_distinct)
+    cases["true demo"] = Case(scenarios.demo_planet, finds_the_unmapped)
     cases["true subdivides"] = Case(
         partial(scenarios.three_groups, [0, 0, 1]),
         partial(has_verdicts, ["subdivides", "subdivides", "confirms"]),

@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import rasterio
@@ -13,9 +14,15 @@ from terrasift.clustering.scaling import fit_scaling
 from terrasift.features import compute_features
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.dem import open_tiles
+from terrasift.inputs.demo.export import write_planet
 from terrasift.inputs.demo.noise import fractal
+from terrasift.inputs.demo.planet import make_planet
+from terrasift.inputs.geology import open_map
 from terrasift.sites.grid import SiteGrid
 from terrasift.sites.plan import choose_layout
+from terrasift.sites.units import assign_units
+from terrasift.sources import DEMO
+from terrasift.tables import symbols
 from terrasift.terrain.families import FAMILIES
 
 MARS = "IAU_2015:49900"
@@ -109,10 +116,29 @@ def uniform_planet(seed: int) -> pd.DataFrame:
         path, corner = Path(folder, "synthetic.tif"), Affine(1 / 3, 0, 0, 0, -1 / 3, 90)
         with rasterio.open(path, "w", "GTiff", 1080, 540, 1, MARS, corner, "float32") as raster:
             raster.write(heights, 1)
-        tiles = open_tiles([path])
-        layout = choose_layout(tiles, 400)
-        sites = np.arange(layout.grid.starts[-1])
-        store = compute_features(tiles, layout, sites, list(FAMILIES), 0.9)
-    x = fit_scaling(store, [], "standard")[0].apply(store)
-    lon, lat = layout.grid.centres(sites)
-    return _table(x, arbitrary_map(directions(lon, lat), rng)).assign(lon=lon, lat=lat)
+        table, _ = _features_of(path, 400)
+    classes = arbitrary_map(directions(table["lon"], table["lat"]), rng)
+    return table.assign(unit=np.array(list("ABCDEF"))[classes])
+
+
+def demo_planet(seed: int) -> pd.DataFrame:
+    """The demo's default features and units. Sites on its unmapped terrain are named so."""
+    with TemporaryDirectory() as folder:
+        paths = {name: Path(folder, Path(path).name) for name, path in DEMO.items()}
+        write_planet(make_planet(seed), **paths)
+        table, grid = _features_of(paths["dem"], None)
+        units = assign_units(open_map(paths["geology"]), grid, np.arange(len(table)), 0.5)
+        outline = gpd.read_file(paths["unmapped"]).union_all()
+    unmapped = gpd.points_from_xy(table["lon"], table["lat"]).within(outline)
+    return table.assign(
+        site=np.where(unmapped, "unmapped", "mapped"), unit=symbols(units, units["code"].values)
+    )
+
+
+def _features_of(dem: Path, size_km: float | None) -> tuple[pd.DataFrame, SiteGrid]:
+    tiles = open_tiles([dem])
+    layout = choose_layout(tiles, size_km)
+    store = compute_features(tiles, layout, np.arange(layout.grid.starts[-1]), list(FAMILIES), 0.9)
+    scaling, _ = fit_scaling(store, [], "standard")
+    table = pd.DataFrame(scaling.apply(store), columns=scaling.names)
+    return table.assign(lon=store["lon"].values, lat=store["lat"].values), layout.grid

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from sklearn.cluster import BisectingKMeans
+from sklearn.cluster import BisectingKMeans, KMeans
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
+from terrasift.clustering.kmeans import k_means
 from terrasift.clustering.methods import METHODS, Recipe
 from terrasift.clustering.mixture import Climber, hard_state
 from terrasift.clustering.sweep import fit_partition, sweep
@@ -44,6 +45,26 @@ def test_restarts_find_the_best_k_means_of_iris(seed):
     labels = fit_partition(x, Recipe("kmeans", 3), seed).labels
     squares = sum(x[labels == n].var(axis=0).sum() * (labels == n).sum() for n in (1, 2, 3))
     assert squares == pytest.approx(78.85, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_k_means_is_as_tight_as_scikit_learns(seed):
+    x, _ = make_blobs(800, 7, centers=9, cluster_std=4, random_state=seed)
+    centres, labels = k_means(x, 7, 10, np.random.default_rng(seed))
+    peer = KMeans(7, n_init=10, random_state=seed).fit(x)
+    assert ((x - centres[labels]) ** 2).sum() == pytest.approx(peer.inertia_, rel=0.02)
+
+
+@pytest.mark.parametrize("structure", ["full", "tied", "spherical"])
+def test_bic_chooses_the_structure_that_made_the_data(structure):
+    rng = np.random.default_rng(0)
+    roots = {
+        "full": rng.normal(size=(2, 4, 4)),
+        "tied": [rng.normal(size=(4, 4))] * 2,
+        "spherical": [np.eye(4), 3 * np.eye(4)],
+    }[structure]
+    x = np.concatenate([rng.normal(size=(300, 4)) @ root + 20 * i for i, root in enumerate(roots)])
+    assert fit_partition(x, Recipe("gmm", 2), 0).recipe.covariance == structure
 
 
 def test_bisection_agrees_with_scikit_learn():

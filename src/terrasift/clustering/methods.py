@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
-from sklearn.metrics import pairwise_distances_argmin
 
+from terrasift.clustering.kmeans import k_means
 from terrasift.clustering.mixture import STRUCTURES, Climber, Mixture, hard_state
-from terrasift.clustering.starts import k_means, mixture_starts
+from terrasift.clustering.starts import mixture_starts
 
 Rule = dict[str, np.ndarray]
 
@@ -48,8 +48,8 @@ def assign(rule: Rule, x: np.ndarray) -> np.ndarray:
             labels[rows[_nearest(halves, x[rows]) == 1]] = new + 1
         return labels
     if "exemplars" in rule:
-        nearest = pairwise_distances_argmin(x, rule["exemplars"])
-        return rule["exemplar_components"][nearest]
+        nearest = [_nearest(rule["exemplars"], x[i : i + 512]) for i in range(0, len(x), 512)]
+        return rule["exemplar_components"][np.concatenate(nearest)]
     return _nearest(rule["means"], x)
 
 
@@ -58,18 +58,20 @@ def _gmm(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
 
     With ``auto`` this is done for each structure of covariance, and BIC chooses among them.
     """
-    starts, fitted = mixture_starts(x, recipe.k, rng), []
+    starts, short = mixture_starts(x, recipe.k, rng), []
     for structure in STRUCTURES if recipe.covariance == "auto" else [recipe.covariance]:
         climber = Climber(x, structure)
         ends = (climber.climb(hard_state(labels, recipe.k), 15, 1e-3) for labels in starts)
-        best, _ = max(ends, key=lambda end: end[1])
-        summit, _ = climber.climb(best, 300, min(1e-4, 1e-5 * (len(x) / 500) ** 2))
-        fitted.append(climber.mixture(summit))
-    return asdict(min(fitted, key=lambda mixture: mixture.bic(x)) if fitted[1:] else fitted[0])
+        short.append((climber, *max(ends, key=lambda end: end[1])))
+    short.sort(key=lambda end: end[0].bic(*end[1:]))
+    tolerance = min(1e-4, 1e-5 * (len(x) / 500) ** 2)
+    summits = [(each, *each.climb(state, 300, tolerance)) for each, state, _ in short[:2]]
+    climber, state, _ = min(summits, key=lambda end: end[0].bic(*end[1:]))
+    return asdict(climber.mixture(state))
 
 
 def _kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
-    return {"means": k_means(x, recipe.k, KMEANS_STARTS, rng).cluster_centers_}
+    return {"means": k_means(x, recipe.k, KMEANS_STARTS, rng)[0]}
 
 
 def _bisecting_kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
@@ -77,11 +79,11 @@ def _bisecting_kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -
     clusters, parents, halves = [x], [], []
     while len(clusters) < recipe.k:
         parent = int(np.argmax([rows.var(axis=0).sum() * len(rows) for rows in clusters]))
-        split = k_means(clusters[parent], 2, KMEANS_STARTS, rng)
-        clusters.append(clusters[parent][split.labels_ == 1])
-        clusters[parent] = clusters[parent][split.labels_ == 0]
+        centres, sides = k_means(clusters[parent], 2, KMEANS_STARTS, rng)
+        clusters.append(clusters[parent][sides == 1])
+        clusters[parent] = clusters[parent][sides == 0]
         parents.append(parent)
-        halves.append(split.cluster_centers_)
+        halves.append(centres)
         if not len(clusters[-1]) or not len(clusters[parent]):
             break
     return {"parents": np.array(parents), "halves": np.reshape(halves, (-1, 2, x.shape[1]))}

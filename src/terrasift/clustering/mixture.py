@@ -37,10 +37,7 @@ class Mixture:
 
     def bic(self, x: np.ndarray) -> float:
         """-2 ln L + v ln n, for v free parameters. Lower is better."""
-        k, d = self.means.shape
-        full = d * (d + 1) // 2
-        counts = dict(zip(STRUCTURES, (k * full, full, k * d, d, k), strict=True))
-        free = counts[str(self.structure)] + k * d + k - 1
+        free = free_parameters(str(self.structure), *self.means.shape)
         likelihood = np.logaddexp.reduce(self.log_joint(x), axis=0).sum()
         return float(-2 * likelihood + free * np.log(len(x)))
 
@@ -81,6 +78,11 @@ class Climber:
             if score - previous < tolerance:
                 break
         return state, score
+
+    def bic(self, state: np.ndarray, score: float) -> float:
+        """The BIC at the end of a climb, but for a constant that all structures share."""
+        k, n = state.shape
+        return -2 * n * score + free_parameters(self._covariance, k, self._d) * np.log(n)
 
     def mixture(self, state: np.ndarray) -> Mixture:
         """The mixture that a state implies, in the data's own units."""
@@ -124,6 +126,12 @@ class Climber:
             constant -= 0.5 * (precisions[0] * self._total).sum()
         quadratic = precisions[:, rows, columns] * np.where(rows == columns, -0.5, -1)
         return np.column_stack([constant, linear, quadratic])
+
+
+def free_parameters(structure: str, k: int, d: int) -> int:
+    """Of a mixture of ``k`` components in ``d`` features."""
+    full = d * (d + 1) // 2
+    return (k * full, full, k * d, d, k)[STRUCTURES.index(structure)] + k * d + k - 1
 
 
 def hard_state(labels: np.ndarray, k: int) -> np.ndarray:

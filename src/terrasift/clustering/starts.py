@@ -1,19 +1,11 @@
-"""K-means, and the partitions from which mixtures start."""
-
-import warnings
+"""The partitions from which mixtures start."""
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
+
+from terrasift.clustering.kmeans import k_means
 
 PLAIN_STARTS, TAIL_STARTS = 4, 2
 TAIL_SHARE = 0.08
-
-
-def k_means(x: np.ndarray, k: int, starts: int, rng: np.random.Generator) -> KMeans:
-    """The best of ``starts`` runs."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return KMeans(k, n_init=starts, random_state=rng.integers(2**31)).fit(x)
 
 
 def mixture_starts(x: np.ndarray, k: int, rng: np.random.Generator) -> list[np.ndarray]:
@@ -24,8 +16,8 @@ def mixture_starts(x: np.ndarray, k: int, rng: np.random.Generator) -> list[np.n
     """
     if k == 1:
         return [np.zeros(len(x), dtype=int)]
-    plain = [k_means(x, k, 1, rng).labels_ for _ in range(PLAIN_STARTS)]
-    return plain + [_with_tail(x, k_means(x, k - 1, 1, rng).labels_, k) for _ in range(TAIL_STARTS)]
+    plain = [k_means(x, k, 1, rng)[1] for _ in range(PLAIN_STARTS)]
+    return plain + [_with_tail(x, k_means(x, k - 1, 1, rng)[1], k) for _ in range(TAIL_STARTS)]
 
 
 def _with_tail(x: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

@@ -110,10 +110,10 @@ def _add_uncertainty(
 def _add_significance(
     found: xr.Dataset, trial: Trial, recipe: Recipe, options: Settings, seed: int, cores: int
 ) -> None:
-    tasks = [(trial, recipe, shape) for shape in SHAPES for _ in range(options["replicates"])]
-    maxima = np.reshape(
-        _repeat(significance.null_replicate, tasks, [seed, 3], cores), (len(SHAPES), -1, 2)
-    )
+    # Shapes take turns, so that raising the number of replicates keeps the earlier ones.
+    tasks = [(trial, recipe, shape) for _ in range(options["replicates"]) for shape in SHAPES]
+    nulls = _repeat(significance.null_replicate, tasks, [seed, 3], cores)
+    maxima = np.reshape(nulls, (-1, len(SHAPES), 2)).swapaxes(0, 1)
     observed, on_units = trial.separation(trial.x, trial.clusters), trial.on_units(trial.clusters)
     critical = significance.critical_values(maxima, options["thresholds"]["p_value"])
     found["p_value"][:] = significance.p_values(observed.statistic, on_units, maxima)

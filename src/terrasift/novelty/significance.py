@@ -7,6 +7,9 @@ from terrasift.novelty.comparison import renumber
 from terrasift.novelty.fisher import Projections, deal_folds
 from terrasift.novelty.trial import Trial
 
+# No shape of scatter is ever quite the real one, so a gap of under 3 standard deviations, little
+# more than any cut leaves, never counts as evidence.
+MIN_STATISTIC = 1.2
 INTERVAL_RESAMPLES = 200
 NOISE_DRAWS = 40
 MIN_RESAMPLED_SITES = 10
@@ -21,8 +24,8 @@ def null_replicate(
     must not raise the bar for clusters on mapped ground.
     """
     labels, found = trial.recluster(trial.null.draw(shape, rng), recipe, rng)
-    # No shape is ever quite the real one, so what any cut can give (1) never counts as evidence.
-    return np.array([np.fmax.reduce(s, initial=1) for s in (found[trial.on_units(labels)], found)])
+    parts = (found[trial.on_units(labels)], found)
+    return np.array([np.fmax.reduce(part, initial=MIN_STATISTIC) for part in parts])
 
 
 def p_values(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ UNITS = [
     Unit("Nd", "Dissected terrain (synthetic)", "#e3b75f"),
     Unit("Nc", "Cratered highlands (synthetic)", "#9a6a44"),
 ]
-KNOB_FIELD_RADIUS_DEG = 24
+KNOB_FIELD_RADIUS_DEG = 27
 
 
 @dataclass(frozen=True)

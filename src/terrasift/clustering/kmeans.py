@@ -1,0 +1,85 @@
+"""K-means: greedy k-means++ seeds, then Lloyd's steps.
+
+The null refits thousands of times, and on tables of this size scikit-learn spends most of its
+time on its own overhead.
+"""
+
+import numpy as np
+from numba import njit
+
+MAX_STEPS = 300
+TOLERANCE = 1e-4  # Of the centres' squared shift, as a share of the features' mean variance.
+
+
+def k_means(
+    x: np.ndarray, k: int, starts: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The centres and labels of the best of ``starts`` runs."""
+    rows = np.ascontiguousarray(x, dtype=float)
+    columns, settled = np.ascontiguousarray(rows.T), TOLERANCE * rows.var(axis=0).mean()
+    draws = rng.random((starts, k, 2 + int(np.log(k))))
+    runs = (_lloyd(rows, columns, _seeds(rows, columns, each), settled) for each in draws)
+    return min(runs, key=lambda run: run[2])[:2]
+
+
+@njit(cache=True)
+def _squares(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
+    out[:] = 0
+    for f in range(len(centre)):
+        column, value = columns[f], centre[f]
+        for i in range(len(out)):
+            out[i] += (column[i] - value) ** 2
+
+
+@njit(cache=True)
+def _seeds(rows: np.ndarray, columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Each seed is the best of a few rows drawn by squared distance from the seeds so far."""
+    n = len(rows)
+    centres, nearest, trial = np.empty((len(draws), len(columns))), np.empty(n), np.empty(n)
+    for c in range(len(draws)):
+        best, lowest = int(draws[0, 0] * n), np.inf
+        for draw in draws[c] if c else draws[0, :0]:
+            left, row = draw * nearest.sum(), 0
+            while row < n - 1 and left >= nearest[row]:
+                left -= nearest[row]
+                row += 1
+            _squares(columns, rows[row], trial)
+            total = 0.0
+            for i in range(n):
+                total += min(trial[i], nearest[i])
+            if total < lowest:
+                best, lowest = row, total
+        for f in range(len(columns)):
+            centres[c, f] = rows[best, f]
+        _squares(columns, centres[c], trial)
+        for i in range(n):
+            nearest[i] = min(trial[i], nearest[i]) if c else trial[i]
+    return centres
+
+
+@njit(cache=True)
+def _lloyd(
+    rows: np.ndarray, columns: np.ndarray, centres: np.ndarray, settled: float
+) -> tuple[np.ndarray, np.ndarray, float]:
+    (k, d), n = centres.shape, len(rows)
+    labels, nearest, trial, shift = np.zeros(n, np.int64), np.empty(n), np.empty(n), np.inf
+    for step in range(MAX_STEPS + 1):
+        nearest[:] = np.inf
+        for c in range(k):
+            _squares(columns, centres[c], trial)
+            for i in range(n):
+                labels[i] = c if trial[i] < nearest[i] else labels[i]
+                nearest[i] = trial[i] if trial[i] < nearest[i] else nearest[i]
+        if shift <= settled or step == MAX_STEPS:
+            break
+        sums, counts, shift = np.zeros((k, d)), np.zeros(k), 0.0
+        for i in range(n):
+            total, row = sums[labels[i]], rows[i]
+            counts[labels[i]] += 1
+            for f in range(d):
+                total[f] += row[f]
+        for c in range(k):
+            for f in range(d if counts[c] else 0):
+                shift += (sums[c, f] / counts[c] - centres[c, f]) ** 2
+                centres[c, f] = sums[c, f] / counts[c]
+    return centres, labels, nearest.sum()
