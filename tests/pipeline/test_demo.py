@@ -30,3 +30,12 @@ def test_a_second_run_does_nothing(demo_run):
     assert times() == before
     assert "Nothing to do" in output and "SYNTHETIC" in output
     assert str(demo_run / "report/index.html") in output
+
+
+def test_the_unmapped_terrain_is_novel_and_mapped_units_are_confirmed(demo_run):
+    sites, novelty = (pd.read_csv(demo_run / f"{name}.csv") for name in ("sites", "novelty"))
+    outline = gpd.read_file(demo_run / "demo/synthetic_unmapped_terrain.gpkg").union_all()
+    planted = gpd.points_from_xy(sites["lon"], sites["lat"]).within(outline)
+    verdicts = novelty.set_index("cluster")["verdict"]
+    assert verdicts[verdicts == "novel"].index.tolist() == [sites["cluster"][planted].mode()[0]]
+    assert (verdicts == "confirms").any()

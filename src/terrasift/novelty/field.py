@@ -25,10 +25,12 @@ class Field:
         self._axes = np.linalg.eigh(products[:8].mean(axis=0))[1]
         along = np.einsum("ia,lij,ja->al", self._axes, products, self._axes)
         apart = distances[distances > 0] if distances.any() else np.ones(1)
-        self._lengths = np.geomspace(0.6 * apart[0], 0.5 * apart[-1], SCALES)
+        self._lengths = np.geomspace(0.8 * apart[0], 0.5 * apart[-1], SCALES)
         kernels = np.exp(-0.5 * (distances[:, None] / self._lengths) ** 2)
-        shares = np.array([nnls(kernels, curve)[0] for curve in along]).T
-        self._shares = shares / np.maximum(shares.sum(axis=0), 1)
+        # A heavy last row makes the kernels' shares and that of white noise sum to one.
+        system = np.vstack([np.pad(kernels, ((0, 0), (0, 1))), np.full(SCALES + 1, 100)])
+        shares = np.array([nnls(system, np.append(curve, 100))[0] for curve in along]).T
+        self._shares = shares[:-1] / shares.sum(axis=0)
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """Rows of standard normal features."""
