@@ -2,17 +2,23 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
 import rasterio
 from rasterio import Affine
 
+from terrasift.features import compute_features, merge_features
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.dem import open_tiles
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.mosaic import open_mosaics
+from terrasift.inputs.raster import open_raster
+from terrasift.settings import load
 from terrasift.sites.window import Window, cut_windows
+from terrasift.study import open_mask, plan_study
+from terrasift.tables import features_table
 
 MARS = "IAU_2015:49900"
 RADIUS_M = 3_396_190.0
@@ -69,7 +75,33 @@ def write_map(path, shapes, crs=MARS, field="Unit", **options):
     return path
 
 
-def windows(paths, lon, lat, size_km=600, cells=20):
-    with open_mosaics(open_tiles(paths)) as mosaics:
+def windows(paths, lon, lat, size_km=600, cells=20, crs=None):
+    with open_mosaics(open_tiles(paths, crs)) as mosaics:
         window = Window(RADIUS_M, size_km, cells)
         return cut_windows(mosaics, window, np.array(lon, float), np.array(lat, float))
+
+
+def all_heights(tile):
+    with open_raster(Path(tile.path)) as dataset:
+        return tile.heights_m(dataset, range(dataset.height), range(dataset.width))
+
+
+def symbols_at(geology, *points):
+    lon, lat = np.array(points, float).T
+    return [geology.units[i].symbol if i >= 0 else None for i in geology.units_at(lon, lat)]
+
+
+def features_of_study(folder, dem, **given):
+    """features.csv as a run would compute it, in this process. ``a__b`` is the setting ``a.b``."""
+    overrides = [(key.replace("__", "."), value) for key, value in given.items()]
+    settings = load(overrides=[("dem", dem), *overrides])
+    plan = plan_study(settings, folder)
+    options = settings["features"]["families"], settings["sites"]["min_valid_share"]
+    mask = open_mask(settings, plan.layout)
+    batches = [
+        compute_features(
+            [plan.tiles[i] for i in batch.tiles], plan.layout, batch.sites, *options, mask
+        )
+        for batch in plan.batches.values()
+    ]
+    return features_table(merge_features(batches, plan)).set_index("site")

@@ -1,20 +1,13 @@
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 from rasterio import Affine
-from support import RADIUS_M, uniform_planet, windows, write_raster
+from support import RADIUS_M, all_heights, uniform_planet, windows, write_raster
 
 from terrasift import InputError
 from terrasift.inputs.dem import open_tile, open_tiles
 from terrasift.inputs.files import find_tiles
-from terrasift.inputs.raster import open_raster
-
-
-def all_heights(tile):
-    with open_raster(Path(tile.path)) as dataset:
-        return tile.heights_m(dataset, range(dataset.height), range(dataset.width))
 
 
 @pytest.mark.parametrize("suffix", ["lbl", "xml", "img"])
@@ -53,7 +46,7 @@ def test_a_glob_lists_a_labelled_image_once(data):
 
 
 @pytest.mark.parametrize(
-    ("nodata", "declared"), [(np.nan, None), (-32768, None), (-3.4e38, None), (7, 7)]
+    ("nodata", "declared"), [(np.nan, None), (-32768, None), (-9999, None), (-3.4e38, None), (7, 7)]
 )
 def test_gaps_are_masked(tmp_path, nodata, declared):
     heights = np.ones((10, 20), np.float32)

@@ -1,16 +1,11 @@
 import numpy as np
 import pytest
 from shapely import Polygon, box
-from support import write_map, write_raster
+from support import symbols_at, write_map, write_raster
 
 from terrasift import InputError
 from terrasift.inputs.body import Body
 from terrasift.inputs.geology import open_map
-
-
-def symbols_at(geology, *points):
-    lon, lat = np.array(points, float).T
-    return [geology.units[i].symbol if i >= 0 else None for i in geology.units_at(lon, lat)]
 
 
 @pytest.mark.parametrize("name", ["sim3292_rebuilt.gpkg", "sim3292_rebuilt.tif"])

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 from pyproj import CRS, Proj
+from rasterio import Affine
 
 from terrasift.errors import InputError
+from terrasift.inputs.body import stated_radius_m
 
 
 @dataclass(frozen=True)
@@ -68,18 +70,61 @@ def extent_of_points(lon: np.ndarray, lat: np.ndarray) -> Extent:
     return Extent(west, float(lat.min()), west + 360 - float(gaps[widest]), float(lat.max()))
 
 
-def check_crs(crs: CRS, path: Path) -> None:
-    """Refuse coordinate systems that would put the data in the wrong place."""
+def checked_crs(crs: CRS, path: Path) -> CRS:
+    """The horizontal part of a coordinate system, unless it would put data in the wrong place."""
+    while crs.is_compound or crs.is_bound:
+        crs = crs.sub_crs_list[0] if crs.is_compound else CRS(crs.source_crs)
     if crs.ellipsoid is None:
         raise InputError(
             f"{path}: its coordinate system ({crs.name}) is local and names no body. "
             "Export the file with a planetary coordinate system."
         )
-    if any(axis.direction == "west" for axis in crs.axis_info):
+    # GeoTIFF cannot store a westward axis, so there only the IAU's name for the system shows it.
+    planetographic = "/ Ographic" in crs.name and not crs.name.startswith("Earth")
+    if planetographic or any(axis.direction == "west" for axis in crs.axis_info):
         raise InputError(
-            f"{path}: its longitudes are west-positive ({crs.name}). "
-            "Reproject it to east-positive, planetocentric coordinates."
+            f"{path}: its coordinates are west-positive or planetographic ({crs.name}). "
+            "Reproject it to east-positive, planetocentric ones, or correct a mistaken tag."
         )
+    in_degrees = crs.is_projected or np.isclose(
+        crs.axis_info[0].unit_conversion_factor, np.pi / 180
+    )
+    if not in_degrees or (crs.prime_meridian and crs.prime_meridian.longitude):
+        raise InputError(
+            f"{path}: its longitudes are not degrees from the body's prime meridian ({crs.name}). "
+            "Reproject it to the body's usual coordinates."
+        )
+    return crs
+
+
+def is_earth_default(crs: CRS) -> bool:
+    """Whether it is degrees on WGS 84, which programs write when they are told of no other."""
+    return crs.is_geographic and crs.ellipsoid is not None and crs.ellipsoid.name == "WGS 84"
+
+
+def is_cylindrical(crs: CRS) -> bool:
+    """Whether it is equirectangular, so that its coordinates are degrees on another scale."""
+    operation = crs.coordinate_operation
+    return bool(operation and operation.method_name.startswith("Equidistant Cylindrical"))
+
+
+def degrees_from_metres(crs: CRS) -> Affine:
+    """From equirectangular coordinates to longitude and latitude, with no wrap at any seam."""
+    assert crs.coordinate_operation is not None
+    stated = {
+        p.name: float(p.value) * p.unit_conversion_factor for p in crs.coordinate_operation.params
+    }
+    parallel = stated.get("Latitude of 1st standard parallel", 0.0)
+    per_metre = np.degrees(1 / stated_radius_m(crs))
+    return (
+        Affine.translation(
+            np.degrees(stated.get("Longitude of natural origin", 0.0)),
+            np.degrees(stated.get("Latitude of natural origin", 0.0)),
+        )
+        @ Affine.scale(per_metre / np.cos(parallel), per_metre)
+        @ Affine.translation(-stated.get("False easting", 0.0), -stated.get("False northing", 0.0))
+        @ Affine.scale(crs.axis_info[0].unit_conversion_factor)
+    )
 
 
 @cache

@@ -8,8 +8,10 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body, body_of
+from terrasift.inputs.files import label_for
+from terrasift.inputs.layers import is_polygons
 from terrasift.inputs.legend import Unit, read_legend
-from terrasift.inputs.polygon_map import PolygonMap, is_polygons
+from terrasift.inputs.polygon_map import PolygonMap
 from terrasift.inputs.raster_map import RasterMap
 
 
@@ -57,7 +59,7 @@ def open_map(
     group_by: str | None = None,
 ) -> GeologicMap:
     """Read polygons or a raster of ids. The arguments are the ``geology`` settings."""
-    path = Path(path)
+    path = label_for(Path(path))
     if not path.exists():
         raise InputError(f"{path}: no such file. Check the map's path.")
     listed = read_legend(Path(legend), unit_field) if legend else None

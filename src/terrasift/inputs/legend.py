@@ -31,7 +31,14 @@ class Legend:
     def groups(self, column: str) -> dict[str, str]:
         """Each symbol's entry in another column."""
         entries = self.table.cells[self.table.require(column, "geology.group_by")]
-        return {unit.symbol: entry for unit, entry in zip(self.units, entries, strict=True)}
+        groups: dict[str, str] = {}
+        for (line, entry), unit in zip(entries.items(), self.units, strict=True):
+            if groups.setdefault(unit.symbol, entry) != entry:
+                raise InputError(
+                    f"{self.table.path}: line {line} gives '{unit.symbol}' a second '{column}'. "
+                    "Put each unit in one group."
+                )
+        return groups
 
     def symbols_by_id(self) -> dict[int, str]:
         """The unit that each value of a raster stands for."""

@@ -6,7 +6,11 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body, body_of
-from terrasift.inputs.polygon_map import PolygonMap, is_polygons
+from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.files import label_for
+from terrasift.inputs.integrity import check_whole
+from terrasift.inputs.layers import is_polygons
+from terrasift.inputs.polygon_map import PolygonMap
 from terrasift.inputs.raster import crs_of, open_raster, place, read_window
 
 
@@ -14,7 +18,7 @@ class Mask:
     """A mask on ``body``. A raster is read a window at a time, so it may be as large as the DEM."""
 
     def __init__(self, path: Path, body: Body) -> None:
-        self._path = path
+        self._path = path = label_for(path)
         self._polygons = (
             PolygonMap(path, None, None) if path.exists() and is_polygons(path) else None
         )
@@ -22,12 +26,27 @@ class Mask:
             crs = self._polygons.crs
         else:
             with open_raster(path) as dataset:
+                if dataset.count != 1:
+                    raise InputError(
+                        f"{path}: has {dataset.count} bands. Give a mask of one band, "
+                        "which is 0 on the ground to keep."
+                    )
                 crs = crs_of(dataset)
                 self._placement = place(dataset, crs)
+                check_whole(dataset)
         if crs and not body.matches(body_of(crs)):
             raise InputError(
                 f"{path}: is a mask on {body_of(crs)}, but the DEM is on {body}. "
                 "Correct its coordinate system."
+            )
+
+    def check_overlap(self, tiles: list[Extent]) -> None:
+        """Refuse a mask that lies off the DEM, and so would silently leave nothing out."""
+        extent = (self._polygons or self._placement).extent()
+        if not any(tile.clipped(extent) for tile in tiles):
+            raise InputError(
+                f"{self._path}: covers {extent}, and so masks none of the DEM. "
+                "Check its coordinate system, or remove the setting mask."
             )
 
     def covers(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:

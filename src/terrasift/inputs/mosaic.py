@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from terrasift.inputs.mask import Mask
 
 GDAL_CACHE_BYTES = 128 * 2**20
+_extent = cache(Placement.extent)
 
 
 @dataclass(frozen=True)
@@ -95,15 +97,49 @@ def open_mosaics(tiles: list[Tile], mask: "Mask | None" = None) -> Iterator[list
         stack.enter_context(rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE_BYTES))
         for tile in sorted(tiles, key=lambda tile: tile.resolution_m):
             dataset = stack.enter_context(open_raster(Path(tile.path)))
-            for mosaic in mosaics:
-                if (offset := _offset(mosaic.placement, tile.placement)) is not None:
-                    mosaic.members.append(Member(tile, dataset, *offset))
-                    break
-            else:
-                mosaics.append(
-                    Mosaic(tile.placement, tile.pixel_m, [Member(tile, dataset, 0, 0)], mask)
-                )
-        yield mosaics
+            _add(mosaics, tile, dataset, mask)
+        yield [_centred(mosaic) for mosaic in mosaics]
+
+
+def _add(mosaics: list[Mosaic], tile: Tile, dataset: DatasetReader, mask: "Mask | None") -> None:
+    """Put a tile with those on its grid, but not ahead of an earlier tile that it overlaps."""
+    for place, mosaic in reversed(list(enumerate(mosaics))):
+        if (offset := _offset(mosaic.placement, tile.placement)) is None:
+            continue
+        members = [*mosaic.members, Member(tile, dataset, *offset)]
+        if not mosaic.period and _span(members) * tile.placement.step_x > _turn(tile.placement):
+            continue
+        between = (
+            member.tile.placement for later in mosaics[place + 1 :] for member in later.members
+        )
+        if any(_extent(other).clipped(_extent(tile.placement)) for other in between):
+            # Its neighbours come along, so that heights are interpolated across their edges.
+            mosaics.append(replace(mosaic, members=members))
+        else:
+            mosaics[place] = replace(mosaic, members=members)
+        return
+    mosaics.append(Mosaic(tile.placement, tile.pixel_m, [Member(tile, dataset, 0, 0)], mask))
+
+
+def _centred(mosaic: Mosaic) -> Mosaic:
+    """A grid that does not repeat wraps longitudes about its middle, so it must span its tiles."""
+    if mosaic.period or mosaic.placement.projected:
+        return mosaic
+    grid, first = mosaic.placement, min(member.column for member in mosaic.members)
+    return replace(
+        mosaic,
+        placement=replace(grid, left=grid.left + first * grid.step_x, width=_span(mosaic.members)),
+        members=[replace(member, column=member.column - first) for member in mosaic.members],
+    )
+
+
+def _span(members: list[Member]) -> int:
+    stop = max(member.column + member.tile.placement.width for member in members)
+    return stop - min(member.column for member in members)
+
+
+def _turn(grid: Placement) -> float:
+    return np.inf if grid.projected else 360 + grid.step_x
 
 
 def _offset(grid: Placement, other: Placement) -> tuple[int, int] | None:

@@ -1,4 +1,4 @@
-"""What a PDS3 label says that GDAL does not pass on, or gets wrong."""
+"""What a PDS3 or ISIS label says that GDAL does not pass on, or gets wrong."""
 
 import json
 from typing import Any
@@ -8,11 +8,11 @@ from rasterio.io import DatasetReader
 
 
 def label_of(dataset: DatasetReader) -> dict[str, Any]:
-    """The PDS3 label as nested mappings; empty for other formats."""
-    if dataset.driver != "PDS":
+    """The PDS3 or ISIS label as nested mappings; empty for other formats."""
+    if dataset.driver not in ("PDS", "ISIS3"):
         return {}
     # rasterio splits the JSON text at its first colon, as if it were a key and a value.
-    ((head, tail),) = dataset.tags(ns="json:PDS").items()
+    ((head, tail),) = dataset.tags(ns=f"json:{dataset.driver}").items()
     return json.loads(f"{head}:{tail}")
 
 
@@ -50,10 +50,20 @@ def lacks_offsets(label: dict[str, Any]) -> bool:
     return stated is not None and not abs(_number(stated.get("LINE_PROJECTION_OFFSET"))) >= 0
 
 
-def is_west_positive(label: dict[str, Any]) -> bool:
-    """Whether the label counts longitude westward."""
-    direction = label.get("IMAGE_MAP_PROJECTION", {}).get("POSITIVE_LONGITUDE_DIRECTION", "")
-    return "WEST" in str(direction).upper()
+def foreign_convention(label: dict[str, Any]) -> str:
+    """How the label departs from east-positive, planetocentric coordinates, if it does."""
+    stated = label.get("IMAGE_MAP_PROJECTION") or label.get("IsisCube", {}).get("Mapping", {})
+
+    def either(pds3: str, isis: str) -> Any:
+        return stated.get(pds3, stated.get(isis))
+
+    if "WEST" in str(either("POSITIVE_LONGITUDE_DIRECTION", "LongitudeDirection")).upper():
+        return "longitudes are west-positive"
+    polar = _number(either("C_AXIS_RADIUS", "PolarRadius"))
+    flattened = polar < _number(either("A_AXIS_RADIUS", "EquatorialRadius"))
+    if flattened and "GRAPHIC" in str(either("COORDINATE_SYSTEM_NAME", "LatitudeType")).upper():
+        return "latitudes are planetographic"
+    return ""
 
 
 def _number(entry: Any) -> float:

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import rasterio
 from pyproj import CRS
-from pyproj.exceptions import CRSError
 from rasterio import Affine
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
@@ -15,8 +14,15 @@ from rasterio.windows import Window
 
 from terrasift.errors import InputError
 from terrasift.inputs import pds
-from terrasift.inputs.body import stated_radius_m
-from terrasift.inputs.coordinates import Extent, check_crs, extent_of_points, projection
+from terrasift.inputs.coordinates import (
+    Extent,
+    checked_crs,
+    degrees_from_metres,
+    extent_of_points,
+    is_cylindrical,
+    is_earth_default,
+    projection,
+)
 
 # Labels round their pixel sizes. Grids that agree within this share of a pixel are one grid.
 ALIGNMENT_PX = 0.05
@@ -115,40 +121,44 @@ def read_window(
     shape: tuple[int, int] | None = None,
 ) -> np.ma.MaskedArray:
     """Stored values, north up, with every declared kind of nodata masked."""
-    first = placement.height - rows.stop if placement.south_first else rows.start
-    window = Window(columns.start, first, len(columns), len(rows))
+    if not placement.south_first:
+        return read_stored(dataset, rows, columns, shape)
+    flipped = range(placement.height - rows.stop, placement.height - rows.start)
+    return read_stored(dataset, flipped, columns, shape)[::-1]
+
+
+def read_stored(
+    dataset: DatasetReader, rows: range, columns: range, shape: tuple[int, int] | None = None
+) -> np.ma.MaskedArray:
+    """As ``read_window``, but with rows in the file's own order."""
+    window = Window(columns.start, rows.start, len(columns), len(rows))
     try:
-        values = dataset.read(1, window=window, masked=True, out_shape=shape)
+        return dataset.read(1, window=window, masked=True, out_shape=shape)
     except RasterioError as error:
         raise InputError(
             f"{dataset.name}: its data are truncated or damaged ({error.__cause__ or error}). "
             "Download or export it again."
         ) from error
-    return values[::-1] if placement.south_first else values
 
 
-def crs_of(dataset: DatasetReader, assumed: str | None = None) -> CRS:
-    """The raster's coordinate system, or ``assumed`` if it has none."""
+def crs_of(
+    dataset: DatasetReader, assumed: CRS | None = None, fix: str = "gdal_edit -a_srs"
+) -> CRS:
+    """The raster's coordinate system, or ``assumed`` if it has none or only Earth's default."""
     path = Path(dataset.name)
     if dataset.transform.is_identity:
         raise InputError(
-            f"{path}: has no georeferencing. Give its label or world file beside it, "
-            "or set its corners with gdal_translate -a_ullr."
+            f"{path}: has no georeferencing. Give its label or world file beside it, or set its "
+            f"corners with gdal_edit -a_ullr and its coordinate system with {fix}."
         )
-    if not (dataset.crs or assumed):
+    stated = CRS(dataset.crs.to_wkt()) if dataset.crs else None
+    crs = assumed if assumed and (stated is None or is_earth_default(stated)) else stated
+    if crs is None:
         raise InputError(
-            f"{path}: has no coordinate system. Supply one with the setting dem_crs, "
+            f"{path}: has no coordinate system. Supply one with {fix}, "
             "such as IAU_2015:49900 for degrees on Mars."
         )
-    try:
-        crs = CRS(dataset.crs.to_wkt() if dataset.crs else assumed)
-    except CRSError as error:
-        raise InputError(
-            f"dem_crs: '{assumed}' is not a coordinate system. "
-            "Give a code such as IAU_2015:49900, a PROJ string or WKT."
-        ) from error
-    check_crs(crs, path)
-    return crs
+    return checked_crs(crs, path)
 
 
 def place(dataset: DatasetReader, crs: CRS) -> Placement:
@@ -175,46 +185,33 @@ def place(dataset: DatasetReader, crs: CRS) -> Placement:
 
 def _transform(dataset: DatasetReader, crs: CRS) -> tuple[Affine, str]:
     transform, label = dataset.transform, pds.label_of(dataset)
-    if pds.is_west_positive(label):
+    if convention := pds.foreign_convention(label):
         raise InputError(
-            f"{dataset.name}: its longitudes are west-positive. "
-            "Convert it to east-positive, planetocentric coordinates."
+            f"{dataset.name}: its {convention}. "
+            "Convert it to east-positive, planetocentric coordinates, as with ISIS's map2map."
         )
     if crs.coordinate_operation is None or not crs.is_projected:
         return transform, ""
-    method = crs.coordinate_operation.method_name
-    if method.startswith("Equidistant Cylindrical"):
+    west, south, east, north = dataset.bounds
+    if np.allclose([east - west, abs(north), abs(south)], [360, 90, 90], atol=1):
+        raise InputError(
+            f"{dataset.name}: its corners are in degrees, but its coordinate system is projected. "
+            "Give it one in degrees, such as IAU_2015:49900 for Mars, with gdal_edit -a_srs."
+        )
+    if is_cylindrical(crs):
         from_limits = pds.degrees_from_limits(label, dataset.width, dataset.height)
         if from_limits is not None:
             return from_limits, ""
     if pds.lacks_offsets(label):
-        if "Polar Stereographic" not in method:
+        if "Polar Stereographic" not in crs.coordinate_operation.method_name:
             raise InputError(
                 f"{dataset.name}: its label has no projection offsets. Use a PDS4 label or GeoTIFF."
             )
         half_x, half_y = transform.a * dataset.width / 2, transform.e * dataset.height / 2
         transform = Affine(transform.a, 0, -half_x, 0, transform.e, -half_y)
-    if method.startswith("Equidistant Cylindrical"):
-        return _degrees_from_metres(crs) @ transform, ""
+    if is_cylindrical(crs):
+        return degrees_from_metres(crs) @ transform, ""
     return transform, crs.to_wkt()
-
-
-def _degrees_from_metres(crs: CRS) -> Affine:
-    assert crs.coordinate_operation is not None
-    stated = {
-        p.name: float(p.value) * p.unit_conversion_factor for p in crs.coordinate_operation.params
-    }
-    parallel = stated.get("Latitude of 1st standard parallel", 0.0)
-    per_metre = np.degrees(1 / stated_radius_m(crs))
-    return (
-        Affine.translation(
-            np.degrees(stated.get("Longitude of natural origin", 0.0)),
-            np.degrees(stated.get("Latitude of natural origin", 0.0)),
-        )
-        @ Affine.scale(per_metre / np.cos(parallel), per_metre)
-        @ Affine.translation(-stated.get("False easting", 0.0), -stated.get("False northing", 0.0))
-        @ Affine.scale(crs.axis_info[0].unit_conversion_factor)
-    )
 
 
 def _exact_step(step: float, count: int) -> float:

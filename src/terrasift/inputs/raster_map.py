@@ -6,6 +6,7 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.integrity import check_whole
 from terrasift.inputs.legend import Legend, Unit
 from terrasift.inputs.raster import crs_of, open_raster, place, read_window
 
@@ -29,11 +30,14 @@ class RasterMap:
                 )
             self.crs = crs_of(dataset)
             self._placement = place(dataset, self.crs)
+            check_whole(dataset)
             stored = read_window(
                 dataset, self._placement, range(dataset.height), range(dataset.width)
             )
             self.note = dataset.tags().get("NOTE", "")
-        self._values = np.ma.masked_invalid(stored, copy=False)
+        if stored.dtype.kind == "f":
+            stored[~(np.abs(stored.data) < 1e30)] = np.ma.masked
+        self._values = stored
         ids = np.unique(self._values.compressed())
         if len(ids) > MAX_UNITS or (ids % 1).any():
             raise InputError(
