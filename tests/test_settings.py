@@ -46,12 +46,39 @@ def test_an_override_is_yaml(text):
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("\n", "\r\n"),
+        (": ", ":\N{NO-BREAK SPACE}"),
+        ("size_km:", "Size KM :"),
+        ("sites", "SITES"),
+        ("12.5", "12,5"),
+        ("12.5", "'12.5'"),
+        ("seed: 3", 'seed: "3"'),
+        ("false", "No"),
+        ("kmeans", "KMeans"),
+        ("'2014'", "2014"),
+    ],
+)
+def test_a_study_file_as_people_type_it(tmp_path, old, new):
+    clean = (
+        "sites:\n  size_km: 12.5\nseed: 3\nnovelty: {power: false}\n"
+        "clustering: {methods: [kmeans]}\ngeology: {layer: '2014'}\n"
+    )
+    assert old in clean
+    assert load_text(tmp_path, clean.replace(old, new)) == load_text(tmp_path, clean)
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("sites: {size_kn: 3}", "unknown setting 'sites.size_kn'. Did you mean 'sites.size_km'"),
         ("size_km: 3", "Did you mean 'sites.size_km'"),
-        ("Seed: 3", "Did you mean 'seed'"),
-        ("sites: {size_km: '1,5'}", "decimal point"),
+        ("seed: 3\nSeed: 4", "Did you mean 'seed'"),
+        ("seed: 2024-13-45", "not valid YAML"),
+        ("clustering:\n  k: 2,5", "such as \\[2, 3, 4"),
+        ("novelty: {replicates: 1000000}", "from 1 to 9999"),
+        ("sites: {size_km: '1,500'}", "decimal point"),
         ("sites: {size_km: .nan}", "'sites.size_km' cannot be"),
         ("clustering: {methods: [kmean]}", "one of: gmm, kmeans"),
         ("clustering: {k: [2, 9000]}", "from 1 to 50"),

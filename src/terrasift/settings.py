@@ -4,6 +4,7 @@ import copy
 import difflib
 import json
 import math
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,7 @@ Settings = dict[str, Any]
 
 DEFAULTS = PIPELINE / "config.yaml"
 SCHEMA = PIPELINE / "workflow" / "schemas" / "config.schema.yaml"
+TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def load(
@@ -75,8 +77,8 @@ def _schema() -> dict[str, Any]:
 
 def _parse(text: str, source: Path | str) -> Any:
     try:
-        return YAML(typ="safe", pure=True).load(text)
-    except YAMLError as error:
+        return YAML(typ="safe", pure=True).load(text.replace("\N{NO-BREAK SPACE}", " "))
+    except (YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
@@ -98,7 +100,10 @@ def _normalise(value: Any, schema: dict[str, Any], base: Path) -> Any:
                 value = dict(zip(schema["positional"], values, strict=False))
         if isinstance(value, dict):
             known = schema["properties"]
-            return {str(k): _normalise(v, known.get(k, {}), base) for k, v in value.items()}
+            names = {key: _spelling(key, set(known) - set(value)) for key in value}
+            return {
+                names[k]: _normalise(v, known.get(names[k], {}), base) for k, v in value.items()
+            }
     elif "array" in kinds and not (value is None and "null" in kinds):
         if isinstance(value, dict) and set(value) == set(schema.get("positional", [None])):
             value = [value[name] for name in schema["positional"]]
@@ -108,11 +113,32 @@ def _normalise(value: Any, schema: dict[str, Any], base: Path) -> Any:
         return [_normalise(item, schema["items"], base) for item in items]
     elif schema.get("path") and isinstance(value, str | Path) and str(value):
         return str((base / Path(value).expanduser()).resolve())
+    elif isinstance(value, str):
+        return _from_text(value, schema)
+    elif "string" in kinds and type(value) is int:
+        return _normalise(str(value), schema, base)
     elif isinstance(value, float) and not math.isfinite(value):
         return str(value)
     elif isinstance(value, float) and value.is_integer():
         return int(value)
     return value
+
+
+def _spelling(word: Any, known: Iterable[Any]) -> str:
+    """A known name that differs from ``word`` only in letter case, spaces or hyphens."""
+    plain = re.sub(r"[\s-]+", "_", str(word).strip().lower())
+    return plain if plain in known else str(word)
+
+
+def _from_text(text: str, schema: dict[str, Any]) -> Any:
+    kinds, word = schema.get("type", []), text.strip().lower()
+    if "boolean" in kinds:
+        return TRUTHS.get(word, text)
+    # 1,500 may be one and a half or fifteen hundred, and k: 2,5 is a list without its brackets.
+    decimal = "[.,]" if "number" in kinds and not re.fullmatch(r".*,\d{3}", word) else "[.]"
+    if ("number" in kinds or "integer" in kinds) and re.fullmatch(rf"-?\d+({decimal}\d+)?", word):
+        return _normalise(float(word.replace(",", ".")), schema, Path())
+    return _spelling(text, schema.get("enum", []))
 
 
 def _merge(base: Settings, update: Settings) -> Settings:

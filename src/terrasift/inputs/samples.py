@@ -1,7 +1,9 @@
 """A user's own table of features, as the stores that a DEM and a map would have given."""
 
 import json
+import re
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from terrasift.errors import InputError
 from terrasift.inputs.tables import Table
 
 MIN_ROWS, MAX_ROWS, MAX_FEATURES, MAX_CLASSES, MAX_CLUSTERS = 10, 2_000_000, 64, 1000, 50
+FILL_VALUES = (-999, -9999, -32768)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,11 @@ def read_samples(
     used = [table.require(name, "a feature") for name in names] or list(
         filter(table.holds_numbers, others)
     )
+    if clash := [name for name in used if name in ("site", "lon", "lat")]:
+        raise InputError(
+            f"{table.path}: '{clash[0]}' names a row or gives its position, and cannot be a "
+            "feature. To cluster on it, copy it to a column of another name."
+        )
     if not 1 <= len(used) <= MAX_FEATURES:
         raise InputError(
             f"{table.path}: has {len(used)} columns of numbers to cluster. "
@@ -63,7 +71,9 @@ def read_samples(
             f"{table.path}: line {table.cells.index[empty][0]} has no value for any feature. "
             "Fill it in, or remove the row."
         )
-    notes = []
+    notes = _doubts(values, by_class)
+    if (lon is None) != (lat is None):
+        notes.append(f"The column {lon or lat} was not used: a position needs both lon and lat.")
     if not names and (skipped := [name for name in others if name not in used]):
         notes.append(f"These columns do not hold numbers and were not used: {', '.join(skipped)}.")
     if not names and (counters := [name for name in used if _counts_rows(values[name])]):
@@ -92,6 +102,25 @@ def _groups(table: Table, name: str | None, purpose: str, most: int) -> pd.Serie
             f"Name a column that holds from 1 to {most:,} {purpose}."
         )
     return column
+
+
+def _doubts(values: dict[str, np.ndarray], classes: pd.Series | None) -> list[str]:
+    """Notes on what was taken as typed, but may be a slip."""
+    notes = [
+        f"The feature {name} holds {fill}, which was taken as a value. "
+        "If it stands for no data, leave those cells empty."
+        for name, column in values.items()
+        for fill in FILL_VALUES
+        if fill in column
+    ]
+    if all(re.fullmatch(r"[-+]?[\d.,]+", name) for name in values):
+        notes.append("The features' names are numbers. If that row is data, add a header above it.")
+    spellings: dict[str, list[str]] = {}
+    for name in [] if classes is None else classes[classes != ""].unique():
+        spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), []).append(name)
+    if alike := [" and ".join(names) for names in spellings.values() if len(names) > 1]:
+        notes.append(f"These classes are spelled alike, and were kept apart: {'; '.join(alike)}.")
+    return notes
 
 
 def _counts_rows(values: np.ndarray) -> bool:

@@ -5,16 +5,20 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from terrasift.errors import InputError
+from terrasift.inputs import numbers
 from terrasift.text import read_text
 
 SEPARATORS = ("\t", ";", "|", ",")
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+MAX_LINES = 2_100_000
+END = "end of table"
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,13 @@ class Table:
 
     def holds_numbers(self, column: str) -> bool:
         """Whether most of a column's filled cells look like numbers, so the rest are errors."""
-        text = self.cells[column]
-        filled = text[~text.str.lower().isin(MISSING)]
-        return bool(
-            filled.str.match(r"'?[-+\N{MINUS SIGN}(]?[.,]?\d[^A-DF-Za-df-z]*$").mean() > 0.5
-        )
+        return numbers.resemble_numbers(numbers.plain(self.cells[column]))
 
     def numbers(self, column: str) -> np.ndarray:
         """A column as floats, with a decimal point or comma. Missing cells are NaN."""
-        text = self.cells[column]
-        values = self._parse(column)
-        bad = ~np.isfinite(values) & ~text.str.lower().isin(MISSING)
+        text = numbers.plain(self.cells[column])
+        values = numbers.parse(text, self._decimal_mark(text))
+        bad = ~np.isfinite(values) & ~text.str.lower().isin(numbers.MISSING)
         if bad.any():
             raise InputError(
                 f"{self.path}: line {bad.idxmax()} has '{text[bad].iloc[0]}' in column "
@@ -58,18 +58,26 @@ class Table:
             )
         return values.to_numpy(dtype=float)
 
-    def _parse(self, column: str) -> pd.Series:
-        text = self.cells[column].str.replace("\N{MINUS SIGN}", "-").str.removeprefix("'")
-        commas = text[text.str.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?")]
-        if len(commas) and not text.str.contains(".", regex=False).any():
-            if commas.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all():
-                raise InputError(
-                    f"{self.path}: line {commas.index[0]} has '{commas.iloc[0]}' in column "
-                    f"'{column}', where the comma may mark decimals or thousands. "
-                    "Save it with decimal points and no thousands separator."
-                )
-            text = text.str.replace(",", ".")
-        return pd.to_numeric(text, errors="coerce").astype(float)
+    def _decimal_mark(self, text: pd.Series) -> str:
+        """The mark that the column's own cells show, or else that the rest of the table does."""
+        commas = text.str.contains(",", regex=False).any()
+        if not commas and "," not in self._marks:
+            return "."
+        doubtful = text[text.str.fullmatch(numbers.EITHER_WAY)]
+        if (own := numbers.decimal_marks(text)) or doubtful.empty:
+            return "," if own == {","} else "."
+        if self._marks == {","} and doubtful.str.contains(",").all():
+            return ","
+        raise InputError(
+            f"{self.path}: line {doubtful.index[0]} has '{doubtful.iloc[0]}' in column "
+            f"'{text.name}', where the {'comma' if commas else 'point'} may mark decimals or "
+            "thousands. Save it with decimal points and no thousands separator."
+        )
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        columns = (numbers.plain(text) for _, text in self.cells.head(1000).items())
+        return set().union(*map(numbers.decimal_marks, filter(numbers.resemble_numbers, columns)))
 
 
 def find_name(available: list[str], *wanted: str) -> str | None:
@@ -94,12 +102,21 @@ def table_of(frame: pd.DataFrame) -> Table:
 def read_table(path: Path) -> Table:
     """Read a table, skipping empty rows and columns and any title above the header."""
     text = read_text(path)
-    head = "\n".join(text.splitlines()[:200])
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: has more than {MAX_LINES:,} lines. Give a sample of its rows.")
+    head = "\n".join(text.split("\n", 200)[:200])
     try:
         separator = max(SEPARATORS, key=lambda candidate: _fit(head, candidate))
-        rows = _rows(text, separator)
+        if not _fit(head, separator) and _fit(head, " ") > len(_rows(head, " ")) / 2:
+            separator = " "
+        rows = _rows(f"{text}\n{END}", separator)
     except csv.Error as error:
         raise InputError(f"{path}: is not a delimited table ({error}). Save it as CSV.") from error
+    if " ".join(rows.popitem()[1]) != END:
+        raise InputError(
+            f"{path}: a quotation mark after line {max(rows, default=0)} is never closed. "
+            "Close it or remove it."
+        )
     if len(rows) < 2:
         raise InputError(f"{path}: has no rows of data. It needs a header and a row below it.")
     filled = {line: sum(map(bool, row)) for line, row in rows.items()}
@@ -111,6 +128,7 @@ def read_table(path: Path) -> Table:
     body = {line: row for line, row in rows.items() if line > header_line and row != header}
     named = [(place, name) for place, name in enumerate(header) if name]
     _check_shape(path, [name for _, name in named], named[-1][0] + 1, body)
+    _check_rows(path, header, body)
     cells = {
         name: [row[place] if place < len(row) else "" for row in body.values()]
         for place, name in named
@@ -132,9 +150,28 @@ def _check_shape(path: Path, names: list[str], width: int, body: dict[int, list[
             )
 
 
+def _check_rows(path: Path, header: list[str], body: dict[int, list[str]]) -> None:
+    # An unnamed first column holds the row labels that R and pandas write.
+    for place in (place for place, name in enumerate(header) if place and not name):
+        if line := next((n for n, row in body.items() if any(row[place : place + 1])), None):
+            raise InputError(
+                f"{path}: line {line} has a value in column {place + 1}, which has no name. "
+                "Name it in the header, or remove it."
+            )
+    last = max(body)
+    place, label = next((place, cell) for place, cell in enumerate(body[last]) if cell)
+    if (
+        SUMMARY_ROW.fullmatch(label)
+        and sum(label in row[: place + 1] for row in body.values()) == 1
+    ):
+        raise InputError(f"{path}: line {last} is a summary ('{label}'), not data. Remove it.")
+
+
 def _rows(text: str, separator: str) -> dict[int, list[str]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    trimmed = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+    stream = io.StringIO(text.replace("\0", ""))
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+    # Splitting also turns no-break spaces into plain ones.
+    trimmed = ((reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader)
     return {line: row for line, row in trimmed if any(row) and not re.fullmatch("sep=.?", row[0])}
 
 
