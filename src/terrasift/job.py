@@ -1,5 +1,6 @@
 """What every workflow script shares: its arguments, whole outputs, and short errors."""
 
+import errno
 import json
 import logging
 import sys
@@ -12,6 +13,9 @@ from typing import Any
 from terrasift.errors import InputError
 
 ERROR_PREFIX = "error: "
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+NO_SPACE_FIX = "Make room for the results, then run the same command to resume."
+PARTIAL_PREFIX = ".partial-"
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,25 @@ def run_job(main: Callable[[Job], None]) -> None:
     try:
         with whole_files(outputs) as partial:
             main(Job(inputs, partial, rule["wildcards"], settings, rule["threads"]))
-    except (InputError, OSError) as error:
-        sys.exit(f"{ERROR_PREFIX}{error}")
+    except (InputError, OSError, MemoryError) as error:
+        sys.exit(f"{ERROR_PREFIX}{explain(error)}")
+
+
+def explain(error: Exception) -> str:
+    """An expected failure, for the user."""
+    if isinstance(error, MemoryError):
+        return "out of memory. Use fewer --cores, larger sites, or a smaller region."
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    where = f"{error.filename}: " if error.filename else ""
+    fix = NO_SPACE_FIX if error.errno in NO_SPACE else "Check the path and its permissions."
+    return f"{where}{error.strerror}. {fix}"
 
 
 @contextmanager
 def whole_files(paths: dict[str, Path]) -> Iterator[dict[str, Path]]:
     """Hidden paths to write to, which take their real names only once all are written."""
-    partial = {name: path.with_name(f".partial-{path.name}") for name, path in paths.items()}
+    partial = {name: path.with_name(PARTIAL_PREFIX + path.name) for name, path in paths.items()}
     for path in partial.values():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)

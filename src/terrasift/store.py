@@ -1,5 +1,6 @@
 """Writing and reading result files."""
 
+import io
 import json
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,10 @@ FORMAT_VERSION = 1
 def write_dataset(dataset: xr.Dataset, path: Path, kind: str) -> None:
     """Write a NetCDF-4 file marked with what it is and the version of its format."""
     marked = dataset.assign_attrs(terrasift_kind=kind, format_version=FORMAT_VERSION)
-    marked.to_netcdf(path, engine="h5netcdf")
+    # HDF5 can crash the interpreter when a write fails, as on a full disk.
+    image = io.BytesIO()
+    marked.to_netcdf(image, engine="h5netcdf")
+    path.write_bytes(image.getbuffer())
 
 
 def read_dataset(path: Path, kind: str) -> xr.Dataset:

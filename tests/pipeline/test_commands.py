@@ -1,11 +1,10 @@
 import json
 
-import numpy as np
 import pytest
-from rasterio import Affine
 from shapely import box
-from support import terrasift, uniform_planet, write_map, write_raster
+from support import terrasift, write_map
 
+from terrasift.cli.inspection import show
 from terrasift.cli.main import _spread_dems
 from terrasift.settings import load
 
@@ -37,22 +36,12 @@ def test_a_glob_that_the_shell_expanded_is_all_dem():
     assert _spread_dems(words) == ["run", "--dem", "a.tif", "--dem", "b.tif", *words[4:]]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("--dem none.tif", "none.tif: no such file"),
-        ("--geology far.gpkg", "a map needs a DEM"),
-        ("--dem dem.tif --geology far.gpkg", "far.gpkg: does not overlap"),
-        ("--dem dem.tif --set sites.size_km=20", "too small for its"),
-        ("--dem dem.tif --set sites.size_km=2000", "too few to cluster"),
-        ("--dem dem.tif --set features.use=[slop]", "'slop' is not a feature"),
-        ("--set clustering.kk=[2]", "Did you mean 'clustering.k'"),
-    ],
-)
-def test_bad_input_is_refused_in_a_line_before_any_work(tmp_path, arguments, message):
-    heights = uniform_planet(100).astype(np.float32)
-    write_raster(tmp_path / "dem.tif", heights, Affine(0.25, 0, 0, 0, -0.25, 25))
-    write_map(tmp_path / "far.gpkg", [("A", box(100, 0, 110, 10))])
-    error = terrasift(tmp_path, "run", *arguments.split(), ok=False).stderr
-    assert message in error and len(error.splitlines()) == 1
-    assert not (tmp_path / "results").exists()
+def test_text_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    write_map(tmp_path / "map.gpkg", [("Ñ", box(0, 0, 9, 9))])
+    assert "\\xd1" in terrasift(tmp_path, "inspect", "map.gpkg").stdout
+
+
+def test_inspect_takes_a_pds4_label_for_a_dem(data, capsys):
+    show(data / "mars/megt90n000cb.xml", load(), as_json=True)
+    assert json.loads(capsys.readouterr().out)["max_m"] == 21_134

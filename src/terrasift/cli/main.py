@@ -1,5 +1,7 @@
 """The commands and their options. Heavy imports wait until a command needs them."""
 
+import io
+import signal
 import sys
 from enum import StrEnum
 from importlib.metadata import version
@@ -9,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from terrasift.errors import InputError
+from terrasift.job import ERROR_PREFIX, explain
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -116,10 +119,14 @@ def main() -> None:
     """Run a command, and turn bad input into a short message."""
     arguments = sys.argv[1:]
     end = arguments.index("--") if "--" in arguments else len(arguments)
+    # A scheduler's or kill's request to stop is met as Ctrl-C is.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(_spread_dems(arguments[:end]), prog_name="terrasift", obj=arguments[end + 1 :])
-    except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")
+    except (InputError, OSError, MemoryError) as error:
+        sys.exit(f"{ERROR_PREFIX}{explain(error)}")
 
 
 def _settings(study: Path | None, given: dict[str, Any], assignments: list[str] | None) -> dict:

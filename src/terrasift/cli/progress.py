@@ -1,18 +1,29 @@
-"""Snakemake's output, boiled down to a line a step."""
+"""Running Snakemake, with its output boiled down to a line a step."""
 
 import json
+import os
 import re
+import shutil
+import signal
 import subprocess
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeElapsedColumn
 
-from terrasift.job import ERROR_PREFIX
+from terrasift.job import ERROR_PREFIX, NO_SPACE_FIX
 from terrasift.results import WORK
 
+# Waits for its standard input to close, as it does however the command ends, and then kills its
+# own process group.
+GUARD = ["sh", "-c", "trap '' INT TERM HUP; read -r _; kill -s KILL 0"]
+SECONDS_TO_STOP = 20
+FULL_DISK_BYTES = 2**20
 STEPS = {
     "generate_demo": "Generating the synthetic demo planet",
     "plan_sites": "Laying out sites",
@@ -22,6 +33,35 @@ STEPS = {
     "judge_clusters": "Testing clusters against the units and against chance",
     "write_report": "Writing the report",
 }
+
+
+@contextmanager
+def guarded(
+    command: list[str], folder: Path, lock: int, **options: Any
+) -> Iterator[subprocess.Popen]:
+    """Start ``command`` in a process group that dies with this process, even after ``kill -9``.
+
+    A job left over from a killed run would write into the results of the next. The guard holds
+    ``lock`` until the whole group is gone.
+    """
+    with subprocess.Popen(GUARD, stdin=subprocess.PIPE, pass_fds=[lock], process_group=0) as guard:
+        process = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.DEVNULL, process_group=guard.pid, **options
+        )
+        try:
+            yield process
+            process.wait()
+        except KeyboardInterrupt:
+            # Snakemake needs a moment to cancel any jobs that it gave to a cluster.
+            os.killpg(guard.pid, signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=SECONDS_TO_STOP)
+            raise
+        finally:
+            process.kill()
+            process.wait()
+            if process.stdout:
+                process.stdout.close()
 
 
 class Watcher:
@@ -45,10 +85,10 @@ class Watcher:
         with (
             log.open("w", encoding="utf-8", buffering=1) as copy,
             self._bars,
-            subprocess.Popen(
+            guarded(
                 command,
-                cwd=self._out,
-                pass_fds=[lock],
+                self._out,
+                lock,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 errors="replace",
@@ -66,9 +106,19 @@ class Watcher:
         """The cause of a failed run, and the log that says more."""
         log = self._out / self._failed[0] if self._failed else workflow_log
         lines = log.read_text("utf-8", "replace").strip().splitlines() if log.exists() else []
-        stated = [line for line in lines if line.startswith(ERROR_PREFIX) or "Error" in line]
-        cause = stated[-1] if stated else "A step was stopped, perhaps for lack of memory."
-        return f"{cause.removeprefix(ERROR_PREFIX)}\nLog: {log}"
+        return f"{self._cause(lines)}\nLog: {log}"
+
+    def _cause(self, lines: list[str]) -> str:
+        if stated := [line for line in lines if line.startswith(ERROR_PREFIX)]:
+            return stated[-1].removeprefix(ERROR_PREFIX)
+        # On a full disk the log itself is cut short.
+        if shutil.disk_usage(self._out).free < FULL_DISK_BYTES:
+            return f"{self._out}: the disk is full. {NO_SPACE_FIX}"
+        for line, following in reversed(list(pairwise([*lines, ""]))):
+            if re.match(r"[\w.]*(Error|Exception)\b", line):
+                # Snakemake puts the message on the line below the error's name.
+                return f"{line} {following.strip()}" if line.endswith(":") else line
+        return "A step was stopped, perhaps for lack of memory. Run the same command to resume."
 
     def _read(self, line: str) -> None:
         if found := re.match(r"(?:local)?(?:rule|checkpoint) (\w+):", line):

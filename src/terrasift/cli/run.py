@@ -1,27 +1,36 @@
 """``terrasift run``: check the inputs, drive Snakemake, and say what came of it."""
 
 import json
-import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from terrasift.bundle import PIPELINE
-from terrasift.cli.progress import Watcher
+from terrasift.cli.progress import Watcher, guarded
 from terrasift.errors import InputError
-from terrasift.inputs.files import find_tiles
+from terrasift.inputs.files import find_tiles, stamp
+from terrasift.job import PARTIAL_PREFIX
 from terrasift.results import STAGES, WORK, claim, drop_outdated, results_until
 from terrasift.settings import Settings
 from terrasift.sources import other_inputs, with_demo
-from terrasift.study import check_feature_names, check_map, plan_study
+from terrasift.study import check_feature_names, check_map, open_mask, plan_study
 
 WORKFLOW_LOG = Path("logs/workflow.log")
+UNFINISHED = "terrasift-unfinished.txt"
+UNFINISHED_TEXT = (
+    "A run is under way in this folder, or it stopped early. The files here may be from different\n"
+    "settings: do not use them together. The same command resumes the run and removes this file.\n"
+)
 
 
 def run_study(settings: Settings, until: str, cores: int | None, extra: list[str]) -> None:
     """Bring a study's results up to date, as far as the stage ``until``."""
     out = Path(settings["out"])
-    _check(settings)
+    check_inputs(settings)
     with claim(out, find_tiles(settings["dem"]) + other_inputs(settings)) as lock:
+        for path in (out / name for name in results_until("report")):
+            path.with_name(PARTIAL_PREFIX + path.name).unlink(missing_ok=True)
         (out / WORK / "settings.json").write_text(json.dumps(settings), encoding="utf-8")
         command = [
             *(sys.executable, "-m", "snakemake", *results_until(until)),
@@ -31,20 +40,11 @@ def run_study(settings: Settings, until: str, cores: int | None, extra: list[str
             *("--scheduler", "greedy", *extra),
         ]
         if extra:
-            # Whoever passes options to Snakemake wants to see what it says.
-            sys.exit(subprocess.run(command, cwd=out, pass_fds=[lock], check=False).returncode)
+            sys.exit(_run_aloud(command, out, lock, until))
         watcher = Watcher(out)
-        succeeded = watcher.follow(command, lock, out / WORKFLOW_LOG)
-        unfinished = [
-            s for s, names in STAGES.items() if not all((out / n).exists() for n in names)
-        ]
-        stages = list(STAGES)
-        first_stale = stages.index(until) + 1
-        if not succeeded and unfinished:
-            first_stale = min(first_stale, stages.index(unfinished[0]))
-        drop_outdated(out, stages[first_stale:])
-    if not succeeded:
-        raise InputError(watcher.failure(out / WORKFLOW_LOG))
+        with _in_progress(out, until):
+            if not watcher.follow(command, lock, out / WORKFLOW_LOG):
+                raise InputError(watcher.failure(out / WORKFLOW_LOG))
     from terrasift.cli.summary import summarise
 
     if not watcher.started:
@@ -52,11 +52,51 @@ def run_study(settings: Settings, until: str, cores: int | None, extra: list[str
     print(summarise(out, until))
 
 
-def _check(settings: Settings) -> None:
+def check_inputs(settings: Settings) -> None:
     """Refuse bad input before anything is written or any long job starts."""
     with_demo(settings)
     check_feature_names(settings)
+    if (out := Path(settings["out"])).is_file():
+        raise InputError(f"{out}: is a file, not a folder for results. Give another --out.")
+    for path in other_inputs(settings):
+        if not path.exists():
+            raise InputError(f"{path}: no such file. Check the path.")
     if settings["dem"]:
-        plan = plan_study(settings, Path(settings["out"]))
+        plan = plan_study(settings, out)
+        if mask := open_mask(settings, plan.layout):
+            mask.check_overlap([tile.placement.extent() for tile in plan.tiles])
         if settings["geology"]["path"]:
             check_map(settings, plan)
+
+
+@contextmanager
+def _in_progress(out: Path, until: str) -> Iterator[None]:
+    """Mark the folder as unfinished, and at the end drop what earlier settings left there."""
+    (out / UNFINISHED).write_text(UNFINISHED_TEXT, encoding="utf-8")
+    stages = list(STAGES)
+    later = stages.index(until) + 1
+    try:
+        yield
+    except BaseException as error:
+        whole = [all((out / name).exists() for name in STAGES[stage]) for stage in stages]
+        drop_outdated(out, stages[min(later, [*whole, False].index(False)) :])
+        if isinstance(error, KeyboardInterrupt):
+            print("Stopped. Run the same command to resume.", file=sys.stderr)
+        raise
+    drop_outdated(out, stages[later:])
+    (out / UNFINISHED).unlink()
+
+
+def _run_aloud(command: list[str], out: Path, lock: int, until: str) -> int:
+    """Whoever passes options to Snakemake wants to see what it says. It may be a dry run."""
+    results, marker = [out / name for name in results_until(until)], out / UNFINISHED
+    before, was_unfinished = stamp(results), marker.exists()
+    marker.write_text(UNFINISHED_TEXT, encoding="utf-8")
+    with guarded(command, out, lock) as process:
+        code = process.wait()
+    changed = stamp(results) != before
+    if changed and not code:
+        drop_outdated(out, list(STAGES)[list(STAGES).index(until) + 1 :])
+    if (changed and not code) or not (changed or was_unfinished):
+        marker.unlink()
+    return code

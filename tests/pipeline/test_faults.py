@@ -1,0 +1,160 @@
+"""Runs that are killed, run out of disk, or meet another run."""
+
+import errno
+import fcntl
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from shapely import box
+from support import terrasift, uniform_planet, write_map, write_raster
+
+from terrasift import InputError
+from terrasift.cli.progress import Watcher
+from terrasift.cli.run import UNFINISHED, run_study
+from terrasift.job import whole_files
+from terrasift.settings import load
+
+RUN = ["run", "study.yaml", "--until", "clusters", "--cores", "1"]
+STUDY = """
+dem: dem.tif
+geology: map.gpkg
+out: .
+features: {families: [relief]}
+clustering: {k: [2], methods: [kmeans]}
+"""
+TABLES = ["features.csv", "sites.csv", "indexes.csv"]
+
+
+def prepare(folder):
+    """A study whose results go among its inputs and its owner's other files."""
+    write_raster(folder / "dem.tif", uniform_planet(180).astype(np.float32))
+    write_map(folder / "map.gpkg", [("N", box(-180, 0, 180, 90)), ("S", box(-180, -90, 180, 0))])
+    (folder / "study.yaml").write_text(STUDY)
+    for name in ("notes.txt", "logs/field.log", "report/draft.html"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("mine")
+    return {path: state(path) for path in folder.rglob("*.*")}
+
+
+def state(path):
+    return path.read_bytes(), path.stat().st_mtime_ns
+
+
+def tables(folder):
+    return {name: (folder / name).read_bytes() for name in TABLES if (folder / name).exists()}
+
+
+def start(folder, *arguments, **options):
+    command = [sys.executable, "-m", "terrasift", *RUN, *arguments]
+    return subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, **options)
+
+
+def wait_for(process, path):
+    while not path.exists():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.01)
+
+
+def wait_until_free(folder):
+    with (folder / ".terrasift/lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+
+
+@pytest.fixture(scope="module")
+def undisturbed_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("undisturbed")
+    prepare(folder)
+    terrasift(folder, *RUN)
+    return tables(folder)
+
+
+def limit_file_size():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000))
+
+
+def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, undisturbed_run):
+    mine = prepare(tmp_path)
+    with start(tmp_path, preexec_fn=limit_file_size) as process:
+        *steps, cause, log = process.stderr.read().splitlines()
+    assert process.returncode == 1 and len(steps) < 5
+    assert "File too large. Make room" in cause
+    assert log.startswith(f"Log: {tmp_path}/logs/compute_features/")
+    assert not tables(tmp_path) and not list(tmp_path.rglob("*.nc"))
+
+    for how, when in [
+        (signal.SIGTERM, "logs/merge_features.log"),
+        (signal.SIGKILL, "logs/cluster_sites.log"),
+    ]:
+        with start(tmp_path) as process:
+            wait_for(process, tmp_path / when)
+            process.send_signal(how)
+            said = process.stderr.read()
+        wait_until_free(tmp_path)
+        assert process.returncode and "Traceback" not in said
+        assert how == signal.SIGKILL or "same command to resume" in said
+        assert (tmp_path / UNFINISHED).exists() and not (tmp_path / "sites.csv").exists()
+        assert tables(tmp_path).items() <= undisturbed_run.items()
+
+    with start(tmp_path) as process:
+        process.stderr.readline()
+        with pytest.raises(InputError, match="another run is using this folder"):
+            run_study(load(tmp_path / "study.yaml"), "clusters", 1, [])
+        said = process.stderr.read()
+    assert process.returncode == 0, said
+    assert tables(tmp_path) == undisturbed_run
+    assert {path: state(path) for path in mine} == mine
+    assert not [*tmp_path.rglob(".partial-*"), *tmp_path.glob(UNFINISHED)]
+
+
+def test_no_job_outlives_a_killed_command(tmp_path):
+    # The job holds the pipe open, so reading ends only once it is dead or has spoken again.
+    parent = (
+        "from terrasift.cli.progress import guarded\n"
+        "job = '(echo started; sleep 30; echo survived) & wait'\n"
+        "with guarded(['sh', '-c', job], '.', 1): pass"
+    )
+    with subprocess.Popen([sys.executable, "-c", parent], stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"started\n"
+        process.kill()
+        assert process.stdout.read() == b""
+
+
+def test_a_failed_write_keeps_every_earlier_file(tmp_path):
+    paths = {name: tmp_path / name for name in "ab"}
+    paths["a"].write_text("earlier")
+    with pytest.raises(OSError), whole_files(paths) as partial:
+        partial["a"].write_text("half")
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "earlier"}
+
+
+@pytest.mark.parametrize(
+    ("log", "free", "cause"),
+    [
+        ("Traceback\n  raise KeyError\nKeyError: 'x'\nExiting", 10**9, "KeyError: 'x'"),
+        ("WorkflowError:\n  no such profile\nExiting", 10**9, "WorkflowError: no such profile"),
+        ("", 10**9, "lack of memory"),
+        ("Trace", 0, "the disk is full"),
+    ],
+)
+def test_the_cause_is_picked_from_the_log(tmp_path, monkeypatch, log, free, cause):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
+    (tmp_path / "log").write_text(log)
+    first, second = Watcher(tmp_path).failure(tmp_path / "log").splitlines()
+    assert cause in first and second == f"Log: {tmp_path / 'log'}"
+
+
+def test_a_users_file_with_a_results_name_is_not_replaced(tmp_path):
+    prepare(tmp_path)
+    (tmp_path / "sites.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"sites.csv: a result would replace"):
+        run_study(load(tmp_path / "study.yaml"), "clusters", 1, [])
+    assert (tmp_path / "sites.csv").read_text() == "mine"
