@@ -113,9 +113,9 @@ def test_a_polar_map_covers_the_pole_and_the_seam(tmp_path):
 
 def test_unnamed_empty_and_nested_shapes(tmp_path):
     nested = GeometryCollection([MultiPolygon([box(40, 0, 49, 9)]), LineString([(0, 0), (1, 1)])])
-    shapes = [(" A ", SQUARES[0][1]), ("", SQUARES[1][1]), (None, SQUARES[2][1])]
+    shapes = [(" A  1", SQUARES[0][1]), ("", SQUARES[1][1]), (None, SQUARES[2][1])]
     geology = open_map(write_map(tmp_path / "map.gpkg", [*shapes, ("B", nested), ("C", None)]))
-    assert symbols_at(geology, (5, 5), (15, 5), (25, 5), (45, 5)) == ["A", None, None, "B"]
+    assert symbols_at(geology, (5, 5), (15, 5), (25, 5), (45, 5)) == ["A 1", None, None, "B"]
     assert "2 polygons have no unit" in geology.source.note
 
 

@@ -155,4 +155,5 @@ def _as_text(value: Any) -> str:
     if pd.isna(value):
         return ""
     # A column of whole numbers with an empty cell is read as floats.
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return " ".join(text.split())
