@@ -16,6 +16,7 @@ ERROR_PREFIX = "error: "
 NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NO_SPACE_FIX = "Make room for the results, then run the same command to resume."
 PARTIAL_PREFIX = ".partial-"
+UNFINISHED = "terrasift-unfinished.txt"
 
 
 @dataclass(frozen=True)

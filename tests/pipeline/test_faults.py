@@ -12,14 +12,15 @@ import time
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from shapely import box
 from support import terrasift, uniform_planet, write_map, write_raster
 
-from terrasift import InputError
+from terrasift import InputError, assess
 from terrasift.cli.progress import Watcher
-from terrasift.cli.run import UNFINISHED, run_study
-from terrasift.job import whole_files
+from terrasift.cli.run import run_study
+from terrasift.job import UNFINISHED, whole_files
 from terrasift.settings import load
 
 RUN = ["run", "study.yaml", "--until", "clusters", "--cores", "1"]
@@ -150,6 +151,17 @@ def test_the_cause_is_picked_from_the_log(tmp_path, monkeypatch, log, free, caus
     (tmp_path / "log").write_text(log)
     first, second = Watcher(tmp_path).failure(tmp_path / "log").splitlines()
     assert cause in first and second == f"Log: {tmp_path / 'log'}"
+
+
+def test_a_run_does_not_take_the_results_of_assess_for_its_own(tmp_path, monkeypatch):
+    prepare(tmp_path)
+    quick = {"clustering.k": [2], "novelty.power": False}
+    assess(pd.DataFrame({"x": np.arange(30.0) ** 2}), out=tmp_path, settings=quick)
+    assert (tmp_path / "run.json").exists() and tables(tmp_path)
+    monkeypatch.setattr(Watcher, "follow", lambda *_: False)
+    with pytest.raises(InputError, match="Log: "):
+        run_study(load(tmp_path / "study.yaml"), "features", 1, [])
+    assert not (tmp_path / "run.json").exists() and not tables(tmp_path)
 
 
 def test_a_users_file_with_a_results_name_is_not_replaced(tmp_path):

@@ -7,6 +7,7 @@ from rich.console import Console
 
 from terrasift.assessment import analyse
 from terrasift.cli.summary import summary_of
+from terrasift.job import UNFINISHED
 from terrasift.settings import Settings
 
 
@@ -23,5 +24,6 @@ def assess_table(
         found = analyse(
             table, classes, clusters, features, settings, cores or cpu_count(), write=True
         )
+    Path(settings["out"], UNFINISHED).unlink(missing_ok=True)
     print(summary_of(found.features, found.units, found.clusters, found.novelty))
     print(f"Report: {Path(settings['out'], 'report', 'index.html')}")

@@ -3,21 +3,28 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from terrasift.bundle import PIPELINE
 from terrasift.cli.progress import Watcher, guarded
 from terrasift.errors import InputError
 from terrasift.inputs.files import find_tiles, stamp
-from terrasift.job import PARTIAL_PREFIX
-from terrasift.results import STAGES, WORK, claim, drop_outdated, results_until
+from terrasift.job import PARTIAL_PREFIX, UNFINISHED
+from terrasift.results import (
+    RECORD,
+    STAGES,
+    WORK,
+    claim,
+    clear_results,
+    drop_outdated,
+    results_until,
+)
 from terrasift.settings import Settings
 from terrasift.sources import other_inputs, with_demo
 from terrasift.study import check_feature_names, check_map, open_mask, plan_study
 
 WORKFLOW_LOG = Path("logs/workflow.log")
-UNFINISHED = "terrasift-unfinished.txt"
 UNFINISHED_TEXT = (
     "A run is under way in this folder, or it stopped early. The files here may be from different\n"
     "settings: do not use them together. The same command resumes the run and removes this file.\n"
@@ -29,8 +36,7 @@ def run_study(settings: Settings, until: str, cores: int | None, extra: list[str
     out = Path(settings["out"])
     check_inputs(settings)
     with claim(out, find_tiles(settings["dem"]) + other_inputs(settings)) as lock:
-        for path in (out / name for name in results_until("report")):
-            path.with_name(PARTIAL_PREFIX + path.name).unlink(missing_ok=True)
+        _clear_leftovers(out)
         (out / WORK / "settings.json").write_text(json.dumps(settings), encoding="utf-8")
         command = [
             *(sys.executable, "-m", "snakemake", *results_until(until)),
@@ -67,6 +73,15 @@ def check_inputs(settings: Settings) -> None:
             mask.check_overlap([tile.placement.extent() for tile in plan.tiles])
         if settings["geology"]["path"]:
             check_map(settings, plan)
+
+
+def _clear_leftovers(out: Path) -> None:
+    """Delete what a killed job was writing, and results of ``assess``, which look up to date."""
+    for path in (out / name for name in results_until("report")):
+        path.with_name(PARTIAL_PREFIX + path.name).unlink(missing_ok=True)
+    with suppress(FileNotFoundError, ValueError):
+        if "columns" in json.loads((out / RECORD).read_bytes()):
+            clear_results(out)
 
 
 @contextmanager
