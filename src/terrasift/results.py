@@ -13,10 +13,11 @@ STAGES = {
     "features": ["features.nc", "features.csv"],
     "clusters": ["model.nc", "sites.csv", "indexes.csv", "choices.csv"],
     "novelty": ["distances.csv", "novelty.csv", "contingency.csv", "power.csv"],
-    "report": ["report/index.html"],
+    "report": ["report/index.html", "clusters.gpkg", "clusters.tif", "clusters.qml"],
 }
+REPORT_FILES = "terrasift-files"
 # The report's files other than its index, which vary in number.
-REPORT_PARTS = ("cluster-[0-9].html", "cluster-[0-9][0-9].html", "terrasift-files/*")
+REPORT_PARTS = ("cluster-[0-9].html", "cluster-[0-9][0-9].html", f"{REPORT_FILES}/*")
 
 
 def results_until(stage: str) -> list[str]:
@@ -67,5 +68,5 @@ def clear_results(out: Path) -> None:
 def clear_report(folder: Path) -> None:
     """Delete an earlier report's pages and figures, and nothing else in its folder."""
     for pattern in REPORT_PARTS:
-        for path in folder.glob(pattern):
+        for path in filter(Path.is_file, folder.glob(pattern)):
             path.unlink()

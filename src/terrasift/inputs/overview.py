@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+import rasterio
 from scipy.ndimage import map_coordinates
 
 from terrasift.inputs.dem import Tile
+from terrasift.inputs.mosaic import GDAL_CACHE_BYTES
 from terrasift.inputs.raster import open_raster
 
 
@@ -28,7 +30,7 @@ def coarse_heights(
         )
         stride = max(spacing_m / tile.pixel_m, 1)
         shape = (int(np.ceil(len(down) / stride)), int(np.ceil(len(across) / stride)))
-        with open_raster(Path(tile.path)) as dataset:
+        with rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE_BYTES), open_raster(Path(tile.path)) as dataset:
             coarse = tile.heights_m(dataset, down, across, shape)
         place = [
             (rows - down.start) * shape[0] / len(down) - 0.5,

@@ -7,10 +7,9 @@ import numpy as np
 from pyproj import Proj
 
 from terrasift.inputs.coordinates import Extent, extent_of_points
-from terrasift.sites.grid import SiteGrid
 
-GLOBAL_PIXELS, POLAR_PIXELS, REGIONAL_PIXELS = 2000, 800, 1400
-POLAR_LATITUDE = 55
+GLOBAL_PIXELS, REGIONAL_PIXELS, PIXELS_PER_SITE = (2000, 3000), 1500, 5
+POLAR_LATITUDE, POLAR_SHARE = 55, 0.4
 
 
 @dataclass(frozen=True)
@@ -33,47 +32,64 @@ class View:
         """To and from a sphere of radius one."""
         return Proj(proj=self.kind, lon_0=self.lon, lat_0=self.lat, R=1)
 
-    @cached_property
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Rows and columns of pixels."""
+        left, right, bottom, top = self.bounds
+        return round((top - bottom) / self.pixel), round((right - left) / self.pixel)
+
     def points(self) -> tuple[np.ndarray, np.ndarray]:
         """The longitude and latitude of each pixel, NaN off the map."""
-        left, right, bottom, top = self.bounds
-        columns, rows = round((right - left) / self.pixel), round((top - bottom) / self.pixel)
-        x, y = np.meshgrid(
-            left + (np.arange(columns) + 0.5) * (right - left) / columns,
-            top - (np.arange(rows) + 0.5) * (top - bottom) / rows,
-        )
-        lon, lat = self.projection(x, y, inverse=True)
-        # Beyond its outline a projection wraps round instead of failing.
-        back_x, back_y = self.projection(lon, lat)
-        on_map = np.hypot(back_x - x, back_y - y) < self.pixel
-        if self.name in ("north", "south"):
-            on_map &= np.abs(lat) >= POLAR_LATITUDE
+        (left, right, bottom, top), (rows, columns) = self.bounds, self.shape
+        x = left + (np.arange(columns) + 0.5) * (right - left) / columns
+        y = top - (np.arange(rows)[:, None] + 0.5) * (top - bottom) / rows
+        if self.kind == "eqearth":
+            # Parallels are straight and evenly divided, so one point a row places them all.
+            probe = 1e-3
+            east, north = self.projection(np.full(y.shape, probe), y, inverse=True)
+            lon, lat = np.broadcast_arrays(east * x / probe, north)
+            on_map = np.abs(lon) <= 180
+        else:
+            x, y = np.broadcast_arrays(x, y)
+            lon, lat = self.projection(x, y, inverse=True)
+            on_map = np.hypot(x, y) <= (right if self.is_cap else 1.99)
         return np.where(on_map, lon, np.nan), np.where(on_map, lat, np.nan)
 
+    @property
+    def is_cap(self) -> bool:
+        """Whether it is the round view of a pole that goes with a global map."""
+        return self.name in ("north", "south")
 
-def views_of(grid: SiteGrid, lon: np.ndarray, lat: np.ndarray) -> list[View]:
+    def place(self, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How far across and down the map points lie, from 0 to 1. NaN off the map."""
+        (left, right, bottom, top), (x, y) = self.bounds, self.projection(lon, lat)
+        on_map = (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+        if self.is_cap:
+            on_map &= np.hypot(x, y) <= right * (1 + 1e-9)
+        x, y = np.where(on_map, x, np.nan), np.where(on_map, y, np.nan)
+        return (x - left) / (right - left), (top - y) / (top - bottom)
+
+
+def views_of(lon: np.ndarray, lat: np.ndarray, size_deg: float) -> list[View]:
     """The whole body and both poles, or the sites' own region if one hemisphere holds it."""
     centre_lon, centre_lat = _centre(extent_of_points(lon, lat))
     x, y = Proj(proj="laea", lon_0=centre_lon, lat_0=centre_lat, R=1)(lon, lat)
     if np.hypot(x, y).max() < 1.3:
-        margin = 1.5 * np.radians(grid.size_deg)
-        bounds = (x.min() - margin, x.max() + margin, y.min() - margin, y.max() + margin)
-        pixel = max(bounds[1] - bounds[0], bounds[3] - bounds[2]) / REGIONAL_PIXELS
+        margin = 3 * np.radians(size_deg) + 0.04 * max(np.ptp(x), np.ptp(y))
+        wide, tall = np.ptp(x) + margin, np.ptp(y) + margin
+        # A narrow strip leaves no room for a scale bar and labels.
+        wide, tall = max(wide, 0.7 * tall), max(tall, 0.4 * wide)
+        left, bottom = (x.min() + x.max() - wide) / 2, (y.min() + y.max() - tall) / 2
+        bounds = (left, left + wide, bottom, bottom + tall)
+        pixel = max(wide, tall) / REGIONAL_PIXELS
         return [View("region", "Study area", "laea", centre_lon, centre_lat, bounds, pixel)]
-    wide, tall, cap = 2.7067, 1.3174, 2 * np.sin(np.radians(90 - POLAR_LATITUDE) / 2)
-    square = (-cap, cap, -cap, cap)
+    wide, tall, cap = 2.7067, 1.3173, 2 * np.sin(np.radians(90 - POLAR_LATITUDE) / 2)
+    whole, square = (-wide, wide, -tall, tall), (-cap, cap, -cap, cap)
+    pixels = np.clip(PIXELS_PER_SITE * 360 / size_deg, *GLOBAL_PIXELS)
     return [
-        View(
-            "global",
-            "Global",
-            "eqearth",
-            0,
-            0,
-            (-wide, wide, -tall, tall),
-            2 * wide / GLOBAL_PIXELS,
-        ),
-        View("north", "North pole", "laea", 0, 90, square, 2 * cap / POLAR_PIXELS),
-        View("south", "South pole", "laea", 0, -90, square, 2 * cap / POLAR_PIXELS),
+        View("global", "Global", "eqearth", 0, 0, whole, 2 * wide / pixels),
+        View("north", "North pole", "laea", 0, 90, square, 2 * cap / (POLAR_SHARE * pixels)),
+        View("south", "South pole", "laea", 0, -90, square, 2 * cap / (POLAR_SHARE * pixels)),
     ]
 
 

@@ -1,0 +1,75 @@
+"""The ground that each site covers: a cell of the grid, or a square round a listed place."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from terrasift.inputs.coordinates import directions
+from terrasift.sites.grid import SiteGrid
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Cells of ``grid``, whose ids ``sites`` are in order."""
+
+    lon: np.ndarray
+    lat: np.ndarray
+    grid: SiteGrid
+    sites: np.ndarray
+
+    @property
+    def size_deg(self) -> float:
+        """A site's width as an arc."""
+        return self.grid.size_deg
+
+    def rows_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        """The row of the site that holds each point, or -1."""
+        here = self.grid.site_at(lon, lat)
+        rows = np.minimum(np.searchsorted(self.sites, here), len(self.sites) - 1)
+        return np.where(self.sites[rows] == here, rows, -1)
+
+    def at_least(self, size_deg: float) -> "Cells":
+        """Cells tile the ground, so they are never drawn larger than they are."""
+        return self
+
+
+@dataclass(frozen=True)
+class Squares:
+    """Squares with north up. Where two overlap, a point belongs to the nearer centre."""
+
+    lon: np.ndarray
+    lat: np.ndarray
+    size_deg: float
+
+    @classmethod
+    def spaced(cls, lon: np.ndarray, lat: np.ndarray) -> "Squares":
+        """Marks for points that have no size: as wide as their usual spacing, within reason."""
+        points = np.unique(directions(lon, lat), axis=0)
+        if len(points) < 2:
+            return cls(lon, lat, 0.1)
+        spacing = np.median(KDTree(points).query(points, 2)[0][:, 1])
+        return cls(lon, lat, float(np.degrees(min(spacing, np.ptp(points, axis=0).max() / 30))))
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(directions(self.lon, self.lat))
+
+    def rows_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        """The row of the site that holds each point, or -1."""
+        half, points = np.radians(self.size_deg) / 2, directions(lon, lat)
+        chord, rows = self._tree.query(points, distance_upper_bound=1.5 * half)
+        near = np.isfinite(chord)
+        east, north = self.lon[rows[near]], self.lat[rows[near]]
+        axes = directions(east + 90, np.zeros(len(east))), directions(east, north + 90)
+        offsets = [np.abs((points[near] * axis).sum(axis=-1)) for axis in axes]
+        near[near] = np.maximum(*offsets) <= np.sin(half)
+        return np.where(near, rows, -1)
+
+    def at_least(self, size_deg: float) -> "Squares":
+        """The same places, large enough to be seen on a map."""
+        return replace(self, size_deg=max(self.size_deg, size_deg))
+
+
+Footprints = Cells | Squares

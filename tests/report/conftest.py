@@ -1,0 +1,120 @@
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+from pyproj import Proj
+
+from terrasift.novelty.comparison import compare
+from terrasift.report.pages import write_report
+from terrasift.report.stored import read_findings
+from terrasift.sites.plan import Plan
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The elements that stick out of the page. Those inside a map or a scrolling box are clipped by it.
+OVERFLOWING = """() => [...document.body.querySelectorAll("*")].filter((element) =>
+    !element.parentElement.closest(".frame, svg, .unit" + (matchMedia("print").matches ? "" : ", .scroll"))
+    && element.getBoundingClientRect().right > document.documentElement.clientWidth + 1
+).map((element) => element.outerHTML.slice(0, 120))"""  # noqa: E501
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        path = next(filter(None, map(shutil.which, BROWSERS)), None)
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file, and fails the test on any request off the disk, dead file, error or dialog."""
+    troubles, contexts = [], []
+
+    def open_page(path, width=1200, **options):
+        size = {"width": width, "height": 1400}
+        contexts.append(browser.new_context(viewport=size, offline=True, **options))
+        page = contexts[-1].new_page()
+        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or troubles.append(r.url))
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on("pageerror", lambda error: troubles.append(error.message))
+        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+        page.goto(Path(path).as_uri())
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert troubles == []
+
+
+@pytest.fixture
+def check_fit():
+    """Asserts that a page fits a phone, and the printable width of A4."""
+
+    def check(page):
+        page.evaluate("document.querySelectorAll('details').forEach((d) => (d.open = true))")
+        for media, width in (("screen", 340), ("print", 680)):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 900})
+            page.evaluate("new Promise(requestAnimationFrame)")
+            assert page.evaluate(OVERFLOWING) == [], (page.url, media)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+    return check
+
+
+@pytest.fixture
+def point_at():
+    """The screen position of a longitude and latitude on one of a page's maps, by PROJ."""
+
+    def point(page, lon, lat, name):
+        frame = page.locator(f".view.{name} .frame")
+        frame.scroll_into_view_if_needed()
+        view = json.loads(frame.get_attribute("data-view"))
+        box, (left, right, bottom, top) = frame.locator(".stage").bounding_box(), view["bounds"]
+        x, y = Proj(proj=view["kind"], lon_0=view["lon"], lat_0=view["lat"], R=1)(lon, lat)
+        return (
+            box["x"] + box["width"] * (x - left) / (right - left),
+            box["y"] + box["height"] * (top - y) / (top - bottom),
+        )
+
+    return point
+
+
+@pytest.fixture
+def stored():
+    """Reads the findings and the plan of a finished run."""
+
+    def read(out):
+        work = out / ".terrasift"
+        paths = {name: work / f"{name}.nc" for name in ("units", "clusters", "novelty")}
+        paths |= {"features": out / "features.nc", "record": out / "run.json"}
+        return read_findings(paths), Plan.read(work / "plan.json")
+
+    return read
+
+
+@pytest.fixture
+def variant(demo_run, stored, tmp_path):
+    """Reports on some of the demo's sites, or on new ones that copy ``rows`` of them."""
+
+    def write(rows, change=None, cores=1, name="report"):
+        found, plan = stored(demo_run)
+        stores = {n: getattr(found, n).isel(site=rows) for n in ("features", "units", "clusters")}
+        found = replace(found, **stores)
+        found = change(found) if change else found
+        labels, codes = found.clusters["cluster"].values, found.units["code"].values
+        present = np.unique(labels[labels > 0])
+        labels[:] = np.searchsorted(present, labels, side="right")
+        x, count = found.clusters["scaled"].values, found.units.sizes["unit"]
+        counted = compare(x, labels, codes, count, found.novelty.smallest_group, None)
+        novelty = found.novelty.isel(cluster=(present - 1) % found.novelty.sizes["cluster"])
+        novelty = novelty.assign_coords(cluster=counted.cluster).assign(counted)
+        found = replace(found, novelty=novelty)
+        write_report(found, plan, tmp_path / name / "index.html", cores)
+        return found, plan, tmp_path / name
+
+    return write

@@ -1,0 +1,84 @@
+"""The files for a GIS, and Snakemake's own report."""
+
+import sqlite3
+import subprocess
+import sys
+import zipfile
+from contextlib import closing
+from xml.etree import ElementTree
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pytest
+import rasterio
+import shapely
+from pyproj import CRS
+
+from terrasift.bundle import PIPELINE
+from terrasift.report.footprints import Squares
+from terrasift.report.outlines import site_outlines
+from terrasift.report.palette import channels, cluster_colour
+from terrasift.results import clear_report
+
+
+def test_the_gis_files_put_every_site_in_its_cluster_on_mars(mars_run):
+    sites = pd.read_csv(mars_run / "sites.csv")
+    lon, lat = (sites["lon"] + 180.001) % 360 - 180, sites["lat"].clip(-89.9, 89.9)
+    layers = {n: gpd.read_file(mars_run / "clusters.gpkg", layer=n) for n in ("sites", "clusters")}
+    assert layers["sites"]["site"].tolist() == sites["site"].tolist()
+    assert shapely.intersects_xy(layers["sites"].geometry, lon, lat).all()
+    merged = layers["clusters"].set_index("cluster")
+    assert shapely.intersects_xy(merged.geometry[sites["cluster"]].to_numpy(), lon, lat).all()
+    for layer in layers.values():
+        assert layer.crs.ellipsoid.semi_major_metre == 3_396_190 and layer.is_valid.all()
+        assert layer.total_bounds.tolist() == [-180, -90, 180, 90]
+    areas_km2 = merged.to_crs("+proj=cea +R=3396190").area / 1e6
+    assert areas_km2.tolist() == pytest.approx(merged["area_km2"].tolist(), rel=1e-6)
+    with rasterio.open(mars_run / "clusters.tif") as raster:
+        assert CRS(raster.crs).ellipsoid.semi_major_metre == 3_396_190
+        values = raster.read(1)[rasterio.transform.rowcol(raster.transform, lon, lat)]
+    assert values.tolist() == sites["cluster"].tolist()
+
+
+def test_the_gis_files_have_the_colours_of_the_report(demo_run):
+    colours = {n: cluster_colour(n) for n in pd.read_csv(demo_run / "novelty.csv")["cluster"]}
+    with rasterio.open(demo_run / "clusters.tif") as raster:
+        assert all(raster.colormap(1)[n][:3] == channels(c) for n, c in colours.items())
+        assert "SYNTHETIC" in raster.tags()
+    entries = ElementTree.parse(demo_run / "clusters.qml").iter("paletteEntry")
+    assert {int(entry.get("value")): entry.get("color") for entry in entries} == colours
+    with closing(sqlite3.connect(demo_run / "clusters.gpkg")) as package:
+        query = "select f_table_name, styleQML from layer_styles where useAsDefault"
+        styles = dict(package.execute(query))
+    assert set(styles) == {"sites", "clusters"}
+    fills = {
+        int(symbol.get("name")): symbol.find(".//Option[@name='color']").get("value")
+        for symbol in ElementTree.fromstring(styles["sites"]).iter("symbol")
+    }
+    assert fills == {n: "{},{},{},255".format(*channels(c)) for n, c in colours.items()}
+
+
+def test_squares_keep_their_area_across_the_seam_and_over_a_pole():
+    squares = Squares(np.array([10.0, 180, 40, 0]), np.array([0.0, 30, 89.5, -90]), 3)
+    shapes = gpd.GeoSeries(site_outlines(squares, -180), crs="+proj=longlat +R=1000")
+    assert shapes.total_bounds[[0, 2]].tolist() == [-180, 180] and shapes.is_valid.all()
+    areas = shapes.to_crs("+proj=cea +R=1000").area
+    assert areas.tolist() == pytest.approx([(1000 * np.radians(3)) ** 2] * 4, rel=0.02)
+
+
+def test_snakemake_makes_its_own_report_with_the_figures(demo_run, tmp_path):
+    command = [sys.executable, "-m", "snakemake", "--snakefile", PIPELINE / "Snakefile"]
+    command += ["--configfile", ".terrasift/settings.json", "--report", tmp_path / "report.zip"]
+    subprocess.run(command, cwd=demo_run, check=True)
+    names = {name.rsplit("/")[-1] for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()}
+    assert {"report.html", "clusters-map.svg", "cluster-1-sites.svg"} <= names
+
+
+def test_clearing_a_report_leaves_other_files(tmp_path):
+    mine = ["notes.txt", "cluster-notes.html", "terrasift-files/mine/edited.svg"]
+    for name in [*mine, "cluster-12.html", "terrasift-files/cluster-12-map.svg"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    clear_report(tmp_path)
+    assert set(tmp_path.rglob("*.*")) == {tmp_path / name for name in mine}

@@ -1,0 +1,133 @@
+"""Colours, shading, regions, descriptions and names."""
+
+import zipfile
+
+import geopandas as gpd
+import numpy as np
+import pytest
+import xarray as xr
+from skimage.color import deltaE_ciede2000, rgb2lab
+from support import MARS, RADIUS_M, pixel_centres, write_raster
+
+from terrasift import InputError
+from terrasift.inputs.dem import open_tiles
+from terrasift.inputs.geology import open_map
+from terrasift.inputs.names import read_names
+from terrasift.report.descriptions import describe
+from terrasift.report.footprints import Cells, Squares
+from terrasift.report.layers import survey
+from terrasift.report.palette import BARE, SAFE_COLOURS, channels, cluster_colour
+from terrasift.report.portraits import read_ground
+from terrasift.report.regions import largest_regions
+from terrasift.report.shading import hillshade
+from terrasift.report.views import views_of
+from terrasift.sites.grid import SiteGrid
+from terrasift.sites.plan import Layout
+
+# Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
+VISION = {
+    "normal": np.eye(3),
+    "protanopia": [[0.1523, 1.0526, -0.2049], [0.1145, 0.7863, 0.0992], [-0.0039, -0.0481, 1.052]],
+    "deuteranopia": [[0.3673, 0.8606, -0.228], [0.2801, 0.6725, 0.0474], [-0.0118, 0.0429, 0.9689]],
+    "tritanopia": [[1.2555, -0.0767, -0.1788], [-0.0784, 0.9308, 0.1476], [0.0047, 0.6914, 0.3039]],
+}
+
+
+def least_difference(colours, vision):
+    rgb = np.array([channels(colour) for colour in colours]) / 255
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    seen = np.clip(linear @ np.transpose(VISION[vision]), 0, 1)
+    lab = rgb2lab(np.where(seen <= 0.0031308, 12.92 * seen, 1.055 * seen ** (1 / 2.4) - 0.055))
+    first, second = np.triu_indices(len(lab), 1)
+    return deltaE_ciede2000(lab[first], lab[second]).min()
+
+
+@pytest.mark.parametrize("vision", VISION)
+def test_colours_stay_apart_for_colour_blind_readers(vision):
+    colours = [BARE, *map(cluster_colour, range(51))]
+    assert least_difference(colours[: SAFE_COLOURS + 2], vision) > 12
+    assert least_difference(colours, vision) > 5
+
+
+def test_the_simulation_confuses_red_with_green():
+    pair = ["#d62728", "#2ca02c"]
+    assert least_difference(pair, "deuteranopia") < 12 < least_difference(pair, "normal")
+
+
+def test_a_hill_is_lit_from_the_northwest():
+    south, east = np.mgrid[-10:11, -10:11]
+    shade = hillshade(-np.hypot(south, east), 2, 1)
+    assert (
+        shade[3, 3] > shade[3, 17] == pytest.approx(shade[17, 3]) and shade[3, 17] > shade[17, 17]
+    )
+
+
+def test_streams_are_drawn_down_the_valley(tmp_path):
+    lon, lat = pixel_centres(360)
+    heights = (100 * np.abs(lon - 40) + 20 * lat).astype(np.float32)
+    tiles = open_tiles([write_raster(tmp_path / "dem.tif", heights)])
+    layout = Layout(tiles[0].body, 750, 25)
+    (ground,) = read_ground(tiles, layout, None, np.array([40.0]), np.array([0.0]))
+    source, target = ground.streams[ground.streams[:, 2].argmax(), :2]
+    assert (divmod(source, 25), divmod(target, 25)) == ((23, 12), (24, 12))
+
+
+def test_the_map_layer_shows_the_map_itself(data):
+    geology, (lon, lat) = (
+        {"path": data / "mars/sim3292_rebuilt.gpkg"},
+        np.array([[90, 160], [-30, 30]]),
+    )
+    (view,) = views_of(lon, lat, 1)
+    drawn = survey(view, Squares(lon, lat, 1), [], geology).units[::7, ::7]
+    truth = open_map(**geology).units_at(*(axis[::7, ::7] for axis in view.points()))
+    assert len(np.unique(truth)) > 10 and (drawn == truth).mean() > 0.999
+
+
+def test_regions_join_across_the_seam_and_are_placed_inside_and_named(data):
+    grid = SiteGrid(RADIUS_M, 100)
+    sites = np.arange(grid.starts[-1])
+    lon, lat = grid.centres(sites)
+    olympus = np.hypot(lon - 226.2, lat - 18.6) < 7
+    ring = np.abs(np.hypot((lon + 180) % 360 - 180, lat) - 20) < 4
+    labels, names = 1 + (olympus | ring), read_names(data / "mars/iau_names.csv", "Mars")
+    first, second = largest_regions(Cells(lon, lat, grid, sites), labels, names)[2]
+    assert (first.sites, second.sites) == (ring.sum(), olympus.sum())
+    assert ring[grid.site_at(np.array(first.lon), np.array(first.lat))]
+    assert np.hypot(second.lon - 226.2, second.lat - 18.6) < 1.5 and "Olympus Mons" in second.place
+
+
+def test_a_description_follows_the_features():
+    rising = np.arange(100.0)
+    columns = {"slope_deg": rising, "flooded_share": -rising, "tilt_deg": rising % 2}
+    features = xr.Dataset({name: ("site", values) for name, values in columns.items()})
+    assert describe(features, rising < 10, False) == "very gentle slopes; very many closed basins"
+    assert describe(features, rising > 89, True) == "very high slope_deg; very low flooded_share"
+    assert describe(features, np.abs(rising - 49.5) < 5, False) == "close to the study's average"
+
+
+def test_names_are_read_from_the_zipped_point_layer(tmp_path):
+    fields = {"name": ["Gale"], "diameter": [154.0], "center_lon": [-222.2], "center_lat": [-5.4]}
+    points = gpd.GeoDataFrame(fields, geometry=gpd.points_from_xy([137.8], [-5.4]), crs=MARS)
+    points.to_file(tmp_path / "points.shp")
+    with zipfile.ZipFile(tmp_path / "names.zip", "w") as archive:
+        for part in tmp_path.glob("points.*"):
+            archive.write(part, part.name)
+    names = read_names(tmp_path / "names.zip")
+    assert names.name.tolist() == ["Gale"]
+    assert [*names.lon, *names.lat, *names.diameter_km] == pytest.approx([137.8, -5.4, 154])
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "cause"),
+    [
+        ("names.csv", "name,lon\nGale,137", "no column 'lat'"),
+        ("names.csv", "name,lon,lat\nGale,-5,137", "'Gale' on line 2"),
+        ("names.csv", "name,lon,lat,Target\nTycho,348,-43,Moon", "on Moon, but the DEM is on Mars"),
+        ("names.csv", "name,lon,lat,Coordinate_System\nGale,222,-5,+West", "west-positive"),
+        ("names.zip", "not an archive", "cannot be read as a shapefile"),
+    ],
+)
+def test_bad_names_are_refused(tmp_path, file, text, cause):
+    (tmp_path / file).write_text(text)
+    with pytest.raises(InputError, match=f"{file}: .*{cause}"):
+        read_names(tmp_path / file, "Mars")

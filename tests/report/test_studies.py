@@ -1,0 +1,143 @@
+"""Reports on other kinds of study: hostile names, tables, listed sites, and very many sites."""
+
+import csv
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from terrasift import assess
+from terrasift.report.gis import write_gis
+from terrasift.report.palette import UNASSIGNED, channels
+from terrasift.report.subject import Subject
+from terrasift.sites.grid import SiteGrid
+
+HOSTILE = ["<script>alert(1)</script>", "=1+1", "\"'></style>$x^{$ {0} sites " + "W" * 60]
+QUICK = {
+    "clustering.k": [2, 3],
+    "clustering.methods": ["kmeans"],
+    "clustering.choose.k": 3,
+    "novelty.replicates": 1,
+    "novelty.resamples": 5,
+    "novelty.power": False,
+}
+
+
+def blobs(classes):
+    rng, group = np.random.default_rng(0), np.arange(150) % 3
+    x = rng.normal(size=(150, 2)) + 9 * np.eye(3, 2)[group]
+    return pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "kind": np.array(classes)[group]})
+
+
+def region_of(demo_run):
+    sites = pd.read_csv(demo_run / "sites.csv")
+    return np.flatnonzero(sites["lat"].between(0, 55) & ((sites["lon"] + 40) % 360 < 90))
+
+
+def test_hostile_names_stay_text(tmp_path, visit, check_fit, point_at):
+    table = blobs(HOSTILE).rename(columns={"a": "<img src=x>"})
+    table = table.assign(
+        lon=np.arange(150) % 15 + 175, lat=np.arange(150) // 15, site=table["kind"]
+    )
+    assess(table, classes="kind", out=tmp_path, settings=QUICK)
+    for path in sorted((tmp_path / "report").glob("*.html")):
+        page = visit(path)
+        assert all(name in page.text_content("main") for name in [*HOSTILE, "<img src=x>"])
+        assert page.locator("script").count() == 2
+        check_fit(page)
+    page = visit(tmp_path / "report/index.html")
+    page.mouse.move(*point_at(page, table["lon"][36], table["lat"][36], "region"))
+    assert f"Class {HOSTILE[0]}" in page.inner_text(".tip")
+    figures = {path.name: ElementTree.parse(path) for path in tmp_path.glob("report/*/*.svg")}
+    assert HOSTILE[0] in figures["distances.svg"].getroot().itertext()
+    cells = {c for p in tmp_path.rglob("*.csv") for row in csv.reader(p.open()) for c in row}
+    assert "'=1+1" in cells and not any(cell.startswith("=") for cell in cells)
+
+
+@pytest.mark.parametrize(
+    "columns", [{"classes": "kind"}, {"clusters": "kind"}, {"classes": "kind", "clusters": "one"}]
+)
+def test_a_plain_table_is_told_in_rows_and_classes(tmp_path, visit, check_fit, columns):
+    table = blobs(["x", "y", "z"]).assign(one="all")
+    assess(table, features=["a", "b"], out=tmp_path, settings=QUICK, **columns)
+    for name in ("cluster-1.html", "index.html"):
+        page = visit(tmp_path / "report" / name)
+        for note in page.locator(".findings li").all()[::-1]:
+            note.evaluate("(note) => note.remove()")
+        text = page.inner_text("body")
+        assert "rows" in text and not re.search(r"(?i)\b(sites?|units?|terrains?|map|nan)\b", text)
+        check_fit(page)
+    assert not list(tmp_path.glob("clusters.*"))
+
+
+def test_a_region_has_a_true_scale_bar_and_is_the_same_on_two_cores(
+    demo_run, variant, visit, point_at
+):
+    found, _, one = variant(region_of(demo_run))
+    two = variant(region_of(demo_run), cores=2, name="two")[2]
+    for path in one.rglob("*.*"):
+        assert path.read_bytes() == (two / path.relative_to(one)).read_bytes(), path.name
+    page = visit(one / "index.html")
+    page.get_by_role("button", name="Zoom in").click()
+    (_, south), (_, north) = (point_at(page, 5, lat, "region") for lat in (27, 28))
+    km_per_pixel = np.radians(1) * found.features.radius_m / 1000 / (south - north)
+    bar = page.locator(".scale")
+    stated_km = float(bar.inner_text().removesuffix(" km"))
+    assert bar.bounding_box()["width"] * km_per_pixel == pytest.approx(stated_km, rel=0.02)
+
+
+def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant, visit, point_at):
+    def listed(found):
+        names = [f"place {i}" for i in range(found.features.sizes["site"])]
+        found.clusters["cluster"].values[:5] = 0
+        return replace(
+            found, features=found.features.assign_coords(site=names).assign_attrs(listed=1)
+        )
+
+    found, plan, folder = variant(region_of(demo_run)[::2], listed)
+    page, first = visit(folder / "index.html"), found.features.isel(site=0)
+    assert re.search(r"5 sites\s+In no cluster", page.inner_text("#left-out"))
+    assert "km²" not in page.inner_text("main") and not (folder / "cluster-0.html").exists()
+    page.mouse.click(*point_at(page, float(first.lon), float(first.lat), "region"))
+    assert page.inner_text(".tip").startswith("Unlike any cluster\nSite place 0,")
+    assert page.url.endswith("index.html")
+    layer = Image.open(folder / "terrasift-files/region-clusters.png").convert("RGB")
+    assert channels(UNASSIGNED) in [colour for _, colour in layer.getcolors()]
+    paths = [folder / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml")]
+    write_gis(Subject(found), plan.layout.body, *paths)
+    squares = gpd.read_file(paths[0], layer="sites")
+    areas = squares.to_crs(f"+proj=cea +R={found.features.radius_m}").area / 1e6
+    assert areas.tolist() == pytest.approx([found.features.size_km**2] * len(areas), rel=0.01)
+
+
+def test_fifty_thousand_sites_make_a_small_page_that_still_answers(
+    demo_run, stored, variant, visit, point_at, check_fit
+):
+    about = stored(demo_run)[0].features
+    coarse = SiteGrid(about.radius_m, about.size_km)
+    fine = SiteGrid(about.radius_m, about.size_km * np.sqrt(coarse.starts[-1] / 50_500))
+    sites = np.arange(fine.starts[-1])
+    lon, lat = fine.centres(sites)
+
+    def refined(found):
+        found.clusters["cluster"].values[:] = np.random.default_rng(0).integers(1, 15, len(sites))
+        places = {"site": sites, "lon": ("site", lon), "lat": ("site", lat)}
+        features = found.features.assign_coords(places).assign_attrs(size_km=fine.size_km)
+        return replace(found, features=features)
+
+    folder = variant(coarse.site_at(lon, lat), refined)[2]
+    page = visit(folder / "index.html")
+    # Everything that the overview can load, in every state of its switch.
+    loaded = [p for p in folder.rglob("*.*") if p.suffix != ".svg" and "cluster-" not in p.name]
+    assert len(sites) > 50_000 and sum(path.stat().st_size for path in loaded) < 15e6
+    assert page.locator("*").count() < 5000
+    site = int(fine.site_at(np.array(30.0), np.array(10.0)))
+    page.mouse.move(*point_at(page, lon[site], lat[site], "global"))
+    assert f"Site {site}," in page.inner_text(".tip")
+    assert "some colours are hard to tell apart" in page.inner_text("#clusters")
+    check_fit(page)
