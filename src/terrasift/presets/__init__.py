@@ -1,0 +1,1 @@
+"""Ready-made studies of real data, and their downloads."""
