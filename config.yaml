@@ -3,6 +3,15 @@
 
 version: 1 # of this file's format
 
+# Real data to download: mars (16 pixels a degree), mars-4, mars-16, mars-32, mars-64 or mars-128.
+# It supplies dem, geology, names and sites.size_km, where you do not set them.
+preset: null
+downloads:
+  # Where downloads are kept. By default, your cache folder. On a cluster, all nodes must see it.
+  cache: null
+  # An address that serves the same paths as the original hosts, to use in their place.
+  mirror: null
+
 # DEM files or globs: PDS3 or PDS4 labels, GeoTIFFs, or other rasters that GDAL reads.
 # Where tiles overlap the finest wins, and then the first listed. With none, the demo runs.
 dem: []
@@ -31,6 +40,8 @@ sites:
   # The width of a site. By default a round number near 24 pixels, which a study then keeps.
   # Choose it to span the landforms that matter, and to fit inside the map's units.
   size_km: null
+  # Your own places, in place of the grid: a CSV with lon and lat, or a layer of points.
+  path: null
   # A site with fewer valid heights than this is left out.
   min_valid_share: 0.9
   # A site belongs to the unit that covers most of it, if that unit covers this much.
@@ -47,7 +58,7 @@ features:
 
 clustering:
   # All are scored; the first supplies the result. gmm (Gaussian mixtures) allows clusters of
-  # unequal size and shape, which small unusual terrains need. There is also ward.
+  # unequal size and shape, which small unusual terrains need. There are also ward and guided.
   methods: [gmm, kmeans, bisecting_kmeans]
   # The numbers of clusters to try. Widen the list if the choice lands on its edge.
   k: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
@@ -56,6 +67,10 @@ clustering:
   choose:
     method: null
     k: null
+  # The model.nc of an earlier run, to give new ground its clusters instead of fitting new ones.
+  model: null
+  # For the method guided: from -1 (away from the map) through 0 (plain mixtures) to 1 (toward it).
+  guidance: 0
   # Costly indexes to add: cs, ps, generalised_dunn, and gap, which can answer k = 1.
   indexes: []
   # The shape of mixture components: full, tied, diagonal, tied_diagonal or spherical. With auto,
@@ -70,6 +85,8 @@ novelty:
   min_sites: null
   # Compare with only this many of the largest units.
   max_units: null
+  # gaussian, or mixture: model each unit as up to four kinds of terrain, as BIC chooses.
+  unit_model: gaussian
   # Null planets of each of two shapes. The smallest p-value is 1 / (replicates + 1), so 39 is
   # enough to explore with; use 199 or more for a p-value that you publish.
   replicates: 39
@@ -83,6 +100,11 @@ novelty:
     subdivides: 0.8 # the share of a cluster that must lie in one unit
     merges: 0.7 # the share of each merged unit, and of the cluster that they make up
     p_value: 0.05 # at or below this, a stable cluster is distinct
+
+# For `terrasift run --slurm`. By default, the cluster's own defaults.
+slurm:
+  account: null
+  partition: null
 
 # The same inputs and seed give the same results, on any number of cores.
 seed: 0

@@ -6,8 +6,9 @@ Words choose the cases whose names hold them all.
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -16,6 +17,12 @@ from terrasift import Assessment, assess
 from terrasift.parallel import run_tasks
 
 DEFAULT_FEATURES = 16
+FEWER_K = {"clustering.k": [2, 3, 4, 5, 6]}
+OPTIONS = {
+    "mixture_units": ("gmm", FEWER_K | {"novelty.unit_model": "mixture"}),
+    "guided_away": ("guided", FEWER_K | {"clustering.guidance": -1}),
+    "guided_toward": ("guided", FEWER_K | {"clustering.guidance": 1}),
+}
 
 
 def any_distinct(found: Assessment) -> bool:
@@ -49,16 +56,17 @@ def has_verdicts(verdicts: list[str], found: Assessment) -> bool:
 
 @dataclass(frozen=True)
 class Case:
-    """Tables by seed, the outcome to count, and the clustering method."""
+    """Tables by seed, the outcome to count, the method, and any other settings."""
 
     table: Callable[[int], pd.DataFrame]
     outcome: Callable[[Assessment], bool]
     method: str = "gmm"
+    options: dict[str, Any] = field(default_factory=dict)
 
     def holds(self, seed: int) -> bool:
         """Whether the outcome comes about with this seed."""
         settings = {"clustering.methods": [self.method], "novelty.power": False, "seed": seed}
-        table = self.table(seed)
+        table, settings = self.table(seed), settings | self.options
         if self.outcome is any_distinct:
             # Once two null planets match a cluster, 39 cannot bring its p-value down to 0.05.
             early = assess(table, classes="unit", settings=settings | {"novelty.replicates": 5})
@@ -92,6 +100,9 @@ def _cases() -> dict[str, Case]:
     for name, table in noises.items():
         for method in ("gmm", "kmeans"):
             cases[f"false {name} {method}"] = Case(table, any_distinct, method)
+    for name in ("round 5", "skewed 5", "flat 5", "correlated_field 5"):
+        for label, (method, options) in OPTIONS.items():
+            cases[f"option {name} {label}"] = Case(noises[name], any_distinct, method, options)
     return cases
 
 

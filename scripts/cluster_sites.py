@@ -7,7 +7,10 @@ from terrasift.validity.selection import select_partition
 
 def main(job: Job) -> None:
     features = read_dataset(job.input["features"], "features")
-    clusters, model = select_partition(features, job.settings, job.threads)
+    codes = (
+        read_dataset(job.input["units"], "units")["code"].values if "units" in job.input else None
+    )
+    clusters, model = select_partition(features, job.settings, job.threads, codes)
     write_dataset(clusters, job.output["clusters"], "clusters")
     write_dataset(model, job.output["model"], "model")
 

@@ -17,6 +17,7 @@ def main(job: Job) -> None:
         job.settings["features"]["families"],
         job.settings["sites"]["min_valid_share"],
         open_mask(job.settings, plan.layout),
+        plan.centres(batch.sites),
     )
     write_dataset(features, job.output["batch"], "batch")
 

@@ -88,7 +88,7 @@ def analyse(
     with claim(out, inputs) if write else nullcontext():
         units, model = _units(samples.classes, features.sizes["site"]), None
         if samples.clusters is None:
-            partition, model = select_partition(features, settings, cores)
+            partition, model = select_partition(features, settings, cores, units["code"].values)
         else:
             codes, given = pd.factorize(samples.clusters, sort=True)
             numbers = numbers_by_size(np.bincount(codes))

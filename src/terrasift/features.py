@@ -10,7 +10,7 @@ from terrasift.errors import InputError
 from terrasift.inputs.dem import Tile
 from terrasift.inputs.mosaic import open_mosaics
 from terrasift.sites.plan import MIN_SITES, Layout, Plan
-from terrasift.sites.window import Window, cut_windows
+from terrasift.sites.window import cut_windows
 from terrasift.terrain.families import features_of, measure
 from terrasift.terrain.surface import Sites
 
@@ -27,10 +27,13 @@ def compute_features(
     families: list[str],
     min_valid: float,
     mask: "Mask | None" = None,
+    centres: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> xr.Dataset:
-    """Features of those ``sites`` that have heights in at least ``min_valid`` of their cells."""
-    lon, lat = layout.grid.centres(sites)
-    window = Window(layout.body.radius_m, layout.size_km, layout.cells)
+    """Features of those ``sites`` that have heights in at least ``min_valid`` of their cells.
+
+    ``centres`` is for sites that are not those of the grid.
+    """
+    (lon, lat), window = centres or layout.grid.centres(sites), layout.window
     features = features_of(families)
     values = {feature.name: np.full(len(sites), np.nan) for feature in features}
     valid_share, around_share = np.zeros((2, len(sites)))
@@ -97,7 +100,13 @@ def merge_features(batches: list[xr.Dataset], plan: Plan) -> xr.Dataset:
         ),
         tile_pixel_m=("site", resolutions[tile], {"units": "m"}),
     )
+    if plan.places:
+        rows, names = store["site"].values, np.array(plan.places.names)
+        store = store.assign_coords(site=names[rows], place=("site", rows))
+        if outside := len(names) - planned:
+            notes.append(f"{outside:,} of the listed places lie outside the DEM or the region.")
     return store.assign_attrs(
+        listed=int(plan.places is not None),
         body=layout.body.name,
         radius_m=layout.body.radius_m,
         size_km=layout.size_km,

@@ -12,6 +12,7 @@ from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.dem import Tile, open_tiles
 from terrasift.inputs.files import find_tiles, stamp
 from terrasift.settings import Settings
+from terrasift.sites.places import read_places
 from terrasift.sites.plan import Layout, Plan, choose_layout, plan_batches
 
 if TYPE_CHECKING:
@@ -34,7 +35,9 @@ def plan_study(settings: Settings, out: Path) -> Plan:
     exactly when one of those changes.
     """
     tiles = open_tiles(find_tiles(settings["dem"]), settings["dem_crs"])
-    layout = choose_layout(tiles, settings["sites"]["size_km"], _earlier_layout(tiles, out))
+    layout = _layout(tiles, settings, out)
+    listed = settings["sites"]["path"]
+    plan = Plan(layout, tiles, {}, read_places(Path(listed), layout.body) if listed else None)
     region = Extent.from_edges(*settings["region"]) if settings["region"] else None
     shared = [
         asdict(layout),
@@ -44,11 +47,10 @@ def plan_study(settings: Settings, out: Path) -> Plan:
         code_digest("compute_features", *FEATURE_CODE),
     ]
     marks = [digest([asdict(tile), stamp([Path(tile.path)])]) for tile in tiles]
-    batches = {
-        digest([shared, batch.runs, [marks[i] for i in batch.tiles]]): batch
-        for batch in plan_batches(layout, tiles, region)
-    }
-    return Plan(layout, tiles, batches)
+    for batch in plan_batches(plan, region):
+        centres = np.array(plan.centres(batch.sites)).tolist() if listed else None
+        plan.batches[digest([shared, batch.runs, centres, [marks[i] for i in batch.tiles]])] = batch
+    return plan
 
 
 def open_mask(settings: Settings, layout: Layout) -> "Mask | None":
@@ -68,7 +70,7 @@ def check_map(settings: Settings, plan: Plan) -> None:
     geology.check_body(plan.layout.body)
     sites = plan.sites
     for part in np.array_split(sites, len(sites) // 4096 + 1):
-        if (geology.units_at(*plan.layout.grid.sample_points(part, 5)) >= 0).any():
+        if (geology.units_at(*plan.sample_points(part, 5)) >= 0).any():
             return
     raise geology.no_overlap()
 
@@ -86,6 +88,19 @@ def check_feature_names(settings: Settings) -> None:
             f"features.use: '{unknown[0]}' is not a feature of the chosen families. "
             f"Choose from: {', '.join(names)}."
         )
+
+
+def _layout(tiles: list[Tile], settings: Settings, out: Path) -> Layout:
+    size_km, path = settings["sites"]["size_km"], settings["clustering"]["model"]
+    if not path:
+        return choose_layout(tiles, size_km, _earlier_layout(tiles, out))
+    from terrasift.clustering.model import check_features, check_sites, read_model
+    from terrasift.terrain.families import features_of
+
+    model = read_model(path)
+    check_sites(model, path, size_km, max(tile.pixel_m for tile in tiles))
+    check_features(model, path, [f.name for f in features_of(settings["features"]["families"])])
+    return Layout(tiles[0].body, float(model.size_km), int(model.cells))
 
 
 def _earlier_layout(tiles: list[Tile], out: Path) -> Layout | None:

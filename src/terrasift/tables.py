@@ -30,7 +30,7 @@ def novelty_tables(novelty: xr.Dataset, units: xr.Dataset) -> dict[str, pd.DataF
     """The tables of the comparison, by file name."""
     rows, columns = np.indices(novelty["shared"].shape).reshape(2, -1)
     shared = {
-        "cluster": rows + 1,
+        "cluster": novelty["cluster"].values[rows],
         "unit": symbols(units, columns),
         "sites": novelty["shared"].values.ravel(),
     }
@@ -62,9 +62,8 @@ def indexes_table(clusters: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
         zip(clusters["partition_method"].values, clusters["partition_k"].values, strict=True)
     )
     for partition, labels in zip(partitions, clusters["labels"].values, strict=True):
-        rows += [
-            (*partition, *item) for item in external_indexes(labels, units["code"].values).items()
-        ]
+        found = external_indexes(labels, np.where(labels > 0, units["code"].values, -1))
+        rows += [(*partition, *item) for item in found.items()]
     table = pd.DataFrame(sorted(rows, key=lambda row: partitions.index(row[:2])), columns=columns)
     return table.assign(chosen=(table["method"] == clusters.method) & (table["k"] == clusters.k))
 
@@ -72,10 +71,10 @@ def indexes_table(clusters: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
 def distances_table(novelty: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
     """distances.csv"""
     rows, columns = np.nonzero(novelty["distance"].notnull().values)
-    measures = ("kl", "kl_reverse", "distance", "overlap", "kl_full")
+    measures = ("kl", "kl_reverse", "distance", "overlap", "kl_full", "component")
     return pd.DataFrame(
-        {"cluster": rows + 1, "unit": symbols(units, columns)}
-        | {name: novelty[name].values[rows, columns] for name in measures}
+        {"cluster": novelty["cluster"].values[rows], "unit": symbols(units, columns)}
+        | {name: novelty[name].values[rows, columns] for name in measures if name in novelty}
     )
 
 
@@ -83,7 +82,7 @@ def novelty_table(novelty: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
     """novelty.csv"""
     shared, sites = novelty["shared"].values, novelty["sites"].values
     most = shared.max(axis=1, initial=0)
-    lies_on = np.array([row.argmax() if row.any() else -1 for row in shared])
+    lies_on = np.array([row.argmax() if row.any() else -1 for row in shared], dtype=int)
 
     def stored(*names: str) -> dict[str, np.ndarray]:
         return {name: novelty[name].values for name in names}
@@ -104,6 +103,7 @@ def novelty_table(novelty: xr.Dataset, units: xr.Dataset) -> pd.DataFrame:
             ],
             "blocks": pd.array(novelty["blocks"].values, dtype="Int64"),
             **stored("silhouette", "warnings"),
+            **_nearest_components(novelty),
         }
     )
 
@@ -138,6 +138,14 @@ def power_table(novelty: xr.Dataset) -> pd.DataFrame:
 def symbols(units: xr.Dataset, codes: np.ndarray) -> np.ndarray:
     """The symbols of units by their place in the legend; empty for -1."""
     return np.array([*units["symbol"].values.tolist(), ""], dtype=object)[codes]
+
+
+def _nearest_components(novelty: xr.Dataset) -> dict[str, pd.Series]:
+    if "component" not in novelty:
+        return {}
+    unit = novelty["nearest"].values
+    components = pd.Series(novelty["component"].values[range(len(unit)), unit], dtype="Int64")
+    return {"nearest_component": components.mask(unit < 0)}
 
 
 def _set_apart(names: np.ndarray, contrasts: np.ndarray) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.error_rates import CASES
+from benchmarks.error_rates import CASES, OPTIONS
 from benchmarks.scenarios import NOISES
 
 REQUIRED = (*NOISES, "correlated_field", "uniform_planet")
@@ -19,3 +19,9 @@ def test_structureless_data_is_seldom_distinct(method):
     alarms = [(name, seed) for name in names for seed in (1, 2) if CASES[name].holds(seed)]
     assert len(names) == 11
     assert len(alarms) <= 2, alarms
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+def test_options_seldom_find_anything_in_noise(option):
+    alarms = [case.holds(1) for name, case in CASES.items() if name.endswith(option)]
+    assert len(alarms) == 4 and sum(alarms) <= 1

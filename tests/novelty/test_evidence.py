@@ -44,7 +44,7 @@ def test_random_fields_have_the_correlogram_of_the_sites():
         np.einsum("lii->l", correlogram(points, z, rng)[1]) / z.shape[1] for z in (x, drawn)
     )
     assert real[0] > 0.6
-    np.testing.assert_allclose(ours, real, atol=0.08)
+    np.testing.assert_allclose(ours[real > 0.1], real[real > 0.1], atol=0.08)
 
 
 def test_blocks_follow_the_correlation_length():

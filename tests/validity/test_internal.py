@@ -8,7 +8,7 @@ from sklearn.mixture import GaussianMixture
 
 from terrasift.validity import grouping
 from terrasift.validity.choice import choose_k, edge_note
-from terrasift.validity.internal import INDEXES, score
+from terrasift.validity.internal import INDEXES, score, score_together
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -30,6 +30,14 @@ def test_indexes_equal_scikit_learns_and_brute_force(seed):
         "dunn": distances[~same].min() / distances[same].max(),
     }
     assert score(x, labels, list(expected)) == pytest.approx(expected)
+
+
+def test_partitions_that_share_a_pass_score_as_they_do_alone():
+    x = np.random.default_rng(0).normal(size=(900, 5))
+    labelings = [np.digitize(x[:, i], np.linspace(-1, 1, i + 1)) * 2 for i in range(4)]
+    names = ["silhouette", "dunn", "dunn_23", "dunn_32"]
+    for labels, found in zip(labelings, score_together(x, labelings, names), strict=True):
+        assert found == pytest.approx(score(x, labels, names))
 
 
 def test_the_bic_of_a_hard_partition_is_a_spherical_mixtures():

@@ -1,6 +1,7 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 
 from terrasift import InputError
 from terrasift.digest import code_digest, digest
@@ -11,6 +12,10 @@ from terrasift.sources import DEMO, INPUT_KEYS, other_inputs, with_demo
 
 try:
     given = load(overrides=config.items(), source="config")
+    if given["preset"]:
+        from terrasift.presets.mars import with_preset
+
+        given = with_preset(given)
     study, IS_DEMO, DEM_FILES = with_demo(given), not given["dem"], find_tiles(given["dem"])
 except InputError as error:
     sys.exit(f"error: {error}")
@@ -44,6 +49,26 @@ def files(wildcards, input, output, threads):
         "output": dict(output.items()),
     }
     return json.dumps(named | {"wildcards": dict(wildcards.items()), "threads": threads})
+
+
+def memory(base_mb, per_input_mb=0, per_thread_mb=0):
+    """Megabytes: a base, more for each megabyte of input and each thread, and more on a retry."""
+    return lambda wildcards, input, threads, attempt: attempt * round(
+        base_mb + per_input_mb * input.size_mb + per_thread_mb * threads
+    )
+
+
+def minutes(base, per_input_mb=0):
+    """The same for time."""
+    return lambda wildcards, input, attempt: attempt * round(base + per_input_mb * input.size_mb)
+
+
+def batch_minutes(wildcards, input, attempt):
+    """Time follows the pixels that the batch's sites cover."""
+    plan = json.loads(Path(input.plan).read_text(encoding="utf-8"))
+    runs = plan["batches"].get(wildcards.batch, {"runs": []})["runs"]
+    cells = sum(stop - start for start, stop in runs) * plan["layout"]["cells"] ** 2
+    return attempt * round(10 + cells / 1e6)
 
 
 def fingerprint(tiles, *keys):

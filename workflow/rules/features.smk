@@ -6,8 +6,13 @@ checkpoint plan_sites:
         plan=".terrasift/plan.json",
     log:
         "logs/plan_sites.log",
+    localrule: True
     conda:
         "../envs/terrasift.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(600),
+        runtime=minutes(10 + len(DEM_FILES) / 10),
     params:
         settings=settings(
             "dem",
@@ -15,10 +20,12 @@ checkpoint plan_sites:
             "region",
             "mask",
             "sites.size_km",
+            "sites.path",
+            "clustering.model",
             "sites.min_valid_share",
             "features.families",
         ),
-        inputs=fingerprint(DEM_FILES, "mask"),
+        inputs=fingerprint(DEM_FILES, "mask", "sites.path", "clustering.model"),
         code=code_digest("plan_sites", "inputs", "sites", "terrain", "study.py", "features.py"),
         files=files,
     shell:
@@ -38,6 +45,10 @@ rule compute_features:
         "logs/compute_features/{batch}.log",
     conda:
         "../envs/terrasift.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(1200),
+        runtime=batch_minutes,
     params:
         settings=settings("mask", "sites.min_valid_share", "features.families"),
         files=files,
@@ -55,8 +66,13 @@ rule merge_features:
         table="features.csv",
     log:
         "logs/merge_features.log",
+    localrule: True
     conda:
         "../envs/terrasift.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(500, 6),
+        runtime=minutes(5, 0.1),
     params:
         settings=settings(),
         code=code_digest("merge_features", "features.py", "tables.py"),

@@ -8,6 +8,10 @@ if IS_DEMO:
             "logs/generate_demo.log",
         conda:
             "../envs/terrasift.yaml"
+        threads: 1
+        resources:
+            mem_mb=memory(1200),
+            runtime=minutes(10),
         params:
             settings=settings("seed"),
             code=code_digest("generate_demo", "inputs/demo"),
@@ -24,8 +28,13 @@ rule record_run:
         record="run.json",
     log:
         "logs/record_run.log",
+    localrule: True
     conda:
         "../envs/terrasift.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(300),
+        runtime=minutes(10 + len(DEM_FILES)),
     params:
         settings=settings(*study),
         inputs=fingerprint(DEM_FILES, *INPUT_KEYS),

@@ -17,6 +17,9 @@ rule judge_clusters:
     conda:
         "../envs/terrasift.yaml"
     threads: 16
+    resources:
+        mem_mb=memory(500, 8, 400),
+        runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
     params:
         settings=settings("novelty", "seed"),
         code=code_digest("judge_clusters", "clustering", "validity", "novelty", "tables.py"),

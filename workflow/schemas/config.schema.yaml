@@ -7,6 +7,7 @@ type: object
 additionalProperties: false
 properties:
   version: { const: 1, expects: "1; a later format needs a newer terrasift" }
+  preset: { enum: [mars, mars-4, mars-16, mars-32, mars-64, mars-128, null] }
   dem:
     type: array
     items: { type: string, minLength: 1, path: true }
@@ -21,6 +22,12 @@ properties:
     expects: "[west, south, east, north] in degrees"
   mask: &path { type: [string, "null"], path: true, expects: a path }
   names: *path
+  downloads:
+    type: object
+    additionalProperties: false
+    properties:
+      cache: *path
+      mirror: { type: [string, "null"], pattern: "^https?://", expects: an address that starts with http }
   geology:
     type: object
     additionalProperties: false
@@ -39,6 +46,7 @@ properties:
         type: [number, "null"]
         minimum: 0.005
         expects: a number of kilometres, 0.005 or more, written with a decimal point
+      path: *path
       min_valid_share: { type: number, minimum: 0.5, maximum: 1, expects: a number from 0.5 to 1 }
       min_unit_share: &share
         type: number
@@ -67,7 +75,7 @@ properties:
     properties:
       methods:
         type: array
-        items: { enum: [gmm, kmeans, bisecting_kmeans, ward] }
+        items: { enum: [gmm, kmeans, bisecting_kmeans, ward, guided] }
         minItems: 1
         expects: a list of methods
       k:
@@ -81,8 +89,10 @@ properties:
         positional: [method, k]
         expects: "a method and k, such as {method: gmm, k: 9}"
         properties:
-          method: { enum: [gmm, kmeans, bisecting_kmeans, ward, null] }
+          method: { enum: [gmm, kmeans, bisecting_kmeans, ward, guided, null] }
           k: { type: [integer, "null"], minimum: 1, maximum: 50, expects: a whole number from 1 to 50 }
+      model: *path
+      guidance: { type: number, minimum: -1, maximum: 1, expects: a number from -1 to 1 }
       indexes:
         type: array
         items: { enum: [cs, ps, generalised_dunn, gap] }
@@ -99,6 +109,7 @@ properties:
     properties:
       min_sites: { type: [integer, "null"], minimum: 10, expects: "a whole number, 10 or more" }
       max_units: { type: [integer, "null"], minimum: 1, expects: "a whole number, 1 or more" }
+      unit_model: { enum: [gaussian, mixture] }
       replicates: { type: integer, minimum: 1, maximum: 9999, expects: a whole number from 1 to 9999 }
       resamples: { type: integer, minimum: 5, maximum: 1000, expects: a whole number from 5 to 1000 }
       power: { type: boolean, expects: true or false }
@@ -111,5 +122,14 @@ properties:
           subdivides: *share
           merges: *share
           p_value: *share
+  slurm:
+    type: object
+    additionalProperties: false
+    properties:
+      account: &name
+        type: [string, integer, "null"]
+        pattern: "^[\\w.,@-]+$"
+        expects: a name of letters, digits and . , @ - _
+      partition: *name
   seed: { type: integer, minimum: 0, expects: "a whole number, 0 or more" }
   out: { type: string, minLength: 1, path: true, expects: the path of a folder }

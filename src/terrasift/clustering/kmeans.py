@@ -5,7 +5,8 @@ time on its own overhead.
 """
 
 import numpy as np
-from numba import njit
+
+from terrasift.kernels import kernel
 
 MAX_STEPS = 300
 TOLERANCE = 1e-4  # Of the centres' squared shift, as a share of the features' mean variance.
@@ -22,7 +23,7 @@ def k_means(
     return min(runs, key=lambda run: run[2])[:2]
 
 
-@njit(cache=True)
+@kernel()
 def _squares(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
     out[:] = 0
     for f in range(len(centre)):
@@ -31,7 +32,7 @@ def _squares(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
             out[i] += (column[i] - value) ** 2
 
 
-@njit(cache=True)
+@kernel()
 def _seeds(rows: np.ndarray, columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Each seed is the best of a few rows drawn by squared distance from the seeds so far."""
     n = len(rows)
@@ -57,7 +58,7 @@ def _seeds(rows: np.ndarray, columns: np.ndarray, draws: np.ndarray) -> np.ndarr
     return centres
 
 
-@njit(cache=True)
+@kernel()
 def _lloyd(
     rows: np.ndarray, columns: np.ndarray, centres: np.ndarray, settled: float
 ) -> tuple[np.ndarray, np.ndarray, float]:

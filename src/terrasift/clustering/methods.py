@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 
+from terrasift.clustering.guided import fit_guided
 from terrasift.clustering.kmeans import k_means
 from terrasift.clustering.mixture import STRUCTURES, Climber, Mixture, hard_state
 from terrasift.clustering.starts import mixture_starts
@@ -24,17 +25,32 @@ class Recipe:
     k: int
     covariance: str = "auto"
     max_sites: int = 10_000
+    guidance: float = 0.0
 
     @property
     def fitted_sites(self) -> int:
         """The most sites that a fit uses."""
         return min(self.max_sites, WARD_MAX_SITES) if self.method == "ward" else self.max_sites
 
-    def fit(self, x: np.ndarray, rng: np.random.Generator) -> Rule:
-        """Fit on the rows of ``x``, or on a random ``fitted_sites`` of them."""
+    @property
+    def structures(self) -> list[str]:
+        """The structures of covariance that a mixture may have."""
+        return list(STRUCTURES) if self.covariance == "auto" else [self.covariance]
+
+    def fit(
+        self, x: np.ndarray, rng: np.random.Generator, classes: np.ndarray | None = None
+    ) -> Rule:
+        """Fit on the rows of ``x``, or on a random ``fitted_sites`` of them.
+
+        Only a guided search looks at ``classes``, which count from 0 and are -1 where unknown.
+        """
+        rows = np.arange(len(x))
         if len(x) > self.fitted_sites:
-            x = x[np.sort(rng.choice(len(x), self.fitted_sites, replace=False))]
-        return METHODS[self.method](x, self, rng)
+            rows = np.sort(rng.choice(len(x), self.fitted_sites, replace=False))
+        if self.guidance and classes is not None and classes[rows].max() >= 0:
+            search = (self.k, self.guidance, self.structures, rng)
+            return asdict(fit_guided(x[rows], classes[rows], *search))
+        return METHODS[self.method](x[rows], self, rng)
 
 
 def assign(rule: Rule, x: np.ndarray) -> np.ndarray:
@@ -59,7 +75,7 @@ def _gmm(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
     With ``auto`` this is done for each structure of covariance, and BIC chooses among them.
     """
     starts, short = mixture_starts(x, recipe.k, rng), []
-    for structure in STRUCTURES if recipe.covariance == "auto" else [recipe.covariance]:
+    for structure in recipe.structures:
         climber = Climber(x, structure)
         ends = (climber.climb(hard_state(labels, recipe.k), 15, 1e-3) for labels in starts)
         short.append((climber, *max(ends, key=lambda end: end[1])))
@@ -99,6 +115,7 @@ METHODS: dict[str, Callable[[np.ndarray, Recipe, np.random.Generator], Rule]] = 
     "kmeans": _kmeans,
     "bisecting_kmeans": _bisecting_kmeans,
     "ward": _ward,
+    "guided": _gmm,  # With no guidance, it is the plain mixture.
 }
 
 

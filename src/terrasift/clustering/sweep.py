@@ -24,11 +24,14 @@ class Partition:
     labels: np.ndarray
 
 
-def fit_partition(x: np.ndarray, recipe: Recipe, seed: int) -> Partition:
+def fit_partition(
+    x: np.ndarray, recipe: Recipe, seed: int, classes: np.ndarray | None = None
+) -> Partition:
     """One clustering. It has its own random numbers, so the rest of a sweep cannot change it."""
-    rng = np.random.default_rng([seed, zlib.crc32(recipe.method.encode()), recipe.k])
+    family = "gmm" if recipe.method == "guided" else recipe.method
+    rng = np.random.default_rng([seed, zlib.crc32(family.encode()), recipe.k])
     # On flat ground no feature varies, and all sites are one cluster.
-    rule = recipe.fit(x, rng) if x.size else {"means": np.empty((1, 0))}
+    rule = recipe.fit(x, rng, classes) if x.size else {"means": np.empty((1, 0))}
     recipe = replace(recipe, covariance=str(rule.get("structure", recipe.covariance)))
     components = assign(rule, x)
     numbers = numbers_by_size(np.bincount(components, minlength=recipe.k))
@@ -41,7 +44,7 @@ def numbers_by_size(sizes: np.ndarray) -> np.ndarray:
 
 
 def sweep(
-    x: np.ndarray, recipes: list[Recipe], seed: int, cores: int
+    x: np.ndarray, recipes: list[Recipe], seed: int, cores: int, classes: np.ndarray | None = None
 ) -> tuple[list[Partition], list[str]]:
     """Fit the recipes that the data can support. Also returns notes on those that they cannot."""
     distinct = len(np.unique(x, axis=0)) if x.size else 1
@@ -55,4 +58,4 @@ def sweep(
         tried = {recipe.method for recipe in usable}
         fallbacks = {r.method: replace(r, k=most) for r in recipes if r.method not in tried}
         usable += fallbacks.values()
-    return run_tasks(fit_partition, [(x, recipe, seed) for recipe in usable], cores), notes
+    return run_tasks(fit_partition, [(x, recipe, seed, classes) for recipe in usable], cores), notes

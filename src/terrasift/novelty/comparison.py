@@ -44,7 +44,7 @@ def compare(
     kept = compared_units(codes, unit_count, least, most) if x.size else np.empty(0, dtype=int)
     measures = {name: np.full((k, unit_count), np.nan) for name in MEASURES}
     nearest = np.full(k, -1)
-    if kept.size:
+    if kept.size and k:
         projections = Projections(x, clusters - 1, renumber(codes, kept), (k, len(kept)))
         for name, values in measures.items():
             values[:, kept] = np.where(sizes[:, None] >= least, getattr(projections, name), np.nan)

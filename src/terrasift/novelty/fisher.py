@@ -14,6 +14,7 @@ from terrasift.novelty import gaussians
 FOLDS = 5
 # In units of the features' own variance. It keeps a group of identical sites at a finite distance.
 VARIANCE_FLOOR = 1e-4
+_EVERY = slice(None)
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,10 @@ class Projections:
         mean2, cov2 = self._units.whole().gaussian()
         return gaussians.kl_full(*self._clusters.whole().gaussian(), mean2[:, 0], cov2[:, 0])
 
-    def scores(self, cluster: int, unit: int) -> np.ndarray:
-        """Every row's place on the axis of one pair."""
-        along = (self._x * self._axes[cluster, unit][self._folds]).sum(axis=1)
-        return along - self._origins[cluster, unit][self._folds]
+    def scores(self, cluster: int, unit: int, rows: np.ndarray | slice = _EVERY) -> np.ndarray:
+        """The place of ``rows`` on the axis of one pair."""
+        along = (self._x[rows] * self._axes[cluster, unit][self._folds[rows]]).sum(axis=1)
+        return along - self._origins[cluster, unit][self._folds[rows]]
 
     def rest_of_units(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Count, mean and variance on each pair's axis of the unit's sites outside the cluster."""

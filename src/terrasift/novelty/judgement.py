@@ -13,6 +13,7 @@ from terrasift.inputs.coordinates import directions
 from terrasift.novelty import power, significance
 from terrasift.novelty.artefacts import warnings_of
 from terrasift.novelty.comparison import compare, contrasts, renumber, smallest_group
+from terrasift.novelty.mixture_units import compare_mixtures, components_of, part_labels
 from terrasift.novelty.null import SHAPES
 from terrasift.novelty.trial import Trial
 from terrasift.novelty.verdicts import Overlap, Thresholds, verdict
@@ -33,62 +34,83 @@ def judge(
 ) -> xr.Dataset:
     """The novelty store: the matrix of distances, and by cluster all that novelty.csv holds."""
     options, seed = settings["novelty"], settings["seed"]
-    limits = Thresholds(**options["thresholds"])
-    x, labels, codes = clusters["scaled"].values, clusters["cluster"].values, units["code"].values
+    x, codes = clusters["scaled"].values, units["code"].values
+    # A saved model may leave sites in no cluster (0), and some of its clusters without a site.
+    numbers = np.setdiff1d(clusters["cluster"].values, [0])
+    labels = renumber(clusters["cluster"].values, numbers) + 1
     least = smallest_group(x.shape[1], options["min_sites"])
     found = compare(x, labels, codes, units.sizes["unit"], least, options["max_units"])
-    points = (
-        directions(features["lon"].values, features["lat"].values)
-        if "lon" in features.coords
-        else None
-    )
-    found = found.assign({name: ("cluster", np.full(labels.max(), np.nan)) for name in EVIDENCE})
+    compared = np.flatnonzero(found["compared"].values)
+    groups, nearest = renumber(codes, compared), renumber(found["nearest"].values, compared)
+    if options["unit_model"] == "mixture" and (nearest >= 0).any():
+        found, groups, nearest = _with_mixtures(found, x, labels, codes, seed, cores)
+    placed = "lon" in features.coords
+    points = directions(features["lon"].values, features["lat"].values) if placed else None
+    found = found.assign({name: ("cluster", np.full(len(numbers), np.nan)) for name in EVIDENCE})
     notes = []
-    if x.size:
-        compared = np.flatnonzero(found["compared"].values)
-        trial = Trial.of(
-            x, labels - 1, renumber(codes, compared), points, least, np.random.default_rng(seed)
-        )
-        recipe = refit_recipe(clusters)
-        if recipe:
-            found["stability"][:] = _stability(trial, recipe, options["resamples"], seed, cores)
-        if compared.size:
-            _add_uncertainty(found, trial, renumber(found["nearest"].values, compared), seed, cores)
-            if recipe:
-                _add_significance(found, trial, recipe, options, seed, cores)
-        found["blocks"][:] = [
-            len(set(trial.blocks.labels[trial.clusters == i])) for i in range(labels.max())
-        ]
-        found.attrs |= {"block_count": trial.blocks.count, "block_width": trial.blocks.width}
-        notes = _notes(trial, len(x), units.sizes["unit"], options)
-    unit_sites, verdicts = found["shared"].values.sum(axis=0), []
-    for _, one in found.groupby("cluster"):
-        one = one.squeeze("cluster")
-        overlap = Overlap(one["shared"].values, int(one["sites"]), unit_sites, len(x))
-        verdicts.append(
-            verdict(overlap, least, float(one["stability"]), float(one["p_value"]), limits)
-        )
-    return (
-        found.assign(
-            verdict=("cluster", np.array(verdicts, dtype=str)),
-            distinct=(found["stability"] >= limits.stability)
-            & (found["p_value"] <= limits.p_value),
-            silhouette=("cluster", clusters["silhouette"].values),
-            warnings=(
-                "cluster",
-                [" ".join(keys) for keys in warnings_of(labels, features, units, points)],
-            ),
-            contrast=(("cluster", "feature"), contrasts(x, labels, codes, found["nearest"].values)),
-        )
-        .assign_coords(feature=clusters["feature"].values)
-        .assign_attrs(notes=json.dumps(notes))
+    if x.size and (labels > 0).sum() > 1:
+        trial = Trial.of(x, labels - 1, groups, codes, points, least, np.random.default_rng(seed))
+        _add_evidence(found, trial, nearest, refit_recipe(clusters), settings, cores)
+        notes = _notes(trial, int((labels > 0).sum()), units.sizes["unit"], options)
+    limits = Thresholds(**options["thresholds"])
+    warnings = [" ".join(keys) for keys in warnings_of(labels, features, units, points)]
+    found = found.assign(
+        verdict=("cluster", np.array(_verdicts(found, codes, limits), dtype=str)),
+        distinct=(found["stability"] >= limits.stability) & (found["p_value"] <= limits.p_value),
+        silhouette=("cluster", clusters["silhouette"].values[numbers - 1]),
+        warnings=("cluster", np.array(warnings, dtype=str)),
+        contrast=(("cluster", "feature"), contrasts(x, labels, groups, nearest)),
     )
+    found = found.assign_coords(cluster=numbers, feature=clusters["feature"].values)
+    return found.assign_attrs(notes=json.dumps(notes))
 
 
-def _stability(trial: Trial, recipe: Recipe, resamples: int, seed: int, cores: int) -> np.ndarray:
-    arguments = (trial.x, trial.clusters, trial.blocks, recipe)
-    matches = np.array(_repeat(resampled_matches, [arguments] * resamples, [seed, 1], cores))
-    return np.ma.masked_invalid(matches).mean(axis=0).filled(np.nan)
+def _with_mixtures(
+    found: xr.Dataset, x: np.ndarray, labels: np.ndarray, codes: np.ndarray, seed: int, cores: int
+) -> tuple[xr.Dataset, np.ndarray, np.ndarray]:
+    """The new matrix, each site's component in one series, and each cluster's nearest of them."""
+    members = [codes == unit for unit in np.flatnonzero(found["compared"].values)]
+    tasks = [(x[rows], found.smallest_group) for rows in members]
+    components = np.zeros(len(x), dtype=int)
+    for rows, own in zip(members, _repeat(components_of, tasks, [seed, 5], cores), strict=True):
+        components[rows] = own
+    found = compare_mixtures(found, x, labels, codes, components)
+    parts, unit_of = part_labels(codes, components)
+    unit = found["nearest"].values
+    like = np.searchsorted(unit_of, unit) + found["component"].values[range(len(unit)), unit] - 1
+    return found, parts, np.where(unit >= 0, like, -1)
+
+
+def _verdicts(found: xr.Dataset, codes: np.ndarray, limits: Thresholds) -> list[str]:
+    unit_sites = np.bincount(codes[codes >= 0], minlength=found.sizes["unit"])
+    columns = (found[name].values for name in ("shared", "sites", "stability", "p_value"))
+    least = found.smallest_group
+    return [
+        verdict(Overlap(shared, sites, unit_sites, len(codes)), least, stability, p_value, limits)
+        for shared, sites, stability, p_value in zip(*columns, strict=True)
+    ]
+
+
+def _add_evidence(
+    found: xr.Dataset,
+    trial: Trial,
+    nearest: np.ndarray,
+    recipe: Recipe | None,
+    settings: Settings,
+    cores: int,
+) -> None:
+    options, seed = settings["novelty"], settings["seed"]
+    if recipe:
+        tasks = [(trial.x, trial.clusters, trial.classes, trial.blocks, recipe)]
+        matches = _repeat(resampled_matches, tasks * options["resamples"], [seed, 1], cores)
+        found["stability"][:] = np.ma.masked_invalid(matches).mean(axis=0).filled(np.nan)
+    if trial.units.max() >= 0:
+        _add_uncertainty(found, trial, nearest, seed, cores)
+        if recipe:
+            _add_significance(found, trial, recipe, options, seed, cores)
+    spanned = [set(trial.blocks.labels[trial.clusters == i]) for i in range(len(nearest))]
+    found["blocks"][:] = list(map(len, spanned))
+    found.attrs |= {"block_count": trial.blocks.count, "block_width": trial.blocks.width}
 
 
 def _add_uncertainty(
@@ -155,6 +177,11 @@ def _notes(trial: Trial, sites: int, unit_count: int, options: Settings) -> list
         notes.append(
             f"No unit has {trial.least} sites, so none could be compared. Lower sites.size_km, "
             "or group the units with geology.group_by."
+        )
+    if options["unit_model"] == "mixture":
+        notes.append(
+            "Units were modelled as mixtures. A terrain that fills a component of some unit then "
+            "counts as known to the map, and is not called novel."
         )
     if 1 / (options["replicates"] + 1) > options["thresholds"]["p_value"]:
         notes.append("There are too few replicates for any p-value to reach its threshold.")

@@ -16,14 +16,16 @@ MIN_PER_GROUP = 200
 
 @dataclass(frozen=True)
 class Trial:
-    """Scaled features, with clusters and compared units counted from 0 (-1: no such unit).
+    """Scaled features, with clusters and compared units counted from 0 (-1: none).
 
-    ``least`` is the size below which a cluster is not modelled.
+    With mixture units, ``units`` are their components. ``classes`` are the map's own units, for a
+    guided search. ``least`` is the size below which a cluster is not modelled.
     """
 
     x: np.ndarray
     clusters: np.ndarray
     units: np.ndarray
+    classes: np.ndarray
     blocks: Blocks
     null: NullModel
     least: int
@@ -34,23 +36,25 @@ class Trial:
         x: np.ndarray,
         clusters: np.ndarray,
         units: np.ndarray,
+        classes: np.ndarray,
         points: np.ndarray | None,
         least: int,
         rng: np.random.Generator,
     ) -> "Trial":
         """All sites, or a sample of a large study that keeps its small clusters and units whole."""
-        if len(x) > MAX_SITES:
+        rows = np.flatnonzero(clusters >= 0)
+        if len(rows) > MAX_SITES:
             keep = max(MIN_PER_GROUP, least)
-            rows = stratified_sample(clusters, MAX_SITES, keep, rng)
+            rows = rows[stratified_sample(clusters[rows], MAX_SITES, keep, rng)]
             for unit in np.unique(units[units >= 0]):
                 if (short := keep - (units[rows] == unit).sum()) > 0:
-                    spare = np.setdiff1d(np.flatnonzero(units == unit), rows)
+                    spare = np.setdiff1d(np.flatnonzero((units == unit) & (clusters >= 0)), rows)
                     rows = np.union1d(rows, rng.permutation(spare)[:short])
-            x, clusters, units = x[rows], clusters[rows], units[rows]
-            points = None if points is None else points[rows]
+        x, clusters, units, classes = x[rows], clusters[rows], units[rows], classes[rows]
+        points = None if points is None else points[rows]
         blocks = make_blocks(points, residuals(x, units if units.max() >= 0 else clusters), rng)
         null = NullModel(x, units, points if blocks.correlation_length else None, rng)
-        return cls(x, clusters, units, blocks, null, least)
+        return cls(x, clusters, units, classes, blocks, null, least)
 
     def separation(self, x: np.ndarray, clusters: np.ndarray) -> Separation:
         """How clear of the units each cluster stands."""
@@ -64,5 +68,5 @@ class Trial:
         self, x: np.ndarray, recipe: Recipe, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         """Cluster other features of these sites: the labels, and each cluster's statistic."""
-        labels = assign(recipe.fit(x, rng), x)
+        labels = assign(recipe.fit(x, rng, self.classes), x)
         return labels, self.separation(x, labels).statistic

@@ -97,8 +97,12 @@ class SiteGrid:
     def sample_points(self, sites: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """``count`` points in each site that stand for equal areas: arrays of (sites, count)."""
         west, south, east, north = (edge[:, None] for edge in self.bounds(sites))
-        # A golden-ratio lattice has no rows or columns for a straight contact to line up with.
-        up = (np.arange(count) + 0.5) / count
-        across = (np.arange(count) + 0.5) * (np.sqrt(5) - 1) / 2 % 1
+        across, up = lattice(count)
         low, high = np.sin(np.radians(south)), np.sin(np.radians(north))
         return west + across * (east - west), np.degrees(np.arcsin(low + up * (high - low)))
+
+
+def lattice(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Points in the unit square, with no rows or columns for a straight contact to line up with."""
+    steps = np.arange(count) + 0.5
+    return steps * (np.sqrt(5) - 1) / 2 % 1, steps / count

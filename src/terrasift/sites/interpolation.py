@@ -6,7 +6,8 @@ or batched, and a gap spoils only its own edge.
 """
 
 import numpy as np
-from numba import njit
+
+from terrasift.kernels import kernel
 
 REACH_PX = 3
 
@@ -22,7 +23,7 @@ def interpolate(patch: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.
     return heights.reshape(rows.shape)
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _weights(t: float) -> tuple[float, float, float, float, float, float]:
     a, b, c, d, e, f = t + 2, t + 1, t, t - 1, t - 2, t - 3
     ab, cd, ef = a * b, c * d, e * f
@@ -36,7 +37,7 @@ def _weights(t: float) -> tuple[float, float, float, float, float, float]:
     )
 
 
-@njit(cache=True)
+@kernel()
 def _interpolate(
     patch: np.ndarray, rows: np.ndarray, columns: np.ndarray, heights: np.ndarray
 ) -> None:

@@ -11,6 +11,8 @@ from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.dem import Tile
 from terrasift.sites.grid import SiteGrid
+from terrasift.sites.places import Places
+from terrasift.sites.window import Window
 
 TARGET_PIXELS = 24
 ROUND_SIZES = np.array([1, 1.2, 1.5, 1.8, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10])
@@ -33,6 +35,11 @@ class Layout:
         """The sites of the whole body."""
         return SiteGrid(self.body.radius_m, self.size_km)
 
+    @property
+    def window(self) -> Window:
+        """A site's local grid."""
+        return Window(self.body.radius_m, self.size_km, self.cells)
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -54,6 +61,19 @@ class Plan:
     layout: Layout
     tiles: list[Tile]
     batches: dict[str, Batch]
+    places: Places | None = None
+
+    def centres(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The longitude and latitude of sites, by id."""
+        if self.places is None:
+            return self.layout.grid.centres(sites)
+        return np.array(self.places.lon)[sites], np.array(self.places.lat)[sites]
+
+    def sample_points(self, sites: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """``count`` points in each site that stand for equal areas: arrays of (sites, count)."""
+        if self.places is None:
+            return self.layout.grid.sample_points(sites, count)
+        return self.layout.window.sample_points(*self.centres(sites), count)
 
     @property
     def sites(self) -> np.ndarray:
@@ -70,7 +90,8 @@ class Plan:
         stored = json.loads(path.read_text(encoding="utf-8"))
         layout = Layout(**stored["layout"] | {"body": Body(**stored["layout"]["body"])})
         batches = {name: Batch(**batch) for name, batch in stored["batches"].items()}
-        return cls(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches)
+        places = Places(**stored["places"]) if stored["places"] else None
+        return cls(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places)
 
 
 def default_size_km(pixel_m: float) -> float:
@@ -108,14 +129,21 @@ def choose_layout(
     return Layout(body, size_km, min(max(cells, MIN_CELLS), MAX_CELLS))
 
 
-def plan_batches(layout: Layout, tiles: list[Tile], region: Extent | None = None) -> list[Batch]:
+def plan_batches(plan: Plan, region: Extent | None = None) -> list[Batch]:
     """The sites centred on the tiles, in blocks that do not move when tiles come and go."""
-    grid, extents = layout.grid, [tile.placement.extent() for tile in tiles]
-    sites = _sites_over(grid, extents, region, tiles[0].path)
+    layout, grid = plan.layout, plan.layout.grid
+    extents = [tile.placement.extent() for tile in plan.tiles]
+    boxes = [part for box in extents for part in box.clipped(region)] if region else extents
+    if not boxes:
+        raise InputError(f"region: {region} misses the DEM, which covers {extents[0]}. Correct it.")
+    if plan.places:
+        sites = _places_over(plan.places, boxes, extents[0])
+    else:
+        sites = _sites_over(grid, boxes, plan.tiles[0].path)
+    lon, lat = plan.centres(sites)
     side = min(max(30, len(grid.counts) // 6), BATCH_CELLS_ACROSS // layout.cells)
-    row = grid.band_of(sites) // side
+    row = grid.band_of(grid.site_at(lon, lat)) // side
     sectors = np.ceil(np.maximum.reduceat(grid.counts, range(0, len(grid.counts), side)) / side)
-    lon, lat = grid.centres(sites)
     block = row * int(sectors.max()) + (lon / 360 * sectors[row]).astype(np.int64)
     order = np.argsort(block, kind="stable")
     # A site reads its surroundings to their corners, and a few pixels more to interpolate.
@@ -132,12 +160,18 @@ def plan_batches(layout: Layout, tiles: list[Tile], region: Extent | None = None
     return batches
 
 
-def _sites_over(
-    grid: SiteGrid, extents: list[Extent], region: Extent | None, path: str
-) -> np.ndarray:
-    boxes = [part for box in extents for part in box.clipped(region)] if region else extents
-    if not boxes:
-        raise InputError(f"region: {region} misses the DEM, which covers {extents[0]}. Correct it.")
+def _places_over(places: Places, boxes: list[Extent], dem: Extent) -> np.ndarray:
+    lon, lat = np.array(places.lon), np.array(places.lat)
+    sites = np.flatnonzero(np.any([box.holds(lon, lat) for box in boxes], axis=0))
+    if not MIN_SITES <= len(sites) <= MAX_SITES:
+        raise InputError(
+            f"sites.path: {len(sites):,} of its {len(lon):,} places lie on the DEM ({dem}) and in "
+            f"the region. Give from {MIN_SITES} to {MAX_SITES:,}, with longitudes east."
+        )
+    return sites
+
+
+def _sites_over(grid: SiteGrid, boxes: list[Extent], path: str) -> np.ndarray:
     sites = np.empty(0, dtype=np.int64)
     for box in dict.fromkeys(boxes):
         count = int(grid.runs_in(box)[2].sum())

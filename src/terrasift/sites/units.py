@@ -8,6 +8,7 @@ import xarray as xr
 from terrasift.inputs.geology import GeologicMap
 from terrasift.inputs.legend import Unit
 from terrasift.sites.grid import SiteGrid
+from terrasift.sites.plan import Plan
 
 NO_UNIT = -1
 POINTS_PER_SITE = 233  # A Fibonacci number, for which the lattice of points is most even.
@@ -15,7 +16,7 @@ SITES_PER_PASS = 1024
 
 
 def assign_units(
-    geology: GeologicMap, grid: SiteGrid, sites: np.ndarray, min_share: float
+    geology: GeologicMap, grid: SiteGrid | Plan, sites: np.ndarray, min_share: float
 ) -> xr.Dataset:
     """Give each site the unit that covers most of its area, if that is ``min_share`` or more."""
     found = []

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from terrasift.inputs.mosaic import Mosaic
+from terrasift.sites.grid import lattice
 from terrasift.sites.interpolation import REACH_PX, interpolate
 
 MAX_SAMPLES_PER_CELL_SIDE = 8
@@ -40,13 +41,27 @@ class Window:
         """Longitude east of the centre, and latitude, of ``per_cell`` squared points a cell."""
         count = self.cells * per_cell
         steps = (np.arange(count) - (count - 1) / 2) * self.cell_m / per_cell / self.radius_m
-        east, north = steps[None, :], -steps[:, None]
-        arc = np.hypot(east, north)
-        along, sideways = np.cos(arc), np.sinc(arc / np.pi)
-        sine, cosine = np.sin(np.radians(centre_lat)), np.cos(np.radians(centre_lat))
-        x, y = along * cosine - sideways * north * sine, sideways * east
-        z = along * sine + sideways * north * cosine
-        return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+        return _offset(centre_lat, steps[None, :], -steps[:, None])
+
+    def sample_points(
+        self, lon: np.ndarray, lat: np.ndarray, count: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """``count`` evenly spread points in the window round each centre: (sites, count)."""
+        east, north = (np.array(lattice(count)) - 0.5) * 1000 * self.size_km / self.radius_m
+        along, point_lat = _offset(lat[:, None], east, north)
+        return lon[:, None] + along, point_lat
+
+
+def _offset(
+    centre_lat: float | np.ndarray, east: np.ndarray, north: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """From arcs east and north on the grid, in radians, to longitude difference and latitude."""
+    arc = np.hypot(east, north)
+    along, sideways = np.cos(arc), np.sinc(arc / np.pi)
+    sine, cosine = np.sin(np.radians(centre_lat)), np.cos(np.radians(centre_lat))
+    x, y = along * cosine - sideways * north * sine, sideways * east
+    z = along * sine + sideways * north * cosine
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
 def cut_windows(

@@ -1,8 +1,8 @@
 """Geomorphons: the ten landforms of Jasiewicz and Stepinski (2013)."""
 
 import numpy as np
-from numba import njit
 
+from terrasift.kernels import kernel
 from terrasift.terrain.feature import Feature
 from terrasift.terrain.statistics import ratio
 from terrasift.terrain.surface import Sites
@@ -77,7 +77,7 @@ def geomorphons(
     return forms
 
 
-@njit(cache=True)
+@kernel()
 def _classify(
     heights: np.ndarray, width: int, cell_m: float, radius: int, flat: np.float32, forms: np.ndarray
 ) -> None:

@@ -8,7 +8,8 @@ them is also the order in which flow is accumulated.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from terrasift.kernels import kernel
 
 OUTLET = -1
 
@@ -50,7 +51,7 @@ def route(heights_m: np.ndarray) -> Flow:
     return Flow(filled[:, 1:-1, 1:-1], receiver, area, length)
 
 
-@njit(cache=True)
+@kernel()
 def accumulate(
     receiver: np.ndarray, order: np.ndarray, columns: int, area: np.ndarray, length: np.ndarray
 ) -> None:
@@ -66,7 +67,7 @@ def accumulate(
             length[below] = max(length[below], length[cell] + step)
 
 
-@njit(cache=True)
+@kernel()
 def _sort_keys(bits: np.ndarray, heights: np.ndarray) -> np.ndarray:
     """Height in the upper half and index in the lower, so that ties always break the same way."""
     keys = np.empty(bits.shape, dtype=np.uint64)
@@ -78,7 +79,7 @@ def _sort_keys(bits: np.ndarray, heights: np.ndarray) -> np.ndarray:
     return keys
 
 
-@njit(cache=True)
+@kernel()
 def _flood(
     heights: np.ndarray, keys: np.ndarray, columns: int, receiver: np.ndarray, order: np.ndarray
 ) -> int:
@@ -122,7 +123,7 @@ def _flood(
     return tail
 
 
-@njit(cache=True)
+@kernel()
 def _descend(filled: np.ndarray, receiver: np.ndarray) -> None:
     """Point every cell that has a lower neighbour down its steepest slope."""
     rows, columns = receiver.shape

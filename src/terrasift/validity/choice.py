@@ -39,7 +39,9 @@ def choices(scores: pd.DataFrame) -> pd.DataFrame:
 def choose_k(scores: pd.DataFrame, method: str) -> tuple[int, str]:
     """The k for a method, and what chose it: BIC for mixtures, else the indexes' vote."""
     picks = choices(scores[scores["method"] == method]).set_index("index")["k"]
-    if method == "gmm" and "bic" in picks:
+    if "guided_bic" in picks:
+        return int(picks["guided_bic"]), "guided BIC"
+    if method in ("gmm", "guided") and "bic" in picks:
         return int(picks["bic"]), "BIC"
     return int(picks["vote"]), "the indexes' vote"
 

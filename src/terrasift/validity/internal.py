@@ -8,6 +8,7 @@ import numpy as np
 
 from terrasift.clustering.mixture import VARIANCE_FLOOR, Mixture
 from terrasift.validity.grouping import Grouping
+from terrasift.validity.pairs import shared_pairs
 from terrasift.validity.pairwise import cs, generalised_dunn, point_symmetry
 from terrasift.validity.scatter import s_dbw, scattering, total_separation
 
@@ -67,9 +68,10 @@ class Index:
     votes: bool = True
 
 
-# SD and the gap statistic need more than one partition, so they have no function here.
+# An index with no function needs more than the partition.
 INDEXES = {
     "bic": Index("BIC", spherical_bic, False, min_k=1),
+    "guided_bic": Index("Guided BIC", None, False, min_k=1, votes=False),
     "calinski_harabasz": Index("Calinski-Harabasz", calinski_harabasz, True),
     "davies_bouldin": Index("Davies-Bouldin", davies_bouldin, False),
     "silhouette": Index("Silhouette", silhouette, True),
@@ -105,9 +107,25 @@ def index_names(options: list[str]) -> list[str]:
 
 def score(x: np.ndarray, labels: np.ndarray, names: list[str], seed: int = 0) -> dict[str, float]:
     """The named indexes of one partition; NaN where one is undefined."""
-    groups, values = Grouping(x, labels, seed), dict.fromkeys(names, np.nan)
+    return _score(Grouping(x, labels, seed), names)
+
+
+def score_together(
+    x: np.ndarray, labelings: list[np.ndarray], names: list[str], seed: int = 0
+) -> list[dict[str, float]]:
+    """``score`` for partitions that can share a pass over the pairs, as ``sharing_a_pass`` says."""
+    groupings = [Grouping(x, labels, seed) for labels in labelings]
+    if x.size and groupings[0].sample is groupings[0]:
+        for groups, pairs in zip(groupings, shared_pairs(x, labelings), strict=True):
+            groups.pairs = pairs
+    return [_score(groups, names) for groups in groupings]
+
+
+def _score(groups: Grouping, names: list[str]) -> dict[str, float]:
+    values = dict.fromkeys(names, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         for name in names:
-            if (compute := INDEXES[name].compute) and x.size and groups.k >= INDEXES[name].min_k:
-                values[name] = float(compute(groups))
+            index = INDEXES[name]
+            if index.compute and groups.x.size and groups.k >= index.min_k:
+                values[name] = float(index.compute(groups))
     return values

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from terrasift.kernels import kernel
+
+MAX_CELLS = 250
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,42 @@ def pair_distances(x: np.ndarray, sizes: np.ndarray) -> Pairs:
     return Pairs(sums, np.minimum(nearest, nearest.T), np.maximum(farthest, farthest.T))
 
 
-@njit(cache=True, fastmath={"contract", "reassoc", "nsz", "nnan"})
+def sharing_a_pass(labelings: list[np.ndarray]) -> list[list[int]]:
+    """Runs of partitions that together cut the rows into few enough cells to share one pass."""
+    runs: list[list[int]] = []
+    for i in range(len(labelings)):
+        if runs and _cells([labelings[j] for j in [*runs[-1], i]]).max() < MAX_CELLS:
+            runs[-1].append(i)
+        else:
+            runs.append([i])
+    return runs
+
+
+def shared_pairs(x: np.ndarray, labelings: list[np.ndarray]) -> list[Pairs]:
+    """``pair_distances`` for several partitions, from one pass over the cells that they cut."""
+    cells = _cells(labelings)
+    order, sizes = np.argsort(cells, kind="stable"), np.bincount(cells)
+    fine, place, found = pair_distances(x[order], sizes), np.argsort(order), []
+    for labels in labelings:
+        of_cell = labels[order[sizes.cumsum() - 1]]
+        members = [np.flatnonzero(of_cell == label) for label in np.unique(labels)]
+        sums = np.array([fine.sums[own].sum(axis=0) for own in members])
+        nearest, farthest = (
+            np.array([[pick(values[np.ix_(a, b)]) for b in members] for a in members])
+            for pick, values in ((np.min, fine.nearest), (np.max, fine.farthest))
+        )
+        found.append(Pairs(sums[:, place[np.argsort(labels, kind="stable")]], nearest, farthest))
+    return found
+
+
+def _cells(labelings: list[np.ndarray]) -> np.ndarray:
+    cells = np.zeros(len(labelings[0]), dtype=np.int64)
+    for labels in labelings:
+        cells = np.unique(cells * (int(labels.max()) + 1) + labels, return_inverse=True)[1]
+    return cells
+
+
+@kernel(fastmath={"contract", "reassoc", "nsz", "nnan"})
 def _visit(
     columns: np.ndarray,
     starts: np.ndarray,

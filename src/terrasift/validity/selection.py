@@ -8,16 +8,15 @@ import pandas as pd
 import xarray as xr
 
 from terrasift.clustering.methods import METHODS, Recipe
-from terrasift.clustering.mixture import Mixture
-from terrasift.clustering.model import build_model
+from terrasift.clustering.model import build_model, check_features, predict, read_model, scaling_of
 from terrasift.clustering.scaling import Scaling, fit_scaling
 from terrasift.clustering.sweep import Partition, sweep
-from terrasift.parallel import run_tasks
+from terrasift.errors import InputError
 from terrasift.settings import Settings
-from terrasift.validity.choice import choose_k, edge_note, with_sd
-from terrasift.validity.gap import gap
+from terrasift.validity.choice import choose_k, edge_note
 from terrasift.validity.grouping import MAX_EXACT_SITES, Grouping
-from terrasift.validity.internal import cluster_silhouettes, index_names, score
+from terrasift.validity.internal import cluster_silhouettes
+from terrasift.validity.scoring import score_sweep
 from terrasift.validity.stability import best_jaccard
 
 SUPPLIED = "supplied"
@@ -25,25 +24,36 @@ MIN_STAND_IN_MATCH = 0.5
 
 
 def select_partition(
-    features: xr.Dataset, settings: Settings, cores: int
+    features: xr.Dataset, settings: Settings, cores: int, classes: np.ndarray | None = None
 ) -> tuple[xr.Dataset, xr.Dataset]:
     """The clusters (scaled features, labels and every partition's indexes), and their model."""
     options, seed = settings["clustering"], settings["seed"]
+    if options["model"]:
+        return _apply_model(features, settings)
     scaling, x, notes = _scale(features, settings)
+    if (
+        options["guidance"]
+        and "guided" in [*options["methods"], options["choose"]["method"]]
+        and (classes is None or classes.max() < 0)
+    ):
+        raise InputError(
+            "clustering.guidance: there is nothing to be guided by. Give a map with --geology, "
+            "or a table's classes with --classes."
+        )
     method, k = options["choose"]["method"] or options["methods"][0], options["choose"]["k"]
     ks = sorted({*options["k"], *([1] if "gap" in options["indexes"] else [])})
     pairs = [(m, n) for m in [*options["methods"], method] for n in ks] + [(method, k)] * bool(k)
     partitions, skipped = sweep(
-        x, [_recipe(*p, options) for p in dict.fromkeys(pairs)], seed, cores
+        x, [_recipe(*p, options) for p in dict.fromkeys(pairs)], seed, cores, classes
     )
-    scores = _score_all(x, partitions, settings, cores)
+    scores = score_sweep(x, partitions, settings, cores, classes)
     candidates = {p.recipe.k: p for p in partitions if p.recipe.method == method}
     chosen_by = "the setting clustering.choose"
     if k not in candidates:
         k, chosen_by = choose_k(scores, method)
         notes += edge_note(k, list(candidates))
     chosen = candidates[k]
-    notes += skipped + _size_notes(len(x), chosen)
+    notes += skipped + _size_notes(len(x), chosen) + _guidance_notes(chosen.recipe, options)
     clusters = _store(scaling, x, partitions, chosen, scores, notes, seed)
     clusters.attrs |= {"chosen_by": chosen_by, "refit_method": method}
     return clusters, build_model(scaling, chosen, features)
@@ -58,7 +68,9 @@ def adopt_partition(
     """
     options, seed, k = settings["clustering"], settings["seed"], int(labels.max())
     scaling, x, notes = _scale(features, settings)
-    trials, _ = sweep(x, [_recipe(method, k, options) for method in METHODS], seed, cores)
+    trials, _ = sweep(
+        x, [_recipe(method, k, options) for method in METHODS if method != "guided"], seed, cores
+    )
     matches = [best_jaccard(labels - 1, trial.labels, k) for trial in trials]
     best = int(np.argmax([match.mean().round(2) for match in matches]))
     stand_in = trials[best].recipe.method if matches[best].min() >= MIN_STAND_IN_MATCH else ""
@@ -73,7 +85,7 @@ def adopt_partition(
     given = Partition(
         replace(trials[best].recipe, method=SUPPLIED, k=k), {}, np.arange(1, k + 1), labels
     )
-    clusters = _store(scaling, x, [given], given, _score_all(x, [given], settings, 1), notes, seed)
+    clusters = _store(scaling, x, [given], given, score_sweep(x, [given], settings, 1), notes, seed)
     return clusters.assign_attrs(chosen_by="the table", refit_method=stand_in)
 
 
@@ -82,9 +94,33 @@ def refit_recipe(clusters: xr.Dataset) -> Recipe | None:
     about = clusters.attrs
     if not about["refit_method"] or not clusters.sizes["feature"]:
         return None
-    return Recipe(
-        about["refit_method"], int(about["k"]), about["covariance"], int(about["max_sites"])
-    )
+    k, sites = int(about["k"]), int(about["max_sites"])
+    return Recipe(about["refit_method"], k, about["covariance"], sites, float(about["guidance"]))
+
+
+def _apply_model(features: xr.Dataset, settings: Settings) -> tuple[xr.Dataset, xr.Dataset]:
+    path = settings["clustering"]["model"]
+    model = read_model(path)
+    check_features(model, path, [str(name) for name in features])
+    scaling, labels = scaling_of(model), predict(model, features)
+    x, known = scaling.apply(features), labels > 0
+    recipe = Recipe(model.method, int(model.k), guidance=float(model.guidance))
+    given = Partition(recipe, {}, model["cluster"].values, labels)
+    notes = [
+        "A saved model assigned the clusters. They were not searched for here, so they have no "
+        "stability or p-value, and none can be called novel."
+    ]
+    if not known.all():
+        notes.append(
+            f"{(~known).sum():,} of the {len(x):,} sites are unlike anything that the model saw. "
+            "They are in no cluster, and have the number 0."
+        )
+    notes += _guidance_notes(recipe, {"guidance": 0})
+    if model.attrs.get("synthetic"):
+        notes.append("The model was fitted on synthetic terrain.")
+    scores = score_sweep(x[known], [replace(given, labels=labels[known])], settings, 1)
+    clusters = _store(scaling, x, [given], given, scores, notes, settings["seed"])
+    return clusters.assign_attrs(chosen_by="the saved model", refit_method=""), model
 
 
 def _scale(features: xr.Dataset, settings: Settings) -> tuple[Scaling, np.ndarray, list[str]]:
@@ -94,29 +130,8 @@ def _scale(features: xr.Dataset, settings: Settings) -> tuple[Scaling, np.ndarra
 
 
 def _recipe(method: str, k: int, options: Settings) -> Recipe:
-    return Recipe(method, k, options["covariance"], options["max_fit_sites"])
-
-
-def _score_all(
-    x: np.ndarray, partitions: list[Partition], settings: Settings, cores: int
-) -> pd.DataFrame:
-    extra, seed = settings["clustering"]["indexes"], settings["seed"]
-    found = run_tasks(_score, [(x, partition, extra, seed) for partition in partitions], cores)
-    rows = [
-        (partition.recipe.method, partition.recipe.k, name, value)
-        for partition, values in zip(partitions, found, strict=True)
-        for name, value in values.items()
-    ]
-    return with_sd(pd.DataFrame(rows, columns=["method", "k", "index", "value"]))
-
-
-def _score(x: np.ndarray, partition: Partition, extra: list[str], seed: int) -> dict[str, float]:
-    values = score(x, partition.labels, index_names(extra), seed)
-    if "covariances" in partition.rule:
-        values["bic"] = Mixture(**partition.rule).bic(x)
-    if "gap" in extra and partition.rule and x.size:
-        values |= gap(x, partition.labels, partition.recipe, seed)
-    return values
+    guidance = float(options["guidance"]) if method == "guided" else 0.0
+    return Recipe(method, k, options["covariance"], options["max_fit_sites"], guidance)
 
 
 def _store(
@@ -128,12 +143,16 @@ def _store(
     notes: list[str],
     seed: int,
 ) -> xr.Dataset:
-    groups = Grouping(x, chosen.labels, seed)
+    known, silhouettes = chosen.labels > 0, np.full(chosen.numbers.max(), np.nan)
+    if len(present := np.unique(chosen.labels[known])) > 1:
+        silhouettes[present - 1] = cluster_silhouettes(
+            Grouping(x[known], chosen.labels[known], seed)
+        )
     return xr.Dataset(
         {
             "scaled": (("site", "feature"), x),
             "cluster": ("site", chosen.labels),
-            "silhouette": ("number", cluster_silhouettes(groups) if groups.k > 1 else [np.nan]),
+            "silhouette": ("number", silhouettes),
             "labels": (("partition", "site"), np.array([p.labels for p in partitions], np.int8)),
             "partition_method": ("partition", [p.recipe.method for p in partitions]),
             "partition_k": ("partition", [p.recipe.k for p in partitions]),
@@ -159,3 +178,15 @@ def _size_notes(sites: int, chosen: Partition) -> list[str]:
             "stratified by cluster."
         )
     return notes
+
+
+def _guidance_notes(recipe: Recipe, options: Settings) -> list[str]:
+    if recipe.guidance:
+        asked = "Agreement" if recipe.guidance > 0 else "Disagreement"
+        return [
+            f"{asked} with the map was asked for (guidance {recipe.guidance:g}), so it is no "
+            "finding in itself. Any p-values allow for that search."
+        ]
+    if options["guidance"]:
+        return ["clustering.guidance had no effect: set clustering.methods to [guided] to use it."]
+    return []

@@ -18,13 +18,18 @@ def best_jaccard(labels: np.ndarray, others: np.ndarray, count: int) -> np.ndarr
 
 
 def resampled_matches(
-    x: np.ndarray, labels: np.ndarray, blocks: Blocks, recipe: Recipe, rng: np.random.Generator
+    x: np.ndarray,
+    labels: np.ndarray,
+    classes: np.ndarray,
+    blocks: Blocks,
+    recipe: Recipe,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Refit on resampled blocks: each cluster's best match, or NaN if the resample lacks it."""
     # Repeated rows would only invite mixture components to collapse on them.
     rows, sizes = np.unique(blocks.resample(rng)), np.bincount(labels)
     if len(rows) <= recipe.k:
         return np.full(len(sizes), np.nan)
-    again = assign(recipe.fit(x[rows], rng), x[rows])
+    again = assign(recipe.fit(x[rows], rng, classes[rows]), x[rows])
     present = np.bincount(labels[rows], minlength=len(sizes)) >= MIN_SHARE_PRESENT * sizes
     return np.where(present, best_jaccard(labels[rows], again, len(sizes)), np.nan)

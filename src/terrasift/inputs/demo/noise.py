@@ -1,8 +1,9 @@
 """Random fields that are statistically the same everywhere on a sphere."""
 
 import numpy as np
-from numba import njit
 from scipy.spatial.transform import Rotation
+
+from terrasift.kernels import kernel
 
 LATTICE = 64
 
@@ -24,7 +25,7 @@ def fractal(
     return field.reshape(points.shape[:-1])
 
 
-@njit(cache=True)
+@kernel()
 def _add_octave(
     points: np.ndarray, turn: np.ndarray, lattice: np.ndarray, amplitude: float, field: np.ndarray
 ) -> None:

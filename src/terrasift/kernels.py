@@ -1,0 +1,52 @@
+"""Compiled functions, cached on disk in a way that concurrent jobs can share."""
+
+import fcntl
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from numba import njit
+from numba.core import event
+
+
+def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """``njit``, cached beside the source or, from a read-only install, in the user's own cache."""
+
+    def compiled(function: Callable[..., Any]) -> Any:
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:  # Neither can be written, so each process compiles its own.
+            return njit(**options)(function)
+
+    return compiled
+
+
+class _OneProcessAtATime(event.Listener):
+    """Extends numba's compiler lock to all processes that share its cache.
+
+    Without it two jobs, say on nodes with different processors, can save different code under
+    one file name. With it, they also compile each function once between them.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._held: list[IO[str] | None] = []
+
+    def on_start(self, _: event.Event) -> None:
+        lock = None if self._held else self._path.open("a")
+        if lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        self._held.append(lock)
+
+    def on_end(self, _: event.Event) -> None:
+        if self._held and (lock := self._held.pop()):
+            lock.close()
+
+
+@kernel()
+def _probe() -> None:
+    """Never called: it shows where numba keeps this install's cache."""
+
+
+if _folder := _probe.stats.cache_path:
+    event.register("numba:compiler_lock", _OneProcessAtATime(Path(_folder, "kernels.lock")))

@@ -1,0 +1,10 @@
+# What `terrasift run --slurm` tells Snakemake. Options after -- override these.
+executor: slurm
+jobs: 100
+# Each retry asks for more memory and time.
+retries: 2
+latency-wait: 60
+# sacct needs accounting, which not every cluster has.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 5
+seconds-between-status-checks: 5
