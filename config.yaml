@@ -15,7 +15,8 @@ downloads:
 # DEM files or globs: PDS3 or PDS4 labels, GeoTIFFs, or other rasters that GDAL reads.
 # Where tiles overlap the finest wins, and then the first listed. With none, the demo runs.
 dem: []
-# The coordinate system of tiles that state none, such as IAU_2015:49900 for degrees on Mars.
+# The coordinate system of tiles that state none, or only degrees on WGS 84. IAU_2015:49900 is
+# degrees on Mars.
 dem_crs: null
 # Keep only sites centred in [west, south, east, north], in degrees east and north.
 region: null

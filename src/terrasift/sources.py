@@ -9,13 +9,24 @@ from typing import Any
 from terrasift.errors import InputError
 from terrasift.settings import Settings
 
-INPUT_KEYS = ("geology.path", "geology.legend", "mask", "names")
+INPUT_KEYS = ("geology.path", "geology.legend", "mask", "names", "sites.path", "clustering.model")
 DEMO = {
     "dem": "demo/synthetic_dem.tif",
     "geology": "demo/synthetic_map.gpkg",
     "legend": "demo/synthetic_legend.csv",
     "unmapped": "demo/synthetic_unmapped_terrain.gpkg",
 }
+
+
+def with_preset(settings: Settings) -> Settings:
+    """The settings, pointed at their preset's files, which are downloaded if need be."""
+    if not settings["preset"] or all(
+        [settings["dem"], settings["geology"]["path"], settings["names"]]
+    ):
+        return settings
+    from terrasift.presets.mars import fill_in
+
+    return fill_in(settings)
 
 
 def with_demo(settings: Settings) -> Settings:

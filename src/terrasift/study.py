@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 LAST_PLAN = Path(".terrasift/last-plan.json")
 FEATURE_CODE = (
     *(f"inputs/{name}.py" for name in ("coordinates", "dem", "mask", "mosaic", "raster")),
+    *(f"inputs/{name}.py" for name in ("layers", "polygon_map", "rings")),
     *(f"sites/{name}.py" for name in ("grid", "interpolation", "window")),
     "terrain",
     "features.py",

@@ -8,14 +8,10 @@ from terrasift.digest import code_digest, digest
 from terrasift.inputs.files import find_tiles, stamp
 from terrasift.results import results_until
 from terrasift.settings import load, select
-from terrasift.sources import DEMO, INPUT_KEYS, other_inputs, with_demo
+from terrasift.sources import DEMO, INPUT_KEYS, other_inputs, with_demo, with_preset
 
 try:
-    given = load(overrides=config.items(), source="config")
-    if given["preset"]:
-        from terrasift.presets.mars import with_preset
-
-        given = with_preset(given)
+    given = with_preset(load(overrides=config.items(), source="config"))
     study, IS_DEMO, DEM_FILES = with_demo(given), not given["dem"], find_tiles(given["dem"])
 except InputError as error:
     sys.exit(f"error: {error}")

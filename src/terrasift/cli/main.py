@@ -16,6 +16,10 @@ from terrasift.job import ERROR_PREFIX, explain
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 Out = Annotated[Path | None, typer.Option(help="The folder for results. By default: results")]
+Preset = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Real data to download: mars, or mars-4 to mars-128."),
+]
 Cores = Annotated[int | None, typer.Option(min=1, help="By default: all.")]
 Assignments = Annotated[
     list[str] | None,
@@ -52,6 +56,7 @@ def run(
     study: Annotated[
         Path | None, typer.Argument(help="A study file from `terrasift init`.")
     ] = None,
+    preset: Preset = None,
     dem: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="DEM files or globs.")
     ] = None,
@@ -60,12 +65,15 @@ def run(
     assignments: Assignments = None,
     until: Annotated[Stage | None, typer.Option(help="Stop after this stage.")] = None,
     cores: Cores = None,
+    slurm: Annotated[
+        bool, typer.Option("--slurm", help="Submit jobs to SLURM; --cores is then the most a job.")
+    ] = False,
 ) -> None:
     """Analyse a DEM, or with no input a synthetic demo planet. Options after -- go to Snakemake."""
     from terrasift.cli.run import run_study
 
-    given = {"dem": dem, "geology.path": geology, "out": out}
-    run_study(_settings(study, given, assignments), until or "report", cores, context.obj)
+    given = {"preset": preset, "dem": dem, "geology.path": geology, "out": out}
+    run_study(_settings(study, given, assignments), until or "report", cores, slurm, context.obj)
 
 
 @app.command()
@@ -104,15 +112,18 @@ def inspect(
 
 
 @app.command()
-def init() -> None:
+def init(preset: Preset = None) -> None:
     """Write study.yaml, with every setting, its default and how to choose it."""
     from terrasift.settings import DEFAULTS
 
     path = Path("study.yaml")
     if path.exists():
         raise InputError(f"{path}: already exists, and was left alone. Rename it to get a new one.")
-    path.write_bytes(DEFAULTS.read_bytes())
-    print(f"Wrote {path}. Set dem and geology.path in it, then: terrasift run {path}")
+    _settings(None, {"preset": preset}, None)
+    text = DEFAULTS.read_text(encoding="utf-8")
+    path.write_text(text.replace("preset: null", f"preset: {preset or 'null'}"), encoding="utf-8")
+    advice = "Next" if preset else "Set dem and geology.path in it, then"
+    print(f"Wrote {path}. {advice}: terrasift run {path}")
 
 
 def main() -> None:
@@ -133,7 +144,8 @@ def _settings(study: Path | None, given: dict[str, Any], assignments: list[str] 
     from terrasift.settings import load, parse_assignment
 
     flags = [(key, value) for key, value in given.items() if value]
-    return load(study, [*map(parse_assignment, assignments or []), *flags])
+    source = "the command line" if given.get("preset") else "--set"
+    return load(study, [*map(parse_assignment, assignments or []), *flags], source)
 
 
 def _spread_dems(arguments: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from terrasift.bundle import PIPELINE
 from terrasift.cli.progress import Watcher, guarded
+from terrasift.cli.slurm import slurm_options
 from terrasift.errors import InputError
 from terrasift.inputs.files import find_tiles, stamp
 from terrasift.job import PARTIAL_PREFIX, UNFINISHED
@@ -21,7 +22,7 @@ from terrasift.results import (
     results_until,
 )
 from terrasift.settings import Settings
-from terrasift.sources import other_inputs, with_demo
+from terrasift.sources import other_inputs, with_demo, with_preset
 from terrasift.study import check_feature_names, check_map, open_mask, plan_study
 
 WORKFLOW_LOG = Path("logs/workflow.log")
@@ -31,9 +32,13 @@ UNFINISHED_TEXT = (
 )
 
 
-def run_study(settings: Settings, until: str, cores: int | None, extra: list[str]) -> None:
+def run_study(
+    settings: Settings, until: str, cores: int | None, slurm: bool, extra: list[str]
+) -> None:
     """Bring a study's results up to date, as far as the stage ``until``."""
     out = Path(settings["out"])
+    executor = slurm_options(settings, cores) if slurm else ["--cores", str(cores or "all")]
+    settings = with_preset(settings)
     check_inputs(settings)
     with claim(out, find_tiles(settings["dem"]) + other_inputs(settings)) as lock:
         _clear_leftovers(out)
@@ -42,8 +47,7 @@ def run_study(settings: Settings, until: str, cores: int | None, extra: list[str
             *(sys.executable, "-m", "snakemake", *results_until(until)),
             *("--snakefile", str(PIPELINE / "Snakefile"), "--configfile", f"{WORK}/settings.json"),
             # The folder's own lock replaces Snakemake's, which outlives a killed run.
-            *("--cores", str(cores or "all"), "--nolock", "--rerun-incomplete"),
-            *("--scheduler", "greedy", *extra),
+            *("--nolock", "--rerun-incomplete", *executor, "--scheduler", "greedy", *extra),
         ]
         if extra:
             sys.exit(_run_aloud(command, out, lock, until))

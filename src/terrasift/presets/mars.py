@@ -25,7 +25,7 @@ def catalogue() -> dict[str, Any]:
     return YAML(typ="safe").load(PIPELINE / "resources" / "presets.yaml")
 
 
-def with_preset(settings: Settings) -> Settings:
+def fill_in(settings: Settings) -> Settings:
     """The settings, with the preset's files in place of those that they do not name."""
     store, grid = Cache(**settings["downloads"]), catalogue()["grids"][settings["preset"]]
     tiles = [] if settings["dem"] else _tiles(grid, settings["region"])
