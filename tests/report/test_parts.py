@@ -1,5 +1,6 @@
 """Colours, shading, regions, descriptions and names."""
 
+import pickle
 import zipfile
 
 import geopandas as gpd
@@ -72,14 +73,15 @@ def test_streams_are_drawn_down_the_valley(tmp_path):
     assert (divmod(source, 25), divmod(target, 25)) == ((23, 12), (24, 12))
 
 
-def test_the_map_layer_shows_the_map_itself(data):
-    geology, (lon, lat) = (
-        {"path": data / "mars/sim3292_rebuilt.gpkg"},
-        np.array([[90, 160], [-30, 30]]),
-    )
+@pytest.mark.parametrize("name", ["sim3292_rebuilt.gpkg", "sim3292_rebuilt.tif"])
+def test_the_map_layer_shows_the_map_itself(data, name):
+    geology = open_map(data / "mars" / name, legend=data / "mars/sim3292_units.csv")
+    lon, lat = np.array([[90, 160], [-30, 30]])
     (view,) = views_of(lon, lat, 1)
-    drawn = survey(view, Squares(lon, lat, 1), [], geology).units[::7, ::7]
-    truth = open_map(**geology).units_at(*(axis[::7, ::7] for axis in view.points()))
+    # As it reaches a worker.
+    sent = pickle.loads(pickle.dumps(geology))
+    drawn = survey(view, Squares(lon, lat, 1), [], sent).units[::7, ::7]
+    truth = geology.units_at(*(axis[::7, ::7] for axis in view.points()))
     assert len(np.unique(truth)) > 10 and (drawn == truth).mean() > 0.999
 
 

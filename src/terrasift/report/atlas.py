@@ -102,7 +102,10 @@ class Atlas:
             if not each.view.is_cap or (values >= 0).any():
                 panels.append(self._panel(each, flat, marked))
         legend = [svg.legend(key, panels[0].width)] if key else []
-        return self.folder.add_figure(f"{name}-map", [panels[:1], panels[1:], legend])
+        main, *poles = panels
+        spare = main.width - sum(pole.width + svg.GAP for pole in poles)
+        centred = [svg.Panel(spare / 2 - svg.GAP / 2, 0, []), *poles] if poles else []
+        return self.folder.add_figure(f"{name}-map", [[main], centred, legend])
 
     def _panel(self, layers: Layers, flat: Image.Image, marked: Sequence[int]) -> svg.Panel:
         view, (rows, columns) = layers.view, layers.view.shape
@@ -113,7 +116,7 @@ class Atlas:
             svg.picture(ImageChops.hard_light(flat.convert("RGB"), light), width, height),
             self._lines(layers, width, height),
             *(
-                svg.haloed(x * width, y * height + 4, label, "middle", font_size=11)
+                svg.label(x * width, y * height + 4, label, "middle")
                 for x, y, label in self.graticules[view.name].labels
             ),
             *(svg.badge(x * width, y * height, n) for x, y, n in self._marks(layers, marked)),
@@ -122,6 +125,8 @@ class Atlas:
             width_km = (view.bounds[1] - view.bounds[0]) * self.subject.radius_km
             bar_km = round_below(width_km / 5)
             parts.append(svg.scale_bar(0, height + 18, width * bar_km / width_km, span(bar_km)))
+            if view.is_cap:
+                parts.append(svg.text(width / 2, height + 18, view.title, "middle"))
             height += 22
         return svg.Panel(width, height, parts)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -14,6 +14,9 @@ from terrasift.report.footprints import Footprints
 from terrasift.report.palette import BARE, channels
 from terrasift.report.shading import SUN_ELEVATION, hillshade, typical_slope
 from terrasift.report.views import View
+
+if TYPE_CHECKING:
+    from terrasift.inputs.geology import GeologicMap
 
 SHOWN_SLOPE, CONTRAST, LEVEL = 0.28, 150, 128
 MAP_STRIDE = 4
@@ -49,9 +52,9 @@ class Layers:
 
 
 def survey(
-    view: View, footprints: Footprints, tiles: list[Tile], geology: dict[str, Any] | None
+    view: View, footprints: Footprints, tiles: list[Tile], geology: "GeologicMap | None"
 ) -> Layers:
-    """Read the relief and the map under a view. ``geology`` holds the settings of that name."""
+    """Read the relief and the map under a view."""
     lon, lat = view.points()
     on_map = ~np.isnan(lon)
     rows = np.full(view.shape, -1, dtype=np.int32)
@@ -77,16 +80,13 @@ def _relief(tiles: list[Tile], lon: np.ndarray, lat: np.ndarray, spacing_m: floa
     return hillshade(heights, spacing_m, min(SHOWN_SLOPE / slope, 1000))
 
 
-def _units(geology: dict[str, Any], lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+def _units(geology: "GeologicMap", lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     """Looks up every fourth pixel, and then all those that lie near a contact."""
-    from terrasift.inputs.geology import open_map
-
-    source = open_map(**geology)
 
     def look_up(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         known, found = ~np.isnan(lon), np.full(lon.shape, -1, dtype=np.int16)
         if known.any():
-            found[known] = source.units_at(lon[known], lat[known])
+            found[known] = geology.units_at(lon[known], lat[known])
         return found
 
     def spread(coarse: np.ndarray) -> np.ndarray:

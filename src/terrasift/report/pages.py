@@ -94,7 +94,11 @@ def _read_maps(
         return None, {}
     views, settings = views_of(ground.lon, ground.lat, ground.size_deg), subject.settings
     drawn = ground.at_least(SMALLEST_MARK_PIXELS * float(np.degrees(views[0].pixel)))
-    geology = settings["geology"] if plan and settings["geology"]["path"] else None
+    geology = None
+    if plan and settings["geology"]["path"]:
+        from terrasift.inputs.geology import open_map
+
+        geology = open_map(**settings["geology"])
     tasks: list[tuple] = [(survey, v, drawn, plan.tiles if plan else [], geology) for v in views]
     if plan:
         places = ground.lon[shown], ground.lat[shown]

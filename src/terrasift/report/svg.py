@@ -55,10 +55,12 @@ def text(x: float, y: float, words: str, anchor: str = "start", **style: Any) ->
     return tag("text", words, x=x, y=y, text_anchor=anchor, **style)
 
 
-def haloed(x: float, y: float, words: str, anchor: str = "start", **style: Any) -> Markup:
-    """Text that can be read on any background."""
-    halo = {"stroke": "#fff", "stroke_width": 3, "stroke_linejoin": "round", "opacity": 0.85}
-    return text(x, y, words, anchor, **style, **halo) + text(x, y, words, anchor, **style)
+def label(x: float, y: float, words: str, anchor: str = "start") -> Markup:
+    """Small text that can be read on any background."""
+    width = 6.2 * len(words) + 4
+    left = x - width / 2 if anchor == "middle" else x - 2
+    plate = rect(left, y - 10, width, 13, "#fff", fill_opacity=0.8)
+    return plate + text(x, y, words, anchor, font_size=11)
 
 
 def rect(x: float, y: float, width: float, height: float, fill: str, **style: Any) -> Markup:
@@ -79,13 +81,17 @@ def badge(x: float, y: float, cluster: int) -> Markup:
     colour = cluster_colour(cluster)
     disc = tag("circle", cx=x, cy=y, r=9.5, fill=colour, stroke=INK, stroke_width=0.7)
     style = {"fill": ink_on(colour), "font_size": 11, "font_weight": "bold"}
-    return disc + text(x, y + 4, str(cluster), "middle", **style)
+    return (
+        tag("circle", cx=x, cy=y, r=11, fill="#fff")
+        + disc
+        + text(x, y + 4, str(cluster), "middle", **style)
+    )
 
 
-def scale_bar(x: float, y: float, width: float, label: str) -> Markup:
+def scale_bar(x: float, y: float, width: float, words: str) -> Markup:
     """A bar that starts at ``x``, with its length above it."""
     bar = rect(x, y, width, 3.5, INK, stroke="#fff", stroke_width=1)
-    return bar + haloed(x, y - 4, label, font_size=11)
+    return bar + label(x + 2, y - 4, words)
 
 
 def picture(image: Image.Image, width: float, height: float) -> Markup:
@@ -107,14 +113,14 @@ def caption(words: str, **style: Any) -> Panel:
 
 
 def legend(entries: Sequence[tuple[str, str]], width: float) -> Panel:
-    """Pairs of colour and label, in as many columns as fit."""
-    column = 34 + LETTER_WIDTH * min(max(len(label) for _, label in entries), 40)
+    """Pairs of colour and name, in as many columns as fit."""
+    column = 34 + LETTER_WIDTH * min(max(len(words) for _, words in entries), 40)
     across, parts = max(int(width // column), 1), []
-    for i, (colour, label) in enumerate(entries):
+    for i, (colour, words) in enumerate(entries):
         x, y = i % across * column, i // across * 19
         parts += [
             rect(x, y, 14, 14, colour, stroke=MUTED),
-            text(x + 20, y + 12, clipped(label, 40)),
+            text(x + 20, y + 12, clipped(words, 40)),
         ]
     return Panel(max(width, column), 19 * np.ceil(len(entries) / across), parts)
 
