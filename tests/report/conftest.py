@@ -108,11 +108,13 @@ def variant(demo_run, stored, tmp_path):
         found = change(found) if change else found
         labels, codes = found.clusters["cluster"].values, found.units["code"].values
         present = np.unique(labels[labels > 0])
-        labels[:] = np.searchsorted(present, labels, side="right")
+        ranks = np.searchsorted(present, labels, side="right")
         x, count = found.clusters["scaled"].values, found.units.sizes["unit"]
-        counted = compare(x, labels, codes, count, found.novelty.smallest_group, None)
+        counted = compare(x, ranks, codes, count, found.novelty.smallest_group, None)
         novelty = found.novelty.isel(cluster=(present - 1) % found.novelty.sizes["cluster"])
-        novelty = novelty.assign_coords(cluster=counted.cluster).assign(counted)
+        novelty = novelty.assign_coords(cluster=present).assign(
+            counted.assign_coords(cluster=present)
+        )
         found = replace(found, novelty=novelty)
         write_report(found, plan, tmp_path / name / "index.html", cores)
         return found, plan, tmp_path / name

@@ -75,6 +75,39 @@ def test_a_plain_table_is_told_in_rows_and_classes(tmp_path, visit, check_fit, c
     assert not list(tmp_path.glob("clusters.*"))
 
 
+def test_clusters_too_small_to_judge_say_so(tmp_path):
+    assess(blobs(["x", "y", "z"])[:12], classes="kind", out=tmp_path, settings=QUICK)
+    assert "It has only 4 rows, and 20 are" in (tmp_path / "report/cluster-1.html").read_text()
+    assert "x (4), y (4), z (4)" in (tmp_path / "report/index.html").read_text()
+
+
+def test_a_mixture_unit_is_shown_by_the_kind_that_the_cluster_is_like(tmp_path, visit):
+    settings = QUICK | {"novelty.unit_model": "mixture"}
+    found = assess(blobs(["two", "two", "one"]), classes="kind", out=tmp_path, settings=settings)
+    row = found.novelty.query("nearest_unit == 'two'").iloc[0]
+    page = visit(tmp_path / f"report/cluster-{row.cluster}.html")
+    assert f"two, kind {row.nearest_component}" in page.text_content("#separation svg")
+    own, other = page.locator(".contrasts tbody tr").first.locator("td").all_inner_texts()[:2]
+    assert own == other
+
+
+@pytest.mark.parametrize("kept", [[2, 4], []])
+def test_a_saved_model_may_leave_clusters_without_a_site(demo_run, variant, visit, kept):
+    def thinned(found):
+        labels = found.clusters["cluster"].values
+        labels[~np.isin(labels, kept)] = 0
+        return replace(found, clusters=found.clusters.assign_attrs(chosen_by="the saved model"))
+
+    found, plan, folder = variant(region_of(demo_run), thinned)
+    page = visit(folder / "index.html")
+    assert sorted(path.name for path in folder.glob("cl*")) == [f"cluster-{n}.html" for n in kept]
+    assert page.locator("#overlaps thead .badge").all_inner_texts() == list(map(str, kept))
+    assert "a model fitted earlier" in page.inner_text("#methods")
+    paths = [folder / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml")]
+    write_gis(Subject(found), plan.layout.body, *paths)
+    assert gpd.read_file(paths[0], layer="clusters")["cluster"].tolist() == kept
+
+
 def test_a_region_has_a_true_scale_bar_and_is_the_same_on_two_cores(
     demo_run, variant, visit, point_at
 ):

@@ -22,6 +22,9 @@ rule write_report:
         "../envs/terrasift.yaml"
     # Workers take seconds to start, which only a large DEM repays.
     threads: 2 if sum(size for _, size, _ in stamp(DEM_FILES)) > 1e8 else 1
+    resources:
+        mem_mb=memory(700, 6, 500),
+        runtime=minutes(10 + len(DEM_FILES) / 4, 0.05),
     params:
         settings=settings(),
         code=code_digest("write_report", "report"),
@@ -42,6 +45,10 @@ rule export_gis:
         "logs/export_gis.log",
     conda:
         "../envs/terrasift.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(600, 12),
+        runtime=minutes(10, 0.1),
     params:
         settings=settings(),
         code=code_digest("export_gis", "report"),

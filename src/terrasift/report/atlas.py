@@ -55,7 +55,7 @@ class Atlas:
             bare.save(self.folder.file(f"{name}-relief.png"))
         key = [(cluster_colour(n), f"Cluster {n}") for n in np.unique(subject.labels) if n]
         key += [(cluster_colour(0), "Unlike any cluster")] * int(0 in subject.labels)
-        figures = [self._write_clusters("clusters", range(subject.count + 1), key)]
+        figures = [self._write_clusters("clusters", [0, *subject.numbers], key)]
         if subject.units:
             codes = [e.by_site(subject.codes) if e.units is None else e.units for e in self.layers]
             drawn = np.any([np.bincount(c[c >= 0], minlength=len(subject.units)) for c in codes], 0)
@@ -84,7 +84,7 @@ class Atlas:
 
     def _write_clusters(self, name: str, shown: Sequence[int], key: list[tuple[str, str]]) -> str:
         labels = np.where(np.isin(self.subject.labels, shown), self.subject.labels, -1)
-        colours = [cluster_colour(n) for n in range(self.subject.count + 1)]
+        colours = [cluster_colour(n) for n in range(self.subject.labels.max() + 1)]
         return self._write(name, [e.by_site(labels) for e in self.layers], colours, key, shown)
 
     def _write(
@@ -148,13 +148,13 @@ class Atlas:
     def _details(self) -> dict[str, Any]:
         """What the map tells of the site under the pointer."""
         subject, ground, features = self.subject, self.footprints, self.subject.findings.features
-        verdicts = subject.table.sort_values("cluster")["verdict"]
+        verdicts = zip(subject.table["cluster"], subject.table["verdict"], strict=True)
         shares = np.nan_to_num(subject.findings.units["unit_share"].values)
         details: dict[str, Any] = {
             "words": {word: subject.say(word) for word in ("Site", "Unit", "No unit")},
             "radiusKm": subject.radius_km,
             "decimals": decimals_for(ground.size_deg),
-            "verdicts": ["", *(verdict and VERDICTS[verdict][0] for verdict in verdicts)],
+            "verdicts": {n: verdict and VERDICTS[verdict][0] for n, verdict in verdicts},
             "units": [[unit.symbol, unit.description] for unit in subject.units],
             "cluster": subject.labels.tolist(),
             "unit": subject.codes.tolist(),

@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from terrasift.novelty.comparison import renumber
-from terrasift.novelty.fisher import Projections
+from terrasift.novelty.fisher import Projections, deal_folds
 from terrasift.report import svg
 from terrasift.report.formats import figures, fixed, percent, round_below
 from terrasift.report.palette import INK, MUTED, RULE, cluster_colour
@@ -19,10 +19,17 @@ METHOD_NAMES = {
     "gmm": "Gaussian mixture",
     "kmeans": "k-means",
     "bisecting_kmeans": "bisecting k-means",
-    "ward": "Ward's method",
+    "ward": "Ward",
+    "guided": "map-guided mixture",
 }
 # Greys and dashes, as colour means a cluster everywhere else.
-METHOD_STYLES = ((INK, "none"), ("#6b7280", "5 3"), ("#8b919c", "1.5 3"), ("#a9aeb7", "none"))
+METHOD_STYLES = (
+    (INK, "none"),
+    ("#6b7280", "5 3"),
+    ("#8b919c", "1.5 3"),
+    ("#a9aeb7", "none"),
+    ("#6b7280", "8 2 2 2"),
+)
 NEAREST_UNITS, BINS = 3, 32
 
 
@@ -54,12 +61,18 @@ class Axes:
         ]
 
 
+def is_shown(name: str) -> bool:
+    """Whether an index has a say in k. The rest are in indexes.csv."""
+    index = INDEXES[name]
+    return index.higher_is_better is not None and (index.votes or not index.option)
+
+
 def index_panels(indexes: pd.DataFrame, picks: pd.DataFrame, methods: list[str]) -> list[svg.Panel]:
-    """A panel for each index that votes. ``methods`` starts with the one that was chosen."""
+    """A panel for each index that is shown. ``methods`` starts with the one that was chosen."""
     chosen, panels = int(indexes["k"][indexes["chosen"]].iloc[0]), []
     for name, index in INDEXES.items():
         rows = indexes[(indexes["index"] == name) & np.isfinite(indexes["value"])].sort_values("k")
-        if index.higher_is_better is None or not index.votes or rows["k"].nunique() < 2:
+        if not is_shown(name) or rows["k"].nunique() < 2:
             continue
         low, high = rows["value"].min(), rows["value"].max()
         pad = max(0.06 * (high - low), 1e-6 * abs(high), 1e-12)
@@ -109,13 +122,19 @@ def fisher_panels(subject: Subject) -> dict[int, list[svg.Panel]]:
     """By cluster: it and each of its nearest units, on the axes that gave their distances."""
     novelty = subject.findings.novelty
     kept = np.flatnonzero(novelty["compared"].values)
-    if not kept.size:
+    if not (kept.size and subject.count):
         return {}
-    groups = subject.labels - 1, renumber(subject.codes, kept)
-    projections = Projections(subject.scaled, *groups, (subject.count, len(kept)))
+    groups, folds = renumber(subject.codes, kept), None
+    if "site_component" in novelty:
+        from terrasift.novelty.mixture_units import part_labels
+
+        groups = part_labels(subject.codes, novelty["site_component"].values)[0]
+        folds = deal_folds(subject.ranks, np.where(groups >= 0, subject.codes, -1))
+    shape = (subject.count, int(groups.max()) + 1)
+    projections = Projections(subject.scaled, subject.ranks, groups, shape, folds)
     return {
-        i + 1: [
-            _fisher_panel(subject, projections, i, j, kept[j])
+        subject.numbers[i]: [
+            _fisher_panel(subject, projections, i, groups, kept[j])
             for j in np.argsort(distances, kind="stable")[:NEAREST_UNITS]
         ]
         for i, distances in enumerate(novelty["distance"].values[:, kept])
@@ -123,9 +142,13 @@ def fisher_panels(subject: Subject) -> dict[int, list[svg.Panel]]:
     }
 
 
-def _fisher_panel(subject: Subject, found: Projections, i: int, j: int, code: int) -> svg.Panel:
-    unit, scores = subject.units[code], found.scores(i, j)
-    groups = scores[subject.codes == code], scores[subject.labels == i + 1]
+def _fisher_panel(
+    subject: Subject, found: Projections, i: int, parts_of: np.ndarray, code: int
+) -> svg.Panel:
+    number = subject.numbers[i]
+    name, members = subject.counterpart(number, code)
+    j = int(parts_of[members][0])
+    groups = [found.scores(i, j, np.flatnonzero(rows)) for rows in (members, subject.ranks == i)]
     means, variances = np.array([found.unit_curve, found.cluster_curve])[:, :, i, j].T
     spreads = np.sqrt(variances)
     low, high = (means - 3.5 * spreads).min(), (means + 3.5 * spreads).max()
@@ -136,7 +159,7 @@ def _fisher_panel(subject: Subject, found: Projections, i: int, j: int, code: in
         for mean, spread in zip(means, spreads, strict=True)
     ]
     axes = Axes((low, high), (0, max(np.max(bars), np.max(curves))), 8, 44)
-    colour, steps = cluster_colour(i + 1), axes.x(np.repeat(edges, 2))
+    colour, steps = cluster_colour(number), axes.x(np.repeat(edges, 2))
     outlines = [[(steps, axes.y(np.pad(np.repeat(heights, 2), 1)))] for heights in bars]
     measured = subject.findings.novelty.isel(cluster=i, unit=code)
     distance, overlap = float(measured["distance"]), float(measured["overlap"])
@@ -147,12 +170,12 @@ def _fisher_panel(subject: Subject, found: Projections, i: int, j: int, code: in
         svg.lines([(axes.x(along), axes.y(curves[1]))], INK, 1.3),
         *axes.x_axis(_ticks(low, high, 6), "Fisher axis, standard deviations"),
         svg.rect(8, 3, 12, 12, "#c4c8ce"),
-        svg.text(25, 14, svg.clipped(unit.symbol, 18), font_weight="bold"),
+        svg.text(25, 14, svg.clipped(name, 18), font_weight="bold"),
         svg.rect(WIDTH - 94, 3, 12, 12, colour),
-        svg.text(WIDTH - 77, 14, f"Cluster {i + 1}", font_weight="bold"),
+        svg.text(WIDTH - 77, 14, f"Cluster {number}", font_weight="bold"),
         svg.text(8, 32, f"distance {fixed(distance)}, overlap {percent(overlap)}", fill=MUTED),
     ]
-    return svg.Panel(WIDTH, HEIGHT, parts, f"Cluster {i + 1} and {unit.symbol} on the Fisher axis")
+    return svg.Panel(WIDTH, HEIGHT, parts, f"Cluster {number} and {name} on the Fisher axis")
 
 
 def _ticks(low: float, high: float, most: int, least: float = 0) -> np.ndarray:

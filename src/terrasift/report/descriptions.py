@@ -68,12 +68,12 @@ def describe(features: xr.Dataset, inside: np.ndarray, is_table: bool) -> str:
 
 def contrasts(subject: Subject, cluster: int, most: int = 6) -> list[Contrast]:
     """The features that best separate a cluster from its nearest unit, or else from the rest."""
-    novelty, inside = subject.findings.novelty, subject.labels == cluster
-    unit = int(novelty["nearest"].values[cluster - 1])
-    other = subject.codes == unit if unit >= 0 else ~inside
+    novelty, inside = subject.evidence(cluster), subject.labels == cluster
+    unit = int(novelty["nearest"])
+    other = subject.counterpart(cluster, unit)[1] if unit >= 0 else ~inside
     if not (inside.any() and other.any()):
         return []
-    gaps, found = novelty["contrast"].values[cluster - 1], []
+    gaps, found = novelty["contrast"].values, []
     for i in np.argsort(-np.abs(gaps), kind="stable")[:most]:
         feature = subject.findings.features[str(novelty["feature"].values[i])]
         own, others = (_quartiles(feature.values[rows]) for rows in (inside, other))

@@ -28,11 +28,13 @@ def dossier(
 ) -> dict[str, Any]:
     """Write the figures of the cluster in this row of novelty.csv; return its page's content."""
     number = row.cluster
-    own = subject.findings.novelty.isel(cluster=number - 1)
+    own = subject.evidence(number)
     shared, distances = own["shared"].values, own["distance"].values
     return {
         "limits": limits_of(subject, row),
         "nearest": subject.units[gallery.other_unit] if gallery.other_unit >= 0 else None,
+        "counterpart": gallery.other_unit >= 0
+        and subject.counterpart(number, gallery.other_unit)[0],
         "lies_on": [
             (subject.units[i], shared[i] / row.sites, shared[i] / subject.unit_sites[i])
             for i in np.argsort(-shared, kind="stable")[:UNITS_LISTED]
@@ -58,7 +60,7 @@ def _gallery(
         return None
     other = f"Cluster {gallery.other_cluster}, the most similar cluster"
     if gallery.other_unit >= 0:
-        other = f"{subject.units[gallery.other_unit].symbol}, the nearest unit"
+        other = f"{subject.counterpart(number, gallery.other_unit)[0]}, the nearest unit"
         other += ", outside this cluster" * gallery.outside
     panels, lighting = portraits(subject, [gallery.own, gallery.other], grounds)
     groups = [pair for pair in zip((f"Cluster {number}", other), panels, strict=True) if pair[1]]

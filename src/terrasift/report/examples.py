@@ -32,8 +32,8 @@ def gallery_of(subject: Subject, cluster: int) -> Gallery:
     unit that those would misrepresent it.
     """
     own = typical_rows(subject, subject.labels == cluster)
-    if (unit := int(subject.findings.novelty["nearest"].values[cluster - 1])) >= 0:
-        members = subject.codes == unit
+    if (unit := int(subject.evidence(cluster)["nearest"])) >= 0:
+        members = subject.counterpart(cluster, unit)[1]
         rest = members & (subject.labels != cluster)
         if rest.sum() >= LEAST_REST * members.sum():
             return Gallery(own, typical_rows(subject, rest), unit, 0, outside=True)
@@ -80,7 +80,7 @@ def crossed_rows(subject: Subject) -> list[list[int]]:
     sound = ~np.isin(subject.labels, doubtful)
     for usable, least in ((pure & sound, 3), (sound, 3), (np.ones_like(pure), 1)):
         codes = np.where(usable, subject.codes, -1)
-        counts = contingency(subject.labels - 1, codes, (subject.count, len(subject.units)))
+        counts = contingency(subject.ranks, codes, (subject.count, len(subject.units)))
         options = []
         for pair in combinations(range(subject.count), 2):
             in_both = counts[list(pair)].min(axis=0)
@@ -89,7 +89,7 @@ def crossed_rows(subject: Subject) -> list[list[int]]:
                 options.append((in_both[units[1]], pair, sorted(units)))
         if options:
             _, pair, (first, second) = max(options, key=lambda option: option[0])
-            groups = [subject.labels == i + 1 for i in pair]
+            groups = [subject.ranks == i for i in pair]
             return [
                 [typical_rows(subject, group, group & (codes == unit))[0] for group in groups]
                 for unit in (first, second)

@@ -69,10 +69,10 @@ def _write_vectors(
         describe(found.features, subject.labels == n, is_table=False) for n in clusters["cluster"]
     ]
     sites = sites_table(found.features, found.units, found.clusters)
-    sites["verdict"] = np.array(["", *clusters["verdict"]], dtype=object)[subject.labels]
+    sites["verdict"] = np.array([*clusters["verdict"], ""], dtype=object)[subject.ranks]
     sites["colour"] = sites["cluster"].map(cluster_colour)
     sites = sites.join(features_table(found.features).drop(columns=["site", "lon", "lat"]))
-    merged = cluster_outlines(ground, outlines, subject.labels, subject.count, west)
+    merged = cluster_outlines(ground, outlines, subject.labels, subject.numbers, west)
     about = {SYNTHETIC_TAG: SYNTHETIC} if subject.synthetic else None
     for layer, table, shapes in (("clusters", clusters, merged), ("sites", sites, outlines)):
         pyogrio.write_dataframe(
@@ -123,7 +123,7 @@ def _write_raster(subject: Subject, body: Body, bounds: np.ndarray, path: Path) 
     )
     options = {"nodata": NODATA, "tiled": True, "compress": "deflate", "photometric": "palette"}
     with rasterio.open(path, "w", "GTiff", *grid, "uint8", **options) as raster:
-        colours = {n: (*channels(cluster_colour(n)), 255) for n in range(subject.count + 1)}
+        colours = {n: (*channels(cluster_colour(n)), 255) for n in [0, *subject.numbers]}
         raster.write_colormap(1, colours | {NODATA: (255, 255, 255, 0)})
         raster.set_band_description(1, "cluster")
         raster.update_tags(**({SYNTHETIC_TAG: SYNTHETIC} if subject.synthetic else {}))

@@ -67,12 +67,11 @@ def overlap_matrix(subject: Subject) -> Matrix:
     ]
 
 
-def matrix_panel(matrix: Matrix) -> svg.Panel:
-    """A matrix as a figure."""
+def matrix_panel(matrix: Matrix, numbers: list[int]) -> svg.Panel:
+    """A matrix as a figure, with a column for each of these clusters."""
     left = 30 + svg.LETTER_WIDTH * min(max(len(unit.symbol) for unit, _ in matrix), 30)
     width = 12 + 7 * max(4, *(len(cell.text) for _, cells in matrix for cell in cells))
-    columns = len(matrix[0][1])
-    parts = [svg.badge(left + (j + 0.5) * width, 10, j + 1) for j in range(columns)]
+    parts = [svg.badge(left + (j + 0.5) * width, 10, n) for j, n in enumerate(numbers)]
     for i, (unit, cells) in enumerate(matrix):
         y = 24 + i * ROW_HEIGHT
         parts.append(svg.rect(0, y + 3, 14, 14, unit.colour, stroke=MUTED))
@@ -84,4 +83,4 @@ def matrix_panel(matrix: Matrix) -> svg.Panel:
             parts.append(
                 svg.text(x + width / 2, y + 15, cell.text, "middle", font_size=12, **style)
             )
-    return svg.Panel(left + columns * width, 24 + len(matrix) * ROW_HEIGHT, parts)
+    return svg.Panel(left + len(numbers) * width, 24 + len(matrix) * ROW_HEIGHT, parts)

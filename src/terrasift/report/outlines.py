@@ -19,7 +19,7 @@ def site_outlines(ground: Footprints, west: float) -> np.ndarray:
 
 
 def cluster_outlines(
-    ground: Footprints, outlines: np.ndarray, labels: np.ndarray, count: int, west: float
+    ground: Footprints, outlines: np.ndarray, labels: np.ndarray, numbers: list[int], west: float
 ) -> list[shapely.Geometry]:
     """The union of each cluster's sites."""
     if isinstance(ground, Cells):
@@ -30,7 +30,7 @@ def cluster_outlines(
         left, south, right, north = ground.grid.bounds(ground.sites)
         runs = shapely.box(left[first], south[first], right[last], north[first])
         outlines, labels = _framed(runs, west), labels[first]
-    return [shapely.union_all(outlines[labels == n + 1]) for n in range(count)]
+    return [shapely.union_all(outlines[labels == n]) for n in numbers]
 
 
 def _framed(shapes: np.ndarray, west: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from terrasift.report import svg
-from terrasift.report.charts import METHOD_NAMES, index_panels, method_keys
+from terrasift.report.charts import METHOD_NAMES, index_panels, is_shown, method_keys
 from terrasift.report.folder import Folder
 from terrasift.report.matrices import Matrix, distance_matrix, matrix_panel, overlap_matrix
 from terrasift.report.palette import SAFE_COLOURS
@@ -27,10 +27,13 @@ def overview(
     chosen = indexes[indexes["chosen"]].set_index("index")["value"]
 
     def with_figure(name: str, title: str, matrix: Matrix) -> dict[str, Any] | None:
-        if not matrix:
+        if not (matrix and subject.count):
             return None
-        rows = [[svg.caption(subject.say(title), font_weight="bold")], [matrix_panel(matrix)]]
-        return {"rows": matrix, "figure": folder.add_figure(name, rows)}
+        rows = [
+            [svg.caption(subject.say(title), font_weight="bold")],
+            [matrix_panel(matrix, subject.numbers)],
+        ]
+        return {"rows": matrix, "numbers": subject.numbers, "figure": folder.add_figure(name, rows)}
 
     return {
         "findings": main_findings(subject),
@@ -73,7 +76,7 @@ def _crossed(
     return {
         "rows": list(zip(units, panels, strict=True)),
         "clusters": clusters,
-        "counts": [shared[subject.labels[i] - 1, subject.codes[i]] for pair in rows for i in pair],
+        "counts": [shared[subject.ranks[i], subject.codes[i]] for pair in rows for i in pair],
         "lighting": lighting,
         "figure": folder.add_figure("units-and-clusters", sheet),
     }
@@ -86,7 +89,7 @@ def _choice(subject: Subject, folder: Folder, indexes: pd.DataFrame) -> dict[str
     keys, scores = method_keys(methods), indexes[indexes["chosen"]].set_index("index")["value"]
     rows = [keys, *(panels[i : i + 3] for i in range(0, len(panels), 3))]
     by_index = picks.pivot(index="index", columns="method", values="k").reindex(columns=methods)
-    titles = {name: index.title for name, index in INDEXES.items() if index.votes}
+    titles = {name: index.title for name, index in INDEXES.items() if is_shown(name)}
     return {
         "panels": panels,
         "keys_": keys,

@@ -46,8 +46,10 @@ def write_report(findings: Findings, plan: Plan | None, index: Path, cores: int 
     if isinstance(subject.footprints, Cells):
         regions = largest_regions(subject.footprints, subject.labels, names)
         rows = [asdict(region) for found in regions.values() for region in found]
-        write_csv(pd.DataFrame(rows), folder.file("regions.csv"))
-    galleries = {n: gallery_of(subject, n) for n in range(1, subject.count + 1)}
+        write_csv(
+            pd.DataFrame(rows, columns=list(Region.__annotations__)), folder.file("regions.csv")
+        )
+    galleries = {n: gallery_of(subject, n) for n in subject.numbers}
     crossed = crossed_rows(subject) if plan else []
     groups = [*crossed, *(gallery.own + gallery.other for gallery in galleries.values())]
     shown = sorted({row for group in groups for row in group})

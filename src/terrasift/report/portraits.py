@@ -37,11 +37,13 @@ def read_ground(
     tiles: list[Tile], layout: Layout, mask: str | None, lon: np.ndarray, lat: np.ndarray
 ) -> list[Ground]:
     """Cut and route the sites at these centres, as the features were."""
-    from terrasift.sites.window import Window, cut_windows
+    from terrasift.sites.window import cut_windows
     from terrasift.terrain.drainage import CHANNEL_CELLS
     from terrasift.terrain.surface import Surface
 
-    window, masked = Window(layout.body.radius_m, layout.size_km, layout.cells), None
+    if not len(lon):
+        return []
+    window, masked = layout.window, None
     if mask:
         from terrasift.inputs.mask import Mask
 

@@ -32,7 +32,8 @@ def settings_of(subject: Subject) -> list[tuple[str, str]]:
     return [
         (key, json.dumps(_without_folders(value), ensure_ascii=False))
         for key, value in _flatten(subject.settings, "")
-        if key != "out" and (not subject.is_table or key.startswith(TABLE_SETTINGS))
+        if not key.startswith(("out", "slurm.", "downloads."))
+        and (not subject.is_table or key.startswith(TABLE_SETTINGS))
     ]
 
 

@@ -39,7 +39,7 @@ def largest_regions(
     sizes, points = np.bincount(parts), directions(cells.lon, cells.lat)
     under_names = cells.rows_at(names.lon, names.lat) if names else np.empty(0, int)
     found: dict[int, list[Region]] = {}
-    for cluster in range(1, int(labels.max()) + 1):
+    for cluster in np.setdiff1d(labels, [0]).tolist():
         found[cluster] = []
         candidates = np.unique(parts[labels == cluster])
         for part in candidates[np.argsort(-sizes[candidates], kind="stable")[:REGIONS]]:

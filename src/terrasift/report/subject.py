@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from terrasift.findings import Findings
 from terrasift.inputs.legend import Unit
+from terrasift.novelty.comparison import renumber
 from terrasift.report.footprints import Cells, Footprints, Squares
 from terrasift.report.palette import unit_colours
 from terrasift.sites.grid import SiteGrid
@@ -90,6 +92,28 @@ class Subject:
     def table(self) -> pd.DataFrame:
         """The rows of novelty.csv, ranked by interest."""
         return ranked(novelty_table(self.findings.novelty, self.findings.units))
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """The clusters, in order. Those of a saved model that won no site are missing."""
+        return self.findings.novelty["cluster"].values.tolist()
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """The place in ``numbers`` of each site's cluster, or -1."""
+        return renumber(self.labels, np.array(self.numbers, dtype=int))
+
+    def evidence(self, cluster: int) -> xr.Dataset:
+        """One cluster's part of the novelty store."""
+        return self.findings.novelty.sel(cluster=cluster)
+
+    def counterpart(self, cluster: int, unit: int) -> tuple[str, np.ndarray]:
+        """The name and sites of a unit or, if it is a mixture, of its kind nearest a cluster."""
+        novelty, name, members = self.findings.novelty, self.units[unit].symbol, self.codes == unit
+        if "component" not in novelty or novelty["site_component"].values[members].max() < 2:
+            return name, members
+        kind = int(self.evidence(cluster)["component"].values[unit])
+        return f"{name}, kind {kind}", members & (novelty["site_component"].values == kind)
 
     @property
     def count(self) -> int:

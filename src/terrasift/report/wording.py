@@ -45,6 +45,8 @@ def main_findings(subject: Subject) -> dict[str, str]:
             every = "Both" if subject.count == 2 else "All"
             count = every if stable.all() else stable.sum() or "None"
             found["headline"] += f" {count} {'is' if stable.sum() < 2 else 'are'} stable."
+    if not subject.count:
+        found["headline"] = "No site is like anything that the saved model saw."
     return {key: subject.say(text) for key, text in found.items()}
 
 
@@ -53,9 +55,12 @@ def verdict_sentence(subject: Subject, row: Any) -> str:
     from terrasift.novelty.verdicts import Overlap
 
     novelty, limits = subject.findings.novelty, subject.settings["novelty"]["thresholds"]
-    shared, least = novelty["shared"].values, int(novelty.attrs["smallest_group"])
-    overlap = Overlap(shared[row.cluster - 1], row.sites, shared.sum(axis=0), len(subject.labels))
-    facts: dict[str, Any] = {"sites": counted(row.sites, subject.say("sites")), "least": least}
+    shared, least = (
+        subject.evidence(row.cluster)["shared"].values,
+        int(novelty.attrs["smallest_group"]),
+    )
+    overlap = Overlap(shared, row.sites, subject.unit_sites, len(subject.labels))
+    facts: dict[str, Any] = {"size": counted(row.sites, subject.say("sites")), "least": least}
     if overlap.shared.any():
         main, merged = int(overlap.shared.argmax()), overlap.merged_units(least, limits["merges"])
         facts |= {
@@ -68,7 +73,7 @@ def verdict_sentence(subject: Subject, row: Any) -> str:
     untested = ". It was not tested against chance."
     unremarkable = ", but it stands no clearer of them than chance gives."
     sentences = {
-        "too_small": "It has only {sites}, and {least} are needed to model a cluster.",
+        "too_small": "It has only {size}, and {least} are needed to model a cluster.",
         "unstable": "It often fails to reappear when the study is resampled and clustered again, "
         "so its outline should not be trusted.",
         "confirms": "It matches unit {main}: {inside} of the cluster lies in that unit, and it "
@@ -92,7 +97,7 @@ def verdict_sentence(subject: Subject, row: Any) -> str:
 def limits_of(subject: Subject, row: Any) -> list[str]:
     """The reasons to doubt what is said of one cluster."""
     found = [WARNINGS[key] for key in row.warnings.split()]
-    blocks = subject.findings.novelty["blocks"].values[row.cluster - 1]
+    blocks = float(subject.evidence(row.cluster)["blocks"])
     if subject.footprints and blocks < FEW_BLOCKS:
         found.append(
             f"It spans only {counted(int(blocks), 'independent blocks')} of ground, so its "
