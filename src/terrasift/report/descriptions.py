@@ -20,7 +20,7 @@ PHRASES = {
         "flooded_share": ("~few closed basins", "~many closed basins"),
         "flood_depth_m": ("~shallow basins", "~deep basins"),
     },
-    "profile": {"hypsometric_integral": ("lowland with isolated highs", "upland cut by lows")},
+    "profile": {"hypsometric_integral": ("isolated highs", "a surface cut by lows")},
     "position": {"topographic_position": ("below its surroundings", "above its surroundings")},
     "evenness": {
         "slope_tail": ("even slopes", "flats broken by steep slopes"),
