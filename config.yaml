@@ -102,6 +102,16 @@ novelty:
     merges: 0.7 # the share of each merged unit, and of the cluster that they make up
     p_value: 0.05 # at or below this, a stable cluster is distinct
 
+# For `terrasift landforms`, which also uses dem_crs, region, mask and seed.
+landforms:
+  # The number of classes when there are no labels. Raise it if two landforms share a class.
+  k: 8
+  # The field of --labels that holds the classes. Its letter case does not matter.
+  class_field: class
+  # The width of the blocks that are held out to measure accuracy. By default, an eighth of the
+  # labelled ground's. Make it wider than your largest landform.
+  block_km: null
+
 # For `terrasift run --slurm`. By default, the cluster's own defaults.
 slurm:
   account: null

@@ -122,6 +122,16 @@ properties:
           subdivides: *share
           merges: *share
           p_value: *share
+  landforms:
+    type: object
+    additionalProperties: false
+    properties:
+      k: { type: integer, minimum: 2, maximum: 50, expects: a whole number from 2 to 50 }
+      class_field: { type: string, minLength: 1, expects: the name of a field }
+      block_km:
+        type: [number, "null"]
+        exclusiveMinimum: 0
+        expects: a number of kilometres above 0
   slurm:
     type: object
     additionalProperties: false

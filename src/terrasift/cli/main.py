@@ -100,6 +100,24 @@ def assess(
 
 
 @app.command()
+def landforms(
+    dem: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="DEM files or globs, on one grid.")
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(help="Points or polygons with a class, to learn from.")
+    ] = None,
+    out: Out = None,
+    assignments: Assignments = None,
+    cores: Cores = None,
+) -> None:
+    """Map a region's landforms cell by cell: by clustering, or from your own labels."""
+    from terrasift.cli.landforms import map_region
+
+    map_region(_settings(None, {"dem": dem, "out": out}, assignments), labels, cores)
+
+
+@app.command()
 def inspect(
     file: Annotated[Path, typer.Argument(help="A DEM or a geologic map.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,

@@ -1,0 +1,82 @@
+"""Labels reach the right cells, or are refused."""
+
+import geopandas as gpd
+import numpy as np
+import pytest
+from rasterio import Affine
+from shapely import LineString, MultiPoint, Point, box
+from support import MARS, RADIUS_M, write_map, write_raster
+
+from terrasift.errors import InputError
+from terrasift.landforms.labels import burn
+from terrasift.landforms.mapping import open_inputs
+from terrasift.settings import load
+
+SHAPES = [
+    ("plain", box(-19.8, 58.2, -19, 59)),
+    ("NA", box(-19.6, 58.4, -19.4, 58.6)),
+    ("knob", MultiPoint([(-18.55, 59.75), (-19.15, 58.85)])),
+]
+EXPECTED = np.zeros((20, 20), dtype=int)
+EXPECTED[10:18, 2:10], EXPECTED[14:16, 4:6], EXPECTED[2, 14], EXPECTED[11, 8] = 3, 1, 2, 2
+
+
+def burnt(labels, field="class"):
+    corner = Affine(0.1, 0, 340, 0, -0.1, 60)
+    dem = write_raster(labels.parent / "dem.tif", np.zeros((20, 20), np.float32), corner)
+    inputs = open_inputs(load(overrides=[("dem", dem), ("landforms.class_field", field)]), labels)
+    return burn(inputs.labels, inputs.grid, np.ones((20, 20), dtype=bool))
+
+
+@pytest.mark.parametrize(
+    "projection", ["longlat", "stere +lat_0=90", "eqc +lon_0=180", "robin", "geojson"]
+)
+def test_points_and_polygons_in_any_coordinates_label_the_same_cells(tmp_path, projection):
+    if projection == "geojson":
+        path = write_map(tmp_path / "labels.geojson", SHAPES, "EPSG:4326", "Class")
+    else:
+        frame = gpd.read_file(write_map(tmp_path / "degrees.gpkg", SHAPES, field="CLASS"))
+        frame, path = frame.to_crs(f"+proj={projection} +R={RADIUS_M}"), tmp_path / "labels.gpkg"
+        frame[:2].to_file(path, layer="polygons")
+        frame[2:].to_file(path, layer="points")
+    codes, names, notes = burnt(path)
+    assert (names, notes) == (["NA", "knob", "plain"], [])
+    assert np.array_equal(codes, EXPECTED)
+
+
+def test_what_is_left_out_is_noted(tmp_path):
+    extra = [
+        ("far", Point(100, 0)),
+        (None, Point(-19, 59)),
+        ("plain", LineString([(-19, 59), (-18, 59)])),
+        ("plain", Point(-18.25, 58.25)),
+        ("knob", Point(-18.26, 58.26)),
+    ]
+    codes, names, notes = burnt(write_map(tmp_path / "l.gpkg", SHAPES + extra, field="class"))
+    assert np.array_equal(codes, EXPECTED)
+    assert "far" not in names
+    for words in ("2 labels with no class", "1 point in gaps or off", "2 points that", ": far."):
+        assert words in " ".join(notes)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "crs", "field", "message"),
+    [
+        (SHAPES, MARS, "kind", "no field 'class'. Set landforms.class_field to one of: kind"),
+        (SHAPES[:1], MARS, "class", "have 1 class in"),
+        (SHAPES, "IAU_2015:30100", "class", "on Moon"),
+        ([("a", Point(1, 2)), ("b", box(0, 0, 1, 1))], MARS, "class", "cells of 0 classes"),
+        ([("a", Point(1e5, 2e5)), ("b", Point(0, 0))], MARS, "class", "not at longitudes"),
+    ],
+)
+def test_unusable_labels_are_refused(tmp_path, shapes, crs, field, message):
+    with pytest.raises(InputError, match=rf"labels\.gpkg: .*{message}"):
+        burnt(write_map(tmp_path / "labels.gpkg", shapes, crs, field))
+
+
+def test_a_missing_or_damaged_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        burnt(tmp_path / "labels.gpkg")
+    (tmp_path / "labels.gpkg").write_text("not a database")
+    with pytest.raises(InputError, match="cannot be read as points or polygons"):
+        burnt(tmp_path / "labels.gpkg")
