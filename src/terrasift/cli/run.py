@@ -77,6 +77,11 @@ def check_inputs(settings: Settings) -> None:
             mask.check_overlap([tile.placement.extent() for tile in plan.tiles])
         if settings["geology"]["path"]:
             check_map(settings, plan)
+        if settings["names"]:
+            from terrasift.inputs.names import read_names
+
+            body = plan.layout.body
+            read_names(Path(settings["names"]), body.name if body.iau_code else "")
 
 
 def _clear_leftovers(out: Path) -> None:

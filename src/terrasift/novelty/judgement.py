@@ -14,7 +14,6 @@ from terrasift.novelty import power, significance
 from terrasift.novelty.artefacts import warnings_of
 from terrasift.novelty.comparison import compare, contrasts, renumber, smallest_group
 from terrasift.novelty.mixture_units import compare_mixtures, components_of, part_labels
-from terrasift.novelty.null import SHAPES
 from terrasift.novelty.trial import Trial
 from terrasift.novelty.verdicts import Overlap, Thresholds, verdict
 from terrasift.parallel import run_tasks
@@ -132,10 +131,12 @@ def _add_uncertainty(
 def _add_significance(
     found: xr.Dataset, trial: Trial, recipe: Recipe, options: Settings, seed: int, cores: int
 ) -> None:
-    # Shapes take turns, so that raising the number of replicates keeps the earlier ones.
-    tasks = [(trial, recipe, shape) for _ in range(options["replicates"]) for shape in SHAPES]
+    # The nulls take turns, so that raising the number of replicates keeps the earlier ones.
+    tasks = [
+        (trial, recipe, kind) for _ in range(options["replicates"]) for kind in trial.null.kinds
+    ]
     nulls = _repeat(significance.null_replicate, tasks, [seed, 3], cores)
-    maxima = np.reshape(nulls, (-1, len(SHAPES), 2)).swapaxes(0, 1)
+    maxima = np.reshape(nulls, (-1, len(trial.null.kinds), 2)).swapaxes(0, 1)
     observed, on_units = trial.separation(trial.x, trial.clusters), trial.on_units(trial.clusters)
     critical = significance.critical_values(maxima, options["thresholds"]["p_value"])
     found["p_value"][:] = significance.p_values(observed.statistic, on_units, maxima)

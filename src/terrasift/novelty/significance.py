@@ -15,21 +15,19 @@ NOISE_DRAWS = 40
 MIN_RESAMPLED_SITES = 10
 
 
-def null_replicate(
-    trial: Trial, recipe: Recipe, shape: str, rng: np.random.Generator
-) -> np.ndarray:
+def null_replicate(trial: Trial, recipe: Recipe, kind: str, rng: np.random.Generator) -> np.ndarray:
     """On one null planet: the largest statistic of a cluster that lies on units, and of any.
 
     Ground without a unit is drawn as a group of its own, which may be far from every unit. It
     must not raise the bar for clusters on mapped ground.
     """
-    labels, found = trial.recluster(trial.null.draw(shape, rng), recipe, rng)
+    labels, found = trial.recluster(trial.null.draw(kind, rng), recipe, rng)
     parts = (found[trial.on_units(labels)], found)
     return np.array([np.fmax.reduce(part, initial=MIN_STATISTIC) for part in parts])
 
 
 def p_values(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
-    """The largest p-value over the shapes, from ``maxima`` of (shapes, replicates, 2)."""
+    """The largest p-value over the nulls, from ``maxima`` of (nulls, replicates, 2)."""
     reached = (maxima[:, :, np.where(on_units, 0, 1)] >= statistics).sum(axis=1).max(axis=0)
     return np.where(np.isnan(statistics), np.nan, (reached + 1) / (maxima.shape[1] + 1))
 

@@ -90,7 +90,7 @@ class Plan:
         stored = json.loads(path.read_text(encoding="utf-8"))
         layout = Layout(**stored["layout"] | {"body": Body(**stored["layout"]["body"])})
         batches = {name: Batch(**batch) for name, batch in stored["batches"].items()}
-        places = Places(**stored["places"]) if stored["places"] else None
+        places = Places(**stored["places"]) if stored.get("places") else None
         return cls(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places)
 
 
