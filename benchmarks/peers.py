@@ -1,9 +1,11 @@
 """The same work done with other packages. Install them with: pip install ".[peers]"."""
 
-from collections.abc import Callable
-from contextlib import redirect_stderr
-from io import StringIO
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -17,14 +19,26 @@ from rasterio.warp import Resampling, reproject
 
 from terrasift.sites.plan import Layout
 
+SCRATCH = TemporaryDirectory()
 WHITEBOX = whitebox_workflows.WbEnvironment()
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Hide the progress bars that richdem's compiled code prints."""
+    kept = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
 
 
 def _richdem(heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     grid = richdem.rdarray(heights, no_data=-9999, geotransform=(0, 1, 0, 0, 0, -1))
-    with redirect_stderr(StringIO()):
-        filled = richdem.FillDepressions(grid, epsilon=True)
-        return np.asarray(filled), np.asarray(richdem.FlowAccumulation(filled, method="D8"))
+    filled = richdem.FillDepressions(grid, epsilon=True)
+    return np.asarray(filled), np.asarray(richdem.FlowAccumulation(filled, method="D8"))
 
 
 def _topotoolbox(heights: np.ndarray) -> tuple[None, np.ndarray]:
@@ -49,11 +63,12 @@ ROUTERS: dict[str, Callable[[np.ndarray], tuple[np.ndarray | None, np.ndarray]]]
 def whitebox_raster(heights: np.ndarray, cell_m: float) -> whitebox_workflows.Raster:
     """A grid in whitebox's own memory."""
     grid = {"transform": Affine(cell_m, 0, 0, 0, -cell_m, 0), "crs": "EPSG:3857", "count": 1}
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "grid.tif")
-        with rasterio.open(path, "w", "GTiff", *heights.shape[::-1], dtype="float32", **grid) as r:
-            r.write(heights, 1)
-        return WHITEBOX.read_raster(str(path))
+    path = Path(SCRATCH.name, f"{uuid4()}.tif")
+    with rasterio.open(path, "w", "GTiff", *heights.shape[::-1], dtype="float32", **grid) as file:
+        file.write(heights, 1)
+    return whitebox_workflows.Raster.from_numpy(
+        heights.astype(float), WHITEBOX.read_raster(str(path))
+    )
 
 
 def straightforward_features(dem: Path, layout: Layout, sites: np.ndarray) -> pd.DataFrame:

@@ -59,7 +59,7 @@ def generate(folder: Path) -> None:
 
 
 def run(folder: Path, out: str, *settings: str) -> tuple[float, float, dict[str, float]]:
-    """Seconds to the features and to the report, and each rule's peak megabytes with its workers."""
+    """Seconds to the features and to the report, and each rule's peak megabytes, workers too."""
     shutil.rmtree(folder / out, ignore_errors=True)
     command = [sys.executable, "-m", "terrasift", "run", "--dem", "synthetic_??.tif", "--out", out]
     command += ["--geology", "synthetic_map.gpkg", "--cores", "2", "--set", "sites.size_km=30"]

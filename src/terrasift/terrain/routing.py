@@ -38,14 +38,14 @@ def route(heights_m: np.ndarray) -> Flow:
     filled = np.full((grids, rows + 2, columns + 2), np.nan, dtype=np.float32)
     filled[:, 1:-1, 1:-1] = heights_m
     flat = filled.reshape(grids, -1)
-    keys = _sort_keys(flat.view(np.uint32), flat)
-    keys.sort(axis=1)
+    keys, spare = np.empty((2, flat.shape[1]), dtype=np.uint64)
+    order = np.empty(rows * columns, dtype=np.int32)
     receiver = np.full(heights_m.shape, OUTLET, dtype=np.int32)
     area = np.zeros(heights_m.shape, dtype=np.float32)
     length = np.zeros(heights_m.shape, dtype=np.float32)
     for i in range(grids):
-        drains_to, order = receiver[i].ravel(), np.empty(rows * columns, dtype=np.int32)
-        valid = _flood(flat[i], keys[i], columns, drains_to, order)
+        drains_to, rising = receiver[i].ravel(), _sorted_keys(flat[i], keys, spare)
+        valid = _flood(flat[i], rising, columns, drains_to, order)
         _descend(filled[i], receiver[i])
         accumulate(drains_to, order[:valid], columns, area[i].ravel(), length[i].ravel())
     return Flow(filled[:, 1:-1, 1:-1], receiver, area, length)
@@ -68,15 +68,33 @@ def accumulate(
 
 
 @kernel()
-def _sort_keys(bits: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """Height in the upper half and index in the lower, so that ties always break the same way."""
-    keys = np.empty(bits.shape, dtype=np.uint64)
-    for i in range(bits.shape[0]):
-        for cell in range(bits.shape[1]):
-            rank = bits[i, cell] ^ np.uint32(0xFFFFFFFF if heights[i, cell] < 0 else 0)
-            rank |= np.uint32(0x80000000 if heights[i, cell] >= 0 else 0)
-            keys[i, cell] = np.uint64(rank) << np.uint64(32) | np.uint64(cell)
-    return keys
+def _sorted_keys(heights: np.ndarray, keys: np.ndarray, spare: np.ndarray) -> np.ndarray:
+    """Height in the upper half and index in the lower, by a radix sort that keeps ties in order."""
+    bits, count, varying = heights.view(np.uint32), 0, 0
+    for cell in range(heights.size):
+        word = np.int64(bits[cell])
+        rank = 2**32 - word if heights[cell] < 0 else word | 2**31
+        keys[count] = np.uint64(rank) << np.uint64(32) | np.uint64(cell)
+        if not np.isnan(heights[cell]):
+            count, varying = count + 1, varying | rank
+    lowest = 0
+    while lowest < 31 and not varying >> lowest & 1:  # Whole metres leave the low bits empty.
+        lowest += 1
+    width = 11 if count > 2**12 else 8
+    starts, mask = np.empty(2**width, dtype=np.uint32), np.uint64(2**width - 1)
+    for shift in range(32 + lowest, 64, width):
+        starts[:] = 0
+        for key in keys[:count]:
+            starts[key >> np.uint64(shift) & mask] += 1
+        total = np.uint32(0)
+        for digit in range(starts.size):
+            starts[digit], total = total, np.uint32(total + starts[digit])
+        for key in keys[:count]:
+            place = key >> np.uint64(shift) & mask
+            spare[starts[place]] = key
+            starts[place] += 1
+        keys, spare = spare, keys
+    return keys[:count]
 
 
 @kernel()
