@@ -1,0 +1,58 @@
+"""On a real single-node SLURM, which the script beside the real data starts."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from shapely import box
+from support import terrasift, uniform_planet, write_map, write_raster
+
+STUDY = """
+dem: dem.tif
+geology: map.gpkg
+sites: {size_km: 900}
+clustering: {k: [2, 3], methods: [gmm]}
+novelty: {replicates: 3, power: false}
+slurm: {partition: test, account: geo-42}
+"""
+
+
+@pytest.fixture
+def cluster(data, tmp_path_factory):
+    """The prefix of a command that sees the cluster."""
+    script = ["bash", str(data.parent / "slurm.sh")]
+    if os.geteuid() or not shutil.which("apt-get"):
+        pytest.skip("the test cluster needs root on Debian")
+    if not shutil.which("slurmctld"):
+        if not os.environ.get("CI"):
+            pytest.skip(f"SLURM is not installed; run: {script[1]} install")
+        subprocess.run([*script, "install"], check=True, capture_output=True)
+    subprocess.run([*script, "start"], check=True)
+    yield [*script, "run"]
+    subprocess.run([*script, "stop"], check=True)
+
+
+def test_results_equal_a_local_runs(cluster, tmp_path):
+    heights = uniform_planet(240).astype(np.float32)
+    heights[120:] *= 5
+    write_raster(tmp_path / "dem.tif", heights)
+    write_map(tmp_path / "map.gpkg", [("N", box(-180, 0, 180, 90)), ("S", box(-180, -90, 180, 0))])
+    (tmp_path / "study.yaml").write_text(STUDY)
+    command = [*cluster, sys.executable, "-m", "terrasift", "run", "study.yaml", "--slurm"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    jobs = subprocess.run(
+        [*cluster, "scontrol", "-o", "show", "job"], capture_output=True, text=True
+    )
+    jobs = jobs.stdout.splitlines()
+    assert all("Account=geo-42" in job and "JobState=COMPLETED" in job for job in jobs)
+    for rule, is_submitted in (("compute_features", 1), ("judge_clusters", 1), ("plan_sites", 0)):
+        assert any(rule in job for job in jobs) == is_submitted
+    terrasift(tmp_path, "run", "study.yaml", "--out", "local")
+    tables = list((tmp_path / "local").glob("*.csv"))
+    assert len(tables) == 8
+    for table in tables:
+        assert table.read_bytes() == (tmp_path / "results" / table.name).read_bytes(), table.name
