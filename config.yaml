@@ -88,7 +88,7 @@ novelty:
   max_units: null
   # gaussian, or mixture: model each unit as up to four kinds of terrain, as BIC chooses.
   unit_model: gaussian
-  # Null planets of each of two shapes. The smallest p-value is 1 / (replicates + 1), so 39 is
+  # Null planets of each kind. The smallest p-value is 1 / (replicates + 1), so 39 is
   # enough to explore with; use 199 or more for a p-value that you publish.
   replicates: 39
   # Refits on resampled spatial blocks, for each cluster's stability.

@@ -32,6 +32,7 @@ STEPS = {
     "cluster_sites": "Clustering and scoring",
     "judge_clusters": "Testing clusters against the units and against chance",
     "write_report": "Writing the report",
+    "export_gis": "Writing the GIS layers",
 }
 
 

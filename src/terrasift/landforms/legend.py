@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from terrasift.landforms.layers import Layers
-from terrasift.report.palette import cluster_colour
+from terrasift.report.palette import cluster_colour, heat_colour
 from terrasift.terrain.landforms import _FORM_OF, FORMS
 
 DRY = ("#f7f3e3", "#e6d9a8", "#c9bd7a", "#e09a48", "#c2502e", "#5e1a2b")
@@ -52,5 +51,5 @@ def colours_by_slope(legend: pd.DataFrame) -> list[str]:
     by_slope = legend["slope_deg"].groupby(flooded)
     rank = by_slope.rank(method="first", na_option="bottom") - 1
     places = rank / np.maximum(by_slope.transform("size") - 1, 1)
-    dry, wet = (LinearSegmentedColormap.from_list("", stops) for stops in (DRY, FLOODED))
-    return [to_hex((wet if f else dry)(place)) for f, place in zip(flooded, places, strict=True)]
+    ramps = [FLOODED if wet else DRY for wet in flooded]
+    return [heat_colour(place, ramp) for place, ramp in zip(places, ramps, strict=True)]

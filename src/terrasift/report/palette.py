@@ -36,10 +36,10 @@ def unit_colours(legend: list[str]) -> list[str]:
     ]
 
 
-def heat_colour(share: float) -> str:
-    """From white at 0 to dark blue at 1. Only lightness carries the value."""
-    stops = np.array([channels(colour) for colour in HEAT]) / 255
-    return _hex([np.interp(share, np.linspace(0, 1, len(HEAT)), levels) for levels in stops.T])
+def heat_colour(share: float, ramp: Sequence[str] = HEAT) -> str:
+    """A colour along a ramp, by default from white at 0 to dark blue at 1."""
+    stops = np.array([channels(colour) for colour in ramp]) / 255
+    return _hex([np.interp(share, np.linspace(0, 1, len(ramp)), levels) for levels in stops.T])
 
 
 def ink_on(colour: str) -> str:

@@ -70,7 +70,7 @@ def accumulate(
 @kernel()
 def _sorted_keys(heights: np.ndarray, keys: np.ndarray, spare: np.ndarray) -> np.ndarray:
     """Height in the upper half and index in the lower, by a radix sort that keeps ties in order."""
-    bits, count, varying = heights.view(np.uint32), 0, 0
+    bits, count, varying = heights.view(np.uint32), 0, np.int64(0)
     for cell in range(heights.size):
         word = np.int64(bits[cell])
         rank = 2**32 - word if heights[cell] < 0 else word | 2**31
