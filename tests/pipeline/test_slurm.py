@@ -30,7 +30,8 @@ def cluster(data, tmp_path_factory):
         if not os.environ.get("CI"):
             pytest.skip(f"SLURM is not installed; run: {script[1]} install")
         subprocess.run([*script, "install"], check=True, capture_output=True)
-    subprocess.run([*script, "start"], check=True)
+    # The node gets as many cores as nproc reports, which follows this variable.
+    subprocess.run([*script, "start"], check=True, env=os.environ | {"OMP_NUM_THREADS": "2"})
     yield [*script, "run"]
     subprocess.run([*script, "stop"], check=True)
 
@@ -42,7 +43,11 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
     write_map(tmp_path / "map.gpkg", [("N", box(-180, 0, 180, 90)), ("S", box(-180, -90, 180, 0))])
     (tmp_path / "study.yaml").write_text(STUDY)
     command = [*cluster, sys.executable, "-m", "terrasift", "run", "study.yaml", "--slurm"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+    options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 300}
+    refused = subprocess.run([*command, "--set", "slurm.partition=gpu"], **options)
+    assert refused.returncode and "no partition gpu. Set it to one of: test." in refused.stderr
+    # More cores than the node has must not leave a job in the queue.
+    done = subprocess.run([*command, "--cores", "64"], **options)
     assert done.returncode == 0, done.stderr
     jobs = subprocess.run(
         [*cluster, "scontrol", "-o", "show", "job"], capture_output=True, text=True

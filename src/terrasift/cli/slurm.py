@@ -1,7 +1,7 @@
 """What ``--slurm`` tells Snakemake."""
 
-import os
 import shutil
+import subprocess
 
 from terrasift.bundle import PIPELINE
 from terrasift.errors import InputError
@@ -13,12 +13,34 @@ CORES_PER_JOB = 8
 
 def slurm_options(settings: Settings, cores: int | None) -> list[str]:
     """The profile, the account and partition, and the most cores that one job may ask for."""
-    if not shutil.which("sbatch"):
-        raise InputError("--slurm: sbatch was not found. Run this on the cluster's login node.")
-    # The login node is the best guess at what a compute node has.
-    cores = cores or min(CORES_PER_JOB, os.cpu_count() or 1)
+    if not shutil.which("sinfo"):
+        raise InputError("--slurm: SLURM was not found. Run this on the cluster's login node.")
+    # A job that asks for more cores than any node has would wait in the queue for ever.
+    cores = min(cores or CORES_PER_JOB, _largest_node(settings["slurm"]["partition"]))
     options = ["--profile", str(PROFILE), "--max-threads", str(cores), "--local-cores", "1"]
     # Snakemake evaluates these as Python, so they are quoted.
     chosen = [f"slurm_{key}='{name}'" for key, name in settings["slurm"].items() if name]
     options += ["--default-resources", *chosen] if chosen else []
     return options + ([] if settings["slurm"]["account"] else ["--slurm-no-account"])
+
+
+def _largest_node(partitions: str | None) -> int:
+    """The most cores that a node has, in these partitions or else in the default one."""
+    command = ["sinfo", "--all", "--exact", "--noheader", "--format", "%P %c"]
+    answer = subprocess.run(command, capture_output=True, text=True, check=False)
+    if answer.returncode:
+        cause = answer.stderr.strip().rpartition("\n")[2]
+        raise InputError(f"--slurm: the cluster does not answer ({cause}). Try again later.")
+    nodes = [line.split() for line in answer.stdout.splitlines()]
+    cores = [
+        int(count.rstrip("+"))
+        for name, count in nodes
+        if (name.rstrip("*") in str(partitions).split(",") if partitions else name.endswith("*"))
+    ]
+    if not cores:
+        known = ", ".join(dict.fromkeys(name.rstrip("*") for name, _ in nodes))
+        lacking = f"partition {partitions}" if partitions else "default partition"
+        raise InputError(
+            f"slurm.partition: the cluster has no {lacking}. Set it to one of: {known}."
+        )
+    return max(cores)
