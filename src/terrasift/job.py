@@ -1,6 +1,7 @@
 """What every workflow script shares: its arguments, whole outputs, and short errors."""
 
 import errno
+import gc
 import json
 import logging
 import sys
@@ -36,11 +37,15 @@ def run_job(main: Callable[[Job], None]) -> None:
     inputs, outputs = ({k: Path(v) for k, v in rule[side].items()} for side in ("input", "output"))
     logging.getLogger("terrasift").setLevel(logging.INFO)
     logging.getLogger("terrasift").addHandler(logging.StreamHandler())
+    # Most jobs are short, and would spend a fifth of their time scanning libraries for garbage.
+    gc.freeze()
+    gc.set_threshold(50_000)
     try:
         with whole_files(outputs) as partial:
             main(Job(inputs, partial, rule["wildcards"], settings, rule["threads"]))
     except (InputError, OSError, MemoryError) as error:
         sys.exit(f"{ERROR_PREFIX}{explain(error)}")
+    gc.freeze()
 
 
 def explain(error: Exception) -> str:
