@@ -28,23 +28,35 @@ def results_until(stage: str) -> list[str]:
 
 @contextmanager
 def claim(out: Path, inputs: list[Path]) -> Iterator[int]:
-    """Hold the folder for one run. The lock dies with the processes that hold its descriptor."""
-    owned = [out / name for name in results_until("report")]
-    for path in owned:
+    """Hold the folder for one run, unless a result would replace a file that is not a run's."""
+    for path in (out / name for name in results_until("report")):
         if path.exists() and (path.resolve() in inputs or not (out / WORK).is_dir()):
-            raise InputError(
-                f"{path}: a result would replace this file, which is an input or not terrasift's. "
-                "Give another folder with --out."
-            )
-    (out / WORK).mkdir(parents=True, exist_ok=True)
-    with (out / WORK / "lock").open("w") as lock:
+            raise not_ours(path)
+    with locked(out / WORK) as descriptor:
+        yield descriptor
+
+
+@contextmanager
+def locked(work: Path) -> Iterator[int]:
+    """Lock a results folder's working folder. The lock dies with those who hold its descriptor."""
+    work.mkdir(parents=True, exist_ok=True)
+    with (work / "lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
             raise InputError(
-                f"{out}: another run is using this folder. Wait for it, or give another --out."
+                f"{work.parent}: another run is using this folder. Wait for it, or give another "
+                "--out."
             ) from error
         yield lock.fileno()
+
+
+def not_ours(path: Path) -> InputError:
+    """The refusal to write over a file of the user's."""
+    return InputError(
+        f"{path}: a result would replace this file, which is an input or not terrasift's. "
+        "Give another folder with --out."
+    )
 
 
 def drop_outdated(out: Path, stages: list[str]) -> None:

@@ -11,7 +11,7 @@ from terrasift.landforms.drainage import drain
 from terrasift.landforms.layers import compute_layers
 from terrasift.landforms.metric import Metric, metric_of
 from terrasift.landforms.shape import margin_for
-from terrasift.terrain.landforms import _FORM_OF, geomorphons
+from terrasift.terrain.landforms import FORM_OF, geomorphons
 from terrasift.terrain.routing import route
 from terrasift.terrain.surface import Surface
 
@@ -81,7 +81,7 @@ def test_square_cells_give_the_measures_of_sites():
     horn = np.pad(Surface(heights[None], 500.0).slope[0], 1)
     assert layers["slope"] == pytest.approx(horn[inner], abs=1e-5)
     forms = geomorphons(heights[None], 500.0, 10, np.array([flat]))[0]
-    assert np.mean(_FORM_OF[layers["lower"], layers["higher"]] == forms[inner]) > 0.999
+    assert np.mean(FORM_OF[layers["lower"], layers["higher"]] == forms[inner]) > 0.999
     flow = route(heights[None])
     assert np.mean(layers["filled_area_m2"] == flow.area_cells[0][inner] * 500**2) > 0.97
 

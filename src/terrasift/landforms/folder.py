@@ -1,13 +1,12 @@
 """The files that a landform map owns in the results folder, which it may share with a run."""
 
-import fcntl
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from terrasift.errors import InputError
-from terrasift.results import REPORT_FILES
+from terrasift.results import REPORT_FILES, locked, not_ours
 
 WORK = Path(".terrasift-landforms")
 MAP, STYLE, TABLE, RECORD = (f"landforms.{suffix}" for suffix in ("tif", "qml", "csv", "json"))
@@ -32,14 +31,7 @@ def replacing_results(out: Path, inputs: list[Path]) -> Iterator[Path]:
             raise InputError(f"{folder}: is a file, not a folder for results. Give another --out.")
     _check_free(out, inputs)
     staging = out / WORK / "partial"
-    (out / WORK).mkdir(parents=True, exist_ok=True)
-    with (out / WORK / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise InputError(
-                f"{out}: another landform map is being made here. Wait, or give another --out."
-            ) from error
+    with locked(out / WORK):
         shutil.rmtree(staging, ignore_errors=True)
         try:
             staging.mkdir()
@@ -60,10 +52,7 @@ def _check_free(out: Path, inputs: list[Path]) -> None:
     owned, read = _owned(out), {path.resolve() for path in inputs}
     for name in RESULTS:
         if (path := out / name).exists() and (name not in owned or path.resolve() in read):
-            raise InputError(
-                f"{path}: a result would replace this file, which is an input or not terrasift's. "
-                "Give another folder with --out."
-            )
+            raise not_ours(path)
 
 
 def _publish(staging: Path, out: Path) -> None:

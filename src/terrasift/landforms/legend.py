@@ -5,7 +5,7 @@ import pandas as pd
 
 from terrasift.landforms.layers import Layers
 from terrasift.report.palette import cluster_colour, heat_colour
-from terrasift.terrain.landforms import _FORM_OF, FORMS
+from terrasift.terrain.landforms import FORM_OF, FORMS
 
 DRY = ("#f7f3e3", "#e6d9a8", "#c9bd7a", "#e09a48", "#c2502e", "#5e1a2b")
 FLOODED = ("#8fd0e6", "#1c4f9c")
@@ -28,7 +28,7 @@ def legend_of(
         "filled_contributing_area_km2": values["filled_area_m2"] / 1e6,
         "curvature_per_km": 1000 * values["curvature_per_m"] + 0.0,
     }
-    forms = pd.Series(np.array(FORMS)[_FORM_OF[values["lower"], values["higher"]]])
+    forms = pd.Series(np.array(FORMS)[FORM_OF[values["lower"], values["higher"]]])
     shares = pd.crosstab(classes, forms, normalize="index")
     typical = pd.DataFrame(measures).groupby(classes).median()
     typical = typical.assign(geomorphon=shares.idxmax(axis=1), geomorphon_share=shares.max(axis=1))

@@ -37,9 +37,9 @@ ridge    ridge    ridge
 ridge    ridge
 peak
 """
-_FORM_OF = np.full((9, 9), UNCLASSIFIED, dtype=np.uint8)
+FORM_OF = np.full((9, 9), UNCLASSIFIED, dtype=np.uint8)
 for _lower, _line in enumerate(_LOOKUP.strip().splitlines()):
-    _FORM_OF[_lower, : 9 - _lower] = [FORMS.index(form) for form in _line.split()]
+    FORM_OF[_lower, : 9 - _lower] = [FORMS.index(form) for form in _line.split()]
 
 
 def measure(sites: Sites) -> dict[str, np.ndarray]:
@@ -107,4 +107,4 @@ def _classify(
                 lower = (total < -limit) & (total < 0)
                 code[i] += np.int32(higher + 9 * lower + 81 * (highest[i] < lowest[i]))
         for i in range(count):
-            forms[start + i] = _FORM_OF.flat[code[i]] if code[i] < 81 else UNCLASSIFIED
+            forms[start + i] = FORM_OF.flat[code[i]] if code[i] < 81 else UNCLASSIFIED
