@@ -113,7 +113,7 @@ def main() -> None:
     """Print a line a case."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
-    for name, default in (("seeds", 40), ("first", 1000), ("cores", 2)):
+    for name, default in (("seeds", 40), ("first", 2000), ("cores", 2)):
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
     seeds = [(seed,) for seed in range(options.first, options.first + options.seeds)]

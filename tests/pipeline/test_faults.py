@@ -107,7 +107,7 @@ def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, 
     with start(tmp_path) as process:
         process.stderr.readline()
         with pytest.raises(InputError, match="another run is using this folder"):
-            run_study(load(tmp_path / "study.yaml"), "clusters", 1, [])
+            run_study(load(tmp_path / "study.yaml"), "clusters", 1, False, [])
         said = process.stderr.read()
     assert process.returncode == 0, said
     assert tables(tmp_path) == undisturbed_run
@@ -160,7 +160,7 @@ def test_a_run_does_not_take_the_results_of_assess_for_its_own(tmp_path, monkeyp
     assert (tmp_path / "run.json").exists() and tables(tmp_path)
     monkeypatch.setattr(Watcher, "follow", lambda *_: False)
     with pytest.raises(InputError, match="Log: "):
-        run_study(load(tmp_path / "study.yaml"), "features", 1, [])
+        run_study(load(tmp_path / "study.yaml"), "features", 1, False, [])
     assert not (tmp_path / "run.json").exists() and not tables(tmp_path)
 
 
@@ -168,5 +168,5 @@ def test_a_users_file_with_a_results_name_is_not_replaced(tmp_path):
     prepare(tmp_path)
     (tmp_path / "sites.csv").write_text("mine")
     with pytest.raises(InputError, match=r"sites.csv: a result would replace"):
-        run_study(load(tmp_path / "study.yaml"), "clusters", 1, [])
+        run_study(load(tmp_path / "study.yaml"), "clusters", 1, False, [])
     assert (tmp_path / "sites.csv").read_text() == "mine"

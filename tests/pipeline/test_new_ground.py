@@ -39,7 +39,7 @@ def first_run(tmp_path_factory):
 
 
 def test_a_changed_tile_recomputes_only_its_batches_and_equals_a_fresh_run(tmp_path):
-    heights, rows = uniform_planet(720).astype(np.float32), slice(240, 480)
+    heights, rows = uniform_planet(720).astype(np.float32), slice(250, 350)
 
     def write(i, gain=1):
         return write_part(

@@ -10,7 +10,13 @@ from support import terrasift, uniform_planet, write_map, write_raster
 
 from terrasift.bundle import PIPELINE
 
-STUDY = "dem: dem.tif\ngeology: map.gpkg\nclustering: {k: [2, 3], methods: [gmm]}\n"
+STUDY = """
+dem: dem.tif
+geology: map.gpkg
+sites: {size_km: 700}
+clustering: {k: [2, 3], methods: [gmm]}
+novelty: {replicates: 5}
+"""
 
 
 @pytest.fixture
