@@ -100,3 +100,10 @@ def test_a_cluster_that_follows_something_else_is_warned_of(cause, change):
     )
     units = unit_table([Unit("A")], np.zeros(len(LAT), int)).assign(values)
     assert warnings_of(inside + 1, features, units, POINTS)[1] == ([cause] if cause else [])
+
+
+@pytest.mark.parametrize(("east", "warned"), [(360, True), (150, False)])
+def test_a_cluster_that_shares_the_poles_with_another_is_warned_of_if_it_rings_them(east, warned):
+    inside = (np.abs(LAT) > 65) & (east > LON) & (np.arange(len(LAT)) % 2 == 0)
+    units = unit_table([], np.full(len(LAT), -1))
+    assert (warnings_of(inside + 1, xr.Dataset(), units, POINTS)[1] == ["latitude"]) == warned

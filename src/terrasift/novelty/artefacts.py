@@ -11,10 +11,11 @@ WARNINGS = {
     "gaps": "Most of its sites lie beside gaps or edges of the DEM, which can distort features.",
     "tile": "It follows one source tile, so it may reflect how that tile was made.",
     "resolution": "It follows the tiles of one resolution, so it may reflect that and not terrain.",
-    "latitude": "It fills one band of latitude. That can be real, but the quality of a DEM also "
-    "changes with latitude.",
+    "latitude": "It follows one band of latitude. That can be real, but the quality of a DEM "
+    "also changes with latitude.",
 }
 PURE_SHARE = 0.95
+SECTORS = 8
 
 
 def warnings_of(
@@ -42,7 +43,7 @@ def warnings_of(
         for key, name in (("tile", "tile"), ("resolution", "tile_pixel_m")):
             if name in features.coords and _follows_one(features[name].values, inside):
                 keys.add(key)
-        if points is not None and _fills_band(features["lat"].values, inside):
+        if points is not None and _follows_band(points, inside):
             keys.add("latitude")
         found.append([key for key in WARNINGS if key in keys])
     return found
@@ -59,10 +60,16 @@ def _follows_one(source: np.ndarray, inside: np.ndarray) -> bool:
     return _mostly(from_it, inside, 0.8) and bool(inside[from_it].mean() >= 0.5)
 
 
-def _fills_band(lat: np.ndarray, inside: np.ndarray) -> bool:
-    for values in (lat, np.abs(lat)):
-        low, high = np.quantile(values[inside], [0.05, 0.95])
+def _follows_band(points: np.ndarray, inside: np.ndarray) -> bool:
+    """Fills a band of latitude, or is common all along a narrow one. Both hemispheres may count."""
+    by_longitude = np.argsort(np.arctan2(points[:, 1], points[:, 0]), kind="stable")
+    height, inside = points[by_longitude, 2].round(9), inside[by_longitude]
+    for values in (height, np.abs(height)):
+        low, high = np.quantile(values[inside], [0.05, 0.95], method="nearest")
         band = (values >= low) & (values <= high)
-        if band.mean() < 0.45 and inside[band].mean() >= 0.75:
+        sectors = np.array_split(inside[band], SECTORS)
+        common = sum(sector.sum() > len(sector) / 4 for sector in sectors)
+        fills = band.mean() < 0.45 and inside[band].mean() >= 0.75
+        if fills or (band.mean() < 0.15 and common >= 0.75 * SECTORS):
             return True
     return False
