@@ -25,3 +25,8 @@ def test_structureless_data_is_seldom_distinct(method):
 def test_options_seldom_find_anything_in_noise(option):
     alarms = [case.holds(1) for name, case in CASES.items() if name.endswith(option)]
     assert len(alarms) == 4 and sum(alarms) <= 1
+
+
+def test_the_long_tail_of_one_feature_is_no_discovery():
+    # On this planet the mixture cuts off the 46 least tilted sites, 3.4 standard deviations clear.
+    assert not CASES["false uniform_planet gmm"].holds(6)
