@@ -111,7 +111,10 @@ def test_a_failure_keeps_the_last_map_whole(tmp_path, dem, labels, monkeypatch):
 
 
 def test_two_maps_cannot_share_a_folder_at_once(tmp_path, dem):
-    with replacing_results(tmp_path / "out", []), pytest.raises(InputError, match="another run is using"):
+    with (
+        replacing_results(tmp_path / "out", []),
+        pytest.raises(InputError, match="another run is using"),
+    ):
         run(dem, tmp_path / "out")
 
 
