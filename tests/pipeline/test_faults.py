@@ -81,6 +81,10 @@ def limit_file_size():
     resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000))
 
 
+def as_a_scripts_background_job():
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, undisturbed_run):
     mine = prepare(tmp_path)
     with start(tmp_path, preexec_fn=limit_file_size) as process:
@@ -94,7 +98,7 @@ def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, 
         (signal.SIGTERM, "logs/merge_features.log"),
         (signal.SIGKILL, "logs/cluster_sites.log"),
     ]:
-        with start(tmp_path) as process:
+        with start(tmp_path, preexec_fn=as_a_scripts_background_job) as process:
             wait_for(process, tmp_path / when)
             process.send_signal(how)
             said = process.stderr.read()
