@@ -3,7 +3,8 @@
 import pytest
 
 from benchmarks.error_rates import CASES, OPTIONS
-from benchmarks.scenarios import NOISES
+from benchmarks.scenarios import NOISES, correlated_field, illustration
+from terrasift import assess
 
 REQUIRED = (*NOISES, "correlated_field", "uniform_planet")
 
@@ -15,7 +16,8 @@ def test_planted_truths_get_their_verdicts(name):
 
 @pytest.mark.parametrize("method", ["gmm", "kmeans"])
 def test_structureless_data_is_seldom_distinct(method):
-    names = [name for name in CASES if name.split()[1] in REQUIRED and name.endswith(method)]
+    kinds = tuple(f"false {kind}" for kind in REQUIRED)
+    names = [name for name in CASES if name.startswith(kinds) and name.endswith(method)]
     alarms = [name for name in names if CASES[name].holds(1)]
     assert len(names) == 11
     assert len(alarms) <= 1, alarms
@@ -30,3 +32,18 @@ def test_options_seldom_find_anything_in_noise(option):
 def test_the_long_tail_of_one_feature_is_no_discovery():
     # On this planet the mixture cuts off the 46 least tilted sites, 3.4 standard deviations clear.
     assert not CASES["false uniform_planet gmm"].holds(6)
+
+
+def cautions_of_the_distinct(table, seed):
+    settings = {"clustering.methods": ["kmeans"], "novelty.power": False, "seed": seed}
+    found = assess(table, classes="unit", settings=settings).novelty
+    return found.loc[found["distinct"], "warnings"].tolist()
+
+
+def test_a_chance_patch_of_correlated_ground_is_marginal():
+    cautions = cautions_of_the_distinct(correlated_field(16, 9), 9)
+    assert cautions and all("marginal" in keys for keys in cautions)
+
+
+def test_a_narrow_gap_among_independent_rows_is_not_marginal():
+    assert cautions_of_the_distinct(illustration(2, 1), 1) == [""]

@@ -1,4 +1,6 @@
-"""Warnings for clusters that follow the data or the map, not the terrain."""
+"""Warnings for clusters that follow the data, the map or chance, not the terrain."""
+
+from collections.abc import Container
 
 import numpy as np
 import xarray as xr
@@ -13,13 +15,20 @@ WARNINGS = {
     "resolution": "It follows the tiles of one resolution, so it may reflect that and not terrain.",
     "latitude": "It follows one band of latitude. That can be real, but the quality of a DEM "
     "also changes with latitude.",
+    "marginal": "It passes the test narrowly, on ground where neighbouring sites are alike. There "
+    "a patch can pass by chance two or three times as often as its p-value says.",
 }
+CLEAR_GAP_SD = 5
 PURE_SHARE = 0.95
 SECTORS = 8
 
 
 def warnings_of(
-    clusters: np.ndarray, features: xr.Dataset, units: xr.Dataset, points: np.ndarray | None
+    clusters: np.ndarray,
+    features: xr.Dataset,
+    units: xr.Dataset,
+    points: np.ndarray | None,
+    marginal: Container[int] = (),
 ) -> list[list[str]]:
     """For each cluster (counted from 1), the keys of the ``WARNINGS`` that apply."""
     flags: list[tuple[str, np.ndarray, float]] = []
@@ -45,8 +54,16 @@ def warnings_of(
                 keys.add(key)
         if points is not None and _follows_band(points, inside):
             keys.add("latitude")
+        if number in marginal:
+            keys.add("marginal")
         found.append([key for key in WARNINGS if key in keys])
     return found
+
+
+def marginal_clusters(found: xr.Dataset) -> set[int]:
+    """Distinct clusters (from 1) in a spatially correlated study, whose gap is not wide."""
+    narrow = found["distinct"] & (found["gap_sd"] < CLEAR_GAP_SD)
+    return set(np.flatnonzero(narrow) + 1) if found.attrs.get("block_width") else set()
 
 
 def _mostly(flag: np.ndarray, inside: np.ndarray, most: float) -> bool:

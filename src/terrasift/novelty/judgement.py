@@ -11,7 +11,7 @@ import xarray as xr
 from terrasift.clustering.methods import Recipe
 from terrasift.inputs.coordinates import directions
 from terrasift.novelty import power, significance
-from terrasift.novelty.artefacts import warnings_of
+from terrasift.novelty.artefacts import marginal_clusters, warnings_of
 from terrasift.novelty.comparison import compare, contrasts, renumber, smallest_group
 from terrasift.novelty.mixture_units import compare_mixtures, components_of, part_labels
 from terrasift.novelty.trial import Trial
@@ -52,12 +52,13 @@ def judge(
         _add_evidence(found, trial, nearest, refit_recipe(clusters), settings, cores)
         notes = _notes(trial, int((labels > 0).sum()), units.sizes["unit"], options)
     limits = Thresholds(**options["thresholds"])
-    warnings = [" ".join(keys) for keys in warnings_of(labels, features, units, points)]
+    stable = found["stability"] >= limits.stability
+    found["distinct"] = stable & (found["p_value"] <= limits.p_value)
+    warnings = warnings_of(labels, features, units, points, marginal_clusters(found))
     found = found.assign(
         verdict=("cluster", np.array(_verdicts(found, codes, limits), dtype=str)),
-        distinct=(found["stability"] >= limits.stability) & (found["p_value"] <= limits.p_value),
         silhouette=("cluster", clusters["silhouette"].values[numbers - 1]),
-        warnings=("cluster", np.array(warnings, dtype=str)),
+        warnings=("cluster", np.array([" ".join(keys) for keys in warnings], dtype=str)),
         contrast=(("cluster", "feature"), contrasts(x, labels, groups, nearest)),
     )
     found = found.assign_coords(cluster=numbers, feature=clusters["feature"].values)
