@@ -128,7 +128,7 @@ def main() -> None:
     for name, case in CASES.items():
         if set(options.words) <= set(name.split()):
             count = sum(run_tasks(case.holds, seeds, options.cores))
-            print(f"{name:<36}{count:>4} of {len(seeds)}", flush=True)
+            print(f"{name:<42}{count:>4} of {len(seeds)}", flush=True)
 
 
 if __name__ == "__main__":
