@@ -5,11 +5,9 @@ import numpy as np
 from terrasift.clustering.methods import Recipe
 from terrasift.novelty.comparison import renumber
 from terrasift.novelty.fisher import Projections, deal_folds
+from terrasift.novelty.separation import MIN_STATISTIC
 from terrasift.novelty.trial import Trial
 
-# No shape of scatter is ever quite the real one. The long tail of a single feature, cut off as a
-# cluster, stands up to 3.25 standard deviations clear, so a smaller gap never counts as evidence.
-MIN_STATISTIC = 1.3
 INTERVAL_RESAMPLES = 200
 NOISE_DRAWS = 40
 MIN_RESAMPLED_SITES = 10

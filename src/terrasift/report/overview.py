@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from terrasift.novelty.separation import MIN_GAP_SD
 from terrasift.report import svg
 from terrasift.report.charts import METHOD_NAMES, index_panels, is_shown, method_keys
 from terrasift.report.folder import Folder
@@ -55,6 +56,7 @@ def overview(
         "features": features_of(subject),
         "settings": settings_of(subject),
         "method_names": METHOD_NAMES,
+        "min_gap_sd": MIN_GAP_SD,
         "safe_colours": SAFE_COLOURS,
     }
 
