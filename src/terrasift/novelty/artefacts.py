@@ -1,7 +1,5 @@
 """Warnings for clusters that follow the data, the map or chance, not the terrain."""
 
-from collections.abc import Container
-
 import numpy as np
 import xarray as xr
 from scipy.spatial import KDTree
@@ -24,13 +22,9 @@ SECTORS = 8
 
 
 def warnings_of(
-    clusters: np.ndarray,
-    features: xr.Dataset,
-    units: xr.Dataset,
-    points: np.ndarray | None,
-    marginal: Container[int] = (),
+    clusters: np.ndarray, features: xr.Dataset, units: xr.Dataset, points: np.ndarray | None
 ) -> list[list[str]]:
-    """For each cluster (counted from 1), the keys of the ``WARNINGS`` that apply."""
+    """For each cluster (counted from 1), the keys of the ``WARNINGS`` that its sites call for."""
     flags: list[tuple[str, np.ndarray, float]] = []
     if units.sizes["unit"]:
         mapped, codes = units["mapped_share"].fillna(0).values, units["code"].values
@@ -54,16 +48,14 @@ def warnings_of(
                 keys.add(key)
         if points is not None and _follows_band(points, inside):
             keys.add("latitude")
-        if number in marginal:
-            keys.add("marginal")
         found.append([key for key in WARNINGS if key in keys])
     return found
 
 
-def marginal_clusters(found: xr.Dataset) -> set[int]:
-    """Distinct clusters (from 1) in a spatially correlated study, whose gap is not wide."""
-    narrow = found["distinct"] & (found["gap_sd"] < CLEAR_GAP_SD)
-    return set(np.flatnonzero(narrow) + 1) if found.attrs.get("block_width") else set()
+def is_marginal(found: xr.Dataset) -> xr.DataArray:
+    """By cluster: distinct in a spatially correlated study, but with a gap that is not wide."""
+    correlated = bool(found.attrs.get("block_width"))
+    return found["distinct"] & (found["gap_sd"] < CLEAR_GAP_SD) & correlated
 
 
 def _mostly(flag: np.ndarray, inside: np.ndarray, most: float) -> bool:

@@ -11,7 +11,7 @@ import xarray as xr
 from terrasift.clustering.methods import Recipe
 from terrasift.inputs.coordinates import directions
 from terrasift.novelty import power, significance
-from terrasift.novelty.artefacts import marginal_clusters, warnings_of
+from terrasift.novelty.artefacts import is_marginal, warnings_of
 from terrasift.novelty.comparison import compare, contrasts, renumber, smallest_group
 from terrasift.novelty.mixture_units import compare_mixtures, components_of, part_labels
 from terrasift.novelty.trial import Trial
@@ -54,7 +54,9 @@ def judge(
     limits = Thresholds(**options["thresholds"])
     stable = found["stability"] >= limits.stability
     found["distinct"] = stable & (found["p_value"] <= limits.p_value)
-    warnings = warnings_of(labels, features, units, points, marginal_clusters(found))
+    warnings = warnings_of(labels, features, units, points)
+    for i in np.flatnonzero(is_marginal(found)):
+        warnings[i].append("marginal")
     found = found.assign(
         verdict=("cluster", np.array(_verdicts(found, codes, limits), dtype=str)),
         silhouette=("cluster", clusters["silhouette"].values[numbers - 1]),
