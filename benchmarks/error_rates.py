@@ -68,10 +68,14 @@ class Case:
     method: str = "gmm"
     options: dict[str, Any] = field(default_factory=dict)
 
+    def settings(self, seed: int) -> dict[str, Any]:
+        """What ``assess`` is given with this seed."""
+        common = {"clustering.methods": [self.method], "novelty.power": False, "seed": seed}
+        return common | self.options
+
     def holds(self, seed: int) -> bool:
         """Whether the outcome comes about with this seed."""
-        settings = {"clustering.methods": [self.method], "novelty.power": False, "seed": seed}
-        table, settings = self.table(seed), settings | self.options
+        table, settings = self.table(seed), self.settings(seed)
         if self.outcome in (any_distinct, any_unwarned):
             # Once two null planets match a cluster, 39 cannot bring its p-value down to 0.05.
             early = assess(table, classes="unit", settings=settings | {"novelty.replicates": 5})

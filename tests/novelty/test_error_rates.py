@@ -1,9 +1,11 @@
 """A few seeds of each case of benchmarks/error_rates.py, which measures the rates."""
 
+from dataclasses import replace
+
 import pytest
 
 from benchmarks.error_rates import CASES, OPTIONS
-from benchmarks.scenarios import NOISES, correlated_field, illustration
+from benchmarks.scenarios import NOISES
 from terrasift import assess
 
 REQUIRED = (*NOISES, "correlated_field", "uniform_planet")
@@ -34,16 +36,16 @@ def test_the_long_tail_of_one_feature_is_no_discovery():
     assert not CASES["false uniform_planet gmm"].holds(6)
 
 
-def cautions_of_the_distinct(table, seed):
-    settings = {"clustering.methods": ["kmeans"], "novelty.power": False, "seed": seed}
-    found = assess(table, classes="unit", settings=settings).novelty
+def cautions_of_the_distinct(case, seed):
+    found = assess(case.table(seed), classes="unit", settings=case.settings(seed)).novelty
     return found.loc[found["distinct"], "warnings"].tolist()
 
 
 def test_a_chance_patch_of_correlated_ground_is_marginal():
-    cautions = cautions_of_the_distinct(correlated_field(16, 9), 9)
+    cautions = cautions_of_the_distinct(CASES["false correlated_field 16 kmeans"], 9)
     assert cautions and all("marginal" in keys for keys in cautions)
 
 
 def test_a_narrow_gap_among_independent_rows_is_not_marginal():
-    assert cautions_of_the_distinct(illustration(2, 1), 1) == [""]
+    case = replace(CASES["true illustration 2"], method="kmeans")
+    assert cautions_of_the_distinct(case, 1) == [""]
