@@ -14,7 +14,7 @@ import pandas as pd
 
 from benchmarks import scenarios
 from terrasift import Assessment, assess
-from terrasift.parallel import run_tasks
+from terrasift.runtime.workers import run_tasks
 
 DEFAULT_FEATURES = 16
 FEWER_K = {"clustering.k": [2, 3, 4, 5, 6]}

@@ -19,11 +19,11 @@ from rasterio.features import shapes
 from scipy.spatial import KDTree
 from shapely.geometry import shape
 
+from benchmarks.studies import options
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.dem import SYNTHETIC_TAG
 from terrasift.inputs.demo.noise import fractal
-from terrasift.landforms.mapping import NODATA, map_landforms, open_inputs
-from terrasift.settings import load
+from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
+from terrasift.landforms.mapping import NODATA, LandformOptions, map_landforms, open_inputs
 
 MARS, RADIUS_KM, STEP_DEG = "IAU_2015:49900", 3396.19, 1 / 128
 KINDS = ("floor", "plain", "ridge", "wall")
@@ -82,9 +82,8 @@ def write_labels(
 
 def mapped(dem: Path, labels: Path | None = None, cores: int = 2, **given: object):  # noqa: ANN201
     """The map, made in this process. ``a__b`` is the setting ``a.b``."""
-    overrides = [(key.replace("__", "."), value) for key, value in given.items()]
-    settings = load(overrides=[("dem", dem), *overrides])
-    return map_landforms(open_inputs(settings, labels), settings, cores)
+    chosen = options(LandformOptions, dem=dem, **given)
+    return map_landforms(open_inputs(chosen, labels), chosen, cores)
 
 
 def synthetic(folder: Path) -> None:

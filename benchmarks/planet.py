@@ -22,8 +22,8 @@ from shapely.geometry import shape
 
 from benchmarks.scenarios import MARS
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.dem import SYNTHETIC_TAG
 from terrasift.inputs.demo.noise import fractal
+from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 
 ROWS, COLUMNS, PER_DEGREE, UNITS = 5632, 11520, 128, 40
 # A tenth of the area between 88 S and 88 N.

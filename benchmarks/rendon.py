@@ -15,8 +15,8 @@ from terrasift import InputError
 from terrasift.clustering.methods import Recipe
 from terrasift.clustering.scaling import fit_scaling
 from terrasift.clustering.sweep import sweep
-from terrasift.inputs.samples import read_samples
-from terrasift.inputs.tables import read_table
+from terrasift.inputs.tables.delimited import read_table
+from terrasift.inputs.tables.samples import read_samples
 from terrasift.validity.external import EXTERNAL, external_indexes
 from terrasift.validity.internal import INDEXES, score
 
@@ -53,7 +53,8 @@ def read_labelled(path: Path, classes: str) -> Labelled:
     """A table's features, unscaled as in the paper, and its classes."""
     samples = read_samples(read_table(path), classes, None, [])
     assert samples.classes is not None
-    x = fit_scaling(samples.features, [], "none")[0].apply(samples.features)
+    features = samples.features
+    x = fit_scaling(features.values, features.about, [], "none")[0].apply(features.values)
     return x, pd.factorize(samples.classes.mask(samples.classes == ""))[0]
 
 

@@ -10,20 +10,17 @@ import rasterio
 from rasterio import Affine
 from scipy.stats import special_ortho_group
 
+from benchmarks.studies import measured, options
 from terrasift.clustering.scaling import fit_scaling
-from terrasift.features import compute_features
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.dem import open_tiles
 from terrasift.inputs.demo.export import write_planet
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.demo.planet import make_planet
-from terrasift.inputs.geology import open_map
+from terrasift.inputs.sources import DEMO
 from terrasift.sites.grid import SiteGrid
-from terrasift.sites.plan import choose_layout
-from terrasift.sites.units import assign_units
-from terrasift.sources import DEMO
-from terrasift.tables import symbols
-from terrasift.terrain.families import FAMILIES
+from terrasift.stages.assign_units import assign_units
+from terrasift.stages.options import UnitOptions
+from terrasift.stores.features import Features
 
 MARS = "IAU_2015:49900"
 NOISES = ("round", "elongated", "skewed", "flat")
@@ -116,7 +113,7 @@ def uniform_planet(seed: int) -> pd.DataFrame:
         path, corner = Path(folder, "synthetic.tif"), Affine(1 / 3, 0, 0, 0, -1 / 3, 90)
         with rasterio.open(path, "w", "GTiff", 1080, 540, 1, MARS, corner, "float32") as raster:
             raster.write(heights, 1)
-        table, _ = _features_of(path, 400)
+        table = _scaled(measured(path, sites__size_km=400)[0])
     classes = arbitrary_map(directions(table["lon"], table["lat"]), rng)
     return table.assign(unit=np.array(list("ABCDEF"))[classes])
 
@@ -126,19 +123,17 @@ def demo_planet(seed: int) -> pd.DataFrame:
     with TemporaryDirectory() as folder:
         paths = {name: Path(folder, Path(path).name) for name, path in DEMO.items()}
         write_planet(make_planet(seed), **paths)
-        table, grid = _features_of(paths["dem"], None)
-        units = assign_units(open_map(paths["geology"]), grid, np.arange(len(table)), 0.5)
+        features, plan = measured(paths["dem"])
+        units = assign_units(plan, features.site, options(UnitOptions, geology=paths["geology"]))
+        table = _scaled(features)
         outline = gpd.read_file(paths["unmapped"]).union_all()
     unmapped = gpd.points_from_xy(table["lon"], table["lat"]).within(outline)
     return table.assign(
-        site=np.where(unmapped, "unmapped", "mapped"), unit=symbols(units, units["code"].values)
+        site=np.where(unmapped, "unmapped", "mapped"), unit=units.symbols(units.codes)
     )
 
 
-def _features_of(dem: Path, size_km: float | None) -> tuple[pd.DataFrame, SiteGrid]:
-    tiles = open_tiles([dem])
-    layout = choose_layout(tiles, size_km)
-    store = compute_features(tiles, layout, np.arange(layout.grid.starts[-1]), list(FAMILIES), 0.9)
-    scaling, _ = fit_scaling(store, [], "standard")
-    table = pd.DataFrame(scaling.apply(store), columns=scaling.names)
-    return table.assign(lon=store["lon"].values, lat=store["lat"].values), layout.grid
+def _scaled(features: Features) -> pd.DataFrame:
+    scaling, _ = fit_scaling(features.values, features.about, [], "standard")
+    table = pd.DataFrame(scaling.apply(features.values), columns=scaling.names)
+    return table.assign(lon=features.lon, lat=features.lat)

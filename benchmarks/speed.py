@@ -18,11 +18,12 @@ from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks import peers, planet
+from benchmarks.studies import options
 from terrasift.clustering.kmeans import k_means
-from terrasift.features import compute_features
-from terrasift.inputs.dem import open_tiles
-from terrasift.sites.plan import choose_layout
-from terrasift.terrain.families import FAMILIES
+from terrasift.inputs.rasters.dem import open_tiles
+from terrasift.sites.plan import Batch, Plan, choose_layout
+from terrasift.stages.compute_features import compute_features
+from terrasift.stages.options import FeatureOptions
 from terrasift.terrain.landforms import geomorphons
 from terrasift.terrain.routing import route
 from terrasift.validity.internal import score, score_together
@@ -109,7 +110,8 @@ def features(dem: Path) -> None:
     sites = layout.grid.starts[len(layout.grid.starts) // 2] + np.arange(500)
     lon, _ = layout.grid.centres(sites)
     sites = sites[(lon > 10) & (lon < 350)]
-    ours = partial(compute_features, tiles, layout, sites, list(FAMILIES), 0.9)
+    batch = Batch([[sites[0], sites[-1] + 1]], [0])
+    ours = partial(compute_features, Plan(layout, tiles, {}), batch, options(FeatureOptions))
     theirs = partial(peers.straightforward_features, dem, layout, sites)
     table = theirs()
     alike = table.corrwith(ours().to_dataframe().reset_index()[table.columns], method="spearman")

@@ -14,7 +14,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from terrasift.inputs.coordinates import directions
-from terrasift.store import read_dataset
+from terrasift.stores.features import read_features
 
 BLOCKS, FOLDS, MIN_SITES = 60, 5, 20
 # The default features were chosen with the layouts of seeds 0 to 3, so those are not scored.
@@ -35,12 +35,12 @@ def accuracies(values: np.ndarray, units: np.ndarray, points: np.ndarray) -> np.
 
 
 def main(results: Path) -> None:
-    store = read_dataset(results / "features.nc", "features")
+    store = read_features(results / "features.nc")
     sites = pd.read_csv(results / "sites.csv")
     kept = (sites["unit"].map(sites["unit"].value_counts()) >= MIN_SITES).to_numpy()
-    sites, table = sites[kept], store.to_dataframe()[kept]
+    sites, table = sites[kept], pd.DataFrame(store.values)[kept]
     units, points = sites["unit"].to_numpy(str), directions(sites["lon"], sites["lat"])
-    default = [name for name in store if store[name].attrs["default"]]
+    default = [name for name, feature in store.about.items() if feature.core]
     around = ["regional_relief_m", "topographic_position", "regional_roughness_deg", "patchiness"]
     print(f"{len(sites)} sites, {len(set(units))} units")
     print(f"commonest unit: {sites['unit'].value_counts(normalize=True).max():.1%}")

@@ -1,18 +1,20 @@
 """Cluster the sites, and keep the chosen partition and its model."""
 
-from terrasift.job import Job, run_job
-from terrasift.store import read_dataset, write_dataset
-from terrasift.validity.selection import select_partition
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.cluster_sites import cluster_sites
+from terrasift.stages.options import ClusterOptions
+from terrasift.stores.features import read_features
+from terrasift.stores.model import write_model
+from terrasift.stores.units import Units
+from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    features = read_dataset(job.input["features"], "features")
-    codes = (
-        read_dataset(job.input["units"], "units")["code"].values if "units" in job.input else None
-    )
-    clusters, model = select_partition(features, job.settings, job.threads, codes)
-    write_dataset(clusters, job.output["clusters"], "clusters")
-    write_dataset(model, job.output["model"], "model")
+    features = read_features(job.input["features"])
+    codes = read_store(Units, job.input["units"]).codes if "units" in job.input else None
+    clusters, model = cluster_sites(features, job.options(ClusterOptions), job.threads, codes)
+    write_store(clusters, job.output["clusters"])
+    write_model(model, job.output["model"])
 
 
 if __name__ == "__main__":

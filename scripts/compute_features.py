@@ -1,25 +1,16 @@
 """Compute the features of one batch of sites."""
 
-from terrasift.features import compute_features
-from terrasift.job import Job, run_job
-from terrasift.sites.plan import Plan
-from terrasift.store import write_dataset
-from terrasift.study import open_mask
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.compute_features import compute_features
+from terrasift.stages.options import FeatureOptions
+from terrasift.stores.plan import read_plan
+from terrasift.stores.working import write_store
 
 
 def main(job: Job) -> None:
-    plan = Plan.read(job.input["plan"])
-    batch = plan.batches[job.wildcards["batch"]]
-    features = compute_features(
-        [plan.tiles[i] for i in batch.tiles],
-        plan.layout,
-        batch.sites,
-        job.settings["features"]["families"],
-        job.settings["sites"]["min_valid_share"],
-        open_mask(job.settings, plan.layout),
-        plan.centres(batch.sites),
-    )
-    write_dataset(features, job.output["batch"], "batch")
+    plan = read_plan(job.input["plan"])
+    measured = compute_features(plan, plan.batches[job.batch], job.options(FeatureOptions))
+    write_store(measured, job.output["batch"])
 
 
 if __name__ == "__main__":

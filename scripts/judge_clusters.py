@@ -1,18 +1,22 @@
 """Compare the clusters with the units, and give each a verdict."""
 
-from terrasift.job import Job, run_job
-from terrasift.novelty.judgement import judge
-from terrasift.store import read_dataset, write_csv, write_dataset
-from terrasift.tables import novelty_tables
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.judge_clusters import judge_clusters
+from terrasift.stages.options import VerdictOptions
+from terrasift.stores.clusters import Clusters
+from terrasift.stores.features import read_features
+from terrasift.stores.tables import novelty_tables
+from terrasift.stores.text_files import write_csv
+from terrasift.stores.units import Units
+from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    features, units, clusters = (
-        read_dataset(job.input[name], name) for name in ("features", "units", "clusters")
-    )
-    novelty = judge(features, units, clusters, job.settings, job.threads)
-    write_dataset(novelty, job.output["store"], "novelty")
-    for name, table in novelty_tables(novelty, units).items():
+    features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
+    clusters = read_store(Clusters, job.input["clusters"])
+    verdicts = judge_clusters(features, units, clusters, job.options(VerdictOptions), job.threads)
+    write_store(verdicts, job.output["verdicts"])
+    for name, table in novelty_tables(verdicts, units).items():
         write_csv(table, job.output[name])
 
 

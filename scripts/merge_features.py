@@ -1,23 +1,21 @@
-"""Merge the batches, and delete those of earlier plans."""
+"""Merge the batches."""
 
-from pathlib import Path
-
-from terrasift.features import merge_features
-from terrasift.job import Job, run_job
-from terrasift.sites.plan import Plan
-from terrasift.store import read_dataset, write_csv, write_dataset
-from terrasift.tables import features_table
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.merge_features import merge_features
+from terrasift.stores.batches import MeasuredBatch
+from terrasift.stores.feature_table import features_table
+from terrasift.stores.features import write_features
+from terrasift.stores.plan import read_plan
+from terrasift.stores.text_files import write_csv
+from terrasift.stores.working import read_store
 
 
 def main(job: Job) -> None:
-    plan, folder = Plan.read(job.input["plan"]), job.input["plan"].with_name("batches")
-    batches = [read_dataset(folder / f"{name}.nc", "batch") for name in plan.batches]
+    plan, folder = read_plan(job.input["plan"]), job.input["plan"].with_name("batches")
+    batches = [read_store(MeasuredBatch, folder / f"{name}.npz") for name in plan.batches]
     features = merge_features(batches, plan)
-    write_dataset(features, job.output["store"], "features")
+    write_features(features, job.output["features"])
     write_csv(features_table(features), job.output["table"])
-    for path in [*folder.iterdir(), *Path("logs/compute_features").glob("*.log")]:
-        if path.stem not in plan.batches:
-            path.unlink()
 
 
 if __name__ == "__main__":

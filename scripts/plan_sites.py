@@ -1,16 +1,14 @@
 """Lay out the sites and their batches."""
 
-from pathlib import Path
-
-from terrasift.job import Job, run_job, whole_files
-from terrasift.study import LAST_PLAN, plan_study
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.options import PlanOptions
+from terrasift.stages.plan_sites import named_by_content, plan_sites
+from terrasift.stores.plan import write_plan
 
 
 def main(job: Job) -> None:
-    plan = plan_study(job.settings, Path())
-    plan.write(job.output["plan"])
-    with whole_files({"last": LAST_PLAN}) as partial:
-        plan.write(partial["last"])
+    plan, method = plan_sites(job.options(PlanOptions)), job.recipe.after["compute_features"]
+    write_plan(named_by_content(plan, method, job.folder.checksums.of), job.output["plan"])
 
 
 if __name__ == "__main__":

@@ -1,14 +1,17 @@
 """Write sites.csv, indexes.csv and choices.csv."""
 
-from terrasift.job import Job, run_job
-from terrasift.store import read_dataset, write_csv
-from terrasift.tables import cluster_tables
+from terrasift.runtime.job import Job, run_job
+from terrasift.stores.clusters import Clusters
+from terrasift.stores.features import read_features
+from terrasift.stores.tables import cluster_tables
+from terrasift.stores.text_files import write_csv
+from terrasift.stores.units import Units
+from terrasift.stores.working import read_store
 
 
 def main(job: Job) -> None:
-    features, units, clusters = (
-        read_dataset(job.input[name], name) for name in ("features", "units", "clusters")
-    )
+    features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
+    clusters = read_store(Clusters, job.input["clusters"])
     for name, table in cluster_tables(features, units, clusters).items():
         write_csv(table, job.output[name])
 

@@ -39,3 +39,4 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if runs := sorted(name for name in item.fixturenames if name.endswith("_run")):
             item.add_marker(pytest.mark.xdist_group(runs[0]))
+            item.add_marker(pytest.mark.slow)

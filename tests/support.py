@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import geopandas as gpd
@@ -9,16 +10,14 @@ import numpy as np
 import rasterio
 from rasterio import Affine
 
-from terrasift.features import compute_features, merge_features
+from benchmarks.studies import measured
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.dem import open_tiles
 from terrasift.inputs.demo.noise import fractal
-from terrasift.inputs.mosaic import open_mosaics
-from terrasift.inputs.raster import open_raster
-from terrasift.settings import load
+from terrasift.inputs.rasters.dem import open_tiles
+from terrasift.inputs.rasters.mosaic import open_mosaics
+from terrasift.inputs.rasters.raster import open_raster
 from terrasift.sites.window import Window, cut_windows
-from terrasift.study import open_mask, plan_study
-from terrasift.tables import features_table
+from terrasift.stores.feature_table import features_table
 
 MARS = "IAU_2015:49900"
 RADIUS_M = 3_396_190.0
@@ -61,11 +60,11 @@ def write_raster(path, values, transform=None, crs=MARS, driver="GTiff", **optio
     return path
 
 
-def write_part(path, heights, rows, columns, shift=0):
+def write_part(path, heights, rows, columns, shift=0, **options):
     """Some rows and columns of a global grid, with ``shift`` degrees added to its longitudes."""
     step = 180 / len(heights)
     corner = Affine(step, 0, columns.start * step + shift, 0, -step, 90 - rows.start * step)
-    return write_raster(path, heights[rows, columns], corner)
+    return write_raster(path, heights[rows, columns], corner, **options)
 
 
 def write_map(path, shapes, crs=MARS, field="Unit", **options):
@@ -91,17 +90,26 @@ def symbols_at(geology, *points):
     return [geology.units[i].symbol if i >= 0 else None for i in geology.units_at(lon, lat)]
 
 
-def features_of_study(folder, dem, **given):
+def features_of_study(dem, **given):
     """features.csv as a run would compute it, in this process. ``a__b`` is the setting ``a.b``."""
-    overrides = [(key.replace("__", "."), value) for key, value in given.items()]
-    settings = load(overrides=[("dem", dem), *overrides])
-    plan = plan_study(settings, folder)
-    options = settings["features"]["families"], settings["sites"]["min_valid_share"]
-    mask = open_mask(settings, plan.layout)
-    batches = [
-        compute_features(
-            [plan.tiles[i] for i in batch.tiles], plan.layout, batch.sites, *options, mask
-        )
-        for batch in plan.batches.values()
-    ]
-    return features_table(merge_features(batches, plan)).set_index("site")
+    return features_table(measured(dem, **given)[0]).set_index("site")
+
+
+@contextmanager
+def open_in_a_gis(path):
+    """Another process holds a GeoPackage open, and keeps the edits that it is given in its log."""
+    script = (
+        "import sqlite3, sys\n"
+        "gis = sqlite3.connect(sys.argv[1], isolation_level=None)\n"
+        "for line in sys.stdin: print(gis.execute(line).fetchall(), flush=True)"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script, path], **pipes) as gis:
+
+        def edit(statement):
+            print(statement, file=gis.stdin, flush=True)
+            assert gis.stdout.readline()
+
+        edit("PRAGMA journal_mode=WAL")
+        edit("SELECT count(*) FROM gpkg_contents")
+        yield edit

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from terrasift.errors import InputError
 
 if TYPE_CHECKING:
-    from terrasift.assessment import Assessment, assess
+    from terrasift.api import Assessment, assess
 
 __all__ = ["Assessment", "InputError", "assess"]
 
@@ -17,6 +17,6 @@ def __getattr__(name: str) -> Any:
     # Every job imports this package, and most have no need of scikit-learn.
     if name not in __all__:
         raise AttributeError(f"module 'terrasift' has no attribute '{name}'")
-    from terrasift import assessment
+    from terrasift import api
 
-    return getattr(assessment, name)
+    return getattr(api, name)

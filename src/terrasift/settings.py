@@ -13,9 +13,9 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from terrasift.bundle import PIPELINE
 from terrasift.errors import InputError
-from terrasift.text import read_text
+from terrasift.inputs.text import read_text
+from terrasift.runtime.install import PIPELINE
 
 Settings = dict[str, Any]
 

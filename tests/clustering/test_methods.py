@@ -7,7 +7,7 @@ from sklearn.mixture import GaussianMixture
 
 from terrasift.clustering.kmeans import k_means
 from terrasift.clustering.methods import METHODS, Recipe
-from terrasift.clustering.mixture import Climber, hard_state
+from terrasift.clustering.mixture import MixtureFitter, hard_state
 from terrasift.clustering.sweep import fit_partition, sweep
 
 
@@ -21,8 +21,8 @@ def test_planted_groups_are_found_and_numbered_by_size(method):
 @pytest.mark.parametrize("covariance", ["full", "tied", "diagonal", "spherical"])
 def test_the_mixture_reaches_scikit_learns_summit(covariance):
     x, truth = make_blobs(600, 4, centers=3, cluster_std=[2, 3, 4], random_state=1)
-    climber = Climber(x, covariance)
-    ours = climber.mixture(climber.climb(hard_state(truth, 3), 2000, 1e-13)[0])
+    fitter = MixtureFitter(x, covariance)
+    ours = fitter.mixture(fitter.run_em(hard_state(truth, 3), 2000, 1e-13)[0])
     means = [x[truth == i].mean(axis=0) for i in range(3)]
     kind = covariance.removesuffix("onal")
     peer = GaussianMixture(

@@ -2,31 +2,41 @@ import numpy as np
 import pytest
 import xarray as xr
 
+from benchmarks.studies import options
 from terrasift import InputError
 from terrasift.clustering.methods import METHODS
-from terrasift.clustering.model import predict
 from terrasift.clustering.scaling import fit_scaling
-from terrasift.settings import load
-from terrasift.store import read_dataset, write_dataset
-from terrasift.validity.selection import select_partition
+from terrasift.stages.cluster_sites import cluster_sites
+from terrasift.stages.options import ClusterOptions
+from terrasift.stores.features import Features
+from terrasift.stores.model import read_model, write_model
+from terrasift.terrain.feature import Feature
 
 
 def store():
     rng = np.random.default_rng(0)
     group = np.repeat([0, 8, 16], [150, 100, 50])
-    return xr.Dataset(
-        {
-            "skewed": ("site", np.exp(rng.normal(group, 1) / 4), {"transform": "log"}),
-            "share": ("site", rng.beta(2, 5, 300), {"transform": "share"}),
-            "plain": ("site", rng.normal(group, 1)),
-            "extra": ("site", rng.normal(size=300), {"default": 0}),
-        }
-    )
+    return {
+        "skewed": np.exp(rng.normal(group, 1) / 4),
+        "share": rng.beta(2, 5, 300),
+        "plain": rng.normal(group, 1),
+        "extra": rng.normal(size=300),
+    }
+
+
+ABOUT = {
+    name: Feature(name, "1", "", core=name != "extra")
+    for name in ("plain", "extra", "level", "feet")
+}
+ABOUT |= {
+    name: Feature(name, "1", "", kind, True)
+    for name, kind in (("skewed", "log"), ("share", "share"))
+}
 
 
 def test_default_features_are_transformed_and_z_scored():
     features = store()
-    scaling, notes = fit_scaling(features, [], "standard")
+    scaling, notes = fit_scaling(features, ABOUT, [], "standard")
     x = scaling.apply(features)
     assert (scaling.names, notes) == (["skewed", "share", "plain"], [])
     np.testing.assert_allclose([x.mean(axis=0), x.std(axis=0)], [[0] * 3, [1] * 3], atol=1e-12)
@@ -36,28 +46,30 @@ def test_default_features_are_transformed_and_z_scored():
 
 def test_scaling_can_be_turned_off():
     features = store()
-    x = fit_scaling(features, ["skewed", "extra"], "none")[0].apply(features)
+    x = fit_scaling(features, ABOUT, ["skewed", "extra"], "none")[0].apply(features)
     np.testing.assert_array_equal(x.T, [features["skewed"], features["extra"]])
 
 
 def test_constant_and_duplicate_features_are_dropped_with_a_note():
     features = store()
-    features = features.assign(level=features["plain"] * 0 + 3, feet=features["plain"] / 0.3048)
-    scaling, notes = fit_scaling(features, [], "standard")
+    features |= {"level": features["plain"] * 0 + 3, "feet": features["plain"] / 0.3048}
+    scaling, notes = fit_scaling(features, ABOUT, [], "standard")
     assert scaling.names == ["skewed", "share", "plain"]
     assert "feet duplicates plain" in notes[0] and "level" in notes[1]
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_saved_model_gives_back_its_clusters(tmp_path, method):
-    settings = load(overrides=[("clustering", {"methods": [method], "k": [2, 3, 4, 5]})])
-    clusters, model = select_partition(store(), settings, 1)
-    write_dataset(model, tmp_path / "model.nc", "model")
-    saved = read_dataset(tmp_path / "model.nc", "model")
-    np.testing.assert_array_equal(predict(saved, store()), clusters["cluster"])
+    chosen = options(ClusterOptions, clustering={"methods": [method], "k": [2, 3, 4, 5]})
+    clusters, model = cluster_sites(
+        Features("table", "", np.arange(300), store(), ABOUT), chosen, 1
+    )
+    write_model(model, tmp_path / "model.nc")
+    saved = read_model(tmp_path / "model.nc")
+    np.testing.assert_array_equal(saved.predict(saved.scaling.apply(store())), clusters.labels)
 
 
 def test_a_file_from_a_later_format_is_refused(tmp_path):
     xr.Dataset(attrs={"terrasift_kind": "model", "format_version": 99}).to_netcdf(tmp_path / "m.nc")
     with pytest.raises(InputError, match="newer terrasift"):
-        read_dataset(tmp_path / "m.nc", "model")
+        read_model(tmp_path / "m.nc")

@@ -6,8 +6,8 @@ from rasterio import Affine
 from support import RADIUS_M, all_heights, uniform_planet, windows, write_raster
 
 from terrasift import InputError
-from terrasift.inputs.dem import open_tile, open_tiles
 from terrasift.inputs.files import find_tiles
+from terrasift.inputs.rasters.dem import open_tile, open_tiles
 
 
 @pytest.mark.parametrize("suffix", ["lbl", "xml", "img"])

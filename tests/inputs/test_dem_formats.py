@@ -14,8 +14,8 @@ from support import MARS, all_heights, pixel_centres, windows, write_raster
 
 from terrasift import InputError
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.dem import open_tile
 from terrasift.inputs.files import find_tiles, parts_of
+from terrasift.inputs.rasters.dem import open_tile
 
 PLACES = [0, 180, 359, 226, 40, 10], [0, 30, -45, 18, 90, -88]
 COPIES = {"cub": "ISIS3", "xml": "PDS4", "nc": "netCDF", "tif": "COG", "vrt": "VRT", "img": "ENVI"}

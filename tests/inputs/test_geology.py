@@ -5,7 +5,7 @@ from support import symbols_at, write_map, write_raster
 
 from terrasift import InputError
 from terrasift.inputs.body import Body
-from terrasift.inputs.geology import open_map
+from terrasift.inputs.maps.geology import open_map
 
 
 @pytest.mark.parametrize("name", ["sim3292_rebuilt.gpkg", "sim3292_rebuilt.tif"])

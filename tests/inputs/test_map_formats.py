@@ -14,10 +14,9 @@ from support import MARS, RADIUS_M, symbols_at, write_map, write_raster
 
 from terrasift import InputError
 from terrasift.inputs.body import Body
-from terrasift.inputs.geology import open_map
+from terrasift.inputs.maps.geology import open_map
 from terrasift.sites.grid import SiteGrid
-from terrasift.sites.units import assign_units
-from terrasift.tables import symbols
+from terrasift.sites.units import units_of_sites
 
 pytestmark = pytest.mark.filterwarnings("ignore:'crs' was not provided")
 
@@ -28,8 +27,8 @@ ROBINSON = f"+proj=robin +R={RADIUS_M}"
 def site_units(path, **options):
     geology, grid = open_map(path, **options), SiteGrid(RADIUS_M, 700)
     geology.check_body(Body("Mars", RADIUS_M))
-    units = assign_units(geology, grid, np.arange(grid.starts[-1]), 0.5)
-    return symbols(units, units["code"].values)
+    codes, *_ = units_of_sites(geology, grid, np.arange(grid.starts[-1]), 0.5)
+    return np.array([*(unit.symbol for unit in geology.units), ""], dtype=object)[codes]
 
 
 def zip_of(folder, inside):

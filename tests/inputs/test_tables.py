@@ -3,14 +3,14 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
-import xarray as xr
 
 from terrasift import InputError
-from terrasift.inputs.legend import Unit, read_legend
-from terrasift.inputs.samples import read_samples
-from terrasift.inputs.tables import read_table
-from terrasift.store import notes_of
+from terrasift.inputs.maps.legend import Unit, read_legend
+from terrasift.inputs.tables import numbers
+from terrasift.inputs.tables.delimited import read_table, table_of
+from terrasift.inputs.tables.samples import read_samples
 
 RELIEF = [1000.5 + 130 * i for i in range(12)]
 SLOPE = [-0.25 + (i * 7 % 12) / 8 for i in range(12)]
@@ -58,9 +58,8 @@ def with_column(name, cell, text=CLEAN, separator=","):
 @pytest.mark.parametrize("form", LAYOUTS | NUMBERS)
 def test_a_table_gives_the_same_samples(tmp_path, form):
     found = samples(tmp_path, (LAYOUTS | NUMBERS)[form](CLEAN))
-    expected = xr.Dataset({"relief": ("site", RELIEF), "slope": ("site", SLOPE)})
-    xr.testing.assert_equal(found.features.drop_vars("site"), expected)
-    assert (list(found.classes), notes_of(found.features)) == (CLASSES, [])
+    np.testing.assert_equal(found.features.values, {"relief": RELIEF, "slope": SLOPE})
+    assert (list(found.classes), found.features.notes) == (CLASSES, ())
 
 
 @pytest.mark.parametrize("form", LAYOUTS)
@@ -74,14 +73,14 @@ def test_a_legend_gives_the_same_units(tmp_path, form):
 @pytest.mark.parametrize("missing", ["", "NA", "#N/A", "nan"])
 def test_missing_cells_stay_missing(tmp_path, missing):
     found = samples(tmp_path, CLEAN.replace("1000.5,-0.25,lHl", f"{missing},-0.25"))
-    np.testing.assert_array_equal(found.features["relief"], [np.nan, *RELIEF[1:]])
+    np.testing.assert_array_equal(found.features.values["relief"], [np.nan, *RELIEF[1:]])
     assert list(found.classes) == ["", *CLASSES[1:]]
 
 
 def test_the_rest_of_the_table_settles_a_doubtful_comma_but_not_a_point(tmp_path):
     german = LAYOUTS["decimal commas"](CLEAN)
     found = samples(tmp_path, with_column("depth", lambda i: f"{i + 1},250", german, ";"))
-    assert found.features["depth"][0] == 1.25
+    assert found.features.values["depth"][0] == 1.25
     with pytest.raises(InputError, match=r"line 2 has '1.250'.*decimals or thousands"):
         samples(tmp_path, with_column("craters", lambda i: f"{i + 1}.250", german, ";"))
 
@@ -125,10 +124,23 @@ def test_an_ambiguous_or_broken_table_is_refused_with_the_cause(tmp_path, text, 
 )
 def test_what_may_be_a_slip_gets_a_note(tmp_path, text, note):
     features = samples(tmp_path, text).features
-    (found,) = notes_of(features)
-    assert note in found and len(features) == 2
+    (found,) = features.notes
+    assert note in found and len(features.values) == 2
 
 
 def test_a_position_is_not_a_feature(tmp_path):
     with pytest.raises(InputError, match=r"'lat' .*cannot be a feature"):
         samples(tmp_path, with_column("lat", str, with_column("lon", str)), features=["lat"])
+
+
+def test_a_data_frames_numbers_are_taken_as_they_are(monkeypatch):
+    values = np.array([1.234, 5.678, np.nan, *np.random.default_rng(0).random(9)])
+    frame = pd.DataFrame(
+        {"a": values, "b": pd.array([None, *range(11)]), "kind": ["1,2", "3,4"] * 6}
+    )
+    monkeypatch.setattr(numbers, "parse", lambda *_: pytest.fail("numbers were read as text"))
+    found = read_samples(table_of(frame), "kind", None, [])
+    np.testing.assert_equal(found.features.values, {"a": values, "b": [np.nan, *range(11)]})
+    assert set(found.classes) == {"1,2", "3,4"}
+    with pytest.raises(InputError, match="line 3 has 'inf' in column 'a'"):
+        read_samples(table_of(frame.fillna({"a": np.inf})), "kind", None, [])

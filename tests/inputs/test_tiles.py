@@ -17,7 +17,7 @@ from support import (
 )
 
 from terrasift import InputError
-from terrasift.inputs.dem import open_tile
+from terrasift.inputs.rasters.dem import open_tile
 
 ROWS = 180
 
@@ -34,7 +34,7 @@ def dem(heights, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def whole(dem):
-    return features_of_study(dem.parent, dem)
+    return features_of_study(dem)
 
 
 def assert_same(found, expected):
@@ -55,7 +55,7 @@ def test_retiling_changes_nothing(tmp_path, heights, whole, seed):
             overlap, shift = rng.choice([0, 1, 7]), rng.choice([0, -360])
             part = slice(top, bottom + overlap), slice(left, right + overlap)
             paths.append(write_part(tmp_path / f"{len(paths)}.tif", heights, *part, shift))
-    assert_same(features_of_study(tmp_path, list(rng.permutation(paths))), whole)
+    assert_same(features_of_study(list(rng.permutation(paths))), whole)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -64,7 +64,7 @@ def test_the_first_column_may_be_at_any_longitude(tmp_path, heights, whole, seed
     path = write_raster(
         tmp_path / "a.tif", np.roll(heights, -west, axis=1), Affine(1, 0, west, 0, -1, 90)
     )
-    assert_same(features_of_study(tmp_path, path), whole)
+    assert_same(features_of_study(path), whole)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -75,7 +75,7 @@ def test_turning_the_planet_by_whole_sites_carries_their_features_along(
     band = whole[whole["lat"] == rng.choice(whole["lat"])].drop(columns=["lon", "lat"])
     places = int(rng.integers(1, len(band)))
     turned = Affine(1, 0, 360 * places / len(band), 0, -1, 90)
-    found = features_of_study(tmp_path, write_raster(tmp_path / "a.tif", heights, turned))
+    found = features_of_study(write_raster(tmp_path / "a.tif", heights, turned))
     found = found.loc[np.roll(band.index, -places), band.columns]
     assert_same(found.set_axis(band.index), band)
 
@@ -83,7 +83,7 @@ def test_turning_the_planet_by_whole_sites_carries_their_features_along(
 @pytest.mark.parametrize("seed", range(3))
 def test_a_constant_added_to_all_heights_changes_only_elevation(tmp_path, heights, whole, seed):
     lift = np.random.default_rng(seed).uniform(-8000, 20_000)
-    found = features_of_study(tmp_path, write_raster(tmp_path / "a.tif", heights + lift))
+    found = features_of_study(write_raster(tmp_path / "a.tif", heights + lift))
     assert_same(found, whole.assign(elevation_m=whole["elevation_m"] + lift))
 
 
@@ -119,9 +119,7 @@ def test_a_gap_in_the_winner_is_filled_from_the_next(tmp_path):
 def test_the_gale_pair_covers_more_than_either_in_any_order(data, tmp_path):
     a, b = (data / f"mars/regional/gale_ctx_{name}.tif" for name in "ab")
     options = {"sites__size_km": 1.5, "features__families": ["relief"]}
-    alone, both, swapped = (
-        features_of_study(tmp_path, dem, **options) for dem in ([a], [a, b], [b, a])
-    )
+    alone, both, swapped = (features_of_study(dem, **options) for dem in ([a], [a, b], [b, a]))
     assert set(alone.index) < set(both.index) == set(swapped.index)
     assert open_tile(a).resolution_m == open_tile(b).resolution_m
     assert (both.loc[alone.index, "elevation_m"] - alone["elevation_m"]).abs().median() < 1e-6
@@ -132,7 +130,7 @@ def test_polygons_and_rasters_mask_as_a_gap_in_the_dem_would(tmp_path, heights, 
     covered = np.zeros(heights.shape, np.uint8)
     covered[60:120, :40] = covered[60:120, 320:] = 1
     holed = write_raster(tmp_path / "holed.tif", np.where(covered, np.nan, heights))
-    expected = features_of_study(tmp_path, holed)
+    expected = features_of_study(holed)
     assert 0 < len(expected) < len(whole) - 5
     masks = [
         write_map(tmp_path / "mask.gpkg", [("", box(-40, -30, 40, 30))], field="why"),
@@ -142,7 +140,7 @@ def test_polygons_and_rasters_mask_as_a_gap_in_the_dem_would(tmp_path, heights, 
         ),
     ]
     for mask in masks:
-        assert_same(features_of_study(tmp_path, dem, mask=mask), expected)
+        assert_same(features_of_study(dem, mask=mask), expected)
 
 
 @pytest.mark.parametrize(
@@ -156,4 +154,4 @@ def test_polygons_and_rasters_mask_as_a_gap_in_the_dem_would(tmp_path, heights, 
 def test_a_mask_that_cannot_work_is_refused(tmp_path, dem, bands, options, message):
     mask = write_raster(tmp_path / "mask.tif", np.ones((bands, 9, 18), np.uint8), **options)
     with pytest.raises(InputError, match=f"mask.tif: .*{message}"):
-        features_of_study(tmp_path, dem, mask=mask)
+        features_of_study(dem, mask=mask)

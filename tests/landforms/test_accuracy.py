@@ -19,6 +19,7 @@ def points_of(path, terrain, cells):
     return write_map(path, shapes, field="class")
 
 
+@pytest.mark.slow
 def test_synthetic_landforms_are_mapped_with_nine_tenths_right_on_held_out_blocks(terrain):
     dem, labels, _, kinds, _ = terrain
     found = mapped(dem, labels)

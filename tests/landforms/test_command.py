@@ -15,8 +15,7 @@ from support import terrasift, uniform_planet, write_map, write_raster
 
 from terrasift.cli import landforms
 from terrasift.errors import InputError
-from terrasift.landforms.folder import replacing_results
-from terrasift.results import claim
+from terrasift.runtime.folder import ResultsFolder
 from terrasift.settings import load
 
 ODD = "=1+1 <script>{{ 7 }}"
@@ -70,7 +69,7 @@ def test_synthetic_terrain_is_called_so(terrain, tmp_path, capsys):
     assert b"SYNTHETIC" in files["landforms.tif"]
 
 
-def test_a_new_map_leaves_nothing_of_the_last_and_all_else_alone(tmp_path, dem, labels):
+def test_a_new_map_leaves_nothing_of_the_last_and_all_else_alone(tmp_path, dem, labels, capsys):
     used, fresh = tmp_path / "used", tmp_path / "fresh"
     for out in (used, fresh):
         (out / "report").mkdir(parents=True)
@@ -80,11 +79,13 @@ def test_a_new_map_leaves_nothing_of_the_last_and_all_else_alone(tmp_path, dem, 
     (used / "landforms.tif.ovr").write_text("a GIS's overview of the old map")
     for out in (used, fresh):
         run(dem, out)
+    assert f"a GIS made {used}/landforms.tif.ovr" in capsys.readouterr().out
+    (used / "landforms.tif.ovr").unlink()
     assert contents(used) == contents(fresh)
     assert list(contents(used).values()).count(b"kept") == 4
     # Nor does it make the folder look like a run's own.
-    with pytest.raises(InputError, match="not terrasift's"), claim(used, []):
-        pass
+    with pytest.raises(InputError, match="not terrasift's"):
+        ResultsFolder(used).check_free(["run.json"])
 
 
 def test_an_input_or_a_strangers_file_is_never_replaced(tmp_path, dem):
@@ -112,7 +113,7 @@ def test_a_failure_keeps_the_last_map_whole(tmp_path, dem, labels, monkeypatch):
 
 def test_two_maps_cannot_share_a_folder_at_once(tmp_path, dem):
     with (
-        replacing_results(tmp_path / "out", []),
+        ResultsFolder(tmp_path / "out").locked("landforms.lock"),
         pytest.raises(InputError, match="another run is using"),
     ):
         run(dem, tmp_path / "out")

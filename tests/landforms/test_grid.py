@@ -8,11 +8,11 @@ from rasterio import Affine
 from support import MARS, RADIUS_M, uniform_planet, write_map, write_part, write_raster
 
 from benchmarks.landforms import mapped
+from benchmarks.studies import options
 from terrasift.errors import InputError
-from terrasift.inputs.dem import open_tile
+from terrasift.inputs.rasters.dem import open_tile
 from terrasift.landforms.export import write_files
-from terrasift.landforms.mapping import NODATA, open_inputs
-from terrasift.settings import load
+from terrasift.landforms.mapping import NODATA, LandformOptions, open_inputs
 
 PLANET = uniform_planet(90).astype(np.float32)
 PATCH = PLANET[20:70, 30:100]
@@ -100,9 +100,7 @@ def test_a_full_tile_is_accepted_and_more_is_refused_from_the_header(tmp_path):
     def inputs(columns, region=None):
         size = columns, 5632, 1, MARS, Affine(1 / 128, 0, 0, 0, -1 / 128, 44), "int16"
         rasterio.open(tmp_path / "big.tif", "w", "GTiff", *size, compress="deflate").close()
-        return open_inputs(
-            load(overrides=[("dem", tmp_path / "big.tif"), ("region", region)]), None
-        )
+        return open_inputs(options(LandformOptions, dem=tmp_path / "big.tif", region=region), None)
 
     assert inputs(11_520).grid.shape == (5632, 11_520)
     with pytest.raises(InputError, match=r"big\.tif.*5,632 by 12,000.*region="):

@@ -7,10 +7,10 @@ from rasterio import Affine
 from shapely import LineString, MultiPoint, Point, box
 from support import MARS, RADIUS_M, write_map, write_raster
 
+from benchmarks.studies import options
 from terrasift.errors import InputError
 from terrasift.landforms.labels import burn
-from terrasift.landforms.mapping import open_inputs
-from terrasift.settings import load
+from terrasift.landforms.mapping import LandformOptions, open_inputs
 
 SHAPES = [
     ("plain", box(-19.8, 58.2, -19, 59)),
@@ -24,7 +24,7 @@ EXPECTED[10:18, 2:10], EXPECTED[14:16, 4:6], EXPECTED[2, 14], EXPECTED[11, 8] = 
 def burnt(labels, field="class"):
     corner = Affine(0.1, 0, 340, 0, -0.1, 60)
     dem = write_raster(labels.parent / "dem.tif", np.zeros((20, 20), np.float32), corner)
-    inputs = open_inputs(load(overrides=[("dem", dem), ("landforms.class_field", field)]), labels)
+    inputs = open_inputs(options(LandformOptions, dem=dem, landforms__class_field=field), labels)
     return burn(inputs.labels, inputs.grid, np.ones((20, 20), dtype=bool))
 
 

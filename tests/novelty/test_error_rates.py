@@ -8,6 +8,7 @@ from benchmarks.error_rates import CASES, OPTIONS
 from benchmarks.scenarios import NOISES
 from terrasift import assess
 
+pytestmark = pytest.mark.slow
 REQUIRED = (*NOISES, "correlated_field", "uniform_planet")
 
 

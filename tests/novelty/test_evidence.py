@@ -1,16 +1,14 @@
 import numpy as np
 import pytest
-import xarray as xr
 
 from benchmarks import scenarios
 from terrasift import assess
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.legend import Unit
-from terrasift.novelty import trial
-from terrasift.novelty.artefacts import warnings_of
+from terrasift.novelty import judged_sites
+from terrasift.novelty.artefacts import map_flags, warnings_of
 from terrasift.novelty.field import Field
 from terrasift.sites.grid import SiteGrid
-from terrasift.sites.units import unit_table
+from terrasift.sites.survey import Coverage
 from terrasift.validity.blocks import correlogram, make_blocks
 
 QUICK = {"clustering.methods": ["gmm"], "clustering.k": [3], "novelty.power": False}
@@ -68,7 +66,7 @@ def test_a_perfect_cluster_in_one_place_is_stable():
 
 
 def test_a_large_study_is_sampled_without_losing_its_small_cluster(monkeypatch):
-    monkeypatch.setattr(trial, "MAX_SITES", 1500)
+    monkeypatch.setattr(judged_sites, "MAX_SITES", 1500)
     table = scenarios.illustration(3, 0, n=12_000, share=0.01)
     table.loc[:119, ["x1", "x2"]] += 6
     found = assess(table, classes="unit", settings=QUICK | {"novelty.replicates": 19})
@@ -91,19 +89,16 @@ def test_a_large_study_is_sampled_without_losing_its_small_cluster(monkeypatch):
 def test_a_cluster_that_follows_something_else_is_warned_of(cause, change):
     inside = np.abs(LAT) > 60 if cause == "latitude" else POINTS[:, 0] > 0.8
     usual = {"valid_share": 1, "surroundings_share": 1, "tile": 0, "tile_pixel_m": 463}
-    values = {
-        name: ("site", np.where(inside, change.get(name, value), value))
+    *coverage, unit_share, mapped_share = (
+        np.where(inside, change.get(name, value), value)
         for name, value in (usual | {"unit_share": 1, "mapped_share": 1}).items()
-    }
-    features = xr.Dataset(
-        coords={name: values.pop(name) for name in usual} | {"lat": ("site", LAT)}
     )
-    units = unit_table([Unit("A")], np.zeros(len(LAT), int)).assign(values)
-    assert warnings_of(inside + 1, features, units, POINTS)[1] == ([cause] if cause else [])
+    flags = map_flags(np.zeros(len(LAT), int), unit_share, mapped_share, POINTS)
+    found = warnings_of(inside + 1, flags, Coverage(*coverage), POINTS)
+    assert found[1] == ([cause] if cause else [])
 
 
 @pytest.mark.parametrize(("east", "warned"), [(360, True), (150, False)])
 def test_a_cluster_that_shares_the_poles_with_another_is_warned_of_if_it_rings_them(east, warned):
     inside = (np.abs(LAT) > 65) & (east > LON) & (np.arange(len(LAT)) % 2 == 0)
-    units = unit_table([], np.full(len(LAT), -1))
-    assert (warnings_of(inside + 1, xr.Dataset(), units, POINTS)[1] == ["latitude"]) == warned
+    assert (warnings_of(inside + 1, [], None, POINTS)[1] == ["latitude"]) == warned

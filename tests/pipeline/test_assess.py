@@ -9,6 +9,7 @@ from terrasift import InputError, assess
 QUICK = {"clustering.k": [2, 3, 4], "novelty.replicates": 19, "novelty.power": False}
 
 
+@pytest.mark.slow
 def test_the_command_and_python_give_the_same_on_any_number_of_cores(tmp_path):
     table = scenarios.illustration(4, 0)
     table.to_csv(tmp_path / "rows.csv", index=False)

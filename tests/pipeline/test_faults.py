@@ -1,8 +1,6 @@
 """Runs that are killed, run out of disk, or meet another run."""
 
-import errno
 import fcntl
-import os
 import resource
 import shutil
 import signal
@@ -20,8 +18,8 @@ from support import terrasift, uniform_planet, write_map, write_raster
 from terrasift import InputError, assess
 from terrasift.cli.progress import Watcher
 from terrasift.cli.run import run_study
-from terrasift.job import UNFINISHED, whole_files
 from terrasift.settings import load
+from terrasift.stages.schedule import UNFINISHED
 
 RUN = ["run", "study.yaml", "--until", "clusters", "--cores", "1"]
 STUDY = """
@@ -92,7 +90,7 @@ def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, 
     assert process.returncode == 1 and len(steps) < 5
     assert "File too large. Make room" in cause
     assert log.startswith(f"Log: {tmp_path}/logs/compute_features/")
-    assert not tables(tmp_path) and not list(tmp_path.rglob("*.nc"))
+    assert not tables(tmp_path) and not list(tmp_path.rglob("*.npz"))
 
     for how, when in [
         (signal.SIGTERM, "logs/merge_features.log"),
@@ -116,13 +114,13 @@ def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, 
     assert process.returncode == 0, said
     assert tables(tmp_path) == undisturbed_run
     assert {path: state(path) for path in mine} == mine
-    assert not [*tmp_path.rglob(".partial-*"), *tmp_path.glob(UNFINISHED)]
+    assert not [*tmp_path.rglob("partial/*"), *tmp_path.glob(UNFINISHED)]
 
 
 def test_no_job_outlives_a_killed_command(tmp_path):
     # The job holds the pipe open, so reading ends only once it is dead or has spoken again.
     parent = (
-        "from terrasift.cli.progress import guarded\n"
+        "from terrasift.runtime.guard import guarded\n"
         "job = '(echo started; sleep 30; echo survived) & wait'\n"
         "with guarded(['sh', '-c', job], '.', 1): pass"
     )
@@ -132,29 +130,41 @@ def test_no_job_outlives_a_killed_command(tmp_path):
         assert process.stdout.read() == b""
 
 
-def test_a_failed_write_keeps_every_earlier_file(tmp_path):
-    paths = {name: tmp_path / name for name in "ab"}
-    paths["a"].write_text("earlier")
-    with pytest.raises(OSError), whole_files(paths) as partial:
-        partial["a"].write_text("half")
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "earlier"}
-
-
 @pytest.mark.parametrize(
-    ("log", "free", "cause"),
+    ("event", "log", "free", "cause"),
     [
-        ("Traceback\n  raise KeyError\nKeyError: 'x'\nExiting", 10**9, "KeyError: 'x'"),
-        ("WorkflowError:\n  no such profile\nExiting", 10**9, "WorkflowError: no such profile"),
-        ("", 10**9, "lack of memory"),
-        ("Trace", 0, "the disk is full"),
+        ({"event": "job_error", "log": ["log"]}, "Trace\nerror: KeyError: 'x'", 10**9, "KeyError"),
+        ({"event": "error", "message": "WorkflowError:\n no profile"}, "", 10**9, "r: no profile"),
+        ({"event": "job_error", "log": ["log"]}, "", 10**9, "lack of memory"),
+        ({"event": "job_error", "log": ["log"]}, "Trace", 0, "the disk is full"),
     ],
 )
-def test_the_cause_is_picked_from_the_log(tmp_path, monkeypatch, log, free, cause):
+def test_the_cause_is_picked_from_the_events(tmp_path, monkeypatch, event, log, free, cause):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
     (tmp_path / "log").write_text(log)
-    first, second = Watcher(tmp_path).failure(tmp_path / "log").splitlines()
+    watcher = Watcher(tmp_path)
+    watcher.note(event)
+    first, second = watcher.failure(tmp_path / "log").splitlines()
     assert cause in first and second == f"Log: {tmp_path / 'log'}"
+
+
+def test_an_error_of_snakemakes_own_comes_through_its_logger(tmp_path):
+    (tmp_path / "Snakefile").write_text("rule a:\n  input: 'absent.txt'\n")
+    watcher, command = Watcher(tmp_path), [sys.executable, "-m", "snakemake", "-c1"]
+    assert not watcher.follow(command, 1, tmp_path / "log")
+    assert "Missing input files for rule a" in watcher.failure(tmp_path / "log")
+
+
+@pytest.mark.slow
+def test_an_input_that_changes_during_a_run_is_not_taken_for_the_one_on_record(tmp_path):
+    prepare(tmp_path)
+    with start(tmp_path) as process:
+        wait_for(process, tmp_path / "features.csv")
+        write_map(tmp_path / "new.gpkg", [("All", box(-180, -90, 180, 90))])
+        (tmp_path / "new.gpkg").replace(tmp_path / "map.gpkg")
+        assert "map.gpkg: changed during the run" in process.stderr.read()
+    terrasift(tmp_path, *RUN)
+    assert set(pd.read_csv(tmp_path / "sites.csv")["unit"]) == {"All"}
 
 
 def test_a_run_does_not_take_the_results_of_assess_for_its_own(tmp_path, monkeypatch):

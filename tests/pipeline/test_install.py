@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support import uniform_planet, write_raster
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 

@@ -7,11 +7,12 @@ import pytest
 from shapely import box
 from support import MARS, terrasift, uniform_planet, write_map, write_part, write_raster
 
+from benchmarks.studies import options
 from terrasift import InputError, assess
 from terrasift.inputs.body import Body
-from terrasift.settings import load
-from terrasift.sites.places import read_places
-from terrasift.study import plan_study
+from terrasift.inputs.tables.places import read_places
+from terrasift.stages.options import PlanOptions
+from terrasift.stages.plan_sites import plan_sites
 
 QUICK = [
     "clustering.k=[3]",
@@ -38,6 +39,7 @@ def first_run(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_changed_tile_recomputes_only_its_batches_and_equals_a_fresh_run(tmp_path):
     heights, rows = uniform_planet(720).astype(np.float32), slice(250, 350)
 
@@ -126,7 +128,7 @@ def test_a_model_of_another_kind_is_refused_by_name(first_run, tmp_path, rows, c
     dem = write_raster(tmp_path / "dem.tif", uniform_planet(rows).astype(np.float32))
     given = {"dem": dem, "clustering.model": first_run / "results/model.nc"} | change
     with pytest.raises(InputError, match=f"model.nc: was fitted .* {cause}"):
-        plan_study(load(None, given.items()), tmp_path)
+        plan_sites(options(PlanOptions, **given))
 
 
 def test_a_model_knows_its_own_rows_and_none_of_a_wholly_alien_table(tmp_path):

@@ -14,9 +14,9 @@ import pytest
 from support import terrasift
 
 from terrasift import InputError
-from terrasift.presets import cache, mars
+from terrasift.inputs.presets import cache, mars
+from terrasift.inputs.sources import with_preset
 from terrasift.settings import load
-from terrasift.sources import with_preset
 
 
 class Archive(BaseHTTPRequestHandler):
@@ -83,6 +83,7 @@ def fetch(server, preset="mars-4", **given):
     )
 
 
+@pytest.mark.slow
 def test_a_preset_study_runs_to_its_report_and_downloads_nothing_twice(server, tmp_path):
     terrasift(tmp_path, "init", "--preset", "mars-4")
     quick = ["clustering.k=[4]", "novelty.replicates=1", "novelty.power=false"]

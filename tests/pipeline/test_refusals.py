@@ -90,7 +90,7 @@ def test_gdal_adds_nothing_to_the_message(folder):
 
 def test_flat_ground_gives_a_note_and_one_cluster(tmp_path):
     write_raster(tmp_path / "flat.tif", np.zeros((100, 200), np.int16), CORNER)
-    table = features_of_study(tmp_path, tmp_path / "flat.tif").assign(unit="A")
+    table = features_of_study(tmp_path / "flat.tif").assign(unit="A")
     found = assess(table, classes="unit", settings=QUICK)
     assert "do not vary" in " ".join(found.notes)
     assert set(found.sites["cluster"]) == {1} and not found.novelty["distinct"].any()

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from shapely import box
-from support import terrasift, uniform_planet, write_map, write_raster
+from support import open_in_a_gis, terrasift, uniform_planet, write_map, write_raster
 
-from terrasift.bundle import PIPELINE
+from terrasift.runtime.install import PIPELINE
 
+pytestmark = pytest.mark.slow
 STUDY = """
 dem: dem.tif
 geology: map.gpkg
@@ -88,3 +89,13 @@ def test_a_failed_job_shows_its_cause_and_its_log(folder):
     message = terrasift(folder, "run", "study.yaml", ok=False).stderr.splitlines()[-2:]
     assert "dem.tif: only 0 of its" in message[0]
     assert message[1] == f"Log: {folder}/results/logs/merge_features.log"
+
+
+def test_an_unsaved_edit_to_the_map_reaches_the_tables(folder):
+    (folder / "map.gpkg").unlink()
+    write_map(folder / "map.gpkg", [("N", box(-180, -90, 180, 90))], SPATIAL_INDEX="NO")
+    with open_in_a_gis(folder / "map.gpkg") as edit:
+        terrasift(folder, "run", "study.yaml", "--until", "clusters")
+        edit("UPDATE map SET Unit = 'X'")
+        terrasift(folder, "run", "study.yaml", "--until", "clusters")
+    assert set(pd.read_csv(folder / "results/sites.csv")["unit"]) == {"X"}

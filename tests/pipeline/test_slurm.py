@@ -10,6 +10,7 @@ import pytest
 from shapely import box
 from support import terrasift, uniform_planet, write_map, write_raster
 
+pytestmark = pytest.mark.slow
 STUDY = """
 dem: dem.tif
 geology: map.gpkg

@@ -1,6 +1,6 @@
 import json
 import shutil
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,13 @@ from playwright.sync_api import sync_playwright
 from pyproj import Proj
 
 from terrasift.novelty.comparison import compare
-from terrasift.report.pages import write_report
-from terrasift.report.stored import read_findings
-from terrasift.sites.plan import Plan
+from terrasift.report.pages.writing import write_report
+from terrasift.report.study import ReportedStudy
+from terrasift.runtime.options import options_from
+from terrasift.stages.options import ReportOptions
+from terrasift.stages.steps import FINDINGS, PATHS
+from terrasift.stores.findings import read_findings
+from terrasift.stores.plan import read_plan
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # The elements that stick out of the page. Those inside a map or a scrolling box are clipped by it.
@@ -89,12 +93,22 @@ def stored():
     """Reads the findings and the plan of a finished run."""
 
     def read(out):
-        work = out / ".terrasift"
-        paths = {name: work / f"{name}.nc" for name in ("units", "clusters", "novelty")}
-        paths |= {"features": out / "features.nc", "record": out / "run.json"}
-        return read_findings(paths), Plan.read(work / "plan.json")
+        paths = {name: out / PATHS[name] for name in FINDINGS}
+        return read_findings(paths), read_plan(paths["plan"])
 
     return read
+
+
+def of_rows(record, rows, count):
+    """A store with these rows of every array that has a value for each of ``count`` sites."""
+    if is_dataclass(record):
+        parts = {each.name: getattr(record, each.name) for each in fields(record)}
+        return replace(record, **of_rows(parts, rows, count))
+    if isinstance(record, dict):
+        return {name: of_rows(part, rows, count) for name, part in record.items()}
+    if isinstance(record, np.ndarray) and count in record.shape:
+        return record.take(rows, axis=record.shape.index(count))
+    return record
 
 
 @pytest.fixture
@@ -103,20 +117,18 @@ def variant(demo_run, stored, tmp_path):
 
     def write(rows, change=None, cores=1, name="report"):
         found, plan = stored(demo_run)
-        stores = {n: getattr(found, n).isel(site=rows) for n in ("features", "units", "clusters")}
-        found = replace(found, **stores)
+        found = of_rows(found, rows, len(found.features))
         found = change(found) if change else found
-        labels, codes = found.clusters["cluster"].values, found.units["code"].values
+        labels, verdicts = found.clusters.labels, found.verdicts
         present = np.unique(labels[labels > 0])
         ranks = np.searchsorted(present, labels, side="right")
-        x, count = found.clusters["scaled"].values, found.units.sizes["unit"]
-        counted = compare(x, ranks, codes, count, found.novelty.smallest_group, None)
-        novelty = found.novelty.isel(cluster=(present - 1) % found.novelty.sizes["cluster"])
-        novelty = novelty.assign_coords(cluster=present).assign(
-            counted.assign_coords(cluster=present)
-        )
-        found = replace(found, novelty=novelty)
-        write_report(found, plan, tmp_path / name / "index.html", cores)
-        return found, plan, tmp_path / name
+        units = found.units.codes, len(found.units.legend), verdicts.smallest_group, None
+        counted = compare(found.clusters.scaled, ranks, *units)
+        kept = of_rows(verdicts, (present - 1) % len(verdicts.numbers), len(verdicts.numbers))
+        kept = replace(kept, numbers=present, comparison=counted, power=verdicts.power)
+        found = replace(found, verdicts=kept)
+        options = options_from(ReportOptions, found.record["settings"])
+        write_report(found, options, plan, tmp_path / name / "index.html", cores)
+        return ReportedStudy(found, options), plan, tmp_path / name
 
     return write

@@ -15,11 +15,10 @@ import rasterio
 import shapely
 from pyproj import CRS
 
-from terrasift.bundle import PIPELINE
-from terrasift.report.footprints import Squares
-from terrasift.report.outlines import site_outlines
-from terrasift.report.palette import channels, cluster_colour
-from terrasift.results import clear_report
+from terrasift.report.figures.palette import channels, cluster_colour
+from terrasift.report.gis.outlines import site_outlines
+from terrasift.runtime.install import PIPELINE
+from terrasift.sites.footprints import Squares
 
 
 def test_the_gis_files_put_every_site_in_its_cluster_on_mars(mars_run):
@@ -73,12 +72,3 @@ def test_snakemake_makes_its_own_report_with_the_figures(demo_run, tmp_path):
     subprocess.run(command, cwd=demo_run, check=True)
     names = {name.rsplit("/")[-1] for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()}
     assert {"report.html", "clusters-map.svg", "cluster-1-sites.svg"} <= names
-
-
-def test_clearing_a_report_leaves_other_files(tmp_path):
-    mine = ["notes.txt", "cluster-notes.html", "terrasift-files/mine/edited.svg"]
-    for name in [*mine, "cluster-12.html", "terrasift-files/cluster-12-map.svg"]:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    clear_report(tmp_path)
-    assert set(tmp_path.rglob("*.*")) == {tmp_path / name for name in mine}

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from terrasift.novelty.statements import headline
-from terrasift.report.palette import channels, cluster_colour
-from terrasift.tables import ranked
+from terrasift.report.figures.palette import channels, cluster_colour
+from terrasift.report.text.headlines import headline
+from terrasift.stores.tables import ranked
 
 
 def novelty_of(out):

@@ -2,28 +2,29 @@
 
 import pickle
 import zipfile
+from dataclasses import replace
 
 import geopandas as gpd
 import numpy as np
 import pytest
-import xarray as xr
 from skimage.color import deltaE_ciede2000, rgb2lab
 from support import MARS, RADIUS_M, pixel_centres, write_raster
 
 from terrasift import InputError
-from terrasift.inputs.dem import open_tiles
-from terrasift.inputs.geology import open_map
-from terrasift.inputs.names import read_names
-from terrasift.report.descriptions import describe
-from terrasift.report.footprints import Cells, Squares
-from terrasift.report.layers import survey
-from terrasift.report.palette import BARE, SAFE_COLOURS, channels, cluster_colour
-from terrasift.report.portraits import read_ground
-from terrasift.report.regions import largest_regions
-from terrasift.report.shading import hillshade
-from terrasift.report.views import views_of
+from terrasift.inputs.maps.geology import open_map
+from terrasift.inputs.rasters.dem import open_tiles
+from terrasift.inputs.tables.names import read_names
+from terrasift.report.figures.palette import BARE, SAFE_COLOURS, channels, cluster_colour
+from terrasift.report.figures.shading import hillshade
+from terrasift.report.figures.site_pictures import read_ground
+from terrasift.report.maps.backdrop import read_backdrop
+from terrasift.report.maps.regions import largest_regions
+from terrasift.report.maps.views import views_of
+from terrasift.report.text.descriptions import describe
+from terrasift.sites.footprints import Cells, Squares
 from terrasift.sites.grid import SiteGrid
 from terrasift.sites.plan import Layout
+from terrasift.stores.features import Features
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {
@@ -80,7 +81,7 @@ def test_the_map_layer_shows_the_map_itself(data, name):
     (view,) = views_of(lon, lat, 1)
     # As it reaches a worker.
     sent = pickle.loads(pickle.dumps(geology))
-    drawn = survey(view, Squares(lon, lat, 1), [], sent).units[::7, ::7]
+    drawn = read_backdrop(view, Squares(lon, lat, 1), [], sent).units[::7, ::7]
     truth = geology.units_at(*(axis[::7, ::7] for axis in view.points()))
     assert len(np.unique(truth)) > 10 and (drawn == truth).mean() > 0.999
 
@@ -101,10 +102,13 @@ def test_regions_join_across_the_seam_and_are_placed_inside_and_named(data):
 def test_a_description_follows_the_features():
     rising = np.arange(100.0)
     columns = {"slope_deg": rising, "flooded_share": -rising, "tilt_deg": rising % 2}
-    features = xr.Dataset({name: ("site", values) for name, values in columns.items()})
-    assert describe(features, rising < 10, False) == "very gentle slopes; very many closed basins"
-    assert describe(features, rising > 89, True) == "very high slope_deg; very low flooded_share"
-    assert describe(features, np.abs(rising - 49.5) < 5, False) == "close to the study's average"
+    features = Features("dem", "Synthetic", rising, columns, {})
+    assert describe(features, rising < 10) == "very gentle slopes; very many closed basins"
+    assert (
+        describe(replace(features, source="table"), rising > 89)
+        == "very high slope_deg; very low flooded_share"
+    )
+    assert describe(features, np.abs(rising - 49.5) < 5) == "close to the study's average"
 
 
 def test_names_are_read_from_the_zipped_point_layer(tmp_path):

@@ -12,9 +12,8 @@ import pytest
 from PIL import Image
 
 from terrasift import assess
-from terrasift.report.gis import write_gis
-from terrasift.report.palette import UNASSIGNED, channels
-from terrasift.report.subject import Subject
+from terrasift.report.figures.palette import UNASSIGNED, channels
+from terrasift.report.gis.files import write_gis
 from terrasift.sites.grid import SiteGrid
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "\"'></style>$x^{$ {0} sites " + "W" * 60]
@@ -94,9 +93,9 @@ def test_a_mixture_unit_is_shown_by_the_kind_that_the_cluster_is_like(tmp_path, 
 @pytest.mark.parametrize("kept", [[2, 4], []])
 def test_a_saved_model_may_leave_clusters_without_a_site(demo_run, variant, visit, kept):
     def thinned(found):
-        labels = found.clusters["cluster"].values
+        labels = found.clusters.labels
         labels[~np.isin(labels, kept)] = 0
-        return replace(found, clusters=found.clusters.assign_attrs(chosen_by="the saved model"))
+        return replace(found, clusters=replace(found.clusters, chosen_by="the saved model"))
 
     found, plan, folder = variant(region_of(demo_run), thinned)
     page = visit(folder / "index.html")
@@ -104,7 +103,7 @@ def test_a_saved_model_may_leave_clusters_without_a_site(demo_run, variant, visi
     assert page.locator("#overlaps thead .badge").all_inner_texts() == list(map(str, kept))
     assert "a model fitted earlier" in page.inner_text("#methods")
     paths = [folder / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml")]
-    write_gis(Subject(found), plan.layout.body, *paths)
+    write_gis(found, plan.layout.body, *paths)
     assert gpd.read_file(paths[0], layer="clusters")["cluster"].tolist() == kept
 
 
@@ -118,7 +117,7 @@ def test_a_region_has_a_true_scale_bar_and_is_the_same_on_two_cores(
     page = visit(one / "index.html")
     page.get_by_role("button", name="Zoom in").click()
     (_, south), (_, north) = (point_at(page, 5, lat, "region") for lat in (27, 28))
-    km_per_pixel = np.radians(1) * found.features.radius_m / 1000 / (south - north)
+    km_per_pixel = np.radians(1) * found.scale.radius_m / 1000 / (south - north)
     bar = page.locator(".scale")
     stated_km = float(bar.inner_text().removesuffix(" km"))
     assert bar.bounding_box()["width"] * km_per_pixel == pytest.approx(stated_km, rel=0.02)
@@ -126,41 +125,40 @@ def test_a_region_has_a_true_scale_bar_and_is_the_same_on_two_cores(
 
 def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant, visit, point_at):
     def listed(found):
-        names = [f"place {i}" for i in range(found.features.sizes["site"])]
-        found.clusters["cluster"].values[:5] = 0
-        return replace(
-            found, features=found.features.assign_coords(site=names).assign_attrs(listed=1)
-        )
+        names = [f"place {i}" for i in range(len(found.features))]
+        found.clusters.labels[:5] = 0
+        survey = replace(found.features.survey, listed=True)
+        return replace(found, features=replace(found.features, site=np.array(names), survey=survey))
 
     found, plan, folder = variant(region_of(demo_run)[::2], listed)
-    page, first = visit(folder / "index.html"), found.features.isel(site=0)
+    page, first = visit(folder / "index.html"), (found.features.lon[0], found.features.lat[0])
     assert re.search(r"5 sites\s+In no cluster", page.inner_text("#left-out"))
     assert "km²" not in page.inner_text("main") and not (folder / "cluster-0.html").exists()
-    page.mouse.click(*point_at(page, float(first.lon), float(first.lat), "region"))
+    page.mouse.click(*point_at(page, *first, "region"))
     assert page.inner_text(".tip").startswith("Unlike any cluster\nSite place 0,")
     assert page.url.endswith("index.html")
     layer = Image.open(folder / "terrasift-files/region-clusters.png").convert("RGB")
     assert channels(UNASSIGNED) in [colour for _, colour in layer.getcolors()]
     paths = [folder / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml")]
-    write_gis(Subject(found), plan.layout.body, *paths)
+    write_gis(found, plan.layout.body, *paths)
     squares = gpd.read_file(paths[0], layer="sites")
-    areas = squares.to_crs(f"+proj=cea +R={found.features.radius_m}").area / 1e6
-    assert areas.tolist() == pytest.approx([found.features.size_km**2] * len(areas), rel=0.01)
+    areas = squares.to_crs(f"+proj=cea +R={found.scale.radius_m}").area / 1e6
+    assert areas.tolist() == pytest.approx([found.scale.size_km**2] * len(areas), rel=0.01)
 
 
 def test_fifty_thousand_sites_make_a_small_page_that_still_answers(
     demo_run, stored, variant, visit, point_at, check_fit
 ):
-    about = stored(demo_run)[0].features
+    about = stored(demo_run)[0].features.dem.scale
     coarse = SiteGrid(about.radius_m, about.size_km)
     fine = SiteGrid(about.radius_m, about.size_km * np.sqrt(coarse.starts[-1] / 50_500))
     sites = np.arange(fine.starts[-1])
     lon, lat = fine.centres(sites)
 
     def refined(found):
-        found.clusters["cluster"].values[:] = np.random.default_rng(0).integers(1, 15, len(sites))
-        places = {"site": sites, "lon": ("site", lon), "lat": ("site", lat)}
-        features = found.features.assign_coords(places).assign_attrs(size_km=fine.size_km)
+        found.clusters.labels[:] = np.random.default_rng(0).integers(1, 15, len(sites))
+        survey = replace(found.features.dem, ids=sites, scale=replace(about, size_km=fine.size_km))
+        features = replace(found.features, site=sites, lon=lon, lat=lat, survey=survey)
         return replace(found, features=features)
 
     folder = variant(coarse.site_at(lon, lat), refined)[2]

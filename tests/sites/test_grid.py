@@ -4,10 +4,10 @@ from shapely import box
 from support import RADIUS_M, write_map
 
 from terrasift.inputs.coordinates import Extent
-from terrasift.inputs.geology import open_map
+from terrasift.inputs.maps.geology import open_map
 from terrasift.sites.grid import SiteGrid
 from terrasift.sites.plan import default_size_km
-from terrasift.sites.units import assign_units
+from terrasift.sites.units import units_of_sites
 
 
 @pytest.mark.parametrize("size_km", [30, 180, 350, 977])
@@ -47,6 +47,6 @@ def test_a_units_share_is_its_share_of_the_area(tmp_path):
         ("strip", box(west, south, west + 0.4 * (east - west), north)),
     ]
     geology = open_map(write_map(tmp_path / "map.gpkg", shapes))
-    units = assign_units(geology, grid, np.array([0, 80]), 0.5)
-    assert units["code"].values.tolist() == [0, -1]
-    np.testing.assert_allclose(units["unit_share"], [0.7, 0.4], atol=0.01)
+    codes, shares, _ = units_of_sites(geology, grid, np.array([0, 80]), 0.5)
+    assert codes.tolist() == [0, -1]
+    np.testing.assert_allclose(shares, [0.7, 0.4], atol=0.01)

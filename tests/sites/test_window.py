@@ -1,16 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pyproj import Proj
 from rasterio import Affine
 from scipy.ndimage import map_coordinates
 from support import RADIUS_M, pixel_centres, uniform_planet, windows, write_part, write_raster
 
-from terrasift.features import compute_features
+from benchmarks.studies import measured
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.dem import open_tiles
 from terrasift.sites.interpolation import interpolate
-from terrasift.sites.plan import choose_layout
-from terrasift.terrain.families import FAMILIES
 
 
 def waves(lon, lat):
@@ -76,11 +74,8 @@ def test_a_gap_spoils_only_its_own_pixel():
 @pytest.mark.parametrize("shortest_px", [3, 1.5])
 def test_poles_and_equator_look_alike_on_a_uniform_planet(tmp_path, shortest_px):
     heights = uniform_planet(1440, shortest_px=shortest_px).astype(np.float32)
-    tiles = open_tiles([write_raster(tmp_path / "dem.tif", heights)])
-    layout = choose_layout(tiles, None)
-    features = compute_features(tiles, layout, np.arange(layout.grid.starts[-1]), list(FAMILIES), 1)
-    assert features.sizes["site"] == layout.grid.starts[-1]
-    table = features.to_dataframe()[list(features)]
-    latitude = np.abs(features["lat"].values)
+    features, plan = measured(write_raster(tmp_path / "dem.tif", heights), sites__min_valid_share=1)
+    assert len(features) == plan.layout.grid.starts[-1]
+    table, latitude = pd.DataFrame(features.values), np.abs(features.lat)
     gaps = (table[latitude > 60].median() - table[latitude < 20].median()).abs() / table.std()
     assert (gaps < 0.3).all(), gaps.sort_values()

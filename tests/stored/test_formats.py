@@ -1,5 +1,6 @@
 """Files as each format version stored them, of a synthetic planet. They are never regenerated."""
 
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,17 @@ import pytest
 from ruamel.yaml import YAML
 from support import features_of_study
 
+from benchmarks.studies import options
+from terrasift import InputError
+from terrasift.inputs.maps.legend import Unit
 from terrasift.settings import load
-from terrasift.store import read_dataset
-from terrasift.study import plan_study
-from terrasift.tables import features_table
-from terrasift.validity.selection import select_partition
+from terrasift.stages.cluster_sites import cluster_sites
+from terrasift.stages.options import ClusterOptions, PlanOptions
+from terrasift.stages.plan_sites import plan_sites
+from terrasift.stores.feature_table import features_table
+from terrasift.stores.features import read_features, write_features
+from terrasift.stores.units import Units
+from terrasift.stores.working import read_store, write_store
 
 V1 = Path(__file__).parent / "v1"
 
@@ -34,17 +41,33 @@ def test_a_study_file_keeps_every_value():
 
 def test_stored_features_mean_what_they_do_today(tmp_path):
     """Otherwise a saved model would be applied to numbers that it was not fitted on."""
-    store = read_dataset(V1 / "features.nc", "features")
+    store = read_features(V1 / "features.nc")
     stored = features_table(store).set_index("site")
-    today = features_of_study(tmp_path, str(V1 / "synthetic_dem.tif"), sites__size_km=1800)
-    assert stored.shape == (45, 33) and store["relief_m"].attrs["units"] == "m"
+    today = features_of_study(str(V1 / "synthetic_dem.tif"), sites__size_km=1800)
+    assert stored.shape == (45, 33) and store.about["relief_m"].units == "m"
     assert today.index.equals(stored.index)
     np.testing.assert_allclose(today[stored.columns], stored, rtol=1e-3)
 
 
 @pytest.mark.parametrize("method", ["gmm", "kmeans", "bisecting_kmeans", "ward"])
 def test_a_saved_model_gives_the_clusters_that_it_gave(tmp_path, method):
-    settings = load(V1 / "study.yaml", [("clustering.model", V1 / f"model_{method}.nc")])
-    assert plan_study(settings, tmp_path).layout.size_km == 1800
-    clusters, _ = select_partition(read_dataset(V1 / "features.nc", "features"), settings, 1)
-    assert clusters["cluster"].values.tolist() == pd.read_csv(V1 / "clusters.csv")[method].tolist()
+    given = {"study": V1 / "study.yaml", "clustering__model": V1 / f"model_{method}.nc"}
+    assert plan_sites(options(PlanOptions, **given)).layout.size_km == 1800
+    features = read_features(V1 / "features.nc")
+    clusters, _ = cluster_sites(features, options(ClusterOptions, **given), 1)
+    assert clusters.labels.tolist() == pd.read_csv(V1 / "clusters.csv")[method].tolist()
+
+
+@pytest.mark.parametrize("notes", [(), ("One.",), ("One.", 'And "two".')])
+def test_features_come_back_whole(tmp_path, notes):
+    features = replace(read_features(V1 / "features.nc"), notes=notes)
+    write_features(features, tmp_path / "features.nc")
+    np.testing.assert_equal(asdict(read_features(tmp_path / "features.nc")), asdict(features))
+
+
+def test_a_working_file_of_another_shape_is_refused(tmp_path):
+    units = Units.whole([Unit("A", "Plains", "#102030")], np.array([0, -1]))
+    write_store(units, tmp_path / "units.npz")
+    np.testing.assert_equal(asdict(read_store(Units, tmp_path / "units.npz")), asdict(units))
+    with pytest.raises(InputError, match="another terrasift"):
+        read_store(Unit, tmp_path / "units.npz")

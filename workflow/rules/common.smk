@@ -1,22 +1,33 @@
 import json
 import shlex
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
-from terrasift import InputError
-from terrasift.digest import code_digest, digest
-from terrasift.inputs.files import find_tiles, stamp
-from terrasift.results import results_until
-from terrasift.settings import load, select
-from terrasift.sources import DEMO, INPUT_KEYS, other_inputs, with_demo, with_preset
+from terrasift.errors import ERROR_PREFIX, InputError, explain
+from terrasift.inputs.files import all_parts
+from terrasift.inputs.sources import with_preset
+from terrasift.settings import load
+from terrasift.stages.schedule import Schedule, recipe_path
+from terrasift.stages.steps import PATHS, STAGES, results_of
 
-try:
-    given = with_preset(load(overrides=config.items(), source="config"))
-    study, IS_DEMO, DEM_FILES = with_demo(given), not given["dem"], find_tiles(given["dem"])
-except InputError as error:
-    sys.exit(f"error: {error}")
 
-RESULTS = results_until("report")
+@contextmanager
+def short_errors():
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"{ERROR_PREFIX}{explain(error)}")
+
+
+with short_errors():
+    study = with_preset(load(overrides=config.items(), source="config"))
+    schedule = Schedule(study)
+    # A job on a cluster reads this file again, and must find its recipe as it was submitted.
+    if workflow.is_main_process:
+        schedule.write_recipes()
+
+RESULTS = results_of(*STAGES)
 
 # A job takes one core unless it starts workers itself. HDF5's locks fail on cluster file systems,
 # and no file here has two writers. `step` keeps install paths out of the commands, which
@@ -24,27 +35,38 @@ RESULTS = results_until("report")
 shell.prefix(
     "set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "
     "HDF5_USE_FILE_LOCKING=FALSE; "
-    f'step() ( exec {shlex.quote(sys.executable)} {shlex.quote(workflow.basedir)}/scripts/"$1".py ); '
+    f"step() ( exec {shlex.quote(sys.executable)} {shlex.quote(workflow.basedir)}"
+    '/scripts/"$1".py "$2" "$3" "$4" ); '
 )
 
 
-def script(name):
-    """The command that runs scripts/<name>.py on a rule's settings and files."""
-    return "printf '%%s\\n' {params.settings:q} {params.files:q} | step %s >{log:q} 2>&1" % name
+onstart:
+    with short_errors():
+        schedule.begin({job.rule.name for job in workflow.dag.jobs})
 
 
-def settings(*keys):
-    """The settings that a rule may read. It reruns when they change, and for no others."""
-    chosen = json.dumps(select(study, keys), sort_keys=True)
-    return lambda wildcards: chosen
+onsuccess:
+    schedule.end(succeeded=True)
 
 
-def files(wildcards, input, output, threads):
-    named = {
-        "input": {name: path for name, path in input.items() if isinstance(path, str)},
-        "output": dict(output.items()),
+onerror:
+    schedule.end(succeeded=False)
+
+
+def inputs(step):
+    """The files that terrasift.stages.steps lists for a step, and its recipe."""
+    return {name: PATHS[name] for name in schedule.steps[step].inputs} | {
+        "recipe": recipe_path(step)
     }
-    return json.dumps(named | {"wildcards": dict(wildcards.items()), "threads": threads})
+
+
+def outputs(step):
+    return schedule.steps[step].outputs
+
+
+def script(step, batch="''"):
+    """The command that runs scripts/<step>.py on its recipe."""
+    return "step %s {input.recipe:q} {threads} %s >{log:q} 2>&1" % (step, batch)
 
 
 def memory(base_mb, per_input_mb=0, per_thread_mb=0):
@@ -67,13 +89,9 @@ def batch_minutes(wildcards, input, attempt):
     return attempt * round(10 + cells / 1e6)
 
 
-def fingerprint(tiles, *keys):
-    """Stands in for the user's files as inputs: it also sees sidecars, and swaps for older files."""
-    return digest(stamp(tiles + other_inputs(given, keys)))
-
-
-def demo_files(*names):
-    return {f"demo_{name}": DEMO[name] for name in names if IS_DEMO}
+def report_threads():
+    """Workers take seconds to start, which only a large DEM repays."""
+    return 2 if sum(part.stat().st_size for part in all_parts(schedule.tiles)) > 1e8 else 1
 
 
 def feature_batches(wildcards):

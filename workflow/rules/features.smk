@@ -1,9 +1,9 @@
 checkpoint plan_sites:
     """Cut the DEM into equal-area sites, and group them in batches."""
     input:
-        **demo_files("dem"),
+        **inputs("plan_sites"),
     output:
-        plan=".terrasift/plan.json",
+        **outputs("plan_sites"),
     log:
         "logs/plan_sites.log",
     localrule: True
@@ -12,22 +12,7 @@ checkpoint plan_sites:
     threads: 1
     resources:
         mem_mb=memory(600),
-        runtime=minutes(10 + len(DEM_FILES) / 10),
-    params:
-        settings=settings(
-            "dem",
-            "dem_crs",
-            "region",
-            "mask",
-            "sites.size_km",
-            "sites.path",
-            "clustering.model",
-            "sites.min_valid_share",
-            "features.families",
-        ),
-        inputs=fingerprint(DEM_FILES, "mask", "sites.path", "clustering.model"),
-        code=code_digest("plan_sites", "inputs", "sites", "terrain", "study.py", "features.py"),
-        files=files,
+        runtime=minutes(10 + len(schedule.tiles) / 10),
     shell:
         script("plan_sites")
 
@@ -38,9 +23,9 @@ rule compute_features:
     A batch's name is a digest of all that it depends on, so a new plan alone reruns nothing.
     """
     input:
-        plan=ancient(rules.plan_sites.output.plan),
+        **{name: ancient(path) for name, path in inputs("compute_features").items()},
     output:
-        batch=".terrasift/batches/{batch}.nc",
+        **outputs("compute_features"),
     log:
         "logs/compute_features/{batch}.log",
     conda:
@@ -49,21 +34,17 @@ rule compute_features:
     resources:
         mem_mb=memory(1200),
         runtime=batch_minutes,
-    params:
-        settings=settings("mask", "sites.min_valid_share", "features.families"),
-        files=files,
     shell:
-        script("compute_features")
+        script("compute_features", "{wildcards.batch}")
 
 
 rule merge_features:
     """Gather the batches in one feature store."""
     input:
         feature_batches,
-        plan=rules.plan_sites.output.plan,
+        **inputs("merge_features"),
     output:
-        store="features.nc",
-        table="features.csv",
+        **outputs("merge_features"),
     log:
         "logs/merge_features.log",
     localrule: True
@@ -73,9 +54,5 @@ rule merge_features:
     resources:
         mem_mb=memory(500, 6),
         runtime=minutes(5, 0.1),
-    params:
-        settings=settings(),
-        code=code_digest("merge_features", "features.py", "tables.py"),
-        files=files,
     shell:
         script("merge_features")

@@ -1,9 +1,11 @@
-if IS_DEMO:
+if "generate_demo" in schedule.steps:
 
     rule generate_demo:
         """Generate a synthetic planet and a map that leaves out one of its terrains."""
+        input:
+            **inputs("generate_demo"),
         output:
-            **DEMO,
+            **outputs("generate_demo"),
         log:
             "logs/generate_demo.log",
         conda:
@@ -12,10 +14,6 @@ if IS_DEMO:
         resources:
             mem_mb=memory(1200),
             runtime=minutes(10),
-        params:
-            settings=settings("seed"),
-            code=code_digest("generate_demo", "inputs/demo"),
-            files=files,
         shell:
             script("generate_demo")
 
@@ -23,9 +21,9 @@ if IS_DEMO:
 rule record_run:
     """Record the settings, the inputs' checksums and the package versions."""
     input:
-        **demo_files("dem", "geology", "legend"),
+        **inputs("record_run"),
     output:
-        record="run.json",
+        **outputs("record_run"),
     log:
         "logs/record_run.log",
     localrule: True
@@ -34,11 +32,6 @@ rule record_run:
     threads: 1
     resources:
         mem_mb=memory(300),
-        runtime=minutes(10 + len(DEM_FILES)),
-    params:
-        settings=settings(*study),
-        inputs=fingerprint(DEM_FILES, *INPUT_KEYS),
-        code=code_digest("record_run", "."),
-        files=files,
+        runtime=minutes(10 + len(schedule.tiles)),
     shell:
         script("record_run")

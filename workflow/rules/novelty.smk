@@ -3,15 +3,9 @@ rule judge_clusters:
     distances against chance and the clusters against resampling, and give each a verdict.
     """
     input:
-        features=rules.merge_features.output.store,
-        clusters=rules.cluster_sites.output.clusters,
-        units=rules.assign_units.output.units,
+        **inputs("judge_clusters"),
     output:
-        store=".terrasift/novelty.nc",
-        distances="distances.csv",
-        novelty="novelty.csv",
-        contingency="contingency.csv",
-        power="power.csv",
+        **outputs("judge_clusters"),
     log:
         "logs/judge_clusters.log",
     conda:
@@ -20,9 +14,5 @@ rule judge_clusters:
     resources:
         mem_mb=memory(500, 8, 400),
         runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
-    params:
-        settings=settings("novelty", "seed"),
-        code=code_digest("judge_clusters", "clustering", "validity", "novelty", "tables.py"),
-        files=files,
     shell:
         script("judge_clusters")

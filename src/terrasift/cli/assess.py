@@ -5,13 +5,12 @@ from pathlib import Path
 from joblib import cpu_count
 from rich.console import Console
 
-from terrasift.assessment import analyse
 from terrasift.cli.summary import summary_of
-from terrasift.job import UNFINISHED
 from terrasift.settings import Settings
+from terrasift.stages.assess_table import assess_table
 
 
-def assess_table(
+def assess_file(
     table: Path,
     classes: str | None,
     clusters: str | None,
@@ -21,9 +20,8 @@ def assess_table(
 ) -> None:
     """Write the tables and the report, and print the summary."""
     with Console(stderr=True).status("Clustering, and testing the clusters against chance"):
-        found = analyse(
+        found = assess_table(
             table, classes, clusters, features, settings, cores or cpu_count(), write=True
         )
-    Path(settings["out"], UNFINISHED).unlink(missing_ok=True)
-    print(summary_of(found.features, found.units, found.clusters, found.novelty))
+    print(summary_of(found.features, found.units, found.clusters, found.verdicts))
     print(f"Report: {Path(settings['out'], 'report', 'index.html')}")

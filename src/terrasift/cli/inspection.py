@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from rasterio.enums import ColorInterp
 
-from terrasift.inputs.dem import Tile, open_tile
 from terrasift.inputs.files import label_for
-from terrasift.inputs.geology import GeologicMap, open_map
-from terrasift.inputs.layers import is_polygons
-from terrasift.inputs.raster import open_raster
+from terrasift.inputs.maps.geology import GeologicMap, open_map
+from terrasift.inputs.maps.vector_files import is_polygons
+from terrasift.inputs.rasters.dem import Tile, open_tile
+from terrasift.inputs.rasters.raster import open_raster
 from terrasift.settings import Settings
 from terrasift.sites.plan import default_size_km
 

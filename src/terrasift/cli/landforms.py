@@ -6,38 +6,50 @@ from typing import Any
 from joblib import cpu_count
 from rich.console import Console
 
-from terrasift.inputs.files import parts_of
-from terrasift.landforms.export import write_files
-from terrasift.landforms.folder import MAP, PAGE, RECORD, replacing_results
-from terrasift.landforms.mapping import LandformMap, map_landforms, open_inputs
+from terrasift.inputs.files import all_parts
+from terrasift.landforms.export import CONFIDENCE, MAP, PAGE, RECORD, STYLE, TABLE, write_files
+from terrasift.landforms.mapping import LandformMap, LandformOptions, map_landforms, open_inputs
 from terrasift.landforms.page import write_page
 from terrasift.landforms.wording import baseline, cautions, headline, share
-from terrasift.provenance import run_record
 from terrasift.report.folder import SYNTHETIC
-from terrasift.report.formats import area, counted, percent
+from terrasift.report.text.formats import area, counted, percent
+from terrasift.runtime.folder import ResultsFolder
+from terrasift.runtime.options import keys_of, options_from
+from terrasift.runtime.provenance import run_record
 from terrasift.settings import Settings, select
-from terrasift.store import write_json
+from terrasift.stores.text_files import write_json
 
-SETTINGS = ("dem", "dem_crs", "region", "mask", "landforms", "seed")
+WRITER = "landforms"
+# A GIS leaves these beside a raster, and goes on showing the old map from them.
+GIS_SIDECARS = (".aux.xml", ".ovr")
 
 
 def map_region(settings: Settings, labels: Path | None, cores: int | None) -> None:
     """Write the map and its page, and print the summary."""
     out, labels = Path(settings["out"]), labels and labels.resolve()
-    inputs = open_inputs(settings, labels)
-    named = [*(tile.path for tile in inputs.tiles), settings["mask"], labels]
-    paths = [Path(path) for path in named if path]
+    options = options_from(LandformOptions, settings)
+    inputs = open_inputs(options, labels)
+    named = [*(tile.path for tile in inputs.tiles), options.mask, labels]
+    files = all_parts([Path(path) for path in named if path])
+    folder = ResultsFolder(out, files)
+    folder.check_free([MAP, STYLE, TABLE, RECORD, PAGE, *[CONFIDENCE] * bool(labels)])
     with (
-        replacing_results(out, [part for path in paths for part in parts_of(path)]) as folder,
+        folder.locked(f"{WRITER}.lock"),
+        folder.writing(WRITER) as scratch,
         Console(stderr=True).status("Measuring and classifying every cell"),
     ):
-        found = map_landforms(inputs, settings, cores or cpu_count())
-        used = select(settings, SETTINGS) | {"labels": labels and str(labels)}
-        record = run_record(used, paths) | _outcome(found)
-        write_files(found, folder)
-        write_page(found, record, folder / PAGE)
-        write_json(record, folder / RECORD)
+        found = map_landforms(inputs, options, cores or cpu_count())
+        used = select(settings, keys_of(LandformOptions)) | {"labels": labels and str(labels)}
+        record = run_record(used, files, folder.checksums) | _outcome(found)
+        write_files(found, scratch)
+        write_page(found, record, scratch / PAGE)
+        write_json(record, scratch / RECORD)
     print(_summary(found))
+    for path in (out / f"{name}{end}" for name in (MAP, CONFIDENCE) for end in GIS_SIDECARS):
+        if path.exists():
+            print(
+                f"Note: a GIS made {path} for an earlier map, and may still show that. Delete it."
+            )
     print(f"Map: {out / MAP}\nReport: {out / PAGE}")
 
 

@@ -10,8 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from terrasift.errors import InputError
-from terrasift.job import ERROR_PREFIX, explain
+from terrasift.errors import ERROR_PREFIX, InputError, explain
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -93,10 +92,10 @@ def assess(
     cores: Cores = None,
 ) -> None:
     """Cluster any table of features, and give each cluster a verdict against its classes."""
-    from terrasift.cli.assess import assess_table
+    from terrasift.cli.assess import assess_file
 
     names = [name.strip() for name in features.split(",") if name.strip()]
-    assess_table(table, classes, clusters, names, _settings(None, {"out": out}, assignments), cores)
+    assess_file(table, classes, clusters, names, _settings(None, {"out": out}, assignments), cores)
 
 
 @app.command()

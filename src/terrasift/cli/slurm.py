@@ -3,25 +3,25 @@
 import shutil
 import subprocess
 
-from terrasift.bundle import PIPELINE
 from terrasift.errors import InputError
-from terrasift.settings import Settings
+from terrasift.runtime.install import PIPELINE
 
 PROFILE = PIPELINE / "workflow" / "profiles" / "slurm"
 CORES_PER_JOB = 8
 
 
-def slurm_options(settings: Settings, cores: int | None) -> list[str]:
+def slurm_options(cores: int | None, account: str | None, partition: str | None) -> list[str]:
     """The profile, the account and partition, and the most cores that one job may ask for."""
     if not shutil.which("sinfo"):
         raise InputError("--slurm: SLURM was not found. Run this on the cluster's login node.")
     # A job that asks for more cores than any node has would wait in the queue for ever.
-    cores = min(cores or CORES_PER_JOB, _largest_node(settings["slurm"]["partition"]))
+    cores = min(cores or CORES_PER_JOB, _largest_node(partition))
     options = ["--profile", str(PROFILE), "--max-threads", str(cores), "--local-cores", "1"]
     # Snakemake evaluates these as Python, so they are quoted.
-    chosen = [f"slurm_{key}='{name}'" for key, name in settings["slurm"].items() if name]
+    names = {"account": account, "partition": partition}
+    chosen = [f"slurm_{key}='{name}'" for key, name in names.items() if name]
     options += ["--default-resources", *chosen] if chosen else []
-    return options + ([] if settings["slurm"]["account"] else ["--slurm-no-account"])
+    return options + ([] if account else ["--slurm-no-account"])
 
 
 def _largest_node(partitions: str | None) -> int:

@@ -1,15 +1,20 @@
 """The closing summary of a run."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-import xarray as xr
 
 from terrasift.novelty.artefacts import WARNINGS
-from terrasift.novelty.statements import headline, power_statement
-from terrasift.results import STAGES, WORK
-from terrasift.store import notes_of, read_dataset
-from terrasift.tables import novelty_table, power_table, ranked
+from terrasift.report.text.headlines import headline, power_statement
+from terrasift.report.text.vocabulary import TERRAIN
+from terrasift.stages.steps import PATHS, STEPS, results_of, stages_until
+from terrasift.stores.clusters import Clusters
+from terrasift.stores.features import Features, read_features
+from terrasift.stores.tables import novelty_table, power_table, ranked
+from terrasift.stores.units import Units
+from terrasift.stores.verdicts import Verdicts
+from terrasift.stores.working import read_store
 
 COLUMNS = [
     *("cluster", "sites", "verdict", "distinct", "p_value"),
@@ -19,40 +24,48 @@ COLUMNS = [
 
 def summarise(out: Path, until: str) -> str:
     """The summary of the stored results as far as the stage ``until``, and where to look."""
-    names = {"features": [], "clusters": ["units", "clusters"]}.get(
-        until, ["units", "clusters", "novelty"]
-    )
-    stores = [read_dataset(out / WORK / f"{name}.nc", name) for name in names]
-    text = summary_of(read_dataset(out / "features.nc", "features"), *stores)
+    kinds = {"units": Units, "clusters": Clusters, "verdicts": Verdicts}
+    written = [name for step in STEPS if step.stage in stages_until(until) for name in step.outputs]
+    stores: dict[str, Any] = {
+        n: read_store(k, out / PATHS[n]) for n, k in kinds.items() if n in written
+    }
+    text = summary_of(read_features(out / PATHS["features"]), **stores)
     if until == "report":
         return f"{text}\nReport: {out / 'report' / 'index.html'}"
-    return f"{text}\nResults in {out}: {', '.join(STAGES[until])}"
+    return f"{text}\nResults in {out}: {', '.join(results_of(until))}"
 
 
 def summary_of(
-    features: xr.Dataset,
-    units: xr.Dataset | None = None,
-    clusters: xr.Dataset | None = None,
-    novelty: xr.Dataset | None = None,
+    features: Features,
+    units: Units | None = None,
+    clusters: Clusters | None = None,
+    verdicts: Verdicts | None = None,
 ) -> str:
     """What was analysed, what was found, and what to bear in mind."""
     lines = [""]
     if features.synthetic:
         lines.append("SYNTHETIC DATA: this terrain was generated, and is not a real planet.")
-    kind = f"sites of {features.size_km:g} km" if "size_km" in features.attrs else "rows"
-    lines.append(f"{features.body}: {features.sizes['site']:,} {kind}.")
+    kind = "rows" if features.source == "table" else f"sites of {features.dem.scale.size_km:g} km"
+    lines.append(f"{features.name}: {len(features):,} {kind}.")
     if clusters is not None:
-        lines.append(f"{clusters.method} with k = {clusters.k}, chosen by {clusters.chosen_by}.")
-    if novelty is not None and units is not None:
-        table = ranked(novelty_table(novelty, units))
-        lines += ["", _print(table), "", headline(table), power_statement(power_table(novelty))]
+        recipe = clusters.recipe
+        lines.append(f"{recipe.method} with k = {recipe.k}, chosen by {clusters.chosen_by}.")
+    if verdicts is not None and units is not None:
+        table = ranked(novelty_table(verdicts, units))
         lines += [
-            f"Warning on cluster {row.cluster}: {WARNINGS[key]}"
+            "",
+            _print(table),
+            "",
+            headline(table, TERRAIN),
+            power_statement(power_table(verdicts), TERRAIN),
+        ]
+        lines += [
+            f"Warning on cluster {row.cluster}: {TERRAIN.fill(WARNINGS[key])}"
             for row in table.itertuples()
             for key in row.warnings.split()
         ]
-    stores = [store for store in (features, units, clusters, novelty) if store is not None]
-    lines += [f"Note: {note}" for note in notes_of(*stores)]
+    stores = [store for store in (features, units, clusters, verdicts) if store is not None]
+    lines += [f"Note: {note}" for store in stores for note in store.notes]
     return "\n".join(lines).rstrip() + "\n"
 
 

@@ -11,7 +11,7 @@ ordinary mixture, which assigns new sites without knowing their class.
 import numpy as np
 from scipy.special import entr, xlogy
 
-from terrasift.clustering.mixture import Climber, Mixture, hard_state
+from terrasift.clustering.mixture import Mixture, MixtureFitter, hard_state
 from terrasift.clustering.starts import mixture_starts
 
 # At full guidance, complete agreement outweighs any difference of fit that real groupings show.
@@ -48,30 +48,30 @@ def fit_guided(
     structures: list[str],
     rng: np.random.Generator,
 ) -> Mixture:
-    """Climb from the plain starts, and from those of a view that stresses or hides the classes."""
+    """Ascend from the plain starts, and from those of a view that stresses or hides the classes."""
     means = np.zeros_like(x)
     for label in np.unique(classes):
         means[classes == label] = x[classes == label].mean(axis=0)
     view = means + 0.05 * (x - means) if guidance > 0 else x - means
     starts, short = mixture_starts(x, k, rng) + mixture_starts(view, k, rng), []
     for structure in structures:
-        climber = Climber(x, structure)
-        ends = (_ascend(climber, hard_state(s, k), classes, guidance, 6) for s in starts)
-        short.append((climber, *max(ends, key=lambda end: end[1])))
+        fitter = MixtureFitter(x, structure)
+        ends = (_ascend(fitter, hard_state(s, k), classes, guidance, 6) for s in starts)
+        short.append((fitter, *max(ends, key=lambda end: end[1])))
     short.sort(key=lambda end: end[0].bic(*end[1:]))
-    summits = [(c, *_ascend(c, state, classes, guidance, 100)) for c, state, _ in short[:2]]
-    climber, state, _ = min(summits, key=lambda end: end[0].bic(*end[1:]))
-    return climber.mixture(state)
+    finished = [(c, *_ascend(c, state, classes, guidance, 100)) for c, state, _ in short[:2]]
+    fitter, state, _ = min(finished, key=lambda end: end[0].bic(*end[1:]))
+    return fitter.mixture(state)
 
 
 def _ascend(
-    climber: Climber, state: np.ndarray, classes: np.ndarray, guidance: float, steps: int
+    fitter: MixtureFitter, state: np.ndarray, classes: np.ndarray, guidance: float, steps: int
 ) -> tuple[np.ndarray, float]:
     """Natural-gradient ascent: an EM step whose shares lean toward the reward, halved on a loss."""
     weight = WEIGHT_NATS * guidance
 
     def assess(state: np.ndarray) -> tuple[float, np.ndarray]:
-        shares, fit = climber.climb(state, 1, 0)
+        shares, fit = fitter.run_em(state, 1, 0)
         nmi, slope = agreement(shares, classes)
         leaning = shares * (1 + weight * (slope - (shares * slope).sum(axis=0)))
         return fit + weight * nmi, leaning

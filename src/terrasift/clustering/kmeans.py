@@ -6,7 +6,7 @@ time on its own overhead.
 
 import numpy as np
 
-from terrasift.kernels import kernel
+from terrasift.runtime.compiled import kernel
 
 MAX_STEPS = 300
 TOLERANCE = 1e-4  # Of the centres' squared shift, as a share of the features' mean variance.

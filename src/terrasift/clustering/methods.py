@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 
 from terrasift.clustering.guided import fit_guided
 from terrasift.clustering.kmeans import k_means
-from terrasift.clustering.mixture import STRUCTURES, Climber, Mixture, hard_state
+from terrasift.clustering.mixture import STRUCTURES, Mixture, MixtureFitter, hard_state
 from terrasift.clustering.starts import mixture_starts
 
 Rule = dict[str, np.ndarray]
@@ -70,20 +70,20 @@ def assign(rule: Rule, x: np.ndarray) -> np.ndarray:
 
 
 def _gmm(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
-    """Short climbs from several starts, of which the best is carried to its summit.
+    """A few EM steps from several starts, of which the best is run to convergence.
 
     With ``auto`` this is done for each structure of covariance, and BIC chooses among them.
     """
     starts, short = mixture_starts(x, recipe.k, rng), []
     for structure in recipe.structures:
-        climber = Climber(x, structure)
-        ends = (climber.climb(hard_state(labels, recipe.k), 15, 1e-3) for labels in starts)
-        short.append((climber, *max(ends, key=lambda end: end[1])))
+        fitter = MixtureFitter(x, structure)
+        ends = (fitter.run_em(hard_state(labels, recipe.k), 15, 1e-3) for labels in starts)
+        short.append((fitter, *max(ends, key=lambda end: end[1])))
     short.sort(key=lambda end: end[0].bic(*end[1:]))
     tolerance = min(1e-4, 1e-5 * (len(x) / 500) ** 2)
-    summits = [(each, *each.climb(state, 300, tolerance)) for each, state, _ in short[:2]]
-    climber, state, _ = min(summits, key=lambda end: end[0].bic(*end[1:]))
-    return asdict(climber.mixture(state))
+    finished = [(each, *each.run_em(state, 300, tolerance)) for each, state, _ in short[:2]]
+    fitter, state, _ = min(finished, key=lambda end: end[0].bic(*end[1:]))
+    return asdict(fitter.mixture(state))
 
 
 def _kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:

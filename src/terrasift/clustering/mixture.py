@@ -42,7 +42,7 @@ class Mixture:
         return float(-2 * likelihood + free * np.log(len(x)))
 
 
-class Climber:
+class MixtureFitter:
     """Expectation-maximisation on one data set, from any number of starts.
 
     A state is the responsibilities: an array of (components, rows) whose columns sum to one.
@@ -63,7 +63,7 @@ class Climber:
             [np.ones((1, len(x))), z, z[self._pairs[0]] * z[self._pairs[1]]]
         )
 
-    def climb(self, state: np.ndarray, steps: int, tolerance: float) -> tuple[np.ndarray, float]:
+    def run_em(self, state: np.ndarray, steps: int, tolerance: float) -> tuple[np.ndarray, float]:
         """Step until the mean log likelihood gains less than ``tolerance``; return both."""
         score = -np.inf
         for _ in range(steps):
@@ -80,7 +80,7 @@ class Climber:
         return state, score
 
     def bic(self, state: np.ndarray, score: float) -> float:
-        """The BIC at the end of a climb, but for a constant that all structures share."""
+        """The BIC where EM stopped, but for a constant that all structures share."""
         k, n = state.shape
         return -2 * n * score + free_parameters(self._covariance, k, self._d) * np.log(n)
 

@@ -1,9 +1,11 @@
 """From features in physical units to the space in which sites are clustered."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import xarray as xr
+
+from terrasift.terrain.feature import Feature
 
 # Added before a logarithm, as a share of the median, so that zeros stay near the other values.
 LOG_OFFSET_SHARE = 0.05
@@ -17,36 +19,38 @@ class Scaling:
     """
 
     names: list[str]
-    transforms: list[str]
+    transforms: Sequence[str]
     offset: np.ndarray
     centre: np.ndarray
     spread: np.ndarray
     fill: np.ndarray
 
-    def apply(self, features: xr.Dataset) -> np.ndarray:
+    def apply(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
         """An array of (sites, features) in float64."""
-        scaled = np.empty((features.sizes["site"], len(self.names)))
+        scaled = np.empty((len(next(iter(features.values()))), len(self.names)))
         for i, (name, transform) in enumerate(zip(self.names, self.transforms, strict=True)):
-            values = _transform(features[name].values.astype(float), transform, self.offset[i])
+            values = _transform(features[name].astype(float), transform, self.offset[i])
             scaled[:, i] = np.where(np.isnan(values), self.fill[i], values)
         return (scaled - self.centre) / self.spread
 
 
-def fit_scaling(features: xr.Dataset, use: list[str], mode: str) -> tuple[Scaling, list[str]]:
+def fit_scaling(
+    features: Mapping[str, np.ndarray], about: Mapping[str, Feature], use: Sequence[str], mode: str
+) -> tuple[Scaling, list[str]]:
     """Scale the features in ``use``, or else the default ones. Also returns notes for the reader.
 
     Constant and duplicate features are left out: they carry nothing, and make mixtures singular.
     """
-    names = use or [str(name) for name in features if features[name].attrs.get("default", 1)]
+    names = use or [name for name in features if about[name].core]
     kept: dict[str, np.ndarray] = {}
     transforms, numbers, constant, notes = [], [], [], []
     for name in names:
-        raw = features[name].values.astype(float)
+        raw = features[name].astype(float)
         known = ~np.isnan(raw)
         if not known.any() or np.ptp(raw[known]) <= 1e-12 * np.abs(raw[known]).max():
             constant.append(name)
             continue
-        transform = "none" if mode == "none" else features[name].attrs.get("transform", "none")
+        transform = "none" if mode == "none" else about[name].transform
         offset = LOG_OFFSET_SHARE * float(np.median(raw[raw > 0])) if transform == "log" else 0.0
         values = _transform(raw, transform, offset)
         mean, spread = values[known].mean(), values[known].std()

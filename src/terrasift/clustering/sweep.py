@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from terrasift.clustering.methods import Recipe, Rule, assign
-from terrasift.parallel import run_tasks
+from terrasift.runtime.workers import run_tasks
 
 MIN_SITES_PER_CLUSTER = 3
 

@@ -1,26 +1,35 @@
-"""Which files on disk an input stands for, and whether they have changed."""
+"""Which files on disk an input stands for."""
 
 import glob
+import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from xml.etree import ElementTree
 
 from terrasift.errors import InputError
+from terrasift.runtime.folder import without_results
 
 LABEL_SUFFIXES = (".lbl", ".xml")
+# GDAL lists the parts of most rasters, but not of a vector layer or of a file that is damaged.
 SIDECAR_SUFFIXES = {
     ".lbl": (".img",),
     ".xml": (".img", ".tif"),
-    ".shp": (".dbf", ".shx", ".prj", ".cpg"),
-    ".tif": (".tfw", ".prj", ".tif.aux.xml", ".tif.msk"),
+    ".shp": (".dbf", ".shx", ".cpg"),
+    ".tab": (".dat", ".map", ".id"),
+    ".mif": (".mid",),
+    ".gml": (".xsd", ".gfs"),
+    ".csv": (".csvt",),
 }
+# SQLite, and so a GeoPackage, keeps recent edits in a log.
+SIDECAR_ENDINGS = (".aux.xml", ".msk", "-wal", "-journal")
+NEVER_RASTERS = (".csv", ".txt", ".shp", ".geojson", ".json", ".tab", ".mif", ".gml", ".kml")
 # What a glob such as tiles/* sweeps up beside the tiles.
 NEVER_TILES = (".aux.xml", ".tif.xml", ".ovr", ".msk", ".tfw", ".wld", ".prj", ".hdr")
-# Formats that keep data in files of any name, which only GDAL can list.
-LINKING_SUFFIXES = (".vrt", ".lbl", ".xml", ".cub", ".img", ".bil", ".tiff", ".jp2", ".nc")
 
 
-def find_tiles(patterns: list[str]) -> list[Path]:
-    """The DEM files that paths and globs name, each once, in order."""
+def find_tiles(patterns: Iterable[str]) -> list[Path]:
+    """The DEM files that paths and globs name, each once, in order. A glob skips results."""
     found: list[Path] = []
     for pattern in patterns:
         if not (matches := _expand(Path(pattern))):
@@ -45,20 +54,16 @@ def label_for(path: Path) -> Path:
 
 
 def parts_of(path: Path) -> list[Path]:
-    """``path`` with the files that hold the rest of its data."""
-    if path.is_dir():
-        return sorted(part for part in path.iterdir() if part.is_file() and part.suffix != ".lock")
-    beside = _beside(path, SIDECAR_SUFFIXES.get(path.suffix.lower(), ()))
-    return [part for part in dict.fromkeys([path, *beside, *_linked(path)]) if part.is_file()]
+    """``path`` with every other file that a reader of it would open."""
+    parts = [path]
+    for part in parts:
+        parts += [other for other in dict.fromkeys(_read_with(part)) if other not in parts]
+    return list(filter(Path.is_file, parts))
 
 
-def stamp(paths: list[Path]) -> list[tuple[str, int, int]]:
-    """Name, size and time of every part of the inputs. A swap for an older file shows too."""
-    return [
-        (str(part), part.stat().st_size, part.stat().st_mtime_ns)
-        for path in paths
-        for part in parts_of(path)
-    ]
+def all_parts(paths: list[Path]) -> list[Path]:
+    """The parts of several inputs, each once."""
+    return list(dict.fromkeys(part for path in paths for part in parts_of(path)))
 
 
 def _expand(pattern: Path) -> list[Path]:
@@ -67,7 +72,7 @@ def _expand(pattern: Path) -> list[Path]:
     # Brackets in the name of a folder that exists are not part of the pattern.
     folder = next(parent for parent in pattern.parents if parent.exists())
     names = glob.glob(str(pattern.relative_to(folder)), root_dir=folder, recursive=True)  # noqa: PTH207
-    return [folder / name for name in sorted(names)]
+    return without_results([folder / name for name in sorted(names)])
 
 
 def _beside(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
@@ -80,13 +85,26 @@ def _beside(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return [path.with_name(name) for name in names if path.with_name(name).is_file()]
 
 
-def _linked(path: Path) -> list[Path]:
-    if path.suffix.lower() not in LINKING_SUFFIXES:
+def _read_with(path: Path) -> list[Path]:
+    if path.is_dir():
+        return sorted(part for part in path.iterdir() if part.suffix not in (".lock", ".log"))
+    suffix, endings = path.suffix.lower(), (Path(f"{path}{end}") for end in SIDECAR_ENDINGS)
+    if not path.is_file() or path.name.lower().endswith((*NEVER_TILES, *SIDECAR_ENDINGS)):
         return []
-    from terrasift.inputs.raster import open_raster
+    found = _beside(path, (".prj", *SIDECAR_SUFFIXES.get(suffix, ())))
+    # Merely opening a GeoPackage makes an empty log.
+    found += [other for other in endings if other.is_file() and other.stat().st_size]
+    return found if suffix in NEVER_RASTERS else found + _listed_by_gdal(path)
+
+
+def _listed_by_gdal(path: Path) -> list[Path]:
+    from terrasift.inputs.rasters.raster import open_raster
 
     # Whatever reads the file will say what is wrong with it.
     with suppress(InputError), open_raster(path) as dataset:
-        files = [Path(name) for name in dataset.files[1:]]
-        return [p for file in files for p in parts_of(file)] if dataset.driver == "VRT" else files
+        return [Path(os.path.normpath(name)) for name in dataset.files]
+    with suppress(ElementTree.ParseError):
+        if path.suffix.lower() == ".vrt":
+            sources = ElementTree.parse(path).iter("SrcDataSource")
+            return [(path.parent / (source.text or "").strip()).resolve() for source in sources]
     return []

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from terrasift.inputs.coordinates import directions
-from terrasift.landforms.layers import Layers
+from terrasift.landforms.measures import Layers
 from terrasift.landforms.models import fit_forest
 from terrasift.sites.grid import SiteGrid
 

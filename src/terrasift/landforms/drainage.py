@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.ndimage import label
 
-from terrasift.kernels import kernel
 from terrasift.landforms.metric import Metric
+from terrasift.runtime.compiled import kernel
 from terrasift.terrain.routing import OUTLET, route
 
 

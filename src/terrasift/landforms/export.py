@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 from rasterio.io import MemoryFile
 
-from terrasift.inputs.dem import SYNTHETIC_TAG
-from terrasift.landforms.folder import CONFIDENCE, MAP, STYLE, TABLE
+from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 from terrasift.landforms.mapping import NODATA, LandformMap
+from terrasift.report.figures.palette import channels, heat_colour
 from terrasift.report.folder import SYNTHETIC, TEMPLATES
-from terrasift.report.palette import channels, heat_colour
-from terrasift.store import write_csv
+from terrasift.stores.text_files import write_csv
 
+MAP, STYLE, TABLE, RECORD = (f"landforms.{suffix}" for suffix in ("tif", "qml", "csv", "json"))
+CONFIDENCE, PAGE = "landforms-confidence.tif", "landforms-report/index.html"
 # Doubt is what a reader looks for, so it is dark.
 CONFIDENCE_COLOURS = [heat_colour(min(0.12 + (100 - percent) / 70, 1)) for percent in range(101)]
 

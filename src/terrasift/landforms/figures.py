@@ -8,13 +8,13 @@ from scipy.ndimage import map_coordinates
 
 from terrasift.landforms.grid import positions
 from terrasift.landforms.mapping import NODATA, LandformMap
-from terrasift.report import svg
-from terrasift.report.formats import round_below, span
-from terrasift.report.graticule import graticule_of
-from terrasift.report.layers import CONTRAST, LEVEL, SHOWN_SLOPE
-from terrasift.report.palette import INK, channels
-from terrasift.report.shading import SUN_ELEVATION, hillshade, typical_slope
-from terrasift.report.views import View, views_of
+from terrasift.report.figures import svg
+from terrasift.report.figures.palette import INK, channels
+from terrasift.report.figures.shading import SUN_ELEVATION, hillshade, typical_slope
+from terrasift.report.maps.backdrop import CONTRAST, LEVEL, SHOWN_SLOPE
+from terrasift.report.maps.graticule import graticule_of
+from terrasift.report.maps.views import View, views_of
+from terrasift.report.text.formats import round_below, span
 
 PROBES = 400
 

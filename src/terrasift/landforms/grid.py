@@ -9,8 +9,8 @@ from rasterio import Affine
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import Extent, degrees_from_metres, projection
-from terrasift.inputs.mosaic import Member, Mosaic
-from terrasift.inputs.raster import ALIGNMENT_PX, Placement, crs_of
+from terrasift.inputs.rasters.mosaic import Member, Mosaic
+from terrasift.inputs.rasters.raster import ALIGNMENT_PX, Placement, crs_of
 
 # A full MOLA tile at 128 pixels a degree has 64,880,640.
 MAX_CELLS = 65_000_000

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from terrasift.landforms.layers import Layers
-from terrasift.report.palette import cluster_colour, heat_colour
+from terrasift.landforms.measures import Layers
+from terrasift.report.figures.palette import cluster_colour, heat_colour
 from terrasift.terrain.landforms import FORM_OF, FORMS
 
 DRY = ("#f7f3e3", "#e6d9a8", "#c9bd7a", "#e09a48", "#c2502e", "#5e1a2b")

@@ -1,4 +1,4 @@
-"""From a study's settings to its landform map."""
+"""From a DEM to its landform map."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,24 +9,38 @@ from threadpoolctl import threadpool_limits
 
 from terrasift.errors import InputError
 from terrasift.inputs.coordinates import Extent
-from terrasift.inputs.dem import Tile, open_tiles
 from terrasift.inputs.files import find_tiles
-from terrasift.inputs.mask import Mask
-from terrasift.inputs.mosaic import open_mosaics
+from terrasift.inputs.maps.mask import Mask
+from terrasift.inputs.rasters.dem import Tile, open_tiles
+from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.landforms import grid as grids
 from terrasift.landforms.accuracy import Accuracy, Examples, default_block_km, held_out_accuracy
 from terrasift.landforms.labels import Labels, burn, read_labels
-from terrasift.landforms.layers import Layers, compute_layers, on_strips, values_at
 from terrasift.landforms.legend import colours_by_slope, legend_of
+from terrasift.landforms.measures import Layers, compute_layers, on_strips, values_at
 from terrasift.landforms.metric import Metric, metric_of
 from terrasift.landforms.models import Model, fit_clusters, fit_forest
 from terrasift.landforms.shape import REACH_STEPS, margin_for
-from terrasift.settings import Settings
+from terrasift.runtime.options import setting
 from terrasift.sites.grid import SiteGrid
 
 NODATA = 255
 MIN_CELLS, SAMPLE_CELLS, CELLS_PER_CLASS = 100, 50_000, 5000
 Cells = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class LandformOptions:
+    """The settings that a landform map reads."""
+
+    dem: tuple[str, ...] = setting("dem")
+    dem_crs: str | None = setting("dem_crs")
+    region: tuple[float, float, float, float] | None = setting("region")
+    mask: str | None = setting("mask")
+    k: int = setting("landforms.k")
+    class_field: str = setting("landforms.class_field")
+    block_km: float | None = setting("landforms.block_km")
+    seed: int = setting("seed")
 
 
 @dataclass(frozen=True)
@@ -57,17 +71,17 @@ class LandformMap:
     notes: list[str]
 
 
-def open_inputs(settings: Settings, labels: Path | None) -> Inputs:
+def open_inputs(options: LandformOptions, labels: Path | None) -> Inputs:
     """Refuse bad input, or too large a region, before anything is computed or written."""
-    if not settings["dem"]:
+    if not options.dem:
         raise InputError("a landform map needs a DEM. Give one with --dem.")
-    tiles = open_tiles(find_tiles(settings["dem"]), settings["dem_crs"])
-    region = Extent.from_edges(*settings["region"]) if settings["region"] else None
+    tiles = open_tiles(find_tiles(options.dem), options.dem_crs)
+    region = Extent.from_edges(*options.region) if options.region else None
     with open_mosaics(tiles) as mosaics:
-        grid = grids.choose_grid(mosaics, region, settings["dem_crs"])
-    if mask := Mask(Path(settings["mask"]), grid.body) if settings["mask"] else None:
+        grid = grids.choose_grid(mosaics, region, options.dem_crs)
+    if mask := Mask(Path(options.mask), grid.body) if options.mask else None:
         mask.check_overlap([tile.placement.extent() for tile in tiles])
-    field, block_km = settings["landforms"]["class_field"], settings["landforms"]["block_km"]
+    field, block_km = options.class_field, options.block_km
     if labels and block_km and block_km < (least := _buffer_km(grid)):
         raise InputError(
             f"landforms.block_km: {block_km:g} is less than the {least:.3g} km that a cell looks "
@@ -77,9 +91,9 @@ def open_inputs(settings: Settings, labels: Path | None) -> Inputs:
     return Inputs(tiles, grid, region, mask, drawn)
 
 
-def map_landforms(inputs: Inputs, settings: Settings, cores: int) -> LandformMap:
+def map_landforms(inputs: Inputs, options: LandformOptions, cores: int) -> LandformMap:
     """Compute every cell's layers, fit a model on a sample, and apply it a strip at a time."""
-    grid, rng = inputs.grid, np.random.default_rng(settings["seed"])
+    grid, rng = inputs.grid, np.random.default_rng(options.seed)
     metric = metric_of(grid.placement, grid.body.radius_m)
     margin = margin_for(metric)
     with open_mosaics(inputs.tiles, inputs.mask) as (mosaic,):
@@ -102,12 +116,12 @@ def map_landforms(inputs: Inputs, settings: Settings, cores: int) -> LandformMap
     wider = metric_of(grids.window_of(grid.placement, *around), grid.body.radius_m)
     layers = compute_layers(heights, wider, margin, sample, cores)
 
-    accuracy, k = None, settings["landforms"]["k"]
+    accuracy, k = None, options.k
     with threadpool_limits(1):
         if names:
             examples = _examples(grid, layers, drawn, labelled)
             model = fit_forest(examples.values, examples.classes, int(rng.integers(2**31)), cores)
-            accuracy = _score(examples, grid, settings["landforms"]["block_km"], rng, cores)
+            accuracy = _score(examples, grid, options.block_km, rng, cores)
         else:
             model = fit_clusters(values_at(layers, sample), grid.pixel_m, k, rng)
     classes, confidence, area_m2 = _apply(model, layers, wanted, metric, cores)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.raster import Placement
+from terrasift.inputs.rasters.raster import Placement
 from terrasift.landforms.grid import positions
 
 PATCH_DEG = 0.25

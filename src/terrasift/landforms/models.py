@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from terrasift.clustering.methods import Recipe, assign
-from terrasift.landforms.layers import Layers, Scale
+from terrasift.landforms.measures import Layers, Scale
 
 if TYPE_CHECKING:
     from sklearn.ensemble import RandomForestClassifier

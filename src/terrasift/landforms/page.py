@@ -9,9 +9,9 @@ from terrasift.landforms import accuracy, mapping, models, wording
 from terrasift.landforms.export import CONFIDENCE_COLOURS
 from terrasift.landforms.figures import canvas_of
 from terrasift.landforms.mapping import NODATA, LandformMap
-from terrasift.report import svg
+from terrasift.report.figures import svg
+from terrasift.report.figures.palette import BARE, heat_colour
 from terrasift.report.folder import TEMPLATES, Folder
-from terrasift.report.palette import BARE, heat_colour
 
 TEMPLATE = Path(__file__).parent / "templates" / "landforms.html"
 CONFIDENCE_KEY = (100, 80, 60, 40)

@@ -7,8 +7,8 @@ measure has the same baseline in every direction and at every latitude. Each ker
 
 import numpy as np
 
-from terrasift.kernels import kernel
 from terrasift.landforms.metric import Metric
+from terrasift.runtime.compiled import kernel
 
 REACH_STEPS = 10
 # Enough for full reach to 88 degrees of latitude.

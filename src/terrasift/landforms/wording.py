@@ -2,7 +2,7 @@
 
 from terrasift.landforms.accuracy import MIN_BLOCKS
 from terrasift.landforms.mapping import LandformMap
-from terrasift.report.formats import listing, span
+from terrasift.report.text.formats import listing, span
 
 
 def share(value: float) -> str:

@@ -1,19 +1,23 @@
 """Warnings for clusters that follow the data, the map or chance, not the terrain."""
 
+from dataclasses import dataclass
+
 import numpy as np
-import xarray as xr
 from scipy.spatial import KDTree
 
+from terrasift.sites.survey import Coverage
+
+# The nouns in braces are filled in by the report, as a table has rows and classes.
 WARNINGS = {
-    "contacts": "Most of its sites lie on contacts between units, so it may be a mixture of "
-    "terrains and not a terrain.",
-    "unmapped": "Most of its sites lie on ground that the map leaves without a unit.",
-    "gaps": "Most of its sites lie beside gaps or edges of the DEM, which can distort features.",
+    "contacts": "Most of its {sites} lie on contacts between {units}, so it may be a mixture of "
+    "{terrains} and not a {terrain}.",
+    "unmapped": "Most of its {sites} lie on ground that the map leaves without a {unit}.",
+    "gaps": "Most of its {sites} lie beside gaps or edges of the DEM, which can distort features.",
     "tile": "It follows one source tile, so it may reflect how that tile was made.",
-    "resolution": "It follows the tiles of one resolution, so it may reflect that and not terrain.",
+    "resolution": "It follows the tiles of one resolution, so it may reflect that and not {terrain}.",
     "latitude": "It follows one band of latitude. That can be real, but the quality of a DEM "
     "also changes with latitude.",
-    "marginal": "It passes the test narrowly, on ground where neighbouring sites are alike. There "
+    "marginal": "It passes the test narrowly, on ground where neighbouring {sites} are alike. There "
     "a patch can pass by chance two or three times as often as its p-value says.",
 }
 CLEAR_GAP_SD = 5
@@ -21,41 +25,48 @@ PURE_SHARE = 0.95
 SECTORS = 8
 
 
+@dataclass(frozen=True)
+class Flag:
+    """The sites that have a trait, and the share of a group above which it calls for a warning."""
+
+    key: str
+    sites: np.ndarray
+    most: float = 0.5
+
+
+def map_flags(
+    codes: np.ndarray, unit_share: np.ndarray, mapped_share: np.ndarray, points: np.ndarray | None
+) -> list[Flag]:
+    """The sites that lie off the map or on its contacts. ``points`` are for a DEM's sites."""
+    mapped = np.nan_to_num(mapped_share)
+    flags = [Flag("unmapped", mapped < 0.5), Flag("contacts", unit_share < PURE_SHARE * mapped)]
+    if points is not None:
+        # Features see a site's surroundings, so a contact next door counts too.
+        around = codes[KDTree(points).query(points, min(9, len(points)))[1]]
+        flags.append(
+            Flag("contacts", ((around != codes[:, None]) & (around >= 0)).any(axis=1), 0.75)
+        )
+    return flags
+
+
 def warnings_of(
-    clusters: np.ndarray, features: xr.Dataset, units: xr.Dataset, points: np.ndarray | None
+    groups: np.ndarray, flags: list[Flag], coverage: Coverage | None, points: np.ndarray | None
 ) -> list[list[str]]:
-    """For each cluster (counted from 1), the keys of the ``WARNINGS`` that its sites call for."""
-    flags: list[tuple[str, np.ndarray, float]] = []
-    if units.sizes["unit"]:
-        mapped, codes = units["mapped_share"].fillna(0).values, units["code"].values
-        flags.append(("unmapped", mapped < 0.5, 0.5))
-        flags.append(("contacts", units["unit_share"].values < PURE_SHARE * mapped, 0.5))
-        if points is not None and "valid_share" in features.coords:
-            # Features see a site's surroundings, so a contact next door counts too.
-            around = codes[KDTree(points).query(points, min(9, len(points)))[1]]
-            flags.append(
-                ("contacts", ((around != codes[:, None]) & (around >= 0)).any(axis=1), 0.75)
-            )
-    if "valid_share" in features.coords:
-        flags.append(("gaps", features["valid_share"].values < 1, 0.5))
-        flags.append(("gaps", features["surroundings_share"].values < 0.85, 0.5))
+    """For each group (counted from 1), the keys of the ``WARNINGS`` that its sites call for."""
+    sources = {}
+    if coverage:
+        gaps = (coverage.valid_share < 1, coverage.surroundings_share < 0.85)
+        flags = flags + [Flag("gaps", sites) for sites in gaps]
+        sources = {"tile": coverage.tile, "resolution": coverage.tile_pixel_m}
     found = []
-    for number in range(1, int(clusters.max()) + 1):
-        inside = clusters == number
-        keys = {key for key, flag, most in flags if _mostly(flag, inside, most)}
-        for key, name in (("tile", "tile"), ("resolution", "tile_pixel_m")):
-            if name in features.coords and _follows_one(features[name].values, inside):
-                keys.add(key)
+    for number in range(1, int(groups.max()) + 1):
+        inside = groups == number
+        keys = {flag.key for flag in flags if _mostly(flag.sites, inside, flag.most)}
+        keys |= {key for key, source in sources.items() if _follows_one(source, inside)}
         if points is not None and _follows_band(points, inside):
             keys.add("latitude")
         found.append([key for key in WARNINGS if key in keys])
     return found
-
-
-def is_marginal(found: xr.Dataset) -> xr.DataArray:
-    """By cluster: distinct in a spatially correlated study, but with a gap that is not wide."""
-    correlated = bool(found.attrs.get("block_width"))
-    return found["distinct"] & (found["gap_sd"] < CLEAR_GAP_SD) & correlated
 
 
 def _mostly(flag: np.ndarray, inside: np.ndarray, most: float) -> bool:

@@ -1,12 +1,34 @@
 """The clusters-by-units matrix of distances, and each cluster's nearest unit."""
 
+from dataclasses import dataclass
+
 import numpy as np
-import xarray as xr
 
 from terrasift.novelty.fisher import Projections
 from terrasift.validity.external import contingency
 
 MEASURES = ("kl", "kl_reverse", "distance", "overlap", "kl_full")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The ``MEASURES`` and the ``shared`` sites, by (cluster, unit). Small groups measure NaN.
+
+    ``nearest`` is each cluster's nearest unit or -1, and ``compared`` is by unit. Where units are
+    mixtures, ``component`` is the nearest of each unit's, and ``site_component`` each site's own.
+    """
+
+    kl: np.ndarray
+    kl_reverse: np.ndarray
+    distance: np.ndarray
+    overlap: np.ndarray
+    kl_full: np.ndarray
+    shared: np.ndarray
+    sites: np.ndarray
+    nearest: np.ndarray
+    compared: np.ndarray
+    component: np.ndarray | None = None
+    site_component: np.ndarray | None = None
 
 
 def smallest_group(features: int, setting: int | None) -> int:
@@ -33,8 +55,8 @@ def compare(
     unit_count: int,
     least: int,
     most: int | None,
-) -> xr.Dataset:
-    """Distances and shared sites by (cluster, unit). Distances of small groups are NaN.
+) -> Comparison:
+    """Every cluster against every unit of ``least`` sites, or the ``most`` largest of those.
 
     ``clusters`` count from 1. ``codes`` index the legend, and are -1 for a site with no unit.
     """
@@ -49,17 +71,8 @@ def compare(
         for name, values in measures.items():
             values[:, kept] = np.where(sizes[:, None] >= least, getattr(projections, name), np.nan)
         nearest = np.where(sizes >= least, kept[projections.distance.argmin(axis=1)], -1)
-    return xr.Dataset(
-        {
-            **{name: (("cluster", "unit"), values) for name, values in measures.items()},
-            "shared": (("cluster", "unit"), shared),
-            "sites": ("cluster", sizes),
-            "nearest": ("cluster", nearest),
-            "compared": ("unit", np.isin(np.arange(unit_count), kept)),
-        },
-        {"cluster": np.arange(1, k + 1)},
-        {"smallest_group": least},
-    )
+    compared = np.isin(np.arange(unit_count), kept)
+    return Comparison(**measures, shared=shared, sites=sizes, nearest=nearest, compared=compared)
 
 
 def contrasts(

@@ -4,14 +4,15 @@ A cluster that lies between two of a unit's modes has the unit's own mean, so th
 axis is noise. Axes are therefore taken between the cluster and each component.
 """
 
+from dataclasses import replace
+
 import numpy as np
-import xarray as xr
 from scipy.special import ndtri
 
 from terrasift.clustering.methods import Recipe, assign
 from terrasift.clustering.mixture import Mixture
 from terrasift.clustering.sweep import numbers_by_size
-from terrasift.novelty.comparison import renumber
+from terrasift.novelty.comparison import MEASURES, Comparison, renumber
 from terrasift.novelty.fisher import VARIANCE_FLOOR, Projections, deal_folds
 
 MAX_COMPONENTS = 4
@@ -52,12 +53,12 @@ def from_mixture(
 
 
 def compare_mixtures(
-    found: xr.Dataset,
+    found: Comparison,
     x: np.ndarray,
     clusters: np.ndarray,
     codes: np.ndarray,
     components: np.ndarray,
-) -> xr.Dataset:
+) -> Comparison:
     """The matrix of ``comparison.compare``, measured again with these components.
 
     A projection can only lose divergence, so ``kl`` is the largest over the components' axes.
@@ -65,13 +66,14 @@ def compare_mixtures(
     also holds other terrain must not count against a cluster that resembles one kind.
     """
     parts, unit_of = part_labels(codes, components)
-    shape, weights = (found.sizes["cluster"], len(unit_of)), np.bincount(parts[parts >= 0])
+    shape, weights = (len(found.sites), len(unit_of)), np.bincount(parts[parts >= 0])
     folds = deal_folds(clusters - 1, np.where(parts >= 0, codes, -1))
     axes = Projections(x, clusters - 1, parts, shape, folds)
     rows_of = [np.flatnonzero(parts == part) for part in range(len(unit_of))]
     distance, reverse, full = axes.distance, axes.kl_reverse, axes.kl_full
-    found = found.copy(deep=True).assign(component=xr.zeros_like(found["shared"]))
-    for i, unit in zip(*np.nonzero(found["distance"].notnull().values), strict=True):
+    again = {name: getattr(found, name).copy() for name in MEASURES}
+    again["component"] = np.zeros_like(found.shared)
+    for i, unit in zip(*np.nonzero(~np.isnan(found.distance)), strict=True):
         own, seen = np.flatnonzero(unit_of == unit), []
         i = int(i)
         for part in own.tolist():
@@ -86,9 +88,7 @@ def compare_mixtures(
         measures = {"kl": kl, "overlap": overlap, "component": like - own[0] + 1}
         measures |= {"kl_reverse": reverse[i, like], "kl_full": full[i, like]}
         for name, value in (measures | {"distance": (kl + reverse[i, like]) / 2}).items():
-            found[name].values[i, unit] = value
-    nearest = found["distance"].fillna(np.inf).values.argmin(axis=1)
-    return found.assign(
-        nearest=("cluster", np.where(found["nearest"] >= 0, nearest, -1)),
-        site_component=("site", components),
-    )
+            again[name][i, unit] = value
+    nearest = np.nan_to_num(again["distance"], nan=np.inf).argmin(axis=1)
+    nearest = np.where(found.nearest >= 0, nearest, -1)
+    return replace(found, **again, nearest=nearest, site_component=components)

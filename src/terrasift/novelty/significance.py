@@ -5,22 +5,24 @@ import numpy as np
 from terrasift.clustering.methods import Recipe
 from terrasift.novelty.comparison import renumber
 from terrasift.novelty.fisher import Projections, deal_folds
+from terrasift.novelty.judged_sites import JudgedSites
 from terrasift.novelty.separation import MIN_STATISTIC
-from terrasift.novelty.trial import Trial
 
 INTERVAL_RESAMPLES = 200
 NOISE_DRAWS = 40
 MIN_RESAMPLED_SITES = 10
 
 
-def null_replicate(trial: Trial, recipe: Recipe, kind: str, rng: np.random.Generator) -> np.ndarray:
+def null_replicate(
+    judged: JudgedSites, recipe: Recipe, kind: str, rng: np.random.Generator
+) -> np.ndarray:
     """On one null planet: the largest statistic of a cluster that lies on units, and of any.
 
     Ground without a unit is drawn as a group of its own, which may be far from every unit. It
     must not raise the bar for clusters on mapped ground.
     """
-    labels, found = trial.recluster(trial.null.draw(kind, rng), recipe, rng)
-    parts = (found[trial.on_units(labels)], found)
+    labels, found = judged.recluster(judged.null.draw(kind, rng), recipe, rng)
+    parts = (found[judged.on_units(labels)], found)
     return np.array([np.fmax.reduce(part, initial=MIN_STATISTIC) for part in parts])
 
 
@@ -36,17 +38,19 @@ def critical_values(maxima: np.ndarray, level: float) -> np.ndarray:
     return np.sort(maxima, axis=1)[:, -rank].max(axis=0) if rank else np.full(2, np.inf)
 
 
-def resampled_distances(trial: Trial, nearest: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def resampled_distances(
+    judged: JudgedSites, nearest: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     """Each cluster's distance from its ``nearest`` unit, on resampled blocks, without a refit."""
-    folds, found = deal_folds(trial.clusters, trial.units), []
+    folds, found = deal_folds(judged.clusters, judged.units), []
     for _ in range(INTERVAL_RESAMPLES):
-        rows = trial.blocks.resample(rng)
+        rows = judged.blocks.resample(rng)
         distances = _to_nearest(
-            trial.x[rows], trial.clusters[rows], trial.units[rows], folds[rows], nearest
+            judged.x[rows], judged.clusters[rows], judged.units[rows], folds[rows], nearest
         )
         present = np.unique(rows)
-        in_cluster = np.bincount(trial.clusters[present], minlength=len(nearest))
-        in_unit = (trial.units[present, None] == nearest).sum(axis=0)
+        in_cluster = np.bincount(judged.clusters[present], minlength=len(nearest))
+        in_unit = (judged.units[present, None] == nearest).sum(axis=0)
         found.append(
             np.where(np.minimum(in_cluster, in_unit) >= MIN_RESAMPLED_SITES, distances, np.nan)
         )
@@ -63,11 +67,11 @@ def interval(distance: float, resampled: np.ndarray) -> tuple[float, float]:
     return float(np.maximum(low + shift, 0) ** 2), float((high + shift) ** 2)
 
 
-def noise_floors(trial: Trial, nearest: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def noise_floors(judged: JudgedSites, nearest: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The distance that these same sites stay under, 19 times in 20, if all terrain is alike."""
-    folds = deal_folds(trial.clusters, trial.units)
+    folds = deal_folds(judged.clusters, judged.units)
     draws = [
-        _to_nearest(trial.null.field.draw(rng), trial.clusters, trial.units, folds, nearest)
+        _to_nearest(judged.null.field.draw(rng), judged.clusters, judged.units, folds, nearest)
         for _ in range(NOISE_DRAWS)
     ]
     return np.quantile(draws, 0.95, axis=0)

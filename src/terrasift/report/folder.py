@@ -7,9 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from terrasift.report import formats, palette, svg
-from terrasift.results import REPORT_FILES
+from terrasift.report.figures import palette, svg
+from terrasift.report.text import formats
 
+REPORT_FILES = "terrasift-files"
 SYNTHETIC = "Synthetic data: generated terrain, not a real planet."
 TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined

@@ -7,7 +7,7 @@ or batched, and a gap spoils only its own edge.
 
 import numpy as np
 
-from terrasift.kernels import kernel
+from terrasift.runtime.compiled import kernel
 
 REACH_PX = 3
 

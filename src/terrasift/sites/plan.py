@@ -1,17 +1,15 @@
 """Which sites a study has, and the batches in which their features are computed."""
 
-import json
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import Extent
-from terrasift.inputs.dem import Tile
+from terrasift.inputs.rasters.dem import Tile
+from terrasift.inputs.tables.places import Places
 from terrasift.sites.grid import SiteGrid
-from terrasift.sites.places import Places
 from terrasift.sites.window import Window
 
 TARGET_PIXELS = 24
@@ -80,19 +78,6 @@ class Plan:
         """Every site over the DEM, in order."""
         return np.sort(np.concatenate([batch.sites for batch in self.batches.values()]))
 
-    def write(self, path: Path) -> None:
-        """Store the plan as JSON."""
-        path.write_text(json.dumps(asdict(self)), encoding="utf-8")
-
-    @classmethod
-    def read(cls, path: Path) -> "Plan":
-        """Load what ``write`` stored."""
-        stored = json.loads(path.read_text(encoding="utf-8"))
-        layout = Layout(**stored["layout"] | {"body": Body(**stored["layout"]["body"])})
-        batches = {name: Batch(**batch) for name, batch in stored["batches"].items()}
-        places = Places(**stored["places"]) if stored.get("places") else None
-        return cls(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places)
-
 
 def default_size_km(pixel_m: float) -> float:
     """The round number nearest to 24 pixels."""
@@ -101,17 +86,15 @@ def default_size_km(pixel_m: float) -> float:
     return float(f"{sizes[np.abs(np.log(sizes / exact)).argmin()]:.2g}")
 
 
-def choose_layout(
-    tiles: list[Tile], size_km: float | None, earlier: Layout | None = None
-) -> Layout:
-    """Sites of the given size, or else of the study's ``earlier`` size, or else the default.
+def choose_layout(tiles: list[Tile], size_km: float | None) -> Layout:
+    """Sites of the given size, or else of the default.
 
     Cells are as wide as the coarsest tile's pixels, so that no tile looks rougher than the rest
     for being finer.
     """
     coarsest, finest = (pick(tiles, key=lambda tile: tile.pixel_m) for pick in (max, min))
     body, suggested = tiles[0].body, default_size_km(coarsest.pixel_m)
-    size_km = float(size_km or (earlier.size_km if earlier else suggested))
+    size_km = float(size_km or suggested)
     if 1000 * size_km < MIN_PIXELS * coarsest.pixel_m:
         raise InputError(
             f"{coarsest.path}: sites of {size_km:g} km are too small for its "
@@ -123,8 +106,6 @@ def choose_layout(
             f"{finest.path}: sites of {size_km:g} km span more than {MAX_PIXELS:,} of its pixels. "
             "Lower sites.size_km, or coarsen this tile with gdalwarp -r average."
         )
-    if earlier and earlier.size_km == size_km:
-        return earlier
     cells = round(1000 * size_km / coarsest.pixel_m)
     return Layout(body, size_km, min(max(cells, MIN_CELLS), MAX_CELLS))
 

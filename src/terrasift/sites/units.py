@@ -1,12 +1,8 @@
 """The mapped unit of each site."""
 
-import json
-
 import numpy as np
-import xarray as xr
 
-from terrasift.inputs.geology import GeologicMap
-from terrasift.inputs.legend import Unit
+from terrasift.inputs.maps.geology import GeologicMap
 from terrasift.sites.grid import SiteGrid
 from terrasift.sites.plan import Plan
 
@@ -15,10 +11,13 @@ POINTS_PER_SITE = 233  # A Fibonacci number, for which the lattice of points is 
 SITES_PER_PASS = 1024
 
 
-def assign_units(
+def units_of_sites(
     geology: GeologicMap, grid: SiteGrid | Plan, sites: np.ndarray, min_share: float
-) -> xr.Dataset:
-    """Give each site the unit that covers most of its area, if that is ``min_share`` or more."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The unit that covers most of each site, if that is ``min_share`` or more, or ``NO_UNIT``.
+
+    Also the share that it covers, and that all units do.
+    """
     found = []
     for start in range(0, len(sites), SITES_PER_PASS):
         points = grid.sample_points(sites[start : start + SITES_PER_PASS], POINTS_PER_SITE)
@@ -30,20 +29,4 @@ def assign_units(
     if not total.any():
         raise geology.no_overlap()
     share = most / POINTS_PER_SITE
-    note = geology.source.note
-    return (
-        unit_table(geology.units, np.where(share >= min_share, unit, NO_UNIT))
-        .assign(unit_share=("site", share), mapped_share=("site", total / POINTS_PER_SITE))
-        .assign_attrs(notes=json.dumps([f"{geology.path.name}: {note}"] if note else []))
-    )
-
-
-def unit_table(units: list[Unit], codes: np.ndarray) -> xr.Dataset:
-    """Units in legend order, and each site's index among them or ``NO_UNIT``."""
-    share = np.where(codes == NO_UNIT, np.nan, 1.0)
-    legend = {
-        name: ("unit", np.array([getattr(unit, name) for unit in units], dtype=str))
-        for name in ("symbol", "description", "colour")
-    }
-    by_site = {"code": codes, "unit_share": share, "mapped_share": share}
-    return xr.Dataset(legend | {name: ("site", values) for name, values in by_site.items()})
+    return np.where(share >= min_share, unit, NO_UNIT), share, total / POINTS_PER_SITE

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from terrasift.inputs.mosaic import Mosaic
+from terrasift.inputs.rasters.mosaic import Mosaic
 from terrasift.sites.grid import lattice
 from terrasift.sites.interpolation import REACH_PX, interpolate
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terrasift.kernels import kernel
+from terrasift.runtime.compiled import kernel
 from terrasift.terrain.feature import Feature
 from terrasift.terrain.statistics import ratio
 from terrasift.terrain.surface import Sites

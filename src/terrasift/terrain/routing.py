@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.kernels import kernel
+from terrasift.runtime.compiled import kernel
 
 OUTLET = -1
 

@@ -1,6 +1,6 @@
 """Internal indexes: how good a partition is, judged from the features alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -98,7 +98,7 @@ INDEXES = {
 }
 
 
-def index_names(options: list[str]) -> list[str]:
+def index_names(options: Sequence[str]) -> list[str]:
     """The indexes of one partition that are always computed, and those that ``options`` add."""
     return [
         name for name, index in INDEXES.items() if index.compute and index.option in ["", *options]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.kernels import kernel
+from terrasift.runtime.compiled import kernel
 
 MAX_CELLS = 250
 

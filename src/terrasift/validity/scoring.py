@@ -1,13 +1,14 @@
 """The internal indexes of every partition of a sweep, as one table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from terrasift.clustering.guided import guided_bic
 from terrasift.clustering.mixture import Mixture
 from terrasift.clustering.sweep import Partition
-from terrasift.parallel import run_tasks
-from terrasift.settings import Settings
+from terrasift.runtime.workers import run_tasks
 from terrasift.validity.choice import with_sd
 from terrasift.validity.gap import gap
 from terrasift.validity.grouping import MAX_EXACT_SITES
@@ -18,12 +19,12 @@ from terrasift.validity.pairs import sharing_a_pass
 def score_sweep(
     x: np.ndarray,
     partitions: list[Partition],
-    settings: Settings,
+    extra: Sequence[str],
+    seed: int,
     cores: int,
     classes: np.ndarray | None = None,
 ) -> pd.DataFrame:
-    """Rows of method, k, index and value."""
-    extra, seed = settings["clustering"]["indexes"], settings["seed"]
+    """Rows of method, k, index and value. ``extra`` are the costly indexes to add."""
     runs = [[i] for i in range(len(partitions))]
     if 0 < len(x) <= MAX_EXACT_SITES:
         runs = sharing_a_pass([partition.labels for partition in partitions])
@@ -35,7 +36,7 @@ def score_sweep(
 def _score(
     x: np.ndarray,
     partitions: list[Partition],
-    extra: list[str],
+    extra: Sequence[str],
     seed: int,
     classes: np.ndarray | None,
 ) -> list[tuple[str, int, str, float]]:

@@ -10,8 +10,8 @@ import rasterio
 from rasterio.features import shapes
 from shapely.geometry import shape
 
-from terrasift.inputs.dem import SYNTHETIC_TAG
 from terrasift.inputs.demo.planet import BODY, UNITS, Planet
+from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 
 
 def write_planet(planet: Planet, dem: Path, geology: Path, legend: Path, unmapped: Path) -> None:

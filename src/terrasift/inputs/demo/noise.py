@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from terrasift.kernels import kernel
+from terrasift.runtime.compiled import kernel
 
 LATTICE = 64
 

@@ -1,0 +1,58 @@
+"""The public Python interface."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from terrasift.settings import load
+from terrasift.stages.assess_table import assess_table
+from terrasift.stores import tables
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The tables of the same names that a run writes, and what the reader should be told."""
+
+    novelty: pd.DataFrame
+    distances: pd.DataFrame
+    indexes: pd.DataFrame
+    sites: pd.DataFrame
+    notes: list[str]
+
+
+def assess(
+    table: pd.DataFrame | str | os.PathLike[str],
+    *,
+    classes: str | None = None,
+    clusters: str | None = None,
+    features: Sequence[str] = (),
+    out: str | os.PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    cores: int = 1,
+) -> Assessment:
+    """Cluster the rows of a table, and give each cluster a verdict against the classes.
+
+    ``table`` is a data frame or the path of a CSV file. ``classes`` names its column of known
+    classes, and ``clusters`` a column that holds a partition to score in place of clustering.
+    ``features`` default to the other columns of numbers; ``lon`` and ``lat`` are positions and
+    ``site`` is a name. ``settings`` are by dotted key, such as ``{"clustering.k": [2, 3]}``.
+    With ``out``, the tables and the report are written to that folder.
+
+    Raises ``InputError`` for a table or setting that cannot be used.
+    """
+    overrides = [*(settings or {}).items(), *([("out", Path(out))] if out else [])]
+    options = load(overrides=overrides, source="settings")
+    found = assess_table(
+        table, classes, clusters, list(features), options, cores, write=out is not None
+    )
+    return Assessment(
+        tables.novelty_table(found.verdicts, found.units),
+        tables.distances_table(found.verdicts, found.units),
+        tables.indexes_table(found.clusters, found.units),
+        tables.sites_table(found.features, found.units, found.clusters),
+        found.notes,
+    )

@@ -1,0 +1,1 @@
+"""Reading geologic maps, legends and masks."""

@@ -1,0 +1,224 @@
+"""Opening a raster, and where its pixels lie on the body."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from pyproj import CRS
+from rasterio import Affine
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from terrasift.errors import InputError
+from terrasift.inputs.coordinates import (
+    Extent,
+    checked_crs,
+    degrees_from_metres,
+    extent_of_points,
+    is_cylindrical,
+    is_earth_default,
+    projection,
+)
+from terrasift.inputs.rasters import pds
+
+# Labels round their pixel sizes. Grids that agree within this share of a pixel are one grid.
+ALIGNMENT_PX = 0.05
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A north-up pixel grid, in degrees unless ``projected`` holds a projection's WKT.
+
+    ``south_first`` says that the file stores its rows the other way up.
+    """
+
+    projected: str
+    left: float
+    top: float
+    step_x: float
+    step_y: float
+    width: int
+    height: int
+    south_first: bool = False
+
+    def pixels(self, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Row and column of each point; pixel centres are whole numbers."""
+        if self.projected:
+            x, y = projection(self.projected)(lon, lat)
+        else:
+            middle = self.left + self.width * self.step_x / 2
+            x, y = (lon - middle + 180) % 360 - 180 + middle, lat
+        return (self.top - y) / self.step_y - 0.5, (x - self.left) / self.step_x - 0.5
+
+    def cells_at(
+        self, lon: np.ndarray, lat: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Which points lie on the grid, and the row and column of the pixel under those that do."""
+        row, column = (np.floor(axis + 0.5) for axis in self.pixels(lon, lat))
+        inside = (row >= 0) & (row < self.height) & (column >= 0) & (column < self.width)
+        return inside, row[inside].astype(int), column[inside].astype(int)
+
+    def centres(self, rows: range, columns: range) -> tuple[np.ndarray, np.ndarray]:
+        """Longitude and latitude of a window's pixels."""
+        x, y = np.meshgrid(
+            self.left + (np.array(columns) + 0.5) * self.step_x,
+            self.top - (np.array(rows) + 0.5) * self.step_y,
+        )
+        return projection(self.projected)(x, y, inverse=True) if self.projected else (x, y)
+
+    def extent(self) -> Extent:
+        """The box in degrees that holds the grid."""
+        right, bottom = self.left + self.width * self.step_x, self.top - self.height * self.step_y
+        if not self.projected:
+            return Extent(
+                self.left, max(bottom, -90), min(right, self.left + 360), min(self.top, 90)
+            )
+        x, y = np.meshgrid(np.linspace(self.left, right, 257), np.linspace(bottom, self.top, 257))
+        lon, lat = projection(self.projected)(x, y, inverse=True)
+        on_body = np.isfinite(lon) & (np.abs(lat) <= 90)
+        box = extent_of_points(lon[on_body], lat[on_body])
+        row, column = self.pixels(np.full(2, (box.west + box.east) / 2), np.array([-90.0, 90.0]))
+        south_pole, north_pole = (np.abs(row + 0.5 - self.height / 2) <= self.height / 2 + 0.5) & (
+            np.abs(column + 0.5 - self.width / 2) <= self.width / 2 + 0.5
+        )
+        whole = south_pole or north_pole or box.east - box.west > 355
+        return Extent(
+            0 if whole else box.west,
+            -90 if south_pole else box.south,
+            360 if whole else box.east,
+            90 if north_pole else box.north,
+        )
+
+    def pixel_m(self, radius_m: float) -> float:
+        """The north-south size of a pixel."""
+        if not self.projected:
+            return float(np.radians(self.step_y) * radius_m)
+        return self.step_y * projection(self.projected).crs.axis_info[0].unit_conversion_factor
+
+
+def open_raster(path: Path) -> DatasetReader:
+    """Open a raster, or say why it does not open."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file. Check the path.")
+    try:
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            return rasterio.open(path)
+    except RasterioError as error:
+        raise InputError(
+            f"{path}: cannot be read as a raster ({error}). Give a whole GeoTIFF, "
+            "or a PDS label with its image beside it."
+        ) from error
+
+
+def read_window(
+    dataset: DatasetReader,
+    placement: Placement,
+    rows: range,
+    columns: range,
+    shape: tuple[int, int] | None = None,
+) -> np.ma.MaskedArray:
+    """Stored values, north up, with every declared kind of nodata masked."""
+    if not placement.south_first:
+        return read_stored(dataset, rows, columns, shape)
+    flipped = range(placement.height - rows.stop, placement.height - rows.start)
+    return read_stored(dataset, flipped, columns, shape)[::-1]
+
+
+def read_stored(
+    dataset: DatasetReader, rows: range, columns: range, shape: tuple[int, int] | None = None
+) -> np.ma.MaskedArray:
+    """As ``read_window``, but with rows in the file's own order."""
+    window = Window(columns.start, rows.start, len(columns), len(rows))
+    try:
+        return dataset.read(1, window=window, masked=True, out_shape=shape)
+    except RasterioError as error:
+        raise InputError(
+            f"{dataset.name}: its data are truncated or damaged ({error.__cause__ or error}). "
+            "Download or export it again."
+        ) from error
+
+
+def crs_of(
+    dataset: DatasetReader, assumed: CRS | None = None, fix: str = "gdal_edit -a_srs"
+) -> CRS:
+    """The raster's coordinate system, or ``assumed`` if it has none or only Earth's default."""
+    path = Path(dataset.name)
+    if dataset.transform.is_identity:
+        raise InputError(
+            f"{path}: has no georeferencing. Give its label or world file beside it, or set its "
+            f"corners with gdal_edit -a_ullr and its coordinate system with {fix}."
+        )
+    stated = CRS(dataset.crs.to_wkt()) if dataset.crs else None
+    crs = assumed if assumed and (stated is None or is_earth_default(stated)) else stated
+    if crs is None:
+        raise InputError(
+            f"{path}: has no coordinate system. Supply one with {fix}, "
+            "such as IAU_2015:49900 for degrees on Mars."
+        )
+    return checked_crs(crs, path)
+
+
+def place(dataset: DatasetReader, crs: CRS) -> Placement:
+    """Where the raster lies. Every cylindrical grid is restated in degrees."""
+    path, width, height = dataset.name, dataset.width, dataset.height
+    transform, projected = _transform(dataset, crs)
+    if transform.b or transform.d or transform.a < 0:
+        raise InputError(
+            f"{path}: its grid is rotated or mirrored. Warp it north-up with gdalwarp."
+        )
+    left, step_x, step_y = transform.c, transform.a, abs(transform.e)
+    top = max(transform.f, transform.f + height * transform.e)
+    if not projected:
+        step_x, step_y = _exact_step(step_x, width), _exact_step(step_y, height)
+        left, top = _exact_edge(left, step_x), _exact_edge(top, step_y)
+        reach = max(top, height * step_y - top)
+        if reach > 90 + 0.6 * step_y:
+            raise InputError(
+                f"{path}: its grid reaches latitude {reach:.6g}, past the pole, so it is "
+                "misplaced. If it was converted from a PDS3 label, give that label instead."
+            )
+    return Placement(projected, left, top, step_x, step_y, width, height, transform.e > 0)
+
+
+def _transform(dataset: DatasetReader, crs: CRS) -> tuple[Affine, str]:
+    transform, label = dataset.transform, pds.label_of(dataset)
+    if convention := pds.foreign_convention(label):
+        raise InputError(
+            f"{dataset.name}: its {convention}. "
+            "Convert it to east-positive, planetocentric coordinates, as with ISIS's map2map."
+        )
+    if crs.coordinate_operation is None or not crs.is_projected:
+        return transform, ""
+    west, south, east, north = dataset.bounds
+    if np.allclose([east - west, abs(north), abs(south)], [360, 90, 90], atol=1):
+        raise InputError(
+            f"{dataset.name}: its corners are in degrees, but its coordinate system is projected. "
+            "Give it one in degrees, such as IAU_2015:49900 for Mars, with gdal_edit -a_srs."
+        )
+    if is_cylindrical(crs):
+        from_limits = pds.degrees_from_limits(label, dataset.width, dataset.height)
+        if from_limits is not None:
+            return from_limits, ""
+    if pds.lacks_offsets(label):
+        if "Polar Stereographic" not in crs.coordinate_operation.method_name:
+            raise InputError(
+                f"{dataset.name}: its label has no projection offsets. Use a PDS4 label or GeoTIFF."
+            )
+        half_x, half_y = transform.a * dataset.width / 2, transform.e * dataset.height / 2
+        transform = Affine(transform.a, 0, -half_x, 0, transform.e, -half_y)
+    if is_cylindrical(crs):
+        return degrees_from_metres(crs) @ transform, ""
+    return transform, crs.to_wkt()
+
+
+def _exact_step(step: float, count: int) -> float:
+    exact = 360 / max(round(360 / step), 1)
+    return exact if abs(exact - step) * count < ALIGNMENT_PX * step else float(step)
+
+
+def _exact_edge(edge: float, step: float) -> float:
+    exact = round(2 * edge / step) * step / 2
+    return exact if abs(exact - edge) < 0.001 * step else float(edge)

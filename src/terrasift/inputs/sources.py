@@ -1,0 +1,43 @@
+"""The files that a study reads, apart from its DEM tiles."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from terrasift.errors import InputError
+from terrasift.runtime.options import value_of
+from terrasift.settings import Settings
+
+INPUT_KEYS = ("geology.path", "geology.legend", "mask", "names", "sites.path", "clustering.model")
+DEMO = {
+    "dem": "demo/synthetic_dem.tif",
+    "geology": "demo/synthetic_map.gpkg",
+    "legend": "demo/synthetic_legend.csv",
+    "unmapped": "demo/synthetic_unmapped_terrain.gpkg",
+}
+
+
+def with_preset(settings: Settings) -> Settings:
+    """The settings, pointed at their preset's files, which are downloaded if need be."""
+    if not settings["preset"] or all(
+        [settings["dem"], settings["geology"]["path"], settings["names"]]
+    ):
+        return settings
+    from terrasift.inputs.presets.mars import fill_in
+
+    return fill_in(settings)
+
+
+def with_demo(settings: Settings) -> Settings:
+    """The settings, pointed at the demo planet if they name no DEM."""
+    if settings["dem"]:
+        return settings
+    if settings["geology"]["path"]:
+        raise InputError(f"{settings['geology']['path']}: a map needs a DEM. Give one with --dem.")
+    paths = {name: str(Path(settings["out"], path)) for name, path in DEMO.items()}
+    geology = settings["geology"] | {"path": paths["geology"], "legend": paths["legend"]}
+    return settings | {"dem": [paths["dem"]], "geology": geology}
+
+
+def other_inputs(settings: Settings, keys: Iterable[str] = INPUT_KEYS) -> list[Path]:
+    """The files that a study names under these dotted keys: by default, all but its DEM."""
+    return [Path(path) for key in keys if (path := value_of(settings, key))]

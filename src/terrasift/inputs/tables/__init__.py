@@ -1,0 +1,1 @@
+"""Reading tables: of features, places and names."""

@@ -1,0 +1,80 @@
+"""Named features, so that a report can say where things are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from terrasift.errors import InputError
+from terrasift.inputs.tables.delimited import Table, read_table, table_of
+
+
+@dataclass(frozen=True)
+class Names:
+    """Each feature's name, centre (0..360 E) and diameter, which is 0 where none is given."""
+
+    name: np.ndarray
+    lon: np.ndarray
+    lat: np.ndarray
+    diameter_km: np.ndarray
+
+
+def read_names(path: Path, body: str = "") -> Names:
+    """Read a CSV file, or the IAU gazetteer's point layer, zipped or not.
+
+    If the table says which body each name is on, only the names on ``body`` are kept.
+    """
+    if not path.exists():
+        raise InputError(f"{path}: no such file. Check the setting names.")
+    table = _read_layer(path) if path.suffix.lower() in (".zip", ".shp") else read_table(path)
+    if body and (target := table.find("target")):
+        here = table.cells[target].str.casefold().isin([body.casefold(), ""])
+        if not here.any():
+            raise InputError(
+                f"{path}: names features on {table.cells[target].iloc[0]}, but the DEM is on "
+                f"{body}. Give the names of that body."
+            )
+        table = Table(path, table.cells[here])
+    system = table.find("coordinate_system")
+    if system and table.cells[system].str.contains("west", case=False).any():
+        raise InputError(
+            f"{path}: its longitudes are west-positive. Export it as planetocentric, +East."
+        )
+    name = table.find("feature_name") or table.require("name", "the features' names")
+    table = Table(path, table.cells[table.cells[name] != ""])
+    if table.cells.empty:
+        raise InputError(f"{path}: its column '{name}' is empty. Give each feature a name.")
+    lon, lat = (
+        table.numbers(
+            table.find(full, f"center_{full}", f"center_{short}")
+            or table.require(short, f"each feature's {full}")
+        )
+        for short, full in (("lon", "longitude"), ("lat", "latitude"))
+    )
+    sized = table.find("diameter", "diameter_km")
+    diameter_km = np.nan_to_num(table.numbers(sized)) if sized else np.zeros(len(lon))
+    if (bad := ~((np.abs(lat) <= 90) & (np.abs(lon) <= 360) & (diameter_km >= 0))).any():
+        raise InputError(
+            f"{path}: '{table.cells[name][bad].iloc[0]}' on line {table.cells.index[bad][0]} has "
+            "no valid position or size. Give degrees east and north, and a diameter in km."
+        )
+    return Names(table.cells[name].to_numpy(object), lon % 360, lat, diameter_km)
+
+
+def _read_layer(path: Path) -> Table:
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    try:
+        # The gazetteer's archives also hold a layer of outlines.
+        layers = sorted(pyogrio.list_layers(path), key=lambda layer: "Point" not in str(layer[1]))
+        frame = pyogrio.read_dataframe(path, layer=layers[0][0], read_geometry=False)
+    except (DataSourceError, DataLayerError, IndexError) as error:
+        raise InputError(
+            f"{path}: cannot be read as a shapefile ({error}). Download it again, or give a CSV."
+        ) from error
+    if frame.empty:
+        raise InputError(f"{path}: has no features. Give a layer of named points.")
+    table = table_of(frame)
+    return Table(path, pd.DataFrame({name: table.text(name) for name in table.cells}))

@@ -1,0 +1,142 @@
+"""A user's own table of features, as the stores that a DEM and a map would have given."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from terrasift.errors import InputError
+from terrasift.inputs.tables.delimited import Table
+from terrasift.stores.features import Features
+from terrasift.terrain.feature import Feature
+
+MIN_ROWS, MAX_ROWS, MAX_FEATURES, MAX_CLASSES, MAX_CLUSTERS = 10, 2_000_000, 64, 1000, 50
+FILL_VALUES = (-999, -9999, -32768)
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The rows' features, and their class and given cluster as text, which may be empty."""
+
+    features: Features
+    classes: pd.Series | None
+    clusters: pd.Series | None
+
+
+def read_samples(
+    table: Table, classes: str | None, clusters: str | None, names: Sequence[str]
+) -> Samples:
+    """Features are the columns in ``names``, or else all other columns of numbers."""
+    if not MIN_ROWS <= len(table.cells) <= MAX_ROWS:
+        raise InputError(
+            f"{table.path}: has {len(table.cells):,} rows. Give from {MIN_ROWS} to {MAX_ROWS:,}."
+        )
+    by_class = _groups(table, classes, "classes", MAX_CLASSES)
+    by_cluster = _groups(table, clusters, "clusters", MAX_CLUSTERS)
+    if by_cluster is not None and (by_cluster == "").any():
+        raise InputError(
+            f"{table.path}: line {(by_cluster == '').idxmax()} has no cluster. "
+            "Give every row one, or remove the row."
+        )
+    site, lon, lat = (
+        table.find("site"),
+        table.find("lon", "longitude"),
+        table.find("lat", "latitude"),
+    )
+    taken = {
+        site,
+        lon,
+        lat,
+        *(column.name for column in (by_class, by_cluster) if column is not None),
+    }
+    others = [name for name in table.cells if name not in taken]
+    used = [table.require(name, "a feature") for name in names] or list(
+        filter(table.holds_numbers, others)
+    )
+    if clash := [name for name in used if name in ("site", "lon", "lat")]:
+        raise InputError(
+            f"{table.path}: '{clash[0]}' names a row or gives its position, and cannot be a "
+            "feature. To cluster on it, copy it to a column of another name."
+        )
+    if not 1 <= len(used) <= MAX_FEATURES:
+        raise InputError(
+            f"{table.path}: has {len(used)} columns of numbers to cluster. "
+            f"Name from 1 to {MAX_FEATURES} with --features."
+        )
+    values = {name: table.numbers(name) for name in used}
+    if (empty := np.isnan(list(values.values())).all(axis=0)).any():
+        raise InputError(
+            f"{table.path}: line {table.cells.index[empty][0]} has no value for any feature. "
+            "Fill it in, or remove the row."
+        )
+    notes = _doubts(values, by_class)
+    if (lon is None) != (lat is None):
+        notes.append(f"The column {lon or lat} was not used: a position needs both lon and lat.")
+    if not names and (skipped := [name for name in others if name not in used]):
+        notes.append(f"These columns do not hold numbers and were not used: {', '.join(skipped)}.")
+    if not names and (counters := [name for name in used if _counts_rows(values[name])]):
+        notes.append(
+            f"These columns only number the rows and were not used: {', '.join(counters)}."
+        )
+        values = {name: column for name, column in values.items() if name not in counters}
+    rows = table.text(site).to_numpy(str) if site else np.arange(len(table.cells)) + 1
+    about = {name: Feature(name, "1", "", core=True) for name in values}
+    east, north = _positions(table, lon, lat)
+    features = Features("table", table.path.name, rows, values, about, east, north, notes=(*notes,))
+    return Samples(features, by_class, by_cluster)
+
+
+def _groups(table: Table, name: str | None, purpose: str, most: int) -> pd.Series | None:
+    if name is None:
+        return None
+    column = table.text(table.require(name, f"the {purpose}"))
+    # terrasift's own tables guard text that a spreadsheet would take for a formula.
+    column = column.str.replace(r"^'(?=[=+\-@])", "", regex=True)
+    if not 1 <= (count := column[column != ""].nunique()) <= most:
+        raise InputError(
+            f"{table.path}: column '{name}' has {count:,} different values. "
+            f"Name a column that holds from 1 to {most:,} {purpose}."
+        )
+    return column
+
+
+def _doubts(values: dict[str, np.ndarray], classes: pd.Series | None) -> list[str]:
+    """Notes on what was taken as typed, but may be a slip."""
+    notes = [
+        f"The feature {name} holds {fill}, which was taken as a value. "
+        "If it stands for no data, leave those cells empty."
+        for name, column in values.items()
+        for fill in FILL_VALUES
+        if fill in column
+    ]
+    if all(re.fullmatch(r"[-+]?[\d.,]+", name) for name in values):
+        notes.append("The features' names are numbers. If that row is data, add a header above it.")
+    spellings: dict[str, list[str]] = {}
+    for name in [] if classes is None else classes[classes != ""].unique():
+        spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), []).append(name)
+    if alike := [" and ".join(names) for names in spellings.values() if len(names) > 1]:
+        notes.append(f"These classes are spelled alike, and were kept apart: {'; '.join(alike)}.")
+    return notes
+
+
+def _counts_rows(values: np.ndarray) -> bool:
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def _positions(
+    table: Table, lon: str | None, lat: str | None
+) -> tuple[np.ndarray | None, np.ndarray | None]:
+    if lon is None or lat is None:
+        return None, None
+    east, north = table.numbers(lon), table.numbers(lat)
+    if np.isnan([east, north]).all():
+        return None, None
+    if (bad := ~((np.abs(north) <= 90) & (np.abs(east) <= 360))).any():
+        raise InputError(
+            f"{table.path}: line {table.cells.index[bad][0]} has no valid position. "
+            f"Give '{lon}' and '{lat}' in degrees for every row, or remove both columns."
+        )
+    return east % 360, north

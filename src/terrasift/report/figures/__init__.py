@@ -1,0 +1,1 @@
+"""Charts, matrices and pictures of the ground."""

@@ -1,0 +1,144 @@
+"""Panels of SVG, which a page lays out to fit its width and a file sets side by side.
+
+Text is always escaped, and styles are attributes, which drawing programs keep.
+"""
+
+import base64
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup, escape
+from PIL import Image
+
+from terrasift.report.figures.palette import INK, MUTED, cluster_colour, ink_on
+
+MM_PER_UNIT = 0.2
+PIXELS_PER_UNIT = 2.38  # Just over 300 dpi.
+GAP, FONT_SIZE, LETTER_WIDTH = 14, 13, 7.6
+FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A drawing, and what it shows for those who cannot see it."""
+
+    width: float
+    height: float
+    parts: Sequence[Markup]
+    title: str = ""
+
+    def __html__(self) -> Markup:
+        return self.element(role="img", aria_label=self.title)
+
+    def element(self, **attributes: Any) -> Markup:
+        """The ``svg`` element."""
+        box = f"0 0 {self.width:g} {self.height:g}"
+        style = {"font_family": FONT, "font_size": FONT_SIZE, "fill": INK}
+        return tag("svg", *self.parts, viewBox=box, **style, **attributes)
+
+
+def tag(name: str, *children: str, **attributes: Any) -> Markup:
+    """An element. Underscores in attribute names stand for hyphens."""
+    pairs = "".join(
+        f' {key.replace("_", "-")}="{escape(round(v, 2) if isinstance(v, float) else v)}"'
+        for key, v in attributes.items()
+    )
+    return Markup(f"<{name}{pairs}>{''.join(map(escape, children))}</{name}>")
+
+
+def text(x: float, y: float, words: str, anchor: str = "start", **style: Any) -> Markup:
+    """A line of text."""
+    return tag("text", words, x=x, y=y, text_anchor=anchor, **style)
+
+
+def label(x: float, y: float, words: str, anchor: str = "start") -> Markup:
+    """Small text that can be read on any background."""
+    width = 6.2 * len(words) + 4
+    left = x - width / 2 if anchor == "middle" else x - 2
+    plate = rect(left, y - 10, width, 13, "#fff", fill_opacity=0.8)
+    return plate + text(x, y, words, anchor, font_size=11)
+
+
+def rect(x: float, y: float, width: float, height: float, fill: str, **style: Any) -> Markup:
+    """A rectangle."""
+    return tag("rect", x=x, y=y, width=width, height=height, fill=fill, **style)
+
+
+def lines(runs: Iterable[tuple[Any, Any]], stroke: str, width: float = 1, **style: Any) -> Markup:
+    """Polylines, each a pair of arrays of x and y."""
+    steps = "".join(
+        "M" + " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True)) for x, y in runs
+    )
+    return tag("path", d=steps, stroke=stroke, stroke_width=width, **{"fill": "none", **style})
+
+
+def badge(x: float, y: float, cluster: int) -> Markup:
+    """A cluster's number on its colour."""
+    colour = cluster_colour(cluster)
+    disc = tag("circle", cx=x, cy=y, r=9.5, fill=colour, stroke=INK, stroke_width=0.7)
+    style = {"fill": ink_on(colour), "font_size": 11, "font_weight": "bold"}
+    return (
+        tag("circle", cx=x, cy=y, r=11, fill="#fff")
+        + disc
+        + text(x, y + 4, str(cluster), "middle", **style)
+    )
+
+
+def scale_bar(x: float, y: float, width: float, words: str) -> Markup:
+    """A bar that starts at ``x``, with its length above it."""
+    bar = rect(x, y, width, 3.5, INK, stroke="#fff", stroke_width=1)
+    return bar + label(x + 2, y - 4, words)
+
+
+def picture(image: Image.Image, width: float, height: float) -> Markup:
+    """An embedded raster."""
+    stream = io.BytesIO()
+    image.save(stream, "JPEG", quality=85, subsampling=0)
+    link = {"xlink:href": "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()}
+    return tag("image", width=width, height=height, preserveAspectRatio="none", **link)
+
+
+def clipped(words: str, letters: int) -> str:
+    """Text cut to fit."""
+    return words if len(words) <= letters else words[: letters - 1] + "…"
+
+
+def caption(words: str, **style: Any) -> Panel:
+    """One line of text as a row of a sheet."""
+    return Panel(LETTER_WIDTH * 0.88 * len(words), 14, [text(0, 12, words, **style)])
+
+
+def legend(entries: Sequence[tuple[str, str]], width: float) -> Panel:
+    """Pairs of colour and name, in as many columns as fit."""
+    column = 34 + LETTER_WIDTH * min(max(len(words) for _, words in entries), 40)
+    across, parts = max(int(width // column), 1), []
+    for i, (colour, words) in enumerate(entries):
+        x, y = i % across * column, i // across * 19
+        parts += [
+            rect(x, y, 14, 14, colour, stroke=MUTED),
+            text(x + 20, y + 12, clipped(words, 40)),
+        ]
+    return Panel(max(width, column), 19 * np.ceil(len(entries) / across), parts)
+
+
+def sheet(rows: Sequence[Sequence[Panel]]) -> str:
+    """A whole SVG file of rows of panels, at its size in print."""
+    parts, right, y = [], 0.0, float(GAP)
+    for row in filter(None, rows):
+        x = float(GAP)
+        for panel in row:
+            parts.append(tag("g", *panel.parts, transform=f"translate({x:g} {y:g})"))
+            x += panel.width + GAP
+        right, y = max(right, x), y + max(panel.height for panel in row) + GAP
+    whole = Panel(right, y, [rect(0, 0, right, y, "#fff"), *parts]).element(
+        width=f"{right * MM_PER_UNIT:.1f}mm",
+        height=f"{y * MM_PER_UNIT:.1f}mm",
+        xmlns="http://www.w3.org/2000/svg",
+        **{"xmlns:xlink": "http://www.w3.org/1999/xlink"},
+    )
+    # XML has no way to write most control characters.
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", whole)

@@ -1,0 +1,1 @@
+"""Files for QGIS and ArcGIS."""

@@ -1,0 +1,110 @@
+"""What went into a study and what was left out of it."""
+
+import json
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from terrasift.report.study import ReportedStudy
+from terrasift.report.text.descriptions import units_of
+from terrasift.report.text.formats import counted, percent
+
+TABLE_SETTINGS = ("features.scaling", "clustering.", "novelty.", "seed")
+
+
+def sources_of(study: ReportedStudy) -> dict[str, Any]:
+    """The input files by name, and what was noted about them. Their folders are not told."""
+    findings = study.findings
+    return {
+        "files": [
+            entry | {"name": PurePath(entry["path"]).name} for entry in findings.record["inputs"]
+        ],
+        "map": PurePath(study.options.units.geology.path or "").name,
+        "notes": [*findings.features.notes, *findings.units.notes],
+    }
+
+
+def settings_of(study: ReportedStudy) -> list[tuple[str, str]]:
+    """Every setting that bears on the results, by dotted key."""
+    return [
+        (key, json.dumps(_without_folders(value), ensure_ascii=False))
+        for key, value in _flatten(study.findings.record["settings"], "")
+        if not key.startswith(("out", "slurm.", "downloads."))
+        and (not study.is_table or key.startswith(TABLE_SETTINGS))
+    ]
+
+
+def features_of(study: ReportedStudy) -> list[tuple[str, str, str]]:
+    """The name, meaning and units of each feature that was clustered."""
+    features = map(study.features.about.__getitem__, study.findings.clusters.feature_names)
+    return [(each.name, each.description, units_of(each).strip()) for each in features]
+
+
+def left_out(study: ReportedStudy) -> list[tuple[str, str, list[str]]]:
+    """What was left out, why, and the names of those that have names."""
+    features, options, words = study.features, study.options, study.words
+    least, skipped = study.verdicts.smallest_group, ~study.comparison.compared
+    small, used = study.unit_sites < least, study.findings.clusters.feature_names
+
+    def units(chosen: np.ndarray) -> list[str]:
+        return [
+            f"{study.units[i].symbol} ({study.unit_sites[i]:,})" for i in np.flatnonzero(chosen)
+        ]
+
+    no_unit = f"Clustered, but given no {words.unit}"
+    if not study.is_table:
+        no_unit += f": none covers {percent(options.units.min_share)} of the site"
+    reasons: list[tuple[int | list[str], str, str]] = [
+        (
+            features.survey.sites_with_gaps if features.survey else 0,
+            words.sites,
+            f"Not analysed: under {percent(options.features.min_valid_share)} of the site has "
+            "heights, "
+            "because of gaps, the DEM's edge or a mask.",
+        ),
+        (
+            int((study.labels == 0).sum()),
+            words.sites,
+            f"In no cluster: unlike anything that the saved model saw. Such {words.sites} are grey "
+            "on maps.",
+        ),
+        (int((study.codes < 0).sum()) if study.units else 0, words.sites, f"{no_unit}."),
+        (
+            units(skipped & small),
+            words.units,
+            f"Not compared, with fewer than the {least} {words.sites} needed to model a "
+            f"{words.unit}. A cluster could resemble one of these and still be called distinct.",
+        ),
+        (
+            units(skipped & ~small),
+            words.units,
+            "Not compared: beyond the setting novelty.max_units, or no feature varies.",
+        ),
+        (
+            [name for name in features.values if name not in used],
+            "features",
+            "Recorded in features.csv, but not clustered.",
+        ),
+    ]
+    return [
+        (counted(n, kind), why, which if isinstance(which, list) else [])
+        for which, kind, why in reasons
+        if (n := len(which) if isinstance(which, list) else which)
+    ]
+
+
+def _flatten(settings: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _without_folders(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_folders(item) for item in value]
+    is_path = isinstance(value, str) and PurePath(value).is_absolute()
+    return PurePath(value).name if is_path else value

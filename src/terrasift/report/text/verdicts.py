@@ -1,0 +1,118 @@
+"""Verdicts and their evidence in sentences."""
+
+from typing import Any
+
+import numpy as np
+
+from terrasift.novelty.artefacts import WARNINGS
+from terrasift.report.study import ReportedStudy
+from terrasift.report.text.formats import counted, fixed, listing, percent
+from terrasift.report.text.headlines import headline, power_statement
+from terrasift.stores.tables import power_table
+
+# Each verdict's name in print, and what it says of one cluster and of several.
+VERDICTS = {
+    "novel": ("Novel", "", ""),
+    "confirms": ("Confirms", "confirms a {unit}", "each confirm a {unit}"),
+    "subdivides": ("Subdivides", "subdivides a {unit}", "each subdivide a {unit}"),
+    "merges": ("Merges", "merges several {units}", "each merge several {units}"),
+    "cuts_across": ("Cuts across", "cuts across the {units}", "cut across the {units}"),
+    "unstable": ("Unstable", "is unstable", "are unstable"),
+    "too_small": ("Too small", "is too small to judge", "are too small to judge"),
+    "": ("Not compared", "", ""),
+}
+FEW_BLOCKS, PUBLISHABLE_REPLICATES = 3, 199
+
+
+def main_findings(study: ReportedStudy) -> dict[str, str]:
+    """The headline, how the other verdicts fell, and what the study would have found."""
+    tally, words = [], study.words
+    for verdict, (_, one, several) in VERDICTS.items():
+        numbers = sorted(study.table["cluster"][study.table["verdict"] == verdict])
+        if numbers and one:
+            plural = len(numbers) > 1
+            said = words.fill(several if plural else one)
+            tally.append(f"Cluster{'s' * plural} {listing(numbers)} {said}.")
+    found = {
+        "headline": headline(study.table, words),
+        "tally": " ".join(tally),
+        "power": power_statement(power_table(study.verdicts), words),
+    }
+    if not study.units:
+        stable = (study.table["verdict"] == "") & study.table["stability"].notna()
+        found["tally"] = f"{found['tally']} {found['headline']}".strip()
+        found["headline"] = f"The {words.sites} fall into {counted(study.count, 'clusters')}."
+        if study.count > 1 and study.table["stability"].notna().any():
+            every = "Both" if study.count == 2 else "All"
+            count = every if stable.all() else stable.sum() or "None"
+            found["headline"] += f" {count} {'is' if stable.sum() < 2 else 'are'} stable."
+    if not study.count:
+        found["headline"] = f"No {words.site} is like anything that the saved model saw."
+    return found
+
+
+def verdict_sentence(study: ReportedStudy, row: Any) -> str:
+    """Why the cluster in this row of novelty.csv has its verdict."""
+    from terrasift.novelty.verdicts import Overlap
+
+    limits, least = study.options.verdicts.thresholds, study.verdicts.smallest_group
+    shared = study.comparison.shared[study.rank(row.cluster)]
+    overlap = Overlap(shared, row.sites, study.unit_sites, len(study.labels))
+    facts: dict[str, Any] = {"size": counted(row.sites, study.words.sites), "least": least}
+    if overlap.shared.any():
+        main, merged = int(overlap.shared.argmax()), overlap.merged_units(least, limits.merges)
+        facts |= {
+            "main": study.units[main].symbol,
+            "inside": percent(overlap.of_cluster[main]),
+            "held": percent(overlap.of_units[main]),
+            "merged": listing([study.units[i].symbol for i in merged] or [""]),
+            "together": percent(overlap.of_cluster[merged].sum()),
+        }
+    untested = ". It was not tested against chance."
+    unremarkable = ", but it stands no clearer of them than chance gives."
+    sentences = {
+        "too_small": "It has only {size}, and {least} are needed to model a cluster.",
+        "unstable": "It often fails to reappear when the study is resampled and clustered again, "
+        "so its outline should not be trusted.",
+        "confirms": "It matches {unit} {main}: {inside} of the cluster lies in that {unit}, and it "
+        "holds {held} of the {unit}.",
+        "subdivides": "It is one part of {unit} {main}: {inside} of the cluster lies in that {unit}, "
+        "but it holds only {held} of the {unit}.",
+        "merges": "It joins {units} {merged}: it holds most of each, and they make up {together} "
+        "of it.",
+        "novel": "No {unit} matches it, and it is clearer of every compared {unit} than chance "
+        "gives. It is a candidate for a {terrain} that the {units} do not describe.",
+        "cuts_across": "It is a grouping that the {units} do not draw"
+        + (untested if np.isnan(row.p_value) else unremarkable),
+        "": "There are no {units} to compare it with, so it has no verdict.",
+    }
+    text = sentences[row.verdict]
+    if row.distinct and row.verdict != "novel":
+        text += " It is also distinct: stable, and clearer of every {unit} than chance gives."
+    return study.words.fill(text, **facts)
+
+
+def limits_of(study: ReportedStudy, row: Any) -> list[str]:
+    """The reasons to doubt what is said of one cluster."""
+    found = [study.words.fill(WARNINGS[key]) for key in row.warnings.split()]
+    blocks = study.verdicts.evidence.blocks[study.rank(row.cluster)]
+    if study.footprints and blocks < FEW_BLOCKS:
+        found.append(
+            f"It spans only {counted(int(blocks), 'independent blocks')} of ground, so its "
+            "stability and its interval rest on little evidence."
+        )
+    if row.distance <= row.noise_floor:
+        found.append(
+            "Its distance is within what sampling alone gives a group of this size, so it "
+            f"cannot be told from its nearest {study.words.unit}."
+        )
+    if np.isnan(row.stability):
+        found.append("Its stability could not be measured.")
+    replicates = study.options.verdicts.replicates
+    if row.distinct and replicates < PUBLISHABLE_REPLICATES:
+        found.append(
+            f"With {replicates} replicates no p-value can be below "
+            f"{fixed(1 / (replicates + 1), 3)}. Before publishing, set novelty.replicates to "
+            f"{PUBLISHABLE_REPLICATES} or more."
+        )
+    return found

@@ -1,0 +1,45 @@
+"""Starting the workflow so that none of its jobs can outlive the command."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+# Waits for its standard input to close, as it does however the command ends, and then kills its
+# own process group.
+GUARD = ["sh", "-c", "trap '' INT TERM HUP; read -r _; kill -s KILL 0"]
+SECONDS_TO_STOP = 20
+
+
+@contextmanager
+def guarded(
+    command: list[str], folder: Path, lock: int, **options: Any
+) -> Iterator[subprocess.Popen]:
+    """Start ``command`` in a process group that dies with this process, even after ``kill -9``.
+
+    A job left over from a killed run would write into the results of the next. The guard holds
+    ``lock`` until the whole group is gone.
+    """
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        # A script's background job ignores SIGINT. The command would inherit that, and could not
+        # be asked to stop. A handler is not inherited.
+        signal.signal(signal.SIGINT, lambda *_: None)
+    with subprocess.Popen(GUARD, stdin=subprocess.PIPE, pass_fds=[lock], process_group=0) as guard:
+        process = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.DEVNULL, process_group=guard.pid, **options
+        )
+        try:
+            yield process
+            process.wait()
+        except KeyboardInterrupt:
+            # Snakemake needs a moment to cancel any jobs that it gave to a cluster.
+            os.killpg(guard.pid, signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(timeout=SECONDS_TO_STOP)
+            raise
+        finally:
+            process.kill()
+            process.wait()

@@ -1,0 +1,36 @@
+"""What is known of a study's sites besides their features: how they were cut, and how whole."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Features can be set beside each other only if they were measured at one scale."""
+
+    radius_m: float
+    size_km: float
+    cells: int
+    pixel_m: float
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """By site: the share of it, and of its surroundings, that has heights, and its tile."""
+
+    valid_share: np.ndarray
+    surroundings_share: np.ndarray
+    tile: np.ndarray
+    tile_pixel_m: np.ndarray
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Sites cut from a DEM: cells of the grid, by id, or the ``listed`` places, by their row."""
+
+    scale: Scale
+    coverage: Coverage
+    ids: np.ndarray
+    listed: bool
+    sites_with_gaps: int

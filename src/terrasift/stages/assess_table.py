@@ -1,0 +1,114 @@
+"""Every stage for a table of features and classes, in one process."""
+
+import os
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from terrasift.clustering.model import Model
+from terrasift.clustering.sweep import numbers_by_size
+from terrasift.errors import InputError
+from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.sources import other_inputs
+from terrasift.inputs.tables.delimited import read_table, table_of
+from terrasift.inputs.tables.samples import Samples, read_samples
+from terrasift.runtime.folder import WORK, ResultsFolder
+from terrasift.runtime.options import options_from
+from terrasift.runtime.provenance import run_record
+from terrasift.settings import Settings
+from terrasift.sites.units import NO_UNIT
+from terrasift.stages.cluster_sites import adopt_partition, cluster_sites
+from terrasift.stages.judge_clusters import judge_clusters
+from terrasift.stages.options import ClusterOptions, ReportOptions, VerdictOptions
+from terrasift.stages.steps import PATHS
+from terrasift.stores import tables
+from terrasift.stores.clusters import Clusters
+from terrasift.stores.feature_table import features_table
+from terrasift.stores.findings import Findings
+from terrasift.stores.model import write_model
+from terrasift.stores.text_files import write_csv, write_json
+from terrasift.stores.units import Units
+
+WRITER = "assess"
+RESULTS = (
+    *("record", "table", "model", "sites", "indexes", "choices"),
+    *("distances", "novelty", "contingency", "power", "index"),
+)
+
+
+def assess_table(
+    source: pd.DataFrame | str | os.PathLike[str],
+    classes: str | None,
+    clusters: str | None,
+    names: list[str],
+    settings: Settings,
+    cores: int,
+    write: bool,
+) -> Findings:
+    """As ``terrasift.assess``, from resolved settings."""
+    inputs = [] if isinstance(source, pd.DataFrame) else [Path(source).resolve()]
+    table = table_of(source) if isinstance(source, pd.DataFrame) else read_table(Path(source))
+    samples = read_samples(table, classes, clusters, names or settings["features"]["use"])
+    settings = settings | {"features": settings["features"] | {"use": []}}
+    options = options_from(ClusterOptions, settings)
+    folder = ResultsFolder(Path(settings["out"]), inputs + other_inputs(settings))
+    with ExitStack() as stack:
+        if write:
+            _check_free(folder)
+            stack.enter_context(folder.locked())
+        features, units = samples.features, _units(samples)
+        partition, model = _cluster(samples, units, options, cores)
+        judging = options_from(VerdictOptions, settings)
+        verdicts = judge_clusters(features, units, partition, judging, cores)
+        record = run_record(settings, inputs, folder.checksums)
+        record["columns"] = {"classes": classes, "clusters": clusters}
+        findings = Findings(features, units, partition, verdicts, record)
+        if write:
+            with folder.writing(WRITER) as scratch:
+                _write(findings, model, options_from(ReportOptions, settings), scratch)
+    return findings
+
+
+def _check_free(folder: ResultsFolder) -> None:
+    others = (e for writer, e in folder.entries().items() if writer not in (WRITER, "landforms"))
+    names = (name for entry in others for name in entry.files)
+    if any((folder.path / n).exists() for n in names if not n.startswith((WORK, "logs/"))):
+        raise InputError(
+            f"{folder.path}: holds the results of a study of a DEM, which these would replace. "
+            "Give another folder with --out."
+        )
+    folder.check_free(PATHS[name] for name in RESULTS)
+
+
+def _units(samples: Samples) -> Units:
+    if samples.classes is None:
+        return Units.whole([], np.full(len(samples.features), NO_UNIT))
+    codes, symbols = pd.factorize(samples.classes.mask(samples.classes == ""), sort=True)
+    return Units.whole([Unit(symbol) for symbol in symbols], codes)
+
+
+def _cluster(
+    samples: Samples, units: Units, options: ClusterOptions, cores: int
+) -> tuple[Clusters, Model | None]:
+    if samples.clusters is None:
+        return cluster_sites(samples.features, options, cores, units.codes)
+    codes, given = pd.factorize(samples.clusters, sort=True)
+    numbers = numbers_by_size(np.bincount(codes))
+    adopted = adopt_partition(samples.features, numbers[codes], options, cores)
+    return replace(adopted, given=given.to_numpy(str)[np.argsort(numbers)]), None
+
+
+def _write(found: Findings, model: Model | None, options: ReportOptions, out: Path) -> None:
+    from terrasift.report.pages.writing import write_report
+
+    every = tables.cluster_tables(found.features, found.units, found.clusters)
+    every |= tables.novelty_tables(found.verdicts, found.units)
+    for name, table in (every | {"table": features_table(found.features)}).items():
+        write_csv(table, out / PATHS[name])
+    write_json(found.record, out / PATHS["record"])
+    if model:
+        write_model(model, out / PATHS["model"])
+    write_report(found, options, None, out / PATHS["index"])

@@ -1,0 +1,23 @@
+"""Give each site its mapped unit."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from terrasift.inputs.maps.geology import open_map
+from terrasift.sites.plan import Plan
+from terrasift.sites.units import NO_UNIT, units_of_sites
+from terrasift.stages.options import UnitOptions
+from terrasift.stores.units import Units
+
+
+def assign_units(plan: Plan, sites: np.ndarray, options: UnitOptions) -> Units:
+    """For sites by id. With no map, none has a unit."""
+    if not options.geology.path:
+        return Units.whole([], np.full(len(sites), NO_UNIT))
+    geology = open_map(**asdict(options.geology))
+    geology.check_body(plan.layout.body)
+    notes = (f"{geology.path.name}: {geology.source.note}",) if geology.source.note else ()
+    return Units(
+        tuple(geology.units), *units_of_sites(geology, plan, sites, options.min_share), notes
+    )

@@ -1,0 +1,50 @@
+"""Measure the terrain of one batch of sites."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from terrasift.inputs.rasters.mosaic import open_mosaics
+from terrasift.sites.plan import Batch, Plan
+from terrasift.sites.window import cut_windows
+from terrasift.stages.options import FeatureOptions
+from terrasift.stores.batches import MeasuredBatch
+from terrasift.terrain.families import features_of, measure
+from terrasift.terrain.surface import Sites
+
+CELLS_PER_PASS = 2**18  # Small enough to stay in the processor's cache.
+
+
+def compute_features(plan: Plan, batch: Batch, options: FeatureOptions) -> MeasuredBatch:
+    """The features of those sites that have heights in enough of their cells."""
+    layout, sites, mask = plan.layout, batch.sites, None
+    if options.mask:
+        from terrasift.inputs.maps.mask import Mask
+
+        mask = Mask(Path(options.mask), layout.body)
+    (lon, lat), window = plan.centres(sites), layout.window
+    features = features_of(options.families)
+    values = np.full((len(features), len(sites)), np.nan)
+    valid_share, around_share = np.zeros((2, len(sites)))
+    step = CELLS_PER_PASS // layout.cells**2
+    with open_mosaics([plan.tiles[i] for i in batch.tiles], mask) as mosaics:
+        for start in range(0, len(sites), step):
+            part = np.arange(start, min(start + step, len(sites)))
+            heights = cut_windows(mosaics, window, lon[part], lat[part])
+            valid_share[part] = (~np.isnan(heights)).mean(axis=(1, 2))
+            enough = valid_share[part] >= options.min_valid_share
+            if (kept := part[enough]).size:
+                around = cut_windows(mosaics, window.surroundings(), lon[kept], lat[kept])
+                around_share[kept] = (~np.isnan(around)).mean(axis=(1, 2))
+                ground = Sites.of(heights[enough], around, 1000 * layout.size_km)
+                found = measure(ground, options.families)
+                values[:, kept] = [found[feature.name] for feature in features]
+    if len(options.families) == 1:
+        features = [
+            replace(each, core=each.core or each.name != "elevation_m") for each in features
+        ]
+    whole = valid_share >= options.min_valid_share
+    return MeasuredBatch(
+        tuple(features), sites[whole], values[:, whole], valid_share[whole], around_share[whole]
+    )

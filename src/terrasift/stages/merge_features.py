@@ -1,0 +1,56 @@
+"""Gather the batches in one feature store, which also records how its sites were cut."""
+
+import numpy as np
+
+from terrasift.errors import InputError
+from terrasift.sites.plan import MIN_SITES, Plan
+from terrasift.sites.survey import Coverage, Scale, Survey
+from terrasift.stores.batches import MeasuredBatch
+from terrasift.stores.features import Features
+
+
+def merge_features(batches: list[MeasuredBatch], plan: Plan) -> Features:
+    """The sites in the order of their ids."""
+    order = np.argsort(np.concatenate([batch.sites for batch in batches]))
+    ids, values, valid_share, surroundings_share = (
+        np.concatenate([getattr(batch, name) for batch in batches], axis=-1)[..., order]
+        for name in ("sites", "values", "valid_share", "surroundings_share")
+    )
+    layout, planned = plan.layout, len(plan.sites)
+    if len(ids) < MIN_SITES:
+        raise InputError(
+            f"{plan.tiles[0].path}: only {len(ids)} of its {planned} sites have enough valid "
+            "heights, too few to cluster. Lower sites.size_km or sites.min_valid_share."
+        )
+    pixel_m, (lon, lat) = max(tile.pixel_m for tile in plan.tiles), plan.centres(ids)
+    notes = list(dict.fromkeys(note for tile in plan.tiles for note in tile.notes))
+    if (pixels := 1000 * layout.size_km / pixel_m) < 0.9 * layout.cells:
+        notes.append(
+            f"A site is only {pixels:.0f} pixels across, so its finest features partly describe "
+            "the interpolation between pixels. A larger sites.size_km avoids this."
+        )
+    if plan.places and (outside := len(plan.places.names) - planned):
+        notes.append(f"{outside:,} of the listed places lie outside the DEM or the region.")
+    tile, resolutions = np.full(len(ids), -1), np.array([t.resolution_m for t in plan.tiles])
+    for i in np.argsort(resolutions, kind="stable")[::-1]:
+        tile[plan.tiles[i].placement.cells_at(lon, lat)[0]] = i
+    survey = Survey(
+        Scale(layout.body.radius_m, layout.size_km, layout.cells, pixel_m),
+        Coverage(valid_share, surroundings_share, tile, resolutions[tile]),
+        ids,
+        plan.places is not None,
+        planned - len(ids),
+    )
+    about = {feature.name: feature for feature in batches[0].features}
+    return Features(
+        "dem",
+        layout.body.name,
+        np.array(plan.places.names)[ids] if plan.places else ids,
+        dict(zip(about, np.ascontiguousarray(values), strict=True)),
+        about,
+        lon,
+        lat,
+        survey,
+        any(tile.synthetic for tile in plan.tiles),
+        tuple(notes),
+    )

@@ -1,0 +1,120 @@
+"""Each stage's options. A stage sees no other setting, and reruns when one of its own changes."""
+
+from dataclasses import dataclass
+
+from terrasift.runtime.options import setting
+
+
+@dataclass(frozen=True)
+class NoOptions:
+    """For a step that only reshapes what earlier ones stored."""
+
+
+@dataclass(frozen=True)
+class DemoOptions:
+    """For generating the synthetic planet."""
+
+    seed: int = setting("seed")
+
+
+@dataclass(frozen=True)
+class FeatureOptions:
+    """For measuring the terrain of sites."""
+
+    families: tuple[str, ...] = setting("features.families")
+    min_valid_share: float = setting("sites.min_valid_share")
+    mask: str | None = setting("mask")
+
+
+@dataclass(frozen=True)
+class PlanOptions:
+    """For laying out sites. ``default_size_km`` is that of the study's first run."""
+
+    tiles: tuple[str, ...] = setting("resolved.tiles")
+    default_size_km: float | None = setting("resolved.default_size_km")
+    dem_crs: str | None = setting("dem_crs")
+    region: tuple[float, float, float, float] | None = setting("region")
+    size_km: float | None = setting("sites.size_km")
+    places: str | None = setting("sites.path")
+    model: str | None = setting("clustering.model")
+    families: tuple[str, ...] = setting("features.families")
+
+
+@dataclass(frozen=True)
+class MapOptions:
+    """For reading the geologic map: the arguments of ``open_map``."""
+
+    path: str | None = setting("geology.path")
+    unit_field: str = setting("geology.unit_field")
+    legend: str | None = setting("geology.legend")
+    layer: str | None = setting("geology.layer")
+    group_by: str | None = setting("geology.group_by")
+
+
+@dataclass(frozen=True)
+class UnitOptions:
+    """For giving each site a unit."""
+
+    geology: MapOptions
+    min_share: float = setting("sites.min_unit_share")
+
+
+@dataclass(frozen=True)
+class ScalingOptions:
+    """For bringing features to one scale."""
+
+    use: tuple[str, ...] = setting("features.use")
+    mode: str = setting("features.scaling")
+
+
+@dataclass(frozen=True)
+class ClusterOptions:
+    """For fitting, scoring and choosing clusters."""
+
+    scaling: ScalingOptions
+    methods: tuple[str, ...] = setting("clustering.methods")
+    k: tuple[int, ...] = setting("clustering.k")
+    chosen_method: str | None = setting("clustering.choose.method")
+    chosen_k: int | None = setting("clustering.choose.k")
+    model: str | None = setting("clustering.model")
+    guidance: float = setting("clustering.guidance")
+    indexes: tuple[str, ...] = setting("clustering.indexes")
+    covariance: str = setting("clustering.covariance")
+    max_fit_sites: int = setting("clustering.max_fit_sites")
+    seed: int = setting("seed")
+
+
+@dataclass(frozen=True)
+class ThresholdOptions:
+    """What each verdict asks for."""
+
+    stability: float = setting("novelty.thresholds.stability")
+    confirms: float = setting("novelty.thresholds.confirms")
+    subdivides: float = setting("novelty.thresholds.subdivides")
+    merges: float = setting("novelty.thresholds.merges")
+    p_value: float = setting("novelty.thresholds.p_value")
+
+
+@dataclass(frozen=True)
+class VerdictOptions:
+    """For comparing clusters with units, and testing them against chance."""
+
+    thresholds: ThresholdOptions
+    min_sites: int | None = setting("novelty.min_sites")
+    max_units: int | None = setting("novelty.max_units")
+    unit_model: str = setting("novelty.unit_model")
+    replicates: int = setting("novelty.replicates")
+    resamples: int = setting("novelty.resamples")
+    power: bool = setting("novelty.power")
+    seed: int = setting("seed")
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    """For the report, which states how every stage was run."""
+
+    features: FeatureOptions
+    units: UnitOptions
+    scaling: ScalingOptions
+    verdicts: VerdictOptions
+    names: str | None = setting("names")

@@ -1,0 +1,55 @@
+"""Open the DEM, lay out its sites, and group them in batches."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.files import parts_of
+from terrasift.inputs.rasters.dem import Tile, open_tiles
+from terrasift.inputs.tables.places import read_places
+from terrasift.runtime.digests import digest
+from terrasift.sites.plan import Layout, Plan, choose_layout, plan_batches
+from terrasift.stages.options import PlanOptions
+
+
+def plan_sites(options: PlanOptions) -> Plan:
+    """The plan, with its batches numbered."""
+    tiles = open_tiles(list(map(Path, options.tiles)), options.dem_crs)
+    layout = _layout(tiles, options)
+    places = read_places(Path(options.places), layout.body) if options.places else None
+    plan = Plan(layout, tiles, {}, places)
+    batches = plan_batches(plan, Extent.from_edges(*options.region) if options.region else None)
+    return replace(plan, batches={str(i): batch for i, batch in enumerate(batches)})
+
+
+def named_by_content(plan: Plan, method: str, checksum: Callable[[Path], str]) -> Plan:
+    """Each batch under a digest of all that its features depend on.
+
+    So it is computed again exactly when one of those changes. ``method`` is the digest of the
+    options and the code that compute it.
+    """
+    tiles = [
+        digest([asdict(replace(tile, path="")), list(map(checksum, parts_of(Path(tile.path))))])
+        for tile in plan.tiles
+    ]
+    batches = {}
+    for batch in plan.batches.values():
+        centres = np.array(plan.centres(batch.sites)).tolist() if plan.places else None
+        read = [tiles[i] for i in batch.tiles]
+        batches[digest([method, asdict(plan.layout), batch.runs, centres, read])] = batch
+    return replace(plan, batches=batches)
+
+
+def _layout(tiles: list[Tile], options: PlanOptions) -> Layout:
+    if not options.model:
+        return choose_layout(tiles, options.size_km or options.default_size_km)
+    from terrasift.stores.model import read_model
+    from terrasift.terrain.families import features_of
+
+    model, pixel_m = read_model(Path(options.model)), max(tile.pixel_m for tile in tiles)
+    scale = model.checked_scale(options.model, options.size_km, pixel_m)
+    model.check_features(options.model, [f.name for f in features_of(options.families)])
+    return Layout(tiles[0].body, float(scale.size_km), scale.cells)

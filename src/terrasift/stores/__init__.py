@@ -1,0 +1,1 @@
+"""The typed, versioned results that the stages pass on, and their tables."""

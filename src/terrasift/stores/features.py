@@ -1,0 +1,138 @@
+"""The feature store: every site's features, with their units and meaning. It is features.nc."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from terrasift.inputs.coordinates import directions
+from terrasift.sites.grid import SiteGrid
+from terrasift.sites.survey import Coverage, Scale, Survey
+from terrasift.terrain.feature import Feature
+
+if TYPE_CHECKING:
+    from terrasift.sites.footprints import Footprints
+
+FORMAT_VERSION = 2
+COVERAGE_ATTRIBUTES = {
+    "valid_share": {"long_name": "Share of cells that have a height"},
+    "surroundings_share": {"long_name": "The same, round the site"},
+    "tile": {"long_name": "Place in the list of tiles of the one under the centre"},
+    "tile_pixel_m": {"units": "m"},
+}
+
+
+@dataclass(frozen=True)
+class Features:
+    """Features in physical units, by name. ``name`` is the body's, or the table's file's.
+
+    Sites cut from a DEM have a ``survey``. The rows of a table may have positions.
+    """
+
+    source: Literal["dem", "table"]
+    name: str
+    site: np.ndarray
+    values: dict[str, np.ndarray]
+    about: dict[str, Feature]
+    lon: np.ndarray | None = None
+    lat: np.ndarray | None = None
+    survey: Survey | None = None
+    synthetic: bool = False
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.site)
+
+    @property
+    def dem(self) -> Survey:
+        """The survey, for code that only a DEM's sites reach."""
+        assert self.survey is not None
+        return self.survey
+
+    @cached_property
+    def points(self) -> np.ndarray | None:
+        """The sites' unit vectors, if they have positions."""
+        return None if self.lon is None or self.lat is None else directions(self.lon, self.lat)
+
+    def footprints(self) -> "Footprints | None":
+        """The ground that the sites cover, if they have positions."""
+        from terrasift.sites.footprints import Cells, Squares
+
+        if self.lon is None or self.lat is None:
+            return None
+        if self.source == "table":
+            return Squares.spaced(self.lon, self.lat)
+        grid = SiteGrid(self.dem.scale.radius_m, self.dem.scale.size_km)
+        if self.dem.listed:
+            return Squares(self.lon, self.lat, grid.size_deg)
+        return Cells(self.lon, self.lat, grid, self.dem.ids)
+
+
+def write_features(features: Features, path: Path) -> None:
+    """Write features.nc, for the sites of a DEM."""
+    import xarray as xr
+
+    from terrasift.stores.netcdf import write_dataset
+
+    survey = features.dem
+    variables = {
+        name: (
+            "site",
+            features.values[name],
+            {"long_name": f.description, "units": f.units}
+            | {"transform": f.transform, "default": int(f.core)},
+        )
+        for name, f in features.about.items()
+    }
+    places = {
+        "site": features.site,
+        "lon": ("site", features.lon, {"units": "degrees_east"}),
+        "lat": ("site", features.lat, {"units": "degrees_north"}),
+        **{n: ("site", getattr(survey.coverage, n), a) for n, a in COVERAGE_ATTRIBUTES.items()},
+        **({"place": ("site", survey.ids)} if survey.listed else {}),
+    }
+    about = {
+        "listed": int(survey.listed),
+        "body": features.name,
+        **asdict(survey.scale),
+        "sites_with_gaps": survey.sites_with_gaps,
+        "synthetic": int(features.synthetic),
+        **({"notes": list(features.notes)} if features.notes else {}),
+    }
+    write_dataset(xr.Dataset(variables, places, about), path, "features", FORMAT_VERSION)
+
+
+def read_features(path: Path) -> Features:
+    """Load features.nc of any version."""
+    from terrasift.stores.netcdf import read_dataset
+
+    stored = read_dataset(path, "features", FORMAT_VERSION)
+    about = {name: np.asarray(value).tolist() for name, value in stored.attrs.items()}
+    # Version 1 held its notes as one text of JSON.
+    notes = json.loads(about["notes"]) if about["format_version"] == 1 else about.get("notes", [])
+    survey = Survey(
+        Scale(*(about[each.name] for each in fields(Scale))),
+        Coverage(*(stored[name].values for name in COVERAGE_ATTRIBUTES)),
+        stored["place" if about["listed"] else "site"].values,
+        bool(about["listed"]),
+        about["sites_with_gaps"],
+    )
+    described = {
+        str(name): Feature(str(name), v.units, v.long_name, v.transform, bool(v.default))
+        for name, v in stored.items()
+    }
+    return Features(
+        "dem",
+        about["body"],
+        stored["site"].values,
+        {name: stored[name].values for name in described},
+        described,
+        stored["lon"].values,
+        stored["lat"].values,
+        survey,
+        bool(about["synthetic"]),
+        tuple(np.atleast_1d(notes).tolist()),
+    )

@@ -1,0 +1,40 @@
+"""All that a study found: what its summary and its report are written from."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from terrasift.stores.clusters import Clusters
+from terrasift.stores.features import Features, read_features
+from terrasift.stores.units import Units
+from terrasift.stores.verdicts import Verdicts
+from terrasift.stores.working import read_store
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The stores of each stage, and the content of run.json."""
+
+    features: Features
+    units: Units
+    clusters: Clusters
+    verdicts: Verdicts
+    record: dict[str, Any]
+
+    @property
+    def notes(self) -> list[str]:
+        """What every stage had to tell the reader."""
+        stores = (self.features, self.units, self.clusters, self.verdicts)
+        return [note for store in stores for note in store.notes]
+
+
+def read_findings(paths: dict[str, Path]) -> Findings:
+    """From the path of each, by the name of its field."""
+    return Findings(
+        read_features(paths["features"]),
+        read_store(Units, paths["units"]),
+        read_store(Clusters, paths["clusters"]),
+        read_store(Verdicts, paths["verdicts"]),
+        json.loads(paths["record"].read_bytes()),
+    )

@@ -1,0 +1,68 @@
+"""The saved model as model.nc: plain arrays, with no pickled objects."""
+
+from dataclasses import asdict, fields
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from terrasift.clustering.model import Model, Reach
+from terrasift.clustering.scaling import Scaling
+from terrasift.errors import InputError
+from terrasift.sites.survey import Scale
+from terrasift.stores.netcdf import read_dataset, write_dataset
+
+FORMAT_VERSION = 1
+SCALING_ARRAYS = ("offset", "centre", "spread", "fill")
+RULE_DIMENSIONS = {
+    "weights": ("component",),
+    "means": ("component", "feature"),
+    "covariances": ("component", "feature", "other_feature"),
+    "structure": (),
+    "parents": ("split",),
+    "halves": ("split", "half", "feature"),
+    "exemplars": ("exemplar", "feature"),
+    "exemplar_components": ("exemplar",),
+}
+REACH_DIMENSIONS = {
+    "typical": ("number", "feature"),
+    "whitener": ("number", "feature", "other_feature"),
+    "reach": ("number",),
+}
+
+
+def write_model(model: Model, path: Path) -> None:
+    """Write model.nc."""
+    arrays = {
+        "transform": (("feature",), np.array(model.scaling.transforms, dtype=str)),
+        **{name: (("feature",), getattr(model.scaling, name)) for name in SCALING_ARRAYS},
+        **{name: (RULE_DIMENSIONS[name], values) for name, values in model.rule.items()},
+        "cluster": (("component",), model.numbers),
+        **{name: (sides, getattr(model.reach, name)) for name, sides in REACH_DIMENSIONS.items()},
+    }
+    about = {"body": model.body, **(asdict(model.scale) if model.scale else {})}
+    about |= {"synthetic": int(model.synthetic), "method": model.method, "k": model.k}
+    names = {"feature": np.array(model.scaling.names, dtype=str)}
+    dataset = xr.Dataset(arrays, names, about | {"guidance": model.guidance})
+    write_dataset(dataset, path, "model", FORMAT_VERSION)
+
+
+def read_model(path: Path) -> Model:
+    """Load the file that the setting clustering.model names, of any version."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Set clustering.model to a run's model.nc.")
+    stored = read_dataset(path, "model", FORMAT_VERSION)
+    about = {name: np.asarray(value).tolist() for name, value in stored.attrs.items()}
+    names, transforms = (stored[name].values.tolist() for name in ("feature", "transform"))
+    return Model(
+        Scaling(names, transforms, *(stored[name].values for name in SCALING_ARRAYS)),
+        {name: stored[name].values for name in RULE_DIMENSIONS if name in stored},
+        stored["cluster"].values,
+        Reach(*(stored[name].values for name in REACH_DIMENSIONS)),
+        about["method"],
+        about["k"],
+        float(about["guidance"]),
+        about["body"],
+        Scale(*(about[each.name] for each in fields(Scale))) if "size_km" in about else None,
+        bool(about["synthetic"]),
+    )

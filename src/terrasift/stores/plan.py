@@ -1,0 +1,29 @@
+"""The plan as JSON, which the workflow's own rules read too."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from terrasift.errors import InputError
+from terrasift.inputs.body import Body
+from terrasift.inputs.rasters.dem import Tile
+from terrasift.inputs.tables.places import Places
+from terrasift.sites.plan import Batch, Layout, Plan
+
+FORMAT_VERSION = 2
+
+
+def write_plan(plan: Plan, path: Path) -> None:
+    """Store a plan."""
+    path.write_text(json.dumps({"format_version": FORMAT_VERSION} | asdict(plan)), encoding="utf-8")
+
+
+def read_plan(path: Path) -> Plan:
+    """Load what ``write_plan`` stored."""
+    stored = json.loads(path.read_bytes())
+    if stored.get("format_version") != FORMAT_VERSION:
+        raise InputError(f"{path}: is from another terrasift. Run the study again.")
+    layout = Layout(**stored["layout"] | {"body": Body(**stored["layout"]["body"])})
+    batches = {name: Batch(**batch) for name, batch in stored["batches"].items()}
+    places = Places(**stored["places"]) if stored["places"] else None
+    return Plan(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places)

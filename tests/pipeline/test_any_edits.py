@@ -1,0 +1,121 @@
+"""After any sequence of edits, a rerun equals a fresh run."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from shapely import box
+from support import terrasift, uniform_planet, write_map, write_part, write_raster
+
+from terrasift.runtime.install import PIPELINE
+
+pytestmark = pytest.mark.slow
+ROWS, WEST, EAST = slice(50, 130), slice(0, 90), slice(90, 180)
+
+
+class Study:
+    """Two tiles, one with an ENVI header, and a shapefile."""
+
+    def __init__(self, folder, rng):
+        self.folder, self.rng, self.out = folder, rng, "results"
+        self.settings = {"dem": ["west.tif", "east.*"], "geology": "map.shp"}
+        self.settings |= {"sites": {"size_km": 900}, "features": {"families": ["relief"]}}
+        self.settings["clustering"] = {"k": [2], "methods": ["kmeans"]}
+        folder.mkdir()
+        self.heights = uniform_planet(180).astype(np.float32)
+        write_part(folder / "west.tif", self.heights, ROWS, WEST)
+        write_part(folder / "east.dat", self.heights, ROWS, EAST, driver="ENVI")
+        self.new_map()
+
+    def new_map(self):
+        edge = self.rng.uniform(-30, 30)
+        halves = [("N", box(0, edge, 180, 90)), ("S", box(0, -90, 180, edge))]
+        write_map(self.folder / "map.shp", halves)
+
+    def new_heights_of_the_same_size_and_date(self):
+        status = (path := self.folder / "west.tif").stat()
+        write_part(path, self.heights * np.float32(self.rng.uniform(2, 9)), ROWS, WEST)
+        assert path.stat().st_size == status.st_size
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    def new_header(self):
+        (self.folder / "east.dat.aux.xml").unlink(missing_ok=True)
+        with (self.folder / "east.hdr").open("a") as header:
+            header.write(f"data gain values = {{{self.rng.uniform(2, 9)}}}\n")
+
+    def new_k(self):
+        self.settings["clustering"]["k"] = [self.settings["clustering"]["k"][0] % 3 + 2]
+
+    def new_size(self):
+        self.settings["sites"]["size_km"] += 100
+
+    def no_snakemake_folder(self):
+        shutil.rmtree(self.folder / self.out / ".snakemake", ignore_errors=True)
+
+    def copy_without_hidden_folders(self):
+        old, self.out = self.folder / self.out, f"{self.out}-copy"
+        shutil.copytree(old, self.folder / self.out, ignore=shutil.ignore_patterns(".*"))
+
+    def results_dated_tomorrow(self):
+        for path in (self.folder / self.out).rglob("*.*"):
+            os.utime(path, (path.stat().st_mtime + 86_400,) * 2)
+
+    def lost_result(self):
+        (self.folder / self.out / "features.csv").unlink(missing_ok=True)
+
+    def run(self, out, plain=False):
+        (self.folder / "study.yaml").write_text(json.dumps(self.settings | {"out": out}))
+        if plain:
+            command = [sys.executable, "-m", "snakemake", "-s", PIPELINE / "Snakefile", "-c2"]
+            command += ["run.json", "features.csv", "indexes.csv", "--configfile", "study.yaml"]
+            subprocess.run(command, cwd=self.folder, check=True)
+        else:
+            terrasift(self.folder, "run", "study.yaml", "--until", "clusters")
+        record = json.loads((self.folder / out / "run.json").read_bytes())
+        names = ("features.csv", "indexes.csv", *["sites.csv"] * (not plain))
+        return {name: (self.folder / out / name).read_text() for name in names} | {
+            "inputs": record["inputs"]
+        }
+
+
+CHANGES = [name for name in vars(Study) if name.startswith("new_")]
+MISHAPS = [
+    "no_snakemake_folder",
+    "copy_without_hidden_folders",
+    "results_dated_tomorrow",
+    "lost_result",
+]
+
+
+@pytest.mark.parametrize(("seed", "plain"), [(0, False), (1, True)])
+def test_a_rerun_equals_a_fresh_run(tmp_path, seed, plain):
+    rng = np.random.default_rng(seed)
+    study, done = Study(tmp_path / "study", rng), []
+    last = study.run(study.out, plain)
+    for i, change in enumerate(rng.permutation(CHANGES)):
+        edits = [*rng.choice(MISHAPS, rng.integers(1, 3)), change]
+        for edit in edits:
+            getattr(study, edit)()
+        done, again = done + edits, study.run(study.out, plain)
+        assert again != last, done
+        assert (last := again).items() <= study.run(f"fresh-{i}").items(), done
+
+
+def test_without_its_coarsest_tile_a_study_keeps_its_size_and_not_its_cells(tmp_path):
+    def run(out, *arguments):
+        common = ["--dem=*.tif", "--until=features", "--set=features.families=[relief]"]
+        terrasift(tmp_path, "run", *common, "--out", out, *arguments)
+        record = json.loads((tmp_path / out / "run.json").read_bytes())
+        return record["site_size_km"], (tmp_path / out / "features.csv").read_text()
+
+    write_raster(tmp_path / "coarse.tif", uniform_planet(120).astype(np.float32))
+    write_raster(tmp_path / "fine.tif", uniform_planet(180).astype(np.float32))
+    size_km, _ = run("results")
+    (tmp_path / "coarse.tif").unlink()
+    shutil.rmtree(tmp_path / "results/.terrasift")
+    assert run("results") == run("fresh", f"--set=sites.size_km={size_km}")
+    assert size_km == 2000 and run("fresh")[0] == 1500

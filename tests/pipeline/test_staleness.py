@@ -1,0 +1,136 @@
+"""Which steps a change makes stale, judged without running any."""
+
+import os
+import shutil
+import time
+
+import numpy as np
+import pytest
+from shapely import box
+from support import open_in_a_gis, uniform_planet, write_map, write_raster
+
+from terrasift.inputs.files import parts_of
+from terrasift.runtime import code, digests
+from terrasift.runtime.install import PACKAGE, PIPELINE
+from terrasift.settings import load
+from terrasift.stages.schedule import Schedule
+from terrasift.stages.steps import STEPS
+
+HEIGHTS = uniform_planet(90).astype(np.float32)
+HALVES = [("N", box(-180, 0, 180, 90)), ("S", box(-180, -90, 180, 0))]
+
+
+def made_from(folder, **given):
+    overrides = [(key.replace("__", "."), value) for key, value in given.items()]
+    schedule = Schedule(load(overrides=[("out", folder / "out"), *overrides]))
+    digests = {name: recipe.made_from for name, recipe in schedule.recipes.items()}
+    schedule.folder.checksums.save()
+    return digests
+
+
+def changed(before, after):
+    return {name for name in before if before[name] != after[name]}
+
+
+def rewrite_unseen(path, old, new):
+    """Other content of the same size and modification time."""
+    status, content = path.stat(), path.read_bytes()
+    assert old in content and len(old) == len(new)
+    path.write_bytes(content.replace(old, new))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    ("name", "driver", "sidecar"),
+    [
+        ("dem.dat", "ENVI", "dem.hdr"),
+        ("dem.flt", "EHdr", "dem.hdr"),
+        ("dem.asc", "AAIGrid", "dem.prj"),
+        ("dem.sdat", "SAGA", "dem.sgrd"),
+        ("dem.rst", "RST", "dem.rdc"),
+        ("dem.tif", "GTiff", "dem.tif.aux.xml"),
+    ],
+)
+def test_a_dems_sidecar_is_part_of_it(tmp_path, name, driver, sidecar):
+    dem = write_raster(tmp_path / name, HEIGHTS, driver=driver)
+    if driver == "GTiff":
+        (tmp_path / sidecar).write_text("<PAMDataset/>")
+    before = made_from(tmp_path, dem=dem, sites__size_km=2000)
+    with (tmp_path / sidecar).open("a") as stream:
+        stream.write("\n")
+    after = made_from(tmp_path, dem=dem, sites__size_km=2000)
+    assert changed(before, after) == set(before) - {"compute_features"}
+
+
+@pytest.mark.parametrize(
+    ("name", "sidecar"), [("m.shp", "m.dbf"), ("m.tab", "m.dat"), ("m.gml", "m.xsd"), ("m.gdb", "")]
+)
+def test_a_maps_sidecar_is_part_of_it(tmp_path, name, sidecar):
+    driver = {"driver": "OpenFileGDB"} if name == "m.gdb" else {}
+    path = write_map(tmp_path / name, HALVES, crs="EPSG:4326", **driver)
+    assert (tmp_path / sidecar if sidecar else next(path.glob("*.gdbtable"))) in parts_of(path)
+
+
+def test_a_virtual_layer_is_made_of_its_sources_sidecars(tmp_path):
+    write_map(tmp_path / "m.shp", HALVES)
+    (tmp_path / "m.vrt").write_text(
+        '<OGRVRTDataSource><OGRVRTLayer name="m"><SrcDataSource relativeToVRT="1">m.shp'
+        "</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>"
+    )
+    assert tmp_path / "m.dbf" in parts_of(tmp_path / "m.vrt")
+
+
+def test_an_edit_that_is_still_in_a_geopackages_log_changes_the_units_and_no_cluster(tmp_path):
+    given = {"dem": write_raster(tmp_path / "dem.tif", HEIGHTS)}
+    given["geology"] = write_map(tmp_path / "map.gpkg", HALVES, SPATIAL_INDEX="NO")
+    with open_in_a_gis(given["geology"]) as edit:
+        before, content = made_from(tmp_path, **given), given["geology"].read_bytes()
+        edit("UPDATE map SET Unit = 'X' WHERE Unit = 'N'")
+        redone = changed(before, made_from(tmp_path, **given))
+        assert given["geology"].read_bytes() == content
+    assert {"assign_units", "judge_clusters", "record_run"} <= redone
+    assert not {"plan_sites", "merge_features", "cluster_sites"} & redone
+
+
+def test_content_counts_and_not_dates_and_an_untouched_file_is_not_read(tmp_path, monkeypatch):
+    dem = write_raster(tmp_path / "dem.tif", HEIGHTS)
+    time.sleep(0.1)
+    before = made_from(tmp_path, dem=dem)
+    with monkeypatch.context() as patch:
+        patch.setattr(digests, "sha256", lambda path: pytest.fail(f"{path} was read"))
+        assert made_from(tmp_path, dem=dem) == before
+    os.utime(dem, (0, 0))
+    assert made_from(tmp_path, dem=dem) == before
+    rewrite_unseen(dem, HEIGHTS[40, 40].tobytes(), np.float32(1).tobytes())
+    assert "merge_features" in changed(before, made_from(tmp_path, dem=dem))
+
+
+@pytest.mark.parametrize(
+    ("file", "redone", "kept"),
+    [
+        ("inputs/coordinates.py", "judge_clusters", None),
+        ("terrain/routing.py", "compute_features", None),
+        ("novelty/fisher.py", "judge_clusters", "cluster_sites"),
+        ("clustering/kmeans.py", "cluster_sites", "compute_features"),
+        ("report/templates/index.html", "write_report", "judge_clusters"),
+    ],
+)
+def test_an_edit_reaches_the_steps_that_import_it(tmp_path, monkeypatch, file, redone, kept):
+    shutil.copytree(PACKAGE, tmp_path / "package", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(PIPELINE / "scripts", tmp_path / "scripts")
+    monkeypatch.setattr(code, "PACKAGE", tmp_path / "package")
+    monkeypatch.setattr(code, "PIPELINE", tmp_path)
+    before = {step.name: code.code_digest(step.name) for step in STEPS}
+    with (tmp_path / "package" / file).open("a") as stream:
+        stream.write("\n")
+    stale = changed(before, {name: code.code_digest(name) for name in before})
+    assert redone in stale and kept not in stale
+
+
+def test_computing_packages_import_no_later_layer():
+    later = {"cli", "report", "stages", "stores", "settings", "api"}
+    folders = {path.name for path in PACKAGE.iterdir() if path.is_dir()}
+    for package in folders - later - {"inputs", "landforms", "runtime", "__pycache__"}:
+        for path in (PACKAGE / package).glob("*.py"):
+            used = {each.relative_to(PACKAGE).parts[0] for each in code._imports(path)}
+            assert not {name.removesuffix(".py") for name in used} & later, path
