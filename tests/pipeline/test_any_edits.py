@@ -96,8 +96,9 @@ def test_a_rerun_equals_a_fresh_run(tmp_path, seed, plain):
     rng = np.random.default_rng(seed)
     study, done = Study(tmp_path / "study", rng), []
     last = study.run(study.out, plain)
-    for i, change in enumerate(rng.permutation(CHANGES)):
-        edits = [*rng.choice(MISHAPS, rng.integers(1, 3)), change]
+    rounds = zip(*(np.array_split(rng.permutation(n), 3) for n in (MISHAPS, CHANGES)), strict=True)
+    for i, (mishaps, changes) in enumerate(rounds):
+        edits = [*mishaps, *changes]
         for edit in edits:
             getattr(study, edit)()
         done, again = done + edits, study.run(study.out, plain)

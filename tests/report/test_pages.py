@@ -12,6 +12,7 @@ from PIL import Image
 
 from terrasift.report.figures.palette import channels, cluster_colour
 from terrasift.report.text.headlines import headline
+from terrasift.report.text.vocabulary import TERRAIN
 from terrasift.stores.tables import ranked
 
 
@@ -42,7 +43,7 @@ def test_every_page_loads_offline_fits_and_has_no_dead_link(demo_run, visit, che
 
 def test_the_overview_says_what_the_tables_say(demo_run, visit):
     page, novelty = visit(demo_run / "report/index.html"), novelty_of(demo_run)
-    assert page.inner_text(".headline") == headline(novelty)
+    assert page.inner_text(".headline") == headline(novelty, TERRAIN)
     order = page.locator(".ranking th .badge").all_inner_texts()
     assert list(map(int, order)) == ranked(novelty)["cluster"].tolist()
     legend = pd.read_csv(demo_run / "demo/synthetic_legend.csv")["Unit"].tolist()

@@ -1,7 +1,7 @@
 """K-means: greedy k-means++ seeds, then Lloyd's steps.
 
-The null refits thousands of times, and on tables of this size scikit-learn spends most of its
-time on its own overhead.
+Every null planet is clustered again, and scikit-learn takes 2.2 times as long on Mars's 4,474
+sites (``python -m benchmarks.own_code``).
 """
 
 import numpy as np

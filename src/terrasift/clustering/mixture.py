@@ -1,8 +1,8 @@
 """Gaussian mixtures, fitted by expectation-maximisation.
 
 A Gaussian's log density is linear in the products x_i x_j, and its estimates are sums of those
-same products. With the products made once, each step is two matrix multiplications, several
-times faster than scikit-learn's loop over components.
+same products. With the products made once, each step is two matrix multiplications.
+scikit-learn's loop over components takes 2.6 times as long (``python -m benchmarks.own_code``).
 """
 
 from dataclasses import dataclass

@@ -9,12 +9,13 @@ from terrasift.sites.survey import Coverage
 
 # The nouns in braces are filled in by the report, as a table has rows and classes.
 WARNINGS = {
-    "contacts": "Most of its {sites} lie on contacts between {units}, so it may be a mixture of "
-    "{terrains} and not a {terrain}.",
+    "contacts": "Most of its {sites} lie on contacts between {units}, so it may be a mixture "
+    "of {terrains} and not a {terrain}.",
     "unmapped": "Most of its {sites} lie on ground that the map leaves without a {unit}.",
     "gaps": "Most of its {sites} lie beside gaps or edges of the DEM, which can distort features.",
     "tile": "It follows one source tile, so it may reflect how that tile was made.",
-    "resolution": "It follows the tiles of one resolution, so it may reflect that and not {terrain}.",
+    "resolution": "It follows the tiles of one resolution, so it may reflect that and not "
+    "{terrain}.",
     "latitude": "It follows one band of latitude. That can be real, but the quality of a DEM "
     "also changes with latitude.",
     "marginal": "It passes the test narrowly, on ground where neighbouring {sites} are alike. There "

@@ -32,6 +32,7 @@ UNFINISHED_TEXT = (
 )
 # Its jobs are named by what they are made from, so it has no record, and the plan stands for it.
 BATCHED = "compute_features"
+BATCH_FILES = f"{WORK}/batches/*"
 # Writers whose files a study of a DEM takes the place of.
 SUPERSEDED = ("first-release", "assess", "generate_demo")
 
@@ -131,7 +132,15 @@ class Schedule:
         with self.folder.writing("unfinished") as scratch:
             (scratch / UNFINISHED).write_text(UNFINISHED_TEXT, encoding="utf-8")
         self.folder.open_logs("logs", self._logs(wanted))
-        # Snakemake refuses an output that is older than its input, as after a recipe's late date.
+        # Snakemake refuses an output that is older than its input: one from a machine whose clock
+        # is ahead, or a recipe with a late date.
+        now, names = (
+            time.time(),
+            (n for entry in self.folder.entries().values() for n in entry.files),
+        )
+        for path in [*map(self.folder.path.joinpath, names), *self.folder.path.glob(BATCH_FILES)]:
+            if path.exists() and path.stat().st_mtime > now:
+                os.utime(path, (now, now))
         for path in (self.folder.path / WORK / "recipes").glob("*.json"):
             os.utime(path, (0, 0))
 
@@ -149,7 +158,7 @@ class Schedule:
 
     def end(self, succeeded: bool) -> None:
         """Put the logs on record, and drop the batches and logs of earlier plans."""
-        work, plan = self.folder.path / WORK, self.folder.path / PATHS["plan"]
+        plan = self.folder.path / PATHS["plan"]
         batches = list(json.loads(plan.read_bytes())["batches"]) if plan.exists() else None
         logs = [f"logs/{BATCHED}/{batch}.log" for batch in batches or []]
         self.folder.seal("logs", also=logs)
@@ -157,7 +166,7 @@ class Schedule:
             self.folder.remove("unfinished")
         if succeeded and batches:
             self.folder.remove("logs", keep=logs + self._logs(self.steps))
-            for path in (work / "batches").glob("*"):
+            for path in self.folder.path.glob(BATCH_FILES):
                 if path.stem not in batches:
                     path.unlink()
         self.folder.checksums.save()

@@ -1,6 +1,7 @@
 """Panels of SVG, which a page lays out to fit its width and a file sets side by side.
 
-Text is always escaped, and styles are attributes, which drawing programs keep.
+Text is always escaped, and styles are attributes, which drawing programs keep. matplotlib takes
+72 ms for a chart that takes 0.8 ms here (``python -m benchmarks.own_code``), and each page has one.
 """
 
 import base64

@@ -76,8 +76,8 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
         "so its outline should not be trusted.",
         "confirms": "It matches {unit} {main}: {inside} of the cluster lies in that {unit}, and it "
         "holds {held} of the {unit}.",
-        "subdivides": "It is one part of {unit} {main}: {inside} of the cluster lies in that {unit}, "
-        "but it holds only {held} of the {unit}.",
+        "subdivides": "It is one part of {unit} {main}: {inside} of the cluster lies in that "
+        "{unit}, but it holds only {held} of the {unit}.",
         "merges": "It joins {units} {merged}: it holds most of each, and they make up {together} "
         "of it.",
         "novel": "No {unit} matches it, and it is clearer of every compared {unit} than chance "
