@@ -5,9 +5,7 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
-configfile: f"{workflow.basedir}/config.yaml"
-
-
+# config.yaml is not read here: which of its defaults hold depends on the study's version.
 include: "workflow/rules/common.smk"
 
 

@@ -1,7 +1,7 @@
 # A terrasift study. Every setting is shown with its default; delete those that you do not change.
 # Paths are relative to this file. As it stands, it analyses the synthetic demo planet.
 
-version: 1 # of this file's format
+version: 2 # of this file's format; a study keeps the defaults of its version
 
 # Real data to download: mars (16 pixels a degree), mars-4, mars-16, mars-32, mars-64 or mars-128.
 # It supplies dem, geology, names and sites.size_km, where you do not set them.
@@ -50,21 +50,30 @@ sites:
 
 features:
   # What to compute. [drainage] alone is the descriptor of Vilalta and Stepinski.
-  families: [drainage, relief, roughness, depressions, landforms]
+  families: [drainage, relief, roughness, depressions, landforms, texture]
   # What to cluster, by column of features.csv. By default, a set of low redundancy from those
-  # families, without elevation; or all of a family that is listed alone.
+  # families, without elevation, and for segments with texture; or all of a family listed alone.
   use: []
   # standard: log skewed features, transform shares, then z-score. none: use them as they are.
   scaling: standard
 
+segments:
+  # The typical width of a segment: the scale of the cluster map. By default about three sites, and
+  # more where that would give over 1,000 segments. Lower it for more detail, and more speckle.
+  size_km: null
+
 clustering:
-  # All are scored; the first supplies the result. gmm (Gaussian mixtures) allows clusters of
-  # unequal size and shape, which small unusual terrains need. There are also ward and guided.
-  methods: [gmm, kmeans, bisecting_kmeans]
+  # Cluster connected segments of like terrain, and not each site alone. Listed places and the rows
+  # of a table are always clustered alone.
+  spatial: true
+  # All are scored; the first supplies the result. By default kmeans, gmm and bisecting_kmeans. For
+  # single sites gmm (Gaussian mixtures) comes first, as it allows clusters of unequal size and
+  # shape. There are also ward and guided.
+  methods: null
   # The numbers of clusters to try. Widen the list if the choice lands on its edge.
   k: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
-  # Overrule the choice of method, of k, or of both. By default BIC chooses k for mixtures, and
-  # the indexes vote for other methods.
+  # Overrule the choice of method, of k, or of both. By default segments get as many clusters as
+  # earn their place. For single sites BIC chooses for mixtures, and the indexes vote otherwise.
   choose:
     method: null
     k: null
@@ -77,19 +86,23 @@ clustering:
   # The shape of mixture components: full, tied, diagonal, tied_diagonal or spherical. With auto,
   # BIC chooses, and so can find groups that there are too few sites to describe in full.
   covariance: auto
-  # Larger studies are fitted on a random sample of this many sites. All sites are then assigned.
+  # Larger studies are fitted on a sample of this many sites or segments. All are then assigned.
   max_fit_sites: 10000
 
+anomalies:
+  # How many to list, and how many unusual places.
+  count: 25
+
 novelty:
-  # Smaller units and clusters are not modelled. By default twice the number of features, and at
-  # least 20.
+  # Smaller units and clusters are not modelled. By default twice the number of features (of
+  # factors, for segments), and at least 20.
   min_sites: null
   # Compare with only this many of the largest units.
   max_units: null
   # gaussian, or mixture: model each unit as up to four kinds of terrain, as BIC chooses.
   unit_model: gaussian
-  # Null planets of each kind. The smallest p-value is 1 / (replicates + 1), so 39 is
-  # enough to explore with; use 199 or more for a p-value that you publish.
+  # Null planets, for clusters and for anomalies. The smallest p-value is 1 / (replicates + 1), so
+  # 39 is enough to explore with; use 199 or more for a p-value that you publish.
   replicates: 39
   # Refits on resampled spatial blocks, for each cluster's stability.
   resamples: 20
@@ -100,7 +113,7 @@ novelty:
     confirms: 0.7 # the share of each other that a cluster and a unit must hold
     subdivides: 0.8 # the share of a cluster that must lie in one unit
     merges: 0.7 # the share of each merged unit, and of the cluster that they make up
-    p_value: 0.05 # at or below this, a stable cluster is distinct
+    p_value: 0.05 # at or below this, a stable cluster is distinct, and an anomaly significant
 
 # For `terrasift landforms`, which also uses dem_crs, region, mask and seed.
 landforms:

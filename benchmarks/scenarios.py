@@ -3,23 +3,18 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import rasterio
 from rasterio import Affine
 from scipy.stats import special_ortho_group
 
-from benchmarks.studies import measured, options
+from benchmarks import planets
+from benchmarks.studies import measured
 from terrasift.clustering.scaling import fit_scaling
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.demo.export import write_planet
 from terrasift.inputs.demo.noise import fractal
-from terrasift.inputs.demo.planet import make_planet
-from terrasift.inputs.sources import DEMO
 from terrasift.sites.grid import SiteGrid
-from terrasift.stages.assign_units import assign_units
-from terrasift.stages.options import UnitOptions
 from terrasift.stores.features import Features
 
 MARS = "IAU_2015:49900"
@@ -86,18 +81,13 @@ def twin_classes(seed: int, n: int = 600) -> pd.DataFrame:
     )
 
 
-def arbitrary_map(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Six units in thirty patches that have nothing to do with the terrain."""
-    return (points @ np.array([_direction(3, rng) for _ in range(30)]).T).argmax(axis=1) % 6
-
-
 def correlated_field(d: int, seed: int, wavelength: float = 0.8) -> pd.DataFrame:
     """Features that vary smoothly over a sphere, alike everywhere, under an arbitrary map."""
     rng, grid = np.random.default_rng([seed, d]), SiteGrid(1000, 0.11)
     lon, lat = grid.centres(np.arange(grid.starts[-1]))
     points = directions(lon, lat)
     x = np.column_stack([fractal(points, wavelength, 0.1, 0.7, rng) for _ in range(d)])
-    return _table(x, arbitrary_map(points, rng)).assign(lon=lon, lat=lat)
+    return _table(x, planets.arbitrary_map(points, rng)).assign(lon=lon, lat=lat)
 
 
 def uniform_planet(seed: int) -> pd.DataFrame:
@@ -114,22 +104,16 @@ def uniform_planet(seed: int) -> pd.DataFrame:
         with rasterio.open(path, "w", "GTiff", 1080, 540, 1, MARS, corner, "float32") as raster:
             raster.write(heights, 1)
         table = _scaled(measured(path, sites__size_km=400)[0])
-    classes = arbitrary_map(directions(table["lon"], table["lat"]), rng)
+    classes = planets.arbitrary_map(directions(table["lon"], table["lat"]), rng)
     return table.assign(unit=np.array(list("ABCDEF"))[classes])
 
 
 def demo_planet(seed: int) -> pd.DataFrame:
     """The demo's default features and units. Sites on its unmapped terrain are named so."""
-    with TemporaryDirectory() as folder:
-        paths = {name: Path(folder, Path(path).name) for name, path in DEMO.items()}
-        write_planet(make_planet(seed), **paths)
-        features, plan = measured(paths["dem"])
-        units = assign_units(plan, features.site, options(UnitOptions, geology=paths["geology"]))
-        table = _scaled(features)
-        outline = gpd.read_file(paths["unmapped"]).union_all()
-    unmapped = gpd.points_from_xy(table["lon"], table["lat"]).within(outline)
-    return table.assign(
-        site=np.where(unmapped, "unmapped", "mapped"), unit=units.symbols(units.codes)
+    planet = planets.demo_planet(seed)
+    return _scaled(planet.features).assign(
+        site=np.where(planet.planted, "unmapped", "mapped"),
+        unit=planet.units.symbols(planet.units.codes),
     )
 
 

@@ -1,6 +1,7 @@
 """Write sites.csv, indexes.csv and choices.csv."""
 
 from terrasift.runtime.job import Job, run_job
+from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import read_features
 from terrasift.stores.tables import cluster_tables
@@ -12,7 +13,8 @@ from terrasift.stores.working import read_store
 def main(job: Job) -> None:
     features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
     clusters = read_store(Clusters, job.input["clusters"])
-    for name, table in cluster_tables(features, units, clusters).items():
+    anomalies = read_store(Anomalies, job.input["anomalies"]) if "anomalies" in job.input else None
+    for name, table in cluster_tables(features, units, clusters, anomalies).items():
         write_csv(table, job.output[name])
 
 

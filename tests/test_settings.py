@@ -1,7 +1,12 @@
+import json
+import subprocess
+import sys
+
 import pytest
 
 from terrasift import InputError, settings
 from terrasift.clustering.methods import METHODS
+from terrasift.runtime.install import PIPELINE
 from terrasift.terrain.families import FAMILIES
 
 
@@ -91,3 +96,27 @@ def test_a_study_file_as_people_type_it(tmp_path, old, new):
 def test_a_bad_study_file_is_named_with_the_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=f"study.yaml: .*{message}"):
         load_text(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("line", "version"), [("version: 1", 1), ("version: 2", 2), ("seed: 0", 2)]
+)
+def test_a_study_keeps_the_defaults_of_its_version(tmp_path, line, version):
+    (tmp_path / "study.yaml").write_text(line)
+    settings = load(tmp_path / "study.yaml")
+    assert settings["version"] == version
+    assert (
+        settings["clustering"]["spatial"]
+        == ("texture" in settings["features"]["families"])
+        == (version == 2)
+    )
+    assert load(tmp_path / "study.yaml", [("clustering.spatial", True)])["clustering"]["spatial"]
+
+
+def test_plain_snakemake_keeps_them_too(tmp_path):
+    (tmp_path / "study.yaml").write_text("version: 1")
+    command = [sys.executable, "-m", "snakemake", "-n", "-s", PIPELINE / "Snakefile"]
+    subprocess.run([*command, "--configfile", "study.yaml"], cwd=tmp_path, check=True)
+    recipe = json.loads((tmp_path / "results/.terrasift/recipes/cluster_sites.json").read_bytes())
+    clustering = recipe["recipe"]["settings"]["clustering"]
+    assert not clustering["spatial"] and clustering["methods"][0] == "gmm"

@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,13 @@ Settings = dict[str, Any]
 
 DEFAULTS = PIPELINE / "config.yaml"
 SCHEMA = PIPELINE / "workflow" / "schemas" / "config.schema.yaml"
+# A study keeps the defaults of the version that it states. These differ from today's.
+DEFAULTS_OF_VERSION = {
+    1: {
+        "features": {"families": ["drainage", "relief", "roughness", "depressions", "landforms"]},
+        "clustering": {"spatial": False, "methods": ["gmm", "kmeans", "bisecting_kmeans"]},
+    }
+}
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -28,17 +35,17 @@ def load(
     study: Path | None = None, overrides: Iterable[tuple[str, Any]] = (), source: str = "--set"
 ) -> Settings:
     """The defaults, then a study file, then values by dotted key. Paths come back absolute."""
-    settings = resolve(_parse(read_text(DEFAULTS), DEFAULTS), Path.cwd(), DEFAULTS)
+    given = []
     if study is not None:
         written = _parse(read_text(study), study)
-        settings = _merge(
-            settings, resolve({} if written is None else written, study.parent, study)
-        )
+        given.append(resolve({} if written is None else written, study.parent, study))
     for key, value in overrides:
         for name in reversed(key.split(".")):
             value = {name: value}
-        settings = _merge(settings, resolve(value, Path.cwd(), source))
-    return settings
+        given.append(resolve(value, Path.cwd(), source))
+    defaults = resolve(_parse(read_text(DEFAULTS), DEFAULTS), Path.cwd(), DEFAULTS)
+    version = reduce(_merge, given, defaults)["version"]
+    return reduce(_merge, [copy.deepcopy(DEFAULTS_OF_VERSION.get(version, {})), *given], defaults)
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:

@@ -5,6 +5,7 @@ import xarray as xr
 from benchmarks.studies import options
 from terrasift import InputError
 from terrasift.clustering.methods import METHODS
+from terrasift.clustering.procedure import Rows
 from terrasift.clustering.scaling import fit_scaling
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.options import ClusterOptions
@@ -66,7 +67,8 @@ def test_a_saved_model_gives_back_its_clusters(tmp_path, method):
     )
     write_model(model, tmp_path / "model.nc")
     saved = read_model(tmp_path / "model.nc")
-    np.testing.assert_array_equal(saved.predict(saved.scaling.apply(store())), clusters.labels)
+    x = saved.scaling.apply(store())
+    np.testing.assert_array_equal(saved.predict(x, Rows.of(x, None, None)), clusters.labels)
 
 
 def test_a_file_from_a_later_format_is_refused(tmp_path):

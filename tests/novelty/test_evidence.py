@@ -1,15 +1,25 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from support import uniform_planet, write_raster
 
-from benchmarks import scenarios
+from benchmarks import planets, scenarios
+from benchmarks.studies import measured, options
 from terrasift import assess
-from terrasift.inputs.coordinates import directions
+from terrasift.inputs.coordinates import Extent, directions
+from terrasift.inputs.maps.legend import Unit
 from terrasift.novelty import judged_sites
 from terrasift.novelty.artefacts import map_flags, warnings_of
-from terrasift.novelty.field import Field
+from terrasift.novelty.power import patch
+from terrasift.segments.neighbours import connected_patches, neighbour_pairs
 from terrasift.sites.grid import SiteGrid
 from terrasift.sites.survey import Coverage
-from terrasift.validity.blocks import correlogram, make_blocks
+from terrasift.stages.cluster_sites import cluster_sites
+from terrasift.stages.judge_clusters import judge_clusters
+from terrasift.stages.options import ClusterOptions, VerdictOptions
+from terrasift.stores.units import Units
+from terrasift.validity.blocks import make_blocks
 
 QUICK = {"clustering.methods": ["gmm"], "clustering.k": [3], "novelty.power": False}
 GRID = SiteGrid(1000, 0.08)
@@ -30,19 +40,6 @@ def test_intervals_cover_the_true_distance():
         assert (halves["distance_high"] < 2 * halves["distance_low"]).all()
         assert (found.novelty["noise_floor"] < 0.1).all()
     assert covered >= 8
-
-
-def test_random_fields_have_the_correlogram_of_the_sites():
-    table, rng = scenarios.correlated_field(6, 0), np.random.default_rng(0)
-    x, points = table.filter(regex="^x").to_numpy(), directions(table["lon"], table["lat"])
-    x = (x - x.mean(axis=0)) / x.std(axis=0)
-    field = Field(points, x, rng)
-    drawn = np.concatenate([field.draw(rng) for _ in range(8)], axis=1)
-    real, ours = (
-        np.einsum("lii->l", correlogram(points, z, rng)[1]) / z.shape[1] for z in (x, drawn)
-    )
-    assert real[0] > 0.6
-    np.testing.assert_allclose(ours[real > 0.1], real[real > 0.1], atol=0.08)
 
 
 def test_blocks_follow_the_correlation_length():
@@ -102,3 +99,82 @@ def test_a_cluster_that_follows_something_else_is_warned_of(cause, change):
 def test_a_cluster_that_shares_the_poles_with_another_is_warned_of_if_it_rings_them(east, warned):
     inside = (np.abs(LAT) > 65) & (east > LON) & (np.arange(len(LAT)) % 2 == 0)
     assert (warnings_of(inside + 1, [], None, POINTS)[1] == ["latitude"]) == warned
+
+
+def test_a_round_patch_in_a_narrow_strip_or_a_lone_site_follows_no_band():
+    grid = SiteGrid(1000, 0.002)
+    lon, lat = grid.centres(grid.sites_in(Extent(160, 71, 164, 76)))
+    points = directions(lon, lat)
+    crater = points @ directions(np.array(162), np.array(73)) > np.cos(np.radians(0.65))
+    assert crater[np.abs(lat - 73) < 0.5].mean() > 0.85
+    assert warnings_of(crater + 1, [], None, points) == [[], []]
+    assert warnings_of((LAT == 90) + 1, [], None, POINTS) == [[], []]
+
+
+def test_stability_depends_on_the_partition_and_the_seed_alone():
+    table = scenarios.correlated_field(4, 0)
+
+    def stability(classes, ks, **more):
+        settings = {"clustering.methods": ["kmeans"], "clustering.choose.k": 4, "clustering.k": ks}
+        settings |= {"novelty.replicates": 1, "novelty.power": False} | more
+        return assess(table, classes=classes, settings=settings).novelty[
+            ["stability", "stability_error"]
+        ]
+
+    first = stability("unit", [4])
+    assert first.equals(stability("unit", [2, 3, 4, 5])) and first.equals(stability(None, [4]))
+    longer = stability(None, [4], **{"novelty.resamples": 80})
+    assert longer["stability_error"].mean() == pytest.approx(
+        first["stability_error"].mean() / 2, rel=0.3
+    )
+
+
+def test_a_component_that_wins_no_site_does_not_change_stability():
+    planet, found = planets.smooth_fields(0, features=3), []
+    chosen = options(ClusterOptions, clustering__methods=["kmeans"], clustering__k=[4])
+    clusters, _ = cluster_sites(planet.features, chosen, 1)
+    judging = options(VerdictOptions, novelty={"replicates": 1, "power": False, "resamples": 5})
+    for k in (4, 9):
+        same = replace(clusters, recipe=replace(clusters.recipe, k=k))
+        found.append(
+            judge_clusters(planet.features, planet.units, same, judging, 1).evidence.stability
+        )
+    np.testing.assert_array_equal(*found)
+
+
+def test_a_cluster_of_one_site_has_no_stability():
+    table = scenarios.noise("round", 2, 0, 100)
+    table.loc[0, "x0"] = 1000
+    settings = {"clustering.methods": ["kmeans"], "clustering.k": [2], "novelty.replicates": 1}
+    lone = assess(table, classes="unit", settings=settings | {"novelty.power": False}).novelty.iloc[
+        -1
+    ]
+    assert lone["sites"] == 1 and np.isnan(lone["stability"]) and lone["verdict"] == "too_small"
+
+
+def test_places_that_overlap_count_as_one(tmp_path):
+    dem = write_raster(tmp_path / "dem.tif", uniform_planet(180).astype(np.float32))
+    places = [
+        f"{lon + 0.01 * i},{lat}" for i in range(40) for lon, lat in ((20, 0), (90, 5), (200, -5))
+    ]
+    (tmp_path / "places.csv").write_text("\n".join(["lon,lat", *places]))
+    features, _ = measured(dem, sites__path=tmp_path / "places.csv")
+    clusters, _ = cluster_sites(features, options(ClusterOptions, clustering__k=[3]), 1)
+    units = Units.whole([Unit("A")], np.zeros(120, int))
+    found = judge_clusters(features, units, clusters, options(VerdictOptions), 1)
+    assert found.comparison.sites.tolist() == [40] * 3 and found.counted_sites.tolist() == [1] * 3
+    assert set(found.verdict) == {"too_small"} and not found.distinct.any()
+    assert "rest on 3 of the 120 places" in " ".join(found.notes)
+
+
+def test_power_is_that_of_the_studys_own_procedure():
+    """With k fixed at the number of provinces, no cluster is free for a small terrain."""
+    planet, found = planets.three_provinces(0, [0, 1, 2], [0, 1, 2]), {}
+    for ks in ([3], [3, 4, 5]):
+        chosen = options(ClusterOptions, clustering__methods=["kmeans"], clustering__k=ks)
+        clusters, _ = cluster_sites(planet.features, chosen, 1)
+        judging = options(VerdictOptions, novelty={"replicates": 19, "resamples": 5})
+        found[len(ks)] = judge_clusters(planet.features, planet.units, clusters, judging, 1).power
+    assert np.isnan(found[1].smallest_share[:2]).all() and found[3].smallest_share[-1] <= 0.04
+    rows = patch(np.arange(len(POINTS)), POINTS, 30, np.random.default_rng(0))
+    assert connected_patches(neighbour_pairs(GRID, np.sort(rows)), np.zeros(30)).max() == 0

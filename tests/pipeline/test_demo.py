@@ -14,7 +14,9 @@ def test_the_unmapped_terrain_is_one_cluster_on_several_units(demo_run):
 
 def test_every_page_says_that_it_is_synthetic(demo_run):
     pages = list((demo_run / "report").glob("*.html"))
-    assert len(pages) == 1 + len(pd.read_csv(demo_run / "novelty.csv"))
+    assert len(pages) == 1 + sum(
+        len(pd.read_csv(demo_run / f"{n}.csv")) for n in ("novelty", "anomalies")
+    )
     assert all("Synthetic data" in page.read_text() for page in pages)
 
 
@@ -39,3 +41,23 @@ def test_the_unmapped_terrain_is_novel_and_mapped_units_are_confirmed(demo_run):
     verdicts = novelty.set_index("cluster")["verdict"]
     assert verdicts[verdicts == "novel"].index.tolist() == [sites["cluster"][planted].mode()[0]]
     assert (verdicts == "confirms").any()
+
+
+def test_the_unmapped_terrain_is_the_first_anomaly_in_every_file(demo_run):
+    sites, anomalies = (pd.read_csv(demo_run / f"{name}.csv") for name in ("sites", "anomalies"))
+    outline = gpd.read_file(demo_run / "demo/synthetic_unmapped_terrain.gpkg").union_all()
+    planted, first = (
+        gpd.points_from_xy(sites["lon"], sites["lat"]).within(outline),
+        sites["anomaly"] == 1,
+    )
+    assert (planted & first).sum() / (planted | first).sum() > 0.7
+    assert anomalies["p_value"][0] <= 0.05 and anomalies["looks_like"].isna()[0]
+    assert sites.groupby("segment")["cluster"].nunique().max() == 1
+    layers = {
+        n: gpd.read_file(demo_run / "clusters.gpkg", layer=n)
+        for n in ("anomalies", "unusual_places", "sites")
+    }
+    hearts = gpd.points_from_xy((anomalies["lon"] + 180) % 360 - 180, anomalies["lat"])
+    assert layers["anomalies"].geometry.values.intersects(hearts.set_crs(layers["sites"].crs)).all()
+    inside = gpd.sjoin(layers["unusual_places"], layers["sites"])
+    assert (inside["site_left"] == inside["site_right"]).groupby(level=0).any().sum() == 25

@@ -6,6 +6,7 @@ import pandas as pd
 import xarray as xr
 from support import RADIUS_M
 
+from benchmarks import coherence
 from terrasift.sites.grid import SiteGrid
 
 
@@ -33,7 +34,8 @@ def test_plains_highlands_and_tharsis_fall_in_different_clusters(mars_run):
 def test_tables_have_their_promised_columns(mars_run):
     promised = {
         "features": "site lon lat tau gamma beta rho",
-        "sites": "site lon lat unit unit_share cluster",
+        "sites": "site lon lat unit unit_share cluster segment membership unusualness anomaly",
+        "anomalies": "anomaly sites area_km2 lon lat lies_on looks_like distance p_value",
         "indexes": "method k index value chosen",
         "distances": "cluster unit kl kl_reverse distance overlap kl_full",
         "novelty": "cluster sites nearest_unit distance",
@@ -44,10 +46,10 @@ def test_tables_have_their_promised_columns(mars_run):
     nearest = tables["distances"].sort_values("distance").groupby("cluster").first()
     assert tables["novelty"]["nearest_unit"].tolist() == nearest["unit"].tolist()
     assert tables["novelty"]["sites"].tolist() == tables["sites"]["cluster"].value_counts().tolist()
-    chosen = tables["indexes"].query("chosen and `index` == 'bic'")
+    chosen = tables["indexes"].query("chosen and `index` == 'unexplained'")
     assert (
         chosen["value"].item()
-        == tables["indexes"].query("method == 'gmm' and `index` == 'bic'")["value"].min()
+        == tables["indexes"].query("method == 'kmeans' and `index` == 'unexplained'")["value"].min()
     )
     with xr.open_dataset(mars_run / "features.nc") as store:
         assert list(store) == list(tables["features"])[3:]
@@ -59,3 +61,8 @@ def test_the_record_has_the_inputs_checksums(mars_run, data):
     checksum = hashlib.sha256((data / "mars/mola_8ppd.tif").read_bytes()).hexdigest()
     assert record["inputs"][0]["sha256"] == checksum
     assert {"terrasift", "numpy", "rasterio"} <= set(record["versions"])
+
+
+def test_seven_clusters_are_coherent_stable_and_like_the_map(data):
+    found = coherence.of_mars(data, k=7)
+    assert found["neighbours"] >= 0.75 and found["nmi"] >= 0.34 and found["stability"] >= 0.65

@@ -17,6 +17,7 @@ geology: map.gpkg
 sites: {size_km: 700}
 clustering: {k: [2, 3], methods: [gmm]}
 novelty: {replicates: 5}
+anomalies: {count: 2}
 """
 
 
@@ -44,7 +45,7 @@ def test_only_what_a_change_touches_is_redone(folder):
     assert (out / "report/cluster-3.html").exists()
 
     terrasift(folder, "run", "study.yaml", "--set", "clustering.k=[2]")
-    assert sorted(path.name for path in out.glob("report/*.*")) == [
+    assert sorted(path.name for path in out.glob("report/[!a]*.*")) == [
         "cluster-1.html",
         "cluster-2.html",
         "index.html",
@@ -64,7 +65,14 @@ def test_only_what_a_change_touches_is_redone(folder):
 
 def test_plain_snakemake_on_one_core_gives_the_same_tables(folder):
     terrasift(folder, "run", "study.yaml", "--until", "novelty", "--cores", "2")
-    names = ["features.csv", "sites.csv", "indexes.csv", "distances.csv", "novelty.csv"]
+    names = [
+        "features.csv",
+        "sites.csv",
+        "indexes.csv",
+        "distances.csv",
+        "novelty.csv",
+        "anomalies.csv",
+    ]
     command = [
         sys.executable,
         "-m",
@@ -99,3 +107,18 @@ def test_an_unsaved_edit_to_the_map_reaches_the_tables(folder):
         edit("UPDATE map SET Unit = 'X'")
         terrasift(folder, "run", "study.yaml", "--until", "clusters")
     assert set(pd.read_csv(folder / "results/sites.csv")["unit"]) == {"X"}
+
+
+def test_stopping_at_clusters_leaves_the_later_columns_empty_unless_they_are_known(folder):
+    def known(*arguments):
+        said = terrasift(
+            folder, "run", "study.yaml", "--set=novelty.power=false", *arguments
+        ).stdout
+        columns = pd.read_csv(folder / "results/sites.csv")[["segment", "unusualness", "anomaly"]]
+        return columns.notna().all().tolist(), "Nothing to do" in said
+
+    assert known("--until=clusters") == ([True, False, False], False)
+    assert known("--until=novelty") == ([True, True, True], False)
+    assert known("--until=clusters") == ([True, True, True], True)
+    assert known("--until=clusters", "--set=anomalies.count=3") == ([True, False, False], False)
+    assert not (folder / "results/anomalies.csv").exists()

@@ -111,21 +111,38 @@ def of_rows(record, rows, count):
     return record
 
 
+def without_regions(found):
+    """Anomalies name their sites by row, so they do not survive a choice of rows."""
+    none = np.zeros(len(found.features), int)
+    return replace(found, anomalies=replace(found.anomalies, labels=none, regions=(), unusual=()))
+
+
 @pytest.fixture
 def variant(demo_run, stored, tmp_path):
     """Reports on some of the demo's sites, or on new ones that copy ``rows`` of them."""
 
     def write(rows, change=None, cores=1, name="report"):
         found, plan = stored(demo_run)
-        found = of_rows(found, rows, len(found.features))
+        found = of_rows(without_regions(found), rows, len(found.features))
         found = change(found) if change else found
         labels, verdicts = found.clusters.labels, found.verdicts
         present = np.unique(labels[labels > 0])
         ranks = np.searchsorted(present, labels, side="right")
-        units = found.units.codes, len(found.units.legend), verdicts.smallest_group, None
-        counted = compare(found.clusters.scaled, ranks, *units)
+        units = (
+            found.units.codes,
+            (len(present), len(found.units.legend)),
+            verdicts.smallest_group,
+            None,
+        )
+        counted = compare(found.clusters.space, ranks, *units)
         kept = of_rows(verdicts, (present - 1) % len(verdicts.numbers), len(verdicts.numbers))
-        kept = replace(kept, numbers=present, comparison=counted, power=verdicts.power)
+        kept = replace(
+            kept,
+            numbers=present,
+            comparison=counted,
+            power=verdicts.power,
+            counted_sites=counted.sites,
+        )
         found = replace(found, verdicts=kept)
         options = options_from(ReportOptions, found.record["settings"])
         write_report(found, options, plan, tmp_path / name / "index.html", cores)

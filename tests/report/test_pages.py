@@ -154,3 +154,21 @@ def test_mars_fits_names_its_source_and_crosses_units_with_clusters(mars_run, vi
     clusters, units = [texts[-3] for texts in labels], [texts[-1].split()[0] for texts in labels]
     assert clusters[0] == clusters[2] != clusters[1] == clusters[3]
     assert units[0] == units[1] != units[2] == units[3]
+
+
+def test_the_top_says_where_to_look_and_the_map_leads_to_each_anomaly(demo_run, visit, point_at):
+    page, first = (
+        visit(demo_run / "report/index.html"),
+        pd.read_csv(demo_run / "anomalies.csv").iloc[0],
+    )
+    assert "Anomaly 1 is significant" in page.inner_text("#first")
+    assert page.locator("#anomalies tbody tr").count() == 25
+    page.get_by_role("button", name="Anomalies").click()
+    page.mouse.click(*point_at(page, first["lon"], first["lat"], "global"))
+    page.wait_for_url("**/anomaly-1.html")
+    said = page.inner_text("#verdict")
+    assert f"A distance of {first['distance']:.1f} from the rest of {first['lies_on']}" in said
+    assert all(words in said for words in ("p = 0.025", "units that touch", "on random planets"))
+    assert [each.locator("image").count() for each in page.locator(".gallery").all()] == [4, 4]
+    last = visit(demo_run / "report/anomaly-25.html")
+    assert "Not significant" in last.inner_text("h1")

@@ -19,6 +19,16 @@ geology: map.gpkg
 clustering: {k: [2, 3]}
 novelty: {replicates: 5, resamples: 5}
 """
+# What the tests against chance and by resampling give.
+CORRECTED = {
+    "p_value",
+    "chance_gap_sd",
+    "stability",
+    "blocks",
+    "noise_floor",
+    "distance_low",
+    "distance_high",
+}
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +53,9 @@ def test_it_is_rerun_to_the_same_tables_and_its_owners_files_stay(released_run, 
     out = shutil.copytree(released_run / "results", tmp_path / "results")
     (mine := out / "report/terrasift-files/edited.svg").write_text("mine")
     terrasift(released_run, "run", "study.yaml", "--out", out)
-    assert not any(differences(released_run / "results", out).values())
+    changed = differences(released_run / "results", out)
+    assert set(changed.pop("novelty.csv")) <= CORRECTED
+    assert not any(columns for name, columns in changed.items() if name != "power.csv")
     assert mine.read_text() == "mine" and not list(out.glob(".terrasift/*.nc"))
 
 

@@ -17,7 +17,7 @@ rule assign_units:
 
 
 rule cluster_sites:
-    """Cluster by every method at every k, score each partition, and choose one."""
+    """Merge sites into segments, cluster by every method at every k, score, and choose."""
     input:
         **inputs("cluster_sites"),
     output:

@@ -21,8 +21,9 @@ def short_errors():
 
 
 with short_errors():
+    until = config.pop("until", "report")
     study = with_preset(load(overrides=config.items(), source="config"))
-    schedule = Schedule(study)
+    schedule = Schedule(study, until)
     # A job on a cluster reads this file again, and must find its recipe as it was submitted.
     if workflow.is_main_process:
         schedule.write_recipes()

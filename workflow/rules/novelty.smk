@@ -16,3 +16,23 @@ rule judge_clusters:
         runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
     shell:
         script("judge_clusters")
+
+
+rule find_anomalies:
+    """Search for connected regions that are unlike the rest of their unit, test them against the
+    same search on null planets, and score how unusual each site is.
+    """
+    input:
+        **inputs("find_anomalies"),
+    output:
+        **outputs("find_anomalies"),
+    log:
+        "logs/find_anomalies.log",
+    conda:
+        "../envs/terrasift.yaml"
+    threads: 8
+    resources:
+        mem_mb=memory(500, 10, 400),
+        runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
+    shell:
+        script("find_anomalies")

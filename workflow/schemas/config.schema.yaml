@@ -6,7 +6,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
 properties:
-  version: { const: 1, expects: "1; a later format needs a newer terrasift" }
+  version: { type: integer, minimum: 1, maximum: 2, expects: "1 or 2; a later format needs a newer terrasift" }
   preset: { enum: [mars, mars-4, mars-16, mars-32, mars-64, mars-128, null] }
   dem:
     type: array
@@ -59,7 +59,7 @@ properties:
     properties:
       families:
         type: array
-        items: { enum: [drainage, relief, roughness, depressions, landforms] }
+        items: { enum: [drainage, relief, roughness, depressions, landforms, texture] }
         minItems: 1
         uniqueItems: true
         expects: a list of feature families, each once
@@ -73,8 +73,9 @@ properties:
     type: object
     additionalProperties: false
     properties:
+      spatial: { type: boolean, expects: true or false }
       methods:
-        type: array
+        type: [array, "null"]
         items: { enum: [gmm, kmeans, bisecting_kmeans, ward, guided] }
         minItems: 1
         expects: a list of methods
@@ -103,6 +104,16 @@ properties:
         minimum: 200
         maximum: 100000
         expects: a whole number from 200 to 100000
+  segments:
+    type: object
+    additionalProperties: false
+    properties:
+      size_km: { type: [number, "null"], exclusiveMinimum: 0, expects: a number of kilometres above 0 }
+  anomalies:
+    type: object
+    additionalProperties: false
+    properties:
+      count: { type: integer, minimum: 0, maximum: 200, expects: a whole number from 0 to 200 }
   novelty:
     type: object
     additionalProperties: false

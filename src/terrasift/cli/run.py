@@ -31,9 +31,11 @@ def run_study(
         executor = slurm_options(cores, **settings["slurm"])
     settings = with_preset(settings)
     schedule = _checked(settings, until)
-    wanted = schedule.until(until)
+    wanted = schedule.wanted
     with schedule.folder.locked() as lock:
-        (out / WORK / "settings.json").write_text(json.dumps(settings), encoding="utf-8")
+        (out / WORK / "settings.json").write_text(
+            json.dumps(settings | {"until": until}), encoding="utf-8"
+        )
         command = [
             *(sys.executable, "-m", "snakemake", *results_of(*stages_until(until))),
             *("--snakefile", str(PIPELINE / "Snakefile"), "--configfile", f"{WORK}/settings.json"),
@@ -55,7 +57,7 @@ def run_study(
             print("Nothing to do: the results are up to date.")
     from terrasift.cli.summary import summarise
 
-    print(summarise(out, until))
+    print(summarise(out, until, settings["novelty"]["thresholds"]["p_value"]))
 
 
 def _checked(settings: Settings, until: str) -> Schedule:
@@ -66,16 +68,16 @@ def _checked(settings: Settings, until: str) -> Schedule:
     for path in other_inputs(settings):
         if not path.exists():
             raise InputError(f"{path}: no such file. Check the path.")
-    schedule = Schedule(settings)
+    schedule = Schedule(settings, until)
     # Inputs that every result was made from have passed these checks before.
-    if not schedule.folder.entries() or schedule.stale(schedule.until(until)):
+    if not schedule.folder.entries() or schedule.stale(schedule.wanted):
         from terrasift.stages.checks import check_feature_names, check_files
 
         check_feature_names(options := options_from(ReportOptions, settings))
         if settings["dem"]:
             check_files(options_from(PlanOptions, schedule.settings), options)
         schedule.folder.check_free([WORKFLOW_LOG])
-    schedule.check(schedule.until(until))
+    schedule.check(schedule.wanted)
     return schedule
 
 

@@ -3,12 +3,17 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from terrasift.novelty.artefacts import WARNINGS
+from terrasift.report.text.anomalies import anomaly_headline, anomaly_power
+from terrasift.report.text.formats import position
 from terrasift.report.text.headlines import headline, power_statement
 from terrasift.report.text.vocabulary import TERRAIN
 from terrasift.stages.steps import PATHS, STEPS, results_of, stages_until
+from terrasift.stores.anomalies import Anomalies
+from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features, read_features
 from terrasift.stores.tables import novelty_table, power_table, ranked
@@ -20,16 +25,31 @@ COLUMNS = [
     *("cluster", "sites", "verdict", "distinct", "p_value"),
     *("stability", "distance", "nearest_unit", "lies_on"),
 ]
+ANOMALY_COLUMNS = [
+    "anomaly",
+    "sites",
+    "lon",
+    "lat",
+    "lies_on",
+    "looks_like",
+    "distance",
+    "p_value",
+    "place",
+]
+LISTED = 5
 
 
-def summarise(out: Path, until: str) -> str:
-    """The summary of the stored results as far as the stage ``until``, and where to look."""
-    kinds = {"units": Units, "clusters": Clusters, "verdicts": Verdicts}
+def summarise(out: Path, until: str, level: float) -> str:
+    """The summary of the stored results as far as the stage ``until``, and where to look.
+
+    ``level`` is the p-value at which an anomaly is significant.
+    """
+    kinds = {"units": Units, "clusters": Clusters, "verdicts": Verdicts, "anomalies": Anomalies}
     written = [name for step in STEPS if step.stage in stages_until(until) for name in step.outputs]
     stores: dict[str, Any] = {
         n: read_store(k, out / PATHS[n]) for n, k in kinds.items() if n in written
     }
-    text = summary_of(read_features(out / PATHS["features"]), **stores)
+    text = summary_of(read_features(out / PATHS["features"]), **stores, level=level)
     if until == "report":
         return f"{text}\nReport: {out / 'report' / 'index.html'}"
     return f"{text}\nResults in {out}: {', '.join(results_of(until))}"
@@ -40,6 +60,8 @@ def summary_of(
     units: Units | None = None,
     clusters: Clusters | None = None,
     verdicts: Verdicts | None = None,
+    anomalies: Anomalies | None = None,
+    level: float = 0,
 ) -> str:
     """What was analysed, what was found, and what to bear in mind."""
     lines = [""]
@@ -49,12 +71,17 @@ def summary_of(
     lines.append(f"{features.name}: {len(features):,} {kind}.")
     if clusters is not None:
         recipe = clusters.recipe
-        lines.append(f"{recipe.method} with k = {recipe.k}, chosen by {clusters.chosen_by}.")
+        of = (
+            f" on {clusters.segmentation.labels.max() + 1:,} segments"
+            if clusters.segmentation
+            else ""
+        )
+        lines.append(f"{recipe.method}{of} with k = {recipe.k}, chosen by {clusters.chosen_by}.")
     if verdicts is not None and units is not None:
         table = ranked(novelty_table(verdicts, units))
         lines += [
             "",
-            _print(table),
+            _print(table.assign(distinct=np.where(table["distinct"], "yes", "")), COLUMNS),
             "",
             headline(table, TERRAIN),
             power_statement(power_table(verdicts), TERRAIN),
@@ -64,15 +91,35 @@ def summary_of(
             for row in table.itertuples()
             for key in row.warnings.split()
         ]
-    stores = [store for store in (features, units, clusters, verdicts) if store is not None]
+    if anomalies is not None and units is not None:
+        lines += _anomalies(anomalies, features, units, level)
+    stores = [
+        store for store in (features, units, clusters, verdicts, anomalies) if store is not None
+    ]
     lines += [f"Note: {note}" for store in stores for note in store.notes]
     return "\n".join(lines).rstrip() + "\n"
 
 
-def _print(table: pd.DataFrame) -> str:
-    shown = table.assign(
-        distinct=table["distinct"].map({True: "yes", False: ""}),
-        p_value=table["p_value"].map("{:.3f}".format, na_action="ignore"),
-    )[COLUMNS]
+def _anomalies(anomalies: Anomalies, features: Features, units: Units, level: float) -> list[str]:
+    lines, table = [], anomalies_table(anomalies, features, units)
+    if len(table):
+        table["place"] += np.where(
+            table["crater"] != "", " (one crater: " + table["crater"] + ")", ""
+        )
+        lines += ["", _print(table[:LISTED], ANOMALY_COLUMNS)]
+        lines += [f"anomalies.csv has all {len(table)}."] * (len(table) > LISTED)
+    said = anomaly_headline(anomalies, level, bool(units.sites.any())), anomaly_power(anomalies)
+    lines += ["", *filter(None, said)]
+    for row in unusual_table(anomalies, features, units)[:3].itertuples():
+        where = position(row.lon, row.lat, features.dem.scale.grid.size_deg)
+        lines.append(
+            f"Unusual place {row.rank}: {', '.join(filter(None, [where, row.place]))} "
+            f"({row.set_apart_by})"
+        )
+    return lines
+
+
+def _print(table: pd.DataFrame, columns: list[str]) -> str:
+    shown = table.assign(p_value=table["p_value"].map("{:.3f}".format, na_action="ignore"))[columns]
     filled = [name for name in shown if (shown[name].notna() & (shown[name] != "")).any()]
     return shown[filled].to_string(index=False, float_format="%.2f", na_rep="")

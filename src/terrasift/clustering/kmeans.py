@@ -13,13 +13,14 @@ TOLERANCE = 1e-4  # Of the centres' squared shift, as a share of the features' m
 
 
 def k_means(
-    x: np.ndarray, k: int, starts: int, rng: np.random.Generator
+    x: np.ndarray, k: int, starts: int, rng: np.random.Generator, weights: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The centres and labels of the best of ``starts`` runs."""
     rows = np.ascontiguousarray(x, dtype=float)
     columns, settled = np.ascontiguousarray(rows.T), TOLERANCE * rows.var(axis=0).mean()
     draws = rng.random((starts, k, 2 + int(np.log(k))))
-    runs = (_lloyd(rows, columns, _seeds(rows, columns, each), settled) for each in draws)
+    data = rows, columns, np.ones(len(rows)) if weights is None else weights
+    runs = (_lloyd(*data, _seeds(*data, each), settled) for each in draws)
     return min(runs, key=lambda run: run[2])[:2]
 
 
@@ -33,7 +34,9 @@ def _squares(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
 
 
 @kernel()
-def _seeds(rows: np.ndarray, columns: np.ndarray, draws: np.ndarray) -> np.ndarray:
+def _seeds(
+    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, draws: np.ndarray
+) -> np.ndarray:
     """Each seed is the best of a few rows drawn by squared distance from the seeds so far."""
     n = len(rows)
     centres, nearest, trial = np.empty((len(draws), len(columns))), np.empty(n), np.empty(n)
@@ -47,20 +50,20 @@ def _seeds(rows: np.ndarray, columns: np.ndarray, draws: np.ndarray) -> np.ndarr
             _squares(columns, rows[row], trial)
             total = 0.0
             for i in range(n):
-                total += min(trial[i], nearest[i])
+                total += min(weights[i] * trial[i], nearest[i])
             if total < lowest:
                 best, lowest = row, total
         for f in range(len(columns)):
             centres[c, f] = rows[best, f]
         _squares(columns, centres[c], trial)
         for i in range(n):
-            nearest[i] = min(trial[i], nearest[i]) if c else trial[i]
+            nearest[i] = min(weights[i] * trial[i], nearest[i] if c else np.inf)
     return centres
 
 
 @kernel()
 def _lloyd(
-    rows: np.ndarray, columns: np.ndarray, centres: np.ndarray, settled: float
+    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, centres: np.ndarray, settled: float
 ) -> tuple[np.ndarray, np.ndarray, float]:
     (k, d), n = centres.shape, len(rows)
     labels, nearest, trial, shift = np.zeros(n, np.int64), np.empty(n), np.empty(n), np.inf
@@ -76,11 +79,11 @@ def _lloyd(
         sums, counts, shift = np.zeros((k, d)), np.zeros(k), 0.0
         for i in range(n):
             total, row = sums[labels[i]], rows[i]
-            counts[labels[i]] += 1
+            counts[labels[i]] += weights[i]
             for f in range(d):
-                total[f] += row[f]
+                total[f] += weights[i] * row[f]
         for c in range(k):
             for f in range(d if counts[c] else 0):
                 shift += (sums[c, f] / counts[c] - centres[c, f]) ** 2
                 centres[c, f] = sums[c, f] / counts[c]
-    return centres, labels, nearest.sum()
+    return centres, labels, (weights * nearest).sum()

@@ -38,11 +38,16 @@ class Recipe:
         return list(STRUCTURES) if self.covariance == "auto" else [self.covariance]
 
     def fit(
-        self, x: np.ndarray, rng: np.random.Generator, classes: np.ndarray | None = None
+        self,
+        x: np.ndarray,
+        rng: np.random.Generator,
+        classes: np.ndarray | None = None,
+        weights: np.ndarray | None = None,
     ) -> Rule:
         """Fit on the rows of ``x``, or on a random ``fitted_sites`` of them.
 
         Only a guided search looks at ``classes``, which count from 0 and are -1 where unknown.
+        It, and Ward's method, count each row once whatever its weight.
         """
         rows = np.arange(len(x))
         if len(x) > self.fitted_sites:
@@ -50,7 +55,8 @@ class Recipe:
         if self.guidance and classes is not None and classes[rows].max() >= 0:
             search = (self.k, self.guidance, self.structures, rng)
             return asdict(fit_guided(x[rows], classes[rows], *search))
-        return METHODS[self.method](x[rows], self, rng)
+        weights = None if weights is None else weights[rows] / weights[rows].mean()
+        return METHODS[self.method](x[rows], weights, self, rng)
 
 
 def assign(rule: Rule, x: np.ndarray) -> np.ndarray:
@@ -69,14 +75,16 @@ def assign(rule: Rule, x: np.ndarray) -> np.ndarray:
     return _nearest(rule["means"], x)
 
 
-def _gmm(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
+def _gmm(
+    x: np.ndarray, weights: np.ndarray | None, recipe: Recipe, rng: np.random.Generator
+) -> Rule:
     """A few EM steps from several starts, of which the best is run to convergence.
 
     With ``auto`` this is done for each structure of covariance, and BIC chooses among them.
     """
     starts, short = mixture_starts(x, recipe.k, rng), []
     for structure in recipe.structures:
-        fitter = MixtureFitter(x, structure)
+        fitter = MixtureFitter(x, structure, weights)
         ends = (fitter.run_em(hard_state(labels, recipe.k), 15, 1e-3) for labels in starts)
         short.append((fitter, *max(ends, key=lambda end: end[1])))
     short.sort(key=lambda end: end[0].bic(*end[1:]))
@@ -86,16 +94,29 @@ def _gmm(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
     return asdict(fitter.mixture(state))
 
 
-def _kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
-    return {"means": k_means(x, recipe.k, KMEANS_STARTS, rng)[0]}
+def _kmeans(
+    x: np.ndarray, weights: np.ndarray | None, recipe: Recipe, rng: np.random.Generator
+) -> Rule:
+    return {"means": k_means(x, recipe.k, KMEANS_STARTS, rng, weights)[0]}
 
 
-def _bisecting_kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
+def _bisecting_kmeans(
+    x: np.ndarray, weights: np.ndarray | None, recipe: Recipe, rng: np.random.Generator
+) -> Rule:
     """Split the cluster with the largest sum of squares, keeping the best of ten trial splits."""
-    clusters, parents, halves = [x], [], []
+    clusters, parents, halves = [np.arange(len(x))], [], []
+    weights = np.ones(len(x)) if weights is None else weights
+
+    def squares(rows: np.ndarray) -> float:
+        return float(
+            weights[rows] @ ((x[rows] - np.average(x[rows], 0, weights[rows])) ** 2).sum(1)
+        )
+
     while len(clusters) < recipe.k:
-        parent = int(np.argmax([rows.var(axis=0).sum() * len(rows) for rows in clusters]))
-        centres, sides = k_means(clusters[parent], 2, KMEANS_STARTS, rng)
+        parent = int(np.argmax(list(map(squares, clusters))))
+        centres, sides = k_means(
+            x[clusters[parent]], 2, KMEANS_STARTS, rng, weights[clusters[parent]]
+        )
         clusters.append(clusters[parent][sides == 1])
         clusters[parent] = clusters[parent][sides == 0]
         parents.append(parent)
@@ -105,12 +126,14 @@ def _bisecting_kmeans(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -
     return {"parents": np.array(parents), "halves": np.reshape(halves, (-1, 2, x.shape[1]))}
 
 
-def _ward(x: np.ndarray, recipe: Recipe, rng: np.random.Generator) -> Rule:
+def _ward(
+    x: np.ndarray, weights: np.ndarray | None, recipe: Recipe, rng: np.random.Generator
+) -> Rule:
     """Ward's agglomeration. Any other site joins the cluster of the nearest site in the tree."""
     return {"exemplars": x, "exemplar_components": fcluster(ward(x), recipe.k, "maxclust") - 1}
 
 
-METHODS: dict[str, Callable[[np.ndarray, Recipe, np.random.Generator], Rule]] = {
+METHODS: dict[str, Callable[[np.ndarray, np.ndarray | None, Recipe, np.random.Generator], Rule]] = {
     "gmm": _gmm,
     "kmeans": _kmeans,
     "bisecting_kmeans": _bisecting_kmeans,

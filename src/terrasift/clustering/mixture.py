@@ -46,10 +46,11 @@ class MixtureFitter:
     """Expectation-maximisation on one data set, from any number of starts.
 
     A state is the responsibilities: an array of (components, rows) whose columns sum to one.
+    ``weights`` are of the rows, and average one.
     """
 
-    def __init__(self, x: np.ndarray, covariance: str) -> None:
-        self._covariance = covariance
+    def __init__(self, x: np.ndarray, covariance: str, weights: np.ndarray | None = None) -> None:
+        self._covariance, self._weights = covariance, weights
         self._centre, spread = x.mean(axis=0), x.std(axis=0)
         self._spread = np.where(spread > 0, spread, 1)
         z = np.ascontiguousarray(((x - self._centre) / self._spread).T)
@@ -58,7 +59,7 @@ class MixtureFitter:
         every, squares = np.triu_indices(d), np.diag_indices(d)
         none = (np.empty(0, dtype=int),) * 2
         self._pairs = {"full": every, "tied": none}.get(covariance, squares)
-        self._total = z @ z.T / len(x)
+        self._total = self._weighed(z) @ z.T / len(x)
         self._products = np.concatenate(
             [np.ones((1, len(x))), z, z[self._pairs[0]] * z[self._pairs[1]]]
         )
@@ -74,7 +75,7 @@ class MixtureFitter:
             np.exp(np.maximum(state, -50, out=state), out=state)
             total = state.sum(axis=0)
             state /= total
-            previous, score = score, float((top + np.log(total)).mean())
+            previous, score = score, float(self._weighed(top + np.log(total)).mean())
             if score - previous < tolerance:
                 break
         return state, score
@@ -92,9 +93,12 @@ class MixtureFitter:
         means = means * self._spread + self._centre
         return Mixture(weights, means, covariances * scale, np.array(self._covariance))
 
+    def _weighed(self, values: np.ndarray) -> np.ndarray:
+        return values if self._weights is None else values * self._weights
+
     def _estimate(self, state: np.ndarray) -> tuple[np.ndarray, ...]:
         d, (rows, columns) = self._d, self._pairs
-        sums = state @ self._products.T
+        sums = self._weighed(state) @ self._products.T
         counts = sums[:, :1] + 1e-12
         weights, means = counts[:, 0] / counts.sum(), sums[:, 1 : d + 1] / counts
         if self._covariance == "tied":

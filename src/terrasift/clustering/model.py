@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtri, softmax
 
 from terrasift.clustering.methods import Rule, assign
-from terrasift.clustering.mixture import VARIANCE_FLOOR
+from terrasift.clustering.mixture import VARIANCE_FLOOR, Mixture
+from terrasift.clustering.procedure import Rows
 from terrasift.clustering.scaling import Scaling
 from terrasift.errors import InputError
 from terrasift.sites.survey import Scale
@@ -47,7 +48,10 @@ class Reach:
 
 @dataclass(frozen=True)
 class Model:
-    """``numbers`` is the cluster of each of the rule's components. A table has no ``scale``."""
+    """``numbers`` is the cluster of each of the rule's components. A table has no ``scale``.
+
+    With ``factors``, the rule is for segments of ``segment_sites`` sites, in that mix of features.
+    """
 
     scaling: Scaling
     rule: Rule
@@ -59,10 +63,31 @@ class Model:
     body: str
     scale: Scale | None
     synthetic: bool
+    factors: np.ndarray | None = None
+    segment_sites: float = 1.0
 
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        """The cluster of each scaled site, or 0 for one beyond the reach of every cluster."""
-        return np.where(self.reach.holds(x), self.numbers[assign(self.rule, x)], 0)
+    def space(self, x: np.ndarray) -> np.ndarray:
+        """Scaled features in the space where the rule was fitted."""
+        return x if self.factors is None else x @ self.factors
+
+    def predict(self, x: np.ndarray, rows: Rows) -> np.ndarray:
+        """The cluster of each scaled site's row, or 0 for a site beyond every cluster's reach."""
+        return np.where(
+            self.reach.holds(x), self.numbers[assign(self.rule, rows.x)][rows.of_site], 0
+        )
+
+    def membership(self, x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """How likely each scaled site, taken alone, is to be of its own cluster. NaN for none.
+
+        Each cluster's sites are read as a Gaussian, and all clusters as equally common.
+        """
+        if not x.size:
+            return np.ones(len(x))
+        turn = np.eye(x.shape[1]) if self.factors is None else self.factors
+        roots = np.linalg.inv(self.reach.whitener) @ turn
+        shapes = self.reach.typical @ turn, roots.transpose(0, 2, 1) @ roots
+        logs = Mixture(np.ones(len(roots)), *shapes, "full").log_joint(x @ turn)
+        return np.where(labels > 0, softmax(logs, axis=0)[labels - 1, np.arange(len(x))], np.nan)
 
     def checked_scale(self, path: str, size_km: float | None, pixel_m: float) -> Scale:
         """Its scale, unless the new features would be measured at another."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from terrasift.clustering.methods import Recipe, Rule, assign
+from terrasift.clustering.procedure import Rows
 from terrasift.runtime.workers import run_tasks
 
 MIN_SITES_PER_CLUSTER = 3
@@ -13,7 +14,7 @@ MIN_SITES_PER_CLUSTER = 3
 
 @dataclass(frozen=True)
 class Partition:
-    """A fitted clustering. Clusters count from 1, largest first.
+    """A fitted clustering of rows. Clusters count from 1, from that with the most sites.
 
     ``numbers`` is the cluster of each of the rule's components, or 0 for one that won no site.
     """
@@ -24,17 +25,16 @@ class Partition:
     labels: np.ndarray
 
 
-def fit_partition(
-    x: np.ndarray, recipe: Recipe, seed: int, classes: np.ndarray | None = None
-) -> Partition:
+def fit_partition(rows: Rows, recipe: Recipe, seed: int) -> Partition:
     """One clustering. It has its own random numbers, so the rest of a sweep cannot change it."""
+    x = rows.x
     family = "gmm" if recipe.method == "guided" else recipe.method
     rng = np.random.default_rng([seed, zlib.crc32(family.encode()), recipe.k])
     # On flat ground no feature varies, and all sites are one cluster.
-    rule = recipe.fit(x, rng, classes) if x.size else {"means": np.empty((1, 0))}
+    rule = recipe.fit(x, rng, rows.classes, rows.weights) if x.size else {"means": np.empty((1, 0))}
     recipe = replace(recipe, covariance=str(rule.get("structure", recipe.covariance)))
     components = assign(rule, x)
-    numbers = numbers_by_size(np.bincount(components, minlength=recipe.k))
+    numbers = numbers_by_size(np.bincount(components[rows.of_site], minlength=recipe.k))
     return Partition(recipe, rule, numbers, numbers[components])
 
 
@@ -44,18 +44,19 @@ def numbers_by_size(sizes: np.ndarray) -> np.ndarray:
 
 
 def sweep(
-    x: np.ndarray, recipes: list[Recipe], seed: int, cores: int, classes: np.ndarray | None = None
+    rows: Rows, recipes: list[Recipe], seed: int, cores: int
 ) -> tuple[list[Partition], list[str]]:
     """Fit the recipes that the data can support. Also returns notes on those that they cannot."""
+    x, kind = rows.x, "sites" if rows.weights is None else "segments"
     distinct = len(np.unique(x, axis=0)) if x.size else 1
     most = max(min(distinct, len(x) // MIN_SITES_PER_CLUSTER), 1)
     usable, notes = [recipe for recipe in recipes if recipe.k <= most], []
     if len(usable) < len(recipes):
         notes.append(
-            f"No k above {most} was tried: there are {len(x):,} sites, "
+            f"No k above {most} was tried: there are {len(x):,} {kind}, "
             f"and {distinct:,} different rows of features among them."
         )
         tried = {recipe.method for recipe in usable}
         fallbacks = {r.method: replace(r, k=most) for r in recipes if r.method not in tried}
         usable += fallbacks.values()
-    return run_tasks(fit_partition, [(x, recipe, seed, classes) for recipe in usable], cores), notes
+    return run_tasks(fit_partition, [(rows, recipe, seed) for recipe in usable], cores), notes

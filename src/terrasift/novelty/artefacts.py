@@ -18,12 +18,14 @@ WARNINGS = {
     "{terrain}.",
     "latitude": "It follows one band of latitude. That can be real, but the quality of a DEM "
     "also changes with latitude.",
-    "marginal": "It passes the test narrowly, on ground where neighbouring {sites} are alike. There "
-    "a patch can pass by chance two or three times as often as its p-value says.",
+    "marginal": "It passes the test narrowly, on ground where neighbouring {sites} are alike. "
+    "There the null planets are only an estimate, so its p-value may be too hopeful.",
 }
 CLEAR_GAP_SD = 5
 PURE_SHARE = 0.95
 SECTORS = 8
+# A band is at least this many times as long as it is wide.
+LEAST_ELONGATION = 4
 
 
 @dataclass(frozen=True)
@@ -83,10 +85,18 @@ def _follows_one(source: np.ndarray, inside: np.ndarray) -> bool:
 
 def _follows_band(points: np.ndarray, inside: np.ndarray) -> bool:
     """Fills a band of latitude, or is common all along a narrow one. Both hemispheres may count."""
-    by_longitude = np.argsort(np.arctan2(points[:, 1], points[:, 0]), kind="stable")
+    if inside.sum() < SECTORS:
+        return False
+    lon = np.arctan2(points[:, 1], points[:, 0])
+    by_longitude = np.argsort(lon, kind="stable")
     height, inside = points[by_longitude, 2].round(9), inside[by_longitude]
+    own = lon[by_longitude][inside]
+    turn = 2 * np.pi - np.diff(own, append=own[0] + 2 * np.pi).max()
+    length = turn * np.sqrt(1 - np.median(height[inside] ** 2))
     for values in (height, np.abs(height)):
         low, high = np.quantile(values[inside], [0.05, 0.95], method="nearest")
+        if length < LEAST_ELONGATION * (np.arcsin(high) - np.arcsin(low)):
+            continue
         band = (values >= low) & (values <= high)
         sectors = np.array_split(inside[band], SECTORS)
         common = sum(sector.sum() > len(sector) / 4 for sector in sectors)

@@ -52,15 +52,16 @@ def compare(
     x: np.ndarray,
     clusters: np.ndarray,
     codes: np.ndarray,
-    unit_count: int,
+    shape: tuple[int, int],
     least: int,
     most: int | None,
 ) -> Comparison:
     """Every cluster against every unit of ``least`` sites, or the ``most`` largest of those.
 
-    ``clusters`` count from 1. ``codes`` index the legend, and are -1 for a site with no unit.
+    ``shape`` is the numbers of clusters and of units. ``clusters`` count from 1.
+    ``codes`` index the legend, and are -1 for a site with no unit.
     """
-    k = int(clusters.max())
+    k, unit_count = shape
     sizes = np.bincount(clusters, minlength=k + 1)[1:]
     shared = contingency(clusters - 1, codes, (k, unit_count))
     kept = compared_units(codes, unit_count, least, most) if x.size else np.empty(0, dtype=int)
@@ -86,8 +87,11 @@ def contrasts(
     for i, unit in enumerate(nearest):
         own = clusters == i + 1
         if (other := codes == unit if unit >= 0 else ~own).any():
-            spread = np.sqrt((x[own].var(axis=0) + x[other].var(axis=0)) / 2)
-            found[i] = (x[own].mean(axis=0) - x[other].mean(axis=0)) / np.maximum(
-                spread, 1e-6 * x.std(axis=0)
-            )
+            found[i] = contrast(x, own, other)
     return found
+
+
+def contrast(x: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """By feature: how far one group's mean is above another's, in pooled standard deviations."""
+    spread = np.sqrt((x[own].var(axis=0) + x[other].var(axis=0)) / 2)
+    return (x[own].mean(axis=0) - x[other].mean(axis=0)) / np.maximum(spread, 1e-6 * x.std(axis=0))

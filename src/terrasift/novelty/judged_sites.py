@@ -3,58 +3,59 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from terrasift.clustering.methods import Recipe, assign
-from terrasift.novelty.null import NullModel, residuals
+from terrasift.clustering.procedure import Procedure
+from terrasift.novelty.null import NullPlanets, residuals
 from terrasift.novelty.separation import Separation, separation
 from terrasift.validity.blocks import Blocks, make_blocks
 from terrasift.validity.grouping import stratified_sample
 
 MAX_SITES = 20_000
 MIN_PER_GROUP = 200
+# Places nearer than this many site widths share much of their ground.
+LEAST_APART = 0.75
 
 
 @dataclass(frozen=True)
-class JudgedSites:
-    """Scaled features, with clusters and compared units counted from 0 (-1: none).
+class Sites:
+    """Sites in the space where they were clustered, with clusters and compared units from 0.
 
-    With mixture units, ``units`` are their components. ``classes`` are the map's own units, for a
-    guided search. ``least`` is the size below which a cluster is not modelled.
+    ``units`` is -1 for none, and with mixture units holds their components. ``classes`` are the
+    map's own units, for a guided search. ``least`` is the size below which a cluster is not
+    modelled.
     """
 
     x: np.ndarray
     clusters: np.ndarray
     units: np.ndarray
     classes: np.ndarray
-    blocks: Blocks
-    null: NullModel
+    points: np.ndarray | None
     least: int
 
+    def among(self, rows: np.ndarray) -> "Sites":
+        """Only these rows."""
+        arrays = (self.x, self.clusters, self.units, self.classes)
+        x, clusters, units, classes = (array[rows] for array in arrays)
+        points = None if self.points is None else self.points[rows]
+        return Sites(x, clusters, units, classes, points, self.least)
+
+
+@dataclass(frozen=True)
+class JudgedSites(Sites):
+    """Sites with their blocks for resampling, and their null planets."""
+
+    blocks: Blocks
+    null: NullPlanets
+
     @classmethod
-    def of(
-        cls,
-        x: np.ndarray,
-        clusters: np.ndarray,
-        units: np.ndarray,
-        classes: np.ndarray,
-        points: np.ndarray | None,
-        least: int,
-        rng: np.random.Generator,
-    ) -> "JudgedSites":
-        """All sites, or a sample of a large study that keeps its small clusters and units whole."""
-        rows = np.flatnonzero(clusters >= 0)
-        if len(rows) > MAX_SITES:
-            keep = max(MIN_PER_GROUP, least)
-            rows = rows[stratified_sample(clusters[rows], MAX_SITES, keep, rng)]
-            for unit in np.unique(units[units >= 0]):
-                if (short := keep - (units[rows] == unit).sum()) > 0:
-                    spare = np.setdiff1d(np.flatnonzero((units == unit) & (clusters >= 0)), rows)
-                    rows = np.union1d(rows, rng.permutation(spare)[:short])
-        x, clusters, units, classes = x[rows], clusters[rows], units[rows], classes[rows]
-        points = None if points is None else points[rows]
-        blocks = make_blocks(points, residuals(x, units if units.max() >= 0 else clusters), rng)
-        null = NullModel(x, units, points if blocks.correlation_length else None, rng)
-        return cls(x, clusters, units, classes, blocks, null, least)
+    def of(cls, sites: Sites, rng: np.random.Generator) -> "JudgedSites":
+        """Fit both to the scatter within the units."""
+        blocks = make_blocks(sites.points, residuals(sites.x, sites.units), rng)
+        points = sites.points if blocks.correlation_length else None
+        return cls(
+            **vars(sites), blocks=blocks, null=NullPlanets(sites.x, sites.units, points, rng)
+        )
 
     def separation(self, x: np.ndarray, clusters: np.ndarray) -> Separation:
         """How clear of the units each cluster stands."""
@@ -65,8 +66,37 @@ class JudgedSites:
         return 2 * np.bincount(clusters, self.units >= 0) >= np.bincount(clusters)
 
     def recluster(
-        self, x: np.ndarray, recipe: Recipe, rng: np.random.Generator
+        self, x: np.ndarray, procedure: Procedure, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         """Cluster other features of these sites: the labels, and each cluster's statistic."""
-        labels = assign(recipe.fit(x, rng, self.classes), x)
+        labels = procedure.cluster(x, self.classes, rng)
         return labels, self.separation(x, labels).statistic
+
+
+def sampled_rows(
+    clusters: np.ndarray, units: np.ndarray | None, least: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The rows in a cluster (not -1), or a sample that keeps small clusters and units whole."""
+    rows = np.flatnonzero(clusters >= 0)
+    if len(rows) <= MAX_SITES:
+        return rows
+    keep = max(MIN_PER_GROUP, least)
+    rows = rows[stratified_sample(clusters[rows], MAX_SITES, keep, rng)]
+    if units is None:
+        return rows
+    for unit in np.unique(units[units >= 0]):
+        if (short := keep - (units[rows] == unit).sum()) > 0:
+            spare = np.setdiff1d(np.flatnonzero((units == unit) & (clusters >= 0)), rows)
+            rows = np.union1d(rows, rng.permutation(spare)[:short])
+    return rows
+
+
+def independent_places(points: np.ndarray, width: float) -> np.ndarray:
+    """Which listed places count as evidence: each that overlaps no earlier one that counts."""
+    tree, counts = KDTree(points), np.ones(len(points), dtype=bool)
+    crowded = tree.query(points, 2)[0][:, 1] < LEAST_APART * width
+    for row in np.flatnonzero(crowded):
+        if counts[row]:
+            counts[tree.query_ball_point(points[row], LEAST_APART * width)] = False
+            counts[row] = True
+    return counts

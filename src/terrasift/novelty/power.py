@@ -1,54 +1,113 @@
-"""What the study would have found: terrains planted among its own sites."""
+"""What the study would have found: terrains planted in it, and put through its own procedure."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from terrasift.clustering.methods import Recipe
+from terrasift.clustering.procedure import Procedure, Rows
+from terrasift.clustering.sweep import fit_partition
 from terrasift.novelty.judged_sites import JudgedSites
 from terrasift.novelty.null import residuals
 from terrasift.novelty.shapes import matrix_power
+from terrasift.runtime.workers import run_seeded
+from terrasift.validity.choice import choose_k
+from terrasift.validity.scoring import usual_scores
+from terrasift.validity.stability import mean_matches, resampled_matches
 
 SEPARATIONS_SD = (4, 6, 9, 14)
 SHARES = (0.01, 0.02, 0.04, 0.08)
-TRIALS, MISSES_ALLOWED = 5, 1
+TRIALS, MISSES_ALLOWED, RESAMPLES = 5, 1, 5
+LEAST_MATCH = 0.5
+
+
+@dataclass(frozen=True)
+class Planting:
+    """A study's sites and procedure, the k that it may choose from, and its bar for stability."""
+
+    judged: JudgedSites
+    procedure: Procedure
+    ks: tuple[int, ...]
+    least_stability: float
 
 
 def smallest_found(
-    judged: JudgedSites,
-    recipe: Recipe,
-    critical: float,
-    separation_sd: float,
-    rng: np.random.Generator,
-) -> float:
-    """The smallest share of sites found in 4 of 5 trials at this separation, or NaN.
+    planting: Planting, critical: Callable[[int], float], seed: int, cores: int
+) -> np.ndarray:
+    """For each separation, the smallest share of sites that is found in 4 of 5 trials, or NaN.
 
-    A planted terrain has the scatter of a typical unit, and is moved from one unit's mean in a
-    random direction. It is found if, with one cluster more, a cluster matches it and passes the
-    ``critical`` statistic.
+    ``critical`` gives the statistic that a cluster must pass at a k. A terrain that is found is
+    taken to be found when it is larger or farther too, so only the edge of the table is tried.
     """
-    mapped = np.flatnonzero(judged.units >= 0)
-    left = residuals(judged.x, judged.units)[mapped]
-    root, wider = matrix_power(left.T @ left / len(left), 0.5), replace(recipe, k=recipe.k + 1)
+    judged = planting.judged
 
-    def is_found(count: int) -> bool:
-        rows, direction = rng.choice(mapped, count, replace=False), rng.normal(size=len(root))
-        offset = separation_sd * direction / np.linalg.norm(direction)
-        home = judged.x[judged.units == judged.units[rows[0]]].mean(axis=0)
-        x = judged.x.copy()
-        x[rows] = home + (offset + rng.normal(size=(count, len(root)))) @ root
-        labels, statistics = judged.recluster(x, wider, rng)
-        shared = np.bincount(labels[rows], minlength=len(statistics))
-        match = shared / (np.bincount(labels) + count - shared)
-        return bool(((match >= 0.5) & (statistics > critical)).any())
-
-    for share in SHARES:
+    def is_found(separation_sd: int, share: float) -> bool:
         count, misses = round(share * len(judged.x)), 0
-        if not judged.least <= count <= len(mapped) / 2:
-            continue
-        for _ in range(TRIALS):
-            if (misses := misses + (not is_found(count))) > MISSES_ALLOWED:
-                break
-        else:
-            return share
-    return np.nan
+        for part, trials in enumerate((MISSES_ALLOWED + 1, TRIALS - MISSES_ALLOWED - 1)):
+            tasks = [(planting, separation_sd, count)] * trials
+            outcomes = run_seeded(_trial, tasks, [seed, 4, separation_sd, count, part], cores)
+            misses += sum(not (k and statistic > critical(k)) for k, statistic in outcomes)
+            if misses > MISSES_ALLOWED:
+                return False
+        return True
+
+    room = (judged.units >= 0).sum() / 2
+    left = [share for share in SHARES if judged.least <= round(share * len(judged.x)) <= room]
+    found, smallest = [], np.nan
+    for separation_sd in SEPARATIONS_SD:
+        while left and is_found(separation_sd, left[-1]):
+            smallest = left.pop()
+        found.append(smallest)
+    return np.array(found)
+
+
+def patch(
+    rows: np.ndarray, points: np.ndarray | None, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The ``count`` of these rows that lie nearest to a random one, which comes first.
+
+    Rows without positions have no neighbours, and are drawn at random.
+    """
+    if points is None:
+        return rng.choice(rows, count, replace=False)
+    return rows[np.argsort(-points[rows] @ points[rng.choice(rows)], kind="stable")[:count]]
+
+
+def _trial(
+    planting: Planting, separation_sd: float, count: int, rng: np.random.Generator
+) -> tuple[int, float]:
+    """The chosen k and the statistic of a stable cluster that matches the terrain, or else 0.
+
+    The terrain has a typical unit's scatter, and lies in a random direction from its own unit.
+    """
+    judged, procedure = planting.judged, planting.procedure
+    mapped = np.flatnonzero(judged.units >= 0)
+    left, planted = (
+        residuals(judged.x, judged.units)[mapped],
+        patch(mapped, judged.points, count, rng),
+    )
+    root, direction = matrix_power(left.T @ left / len(left), 0.5), rng.normal(size=left.shape[1])
+    offset, x = separation_sd * direction / np.linalg.norm(direction), judged.x.copy()
+    home = x[judged.units == judged.units[planted[0]]].mean(axis=0)
+    x[planted] = home + (offset + rng.normal(size=(count, len(root)))) @ root
+
+    rows, seed = Rows.of(x, judged.classes, procedure.segmenter), int(rng.integers(2**31))
+    tried = {k: fit_partition(rows, replace(procedure.recipe, k=k), seed) for k in planting.ks}
+    matches = {k: _matches(each.labels[rows.of_site] - 1, planted) for k, each in tried.items()}
+    if max(match.max() for match in matches.values()) < LEAST_MATCH:
+        return 0, 0
+    k = choose_k(usual_scores(rows, list(tried.values()), seed), procedure.recipe.method)[0]
+    labels, best = tried[k].labels[rows.of_site] - 1, matches[k].argmax()
+    if matches[k][best] < LEAST_MATCH:
+        return 0, 0
+    again = (x, labels, judged.classes, judged.blocks, procedure.at(k), rng)
+    stability = mean_matches([resampled_matches(*again) for _ in range(RESAMPLES)])[0][best]
+    if not stability >= planting.least_stability:
+        return 0, 0
+    return k, float(judged.separation(x, labels).statistic[best])
+
+
+def _matches(labels: np.ndarray, planted: np.ndarray) -> np.ndarray:
+    sizes = np.bincount(labels)
+    shared = np.bincount(labels[planted], minlength=len(sizes))
+    return shared / (sizes + len(planted) - shared)

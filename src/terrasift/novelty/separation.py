@@ -14,10 +14,6 @@ from terrasift.novelty.fisher import Projections
 
 # Any cut through a Gaussian leaves its two sides about this many standard deviations apart.
 GAUSSIAN_CUT_SD = 2.5
-# No shape of scatter is ever quite the real one. The long tail of a single feature, cut off as a
-# cluster, scores nearly this much, so a smaller statistic never counts as evidence.
-MIN_STATISTIC = 1.3
-MIN_GAP_SD = MIN_STATISTIC * GAUSSIAN_CUT_SD
 MIN_REST = 5
 
 

@@ -1,62 +1,63 @@
-"""The shape of the scatter within units: how skewed, and along which axes skewed or flat."""
+"""The shape of the scatter within units: its least Gaussian axes, and the marginal along each."""
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.optimize import minimize
+from scipy.special import ndtr, softmax
 
-_GRID = ndtri((np.arange(2000) + 0.5) / 2000)
+# Marginals are tables of their quantiles at these standard normal scores.
+SCORES = np.linspace(-5, 5, 201)
+KNOTS, GRID_POINTS = 12, 200
 
 
-def skews(z: np.ndarray) -> np.ndarray:
-    """Tukey's skew g of each column, as far as both of its sides show it.
+def own_marginal(values: np.ndarray) -> np.ndarray:
+    """The quantiles of the values themselves, however long their tails."""
+    return np.quantile(values, ndtr(SCORES), method="hazen")
 
-    A skewed distribution is squeezed on one side as well as stretched on the other. A separate
-    group of sites stretches one side only, and must not be explained away as skew.
+
+def one_peaked_marginal(values: np.ndarray) -> np.ndarray:
+    """The quantiles of the likeliest log-concave density (Walther 2002).
+
+    It can be as skewed as an exponential or as flat as a box, but has no second peak, so a
+    separate group of sites is not explained away. Longer tails than it allows make broad clusters,
+    which stand less clear, so they need no null of their own.
     """
-    levels = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])
-    normal, q = ndtri(levels[4:])[:, None], np.quantile(z, levels, axis=0)
-    above, below = np.maximum(q[4:] - q[3], 1e-9), np.maximum(q[3] - q[2::-1], 1e-9)
-    whole = (np.log(above / below) / normal)[:2].mean(axis=0)
-    short = np.where(whole > 0, below, above)
-    trial = np.linspace(1e-6, 2, 201)
-    # The short side's far over its near half-width, which falls as g grows.
-    ratios = np.expm1(-trial * normal[2]) / np.expm1(-trial * normal[0])
-    squeezed = np.interp(-short[2] / short[0], -ratios, trial)
-    return np.sign(whole) * np.minimum(np.abs(whole), squeezed)
+    pad = np.ptp(values) / len(values) + 1e-9
+    edges = np.linspace(values.min() - pad, values.max() + pad, GRID_POINTS + 1)
+    grid = (edges[1:] + edges[:-1]) / 2
+    shares = np.histogram(values, edges)[0] / len(values)
+    steps = np.linspace(0, 1, KNOTS + 2)[1:-1]
+    knots = np.concatenate([np.quantile(values, steps), np.interp(steps, [0, 1], edges[[0, -1]])])
+    # The log density is a line, bent down at each knot. Bends on the shorter side condition best.
+    offsets = grid[:, None] - knots
+    bends = -np.maximum(np.where(knots > np.median(values), offsets, -offsets), 0)
+    terms = np.column_stack([grid, bends])
+    terms = terms - shares @ terms
+    terms /= np.sqrt(shares @ terms**2) + 1e-3
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = terms @ weights
+        return np.logaddexp.reduce(logs), softmax(logs) @ terms
+
+    bounds = [(None, None), *[(0, None)] * len(knots)]
+    weights = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return np.interp(ndtr(SCORES), np.append(0, softmax(terms @ weights).cumsum()), edges)
 
 
-def skewed(z: np.ndarray, g: np.ndarray) -> np.ndarray:
-    """Standard normal columns given that skew, still of mean 0 and variance 1.
+def least_gaussian_turn(z: np.ndarray) -> np.ndarray:
+    """The rotation of whitened rows in which they are most skewed, flat or peaked.
 
-    This is Wilson and Hilferty's cube, close to a gamma distribution. Longer tails than that
-    make broader clusters, which stand less clear, so they need no null of their own.
+    This is the fixed-point search of independent component analysis, from the features' own axes.
     """
-    g = np.where(np.abs(g) < 1e-4, 1e-4, g)
-    shaped, reference = (np.maximum(1 + g / 2 * v, 0) ** 3 / g for v in (z, _GRID[:, None]))
-    return (shaped - reference.mean(axis=0)) / reference.std(axis=0)
-
-
-def most_skewed_turn(z: np.ndarray) -> np.ndarray:
-    """The rotation of whitened rows in which they are most skewed, by independent components."""
     turn = np.eye(z.shape[1])
     for _ in range(60):
-        left, _, right = np.linalg.svd(z.T @ (z @ turn) ** 2)
+        y = z @ turn
+        squares = y * y
+        skew, excess = (squares * y).mean(axis=0), (squares * squares).mean(axis=0) - 3
+        pull = z.T @ (squares * (3 * skew + excess * y)) / len(z) - 3 * excess * turn
+        # An axis that nothing pulls on stays where it is.
+        left, _, right = np.linalg.svd(pull + 0.05 * turn)
         turn = left @ right
     return turn
-
-
-def flattest_turn(z: np.ndarray) -> np.ndarray:
-    """The rotation of whitened rows in which they look most like a box.
-
-    This is the fixed-point search of independent component analysis, for low kurtosis.
-    """
-    turn = np.eye(z.shape[1])
-    best = turn
-    for _ in range(100):
-        left, _, right = np.linalg.svd(3.5 * turn - z.T @ (z @ turn) ** 3 / len(z))
-        turn = left @ right
-    # With few rows the search follows noise, and the features' own axes are the better guess.
-    gain = ((z @ best) ** 4).mean() - ((z @ turn) ** 4).mean()
-    return turn if gain > 0.1 and ((z @ turn) ** 4).mean(axis=0).min() < 2.2 else best
 
 
 def matrix_power(covariance: np.ndarray, power: float) -> np.ndarray:

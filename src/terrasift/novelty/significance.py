@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from terrasift.clustering.methods import Recipe
+from terrasift.clustering.procedure import Procedure
 from terrasift.novelty.comparison import renumber
 from terrasift.novelty.fisher import Projections, deal_folds
 from terrasift.novelty.judged_sites import JudgedSites
-from terrasift.novelty.separation import MIN_STATISTIC
 
 INTERVAL_RESAMPLES = 200
 NOISE_DRAWS = 40
@@ -14,28 +13,31 @@ MIN_RESAMPLED_SITES = 10
 
 
 def null_replicate(
-    judged: JudgedSites, recipe: Recipe, kind: str, rng: np.random.Generator
+    judged: JudgedSites, procedure: Procedure, rng: np.random.Generator
 ) -> np.ndarray:
     """On one null planet: the largest statistic of a cluster that lies on units, and of any.
 
     Ground without a unit is drawn as a group of its own, which may be far from every unit. It
     must not raise the bar for clusters on mapped ground.
     """
-    labels, found = judged.recluster(judged.null.draw(kind, rng), recipe, rng)
-    parts = (found[judged.on_units(labels)], found)
-    return np.array([np.fmax.reduce(part, initial=MIN_STATISTIC) for part in parts])
+    labels, found = judged.recluster(judged.null.draw(rng), procedure, rng)
+    return np.array(
+        [np.fmax.reduce(part, initial=0) for part in (found[judged.on_units(labels)], found)]
+    )
 
 
 def p_values(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
-    """The largest p-value over the nulls, from ``maxima`` of (nulls, replicates, 2)."""
-    reached = (maxima[:, :, np.where(on_units, 0, 1)] >= statistics).sum(axis=1).max(axis=0)
-    return np.where(np.isnan(statistics), np.nan, (reached + 1) / (maxima.shape[1] + 1))
+    """How often null planets do as well, from their ``maxima``, of (replicates, 2)."""
+    reached = (maxima[:, np.where(on_units, 0, 1)] >= statistics).sum(axis=0)
+    return np.where(np.isnan(statistics), np.nan, (reached + 1) / (len(maxima) + 1))
 
 
 def critical_values(maxima: np.ndarray, level: float) -> np.ndarray:
-    """The statistics above which the p-value is at most ``level``: on units, and elsewhere."""
-    rank = int(level * (maxima.shape[1] + 1) + 1e-9)
-    return np.sort(maxima, axis=1)[:, -rank].max(axis=0) if rank else np.full(2, np.inf)
+    """For each column of null planets' maxima, the value above which p is at most ``level``."""
+    rank = int(level * (len(maxima) + 1) + 1e-9)
+    if not rank:
+        return np.full(maxima.shape[1:], np.inf)
+    return np.sort(maxima, axis=0)[-min(rank, len(maxima))]
 
 
 def resampled_distances(
@@ -71,7 +73,9 @@ def noise_floors(judged: JudgedSites, nearest: np.ndarray, rng: np.random.Genera
     """The distance that these same sites stay under, 19 times in 20, if all terrain is alike."""
     folds = deal_folds(judged.clusters, judged.units)
     draws = [
-        _to_nearest(judged.null.field.draw(rng), judged.clusters, judged.units, folds, nearest)
+        _to_nearest(
+            judged.null.surrogate.field.draw(rng), judged.clusters, judged.units, folds, nearest
+        )
         for _ in range(NOISE_DRAWS)
     ]
     return np.quantile(draws, 0.95, axis=0)

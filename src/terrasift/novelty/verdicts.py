@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import hypergeom
 
-MIN_KAPPA = 0.25
+MIN_KAPPA, WHOLE_UNIT = 0.25, 0.95
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,11 @@ class Overlap:
     def of_units(self) -> np.ndarray:
         """The share of each unit that the cluster holds."""
         return self.shared / np.maximum(self.unit_sites, 1)
+
+    @property
+    def is_mapped(self) -> bool:
+        """Whether at least half of the cluster lies on units."""
+        return bool(2 * self.shared.sum() >= self.sites)
 
     def beyond_sizes(self, unit: int) -> bool:
         """Whether they share clearly more than a cluster of that size drawn at random would."""
@@ -70,4 +75,11 @@ def verdict(
     merged = overlap.merged_units(least, limits.merges)
     if len(merged) > 1 and overlap.of_cluster[merged].sum() >= limits.merges:
         return "merges"
-    return "novel" if p_value <= limits.p_value else "cuts_across"
+    if p_value <= limits.p_value:
+        return "novel"
+    # To cut across units, a cluster has to lie on more than one.
+    if not overlap.is_mapped:
+        return ""
+    if overlap.shared[main] >= limits.subdivides * overlap.shared.sum():
+        return "subdivides" if held < WHOLE_UNIT else ""
+    return "cuts_across"

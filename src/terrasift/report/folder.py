@@ -21,6 +21,7 @@ TEMPLATES.filters |= {
 }
 TEMPLATES.globals |= {
     "cluster_colour": palette.cluster_colour,
+    "anomaly_key": palette.ANOMALY_KEY,
     "ink_on": palette.ink_on,
     "position": formats.position,
     "files": REPORT_FILES,

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from terrasift.sites.grid import SiteGrid
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -13,6 +15,11 @@ class Scale:
     size_km: float
     cells: int
     pixel_m: float
+
+    @property
+    def grid(self) -> SiteGrid:
+        """The sites of the whole body."""
+        return SiteGrid(self.radius_m, self.size_km)
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,15 @@ import pandas as pd
 
 from terrasift.clustering.methods import METHODS, Recipe
 from terrasift.clustering.model import Model, Reach
-from terrasift.clustering.scaling import Scaling, fit_scaling
+from terrasift.clustering.procedure import Rows
+from terrasift.clustering.scaling import Scaling
 from terrasift.clustering.sweep import Partition, sweep
 from terrasift.errors import InputError
-from terrasift.stages.options import ClusterOptions, ScalingOptions
-from terrasift.stores.clusters import SAVED_MODEL, SUPPLIED, Clusters
+from terrasift.segments.factors import persistent_factors
+from terrasift.segments.segmenting import FACTORS, Segmenter, default_sites_each
+from terrasift.stages.options import ClusterOptions
+from terrasift.stages.scaled_features import scaled_features
+from terrasift.stores.clusters import SAVED_MODEL, SUPPLIED, Clusters, Segmentation
 from terrasift.stores.features import Features
 from terrasift.stores.model import read_model
 from terrasift.validity.choice import choose_k, edge_note
@@ -21,7 +25,11 @@ from terrasift.validity.internal import cluster_silhouettes
 from terrasift.validity.scoring import score_sweep
 from terrasift.validity.stability import best_jaccard
 
-MIN_STAND_IN_MATCH = 0.5
+FOR_SITES, FOR_SEGMENTS = (
+    ("gmm", "kmeans", "bisecting_kmeans"),
+    ("kmeans", "gmm", "bisecting_kmeans"),
+)
+MIN_STAND_IN_MATCH, LEAST_SEGMENTS = 0.5, 6
 
 
 def cluster_sites(
@@ -30,35 +38,42 @@ def cluster_sites(
     """The clusters and their model. Only a guided search looks at ``classes``."""
     if options.model:
         return _apply_model(features, options.model, options)
-    scaling, x, notes = _scale(features, options.scaling)
-    method, k, seed = options.chosen_method or options.methods[0], options.chosen_k, options.seed
+    is_spatial = options.spatial and len(features.neighbours) > 0
+    scaling, x, notes = scaled_features(features, options.scaling, with_texture=is_spatial)
+    factors, segmenter = None, None
+    if is_spatial and x.size:
+        factors = persistent_factors(x, features.neighbours, FACTORS)
+        segmenter = Segmenter(features.neighbours, _sites_each(features, options.segment_km))
+    rows = Rows.of(x if factors is None else x @ factors, classes, segmenter)
+    methods = options.methods or (FOR_SEGMENTS if segmenter else FOR_SITES)
+    method, k, seed = options.chosen_method or methods[0], options.chosen_k, options.seed
     unguided = classes is None or classes.max() < 0
-    if options.guidance and "guided" in [*options.methods, method] and unguided:
+    if options.guidance and "guided" in [*methods, method] and unguided:
         raise InputError(
             "clustering.guidance: there is nothing to be guided by. Give a map with --geology, "
             "or a table's classes with --classes."
         )
     ks = sorted({*options.k, *([1] if "gap" in options.indexes else [])})
-    pairs = [(m, n) for m in [*options.methods, method] for n in ks] + ([(method, k)] if k else [])
+    pairs = [(m, n) for m in [*methods, method] for n in ks] + ([(method, k)] if k else [])
     recipes = [_recipe(*pair, options) for pair in dict.fromkeys(pairs)]
-    partitions, skipped = sweep(x, recipes, seed, cores, classes)
-    scores = score_sweep(x, partitions, options.indexes, seed, cores, classes)
+    partitions, skipped = sweep(rows, recipes, seed, cores)
+    scores = score_sweep(rows, partitions, options.indexes, seed, cores)
     candidates = {p.recipe.k: p for p in partitions if p.recipe.method == method}
-    chosen_by = "the setting clustering.choose"
+    chosen_by, open_k = "the setting clustering.choose", () if k in candidates else (*candidates,)
     if k not in candidates:
         k, chosen_by = choose_k(scores, method)
         notes += edge_note(k, list(candidates))
     chosen = candidates[k]
-    notes += (
-        skipped + _size_notes(len(x), chosen) + _guidance_notes(chosen.recipe, options.guidance)
-    )
+    notes += skipped + _size_notes(rows, chosen) + _guidance_notes(chosen.recipe, options.guidance)
     model = Model(
-        *(scaling, chosen.rule, chosen.numbers, Reach.of(x, chosen.labels)),
+        *(scaling, chosen.rule, chosen.numbers, Reach.of(x, chosen.labels[rows.of_site])),
         *(method, k, chosen.recipe.guidance),
         *(features.name, features.survey.scale if features.survey else None, features.synthetic),
+        *(factors, segmenter.sites_each if segmenter else 1.0),
     )
-    clusters = _store(scaling, x, partitions, chosen, scores, notes, seed)
-    return replace(clusters, chosen_by=chosen_by, refit_method=method), model
+    clusters = _store(scaling, x, rows, partitions, chosen, scores, notes, seed)
+    clusters = replace(clusters, chosen_by=chosen_by, refit_method=method, open_k=open_k)
+    return _with_model(clusters, model, segmenter, rows), model
 
 
 def adopt_partition(
@@ -69,9 +84,10 @@ def adopt_partition(
     It cannot be made again the same way. The method that best reproduces it stands in, if any does.
     """
     seed, k = options.seed, int(labels.max())
-    scaling, x, notes = _scale(features, options.scaling)
+    scaling, x, notes = scaled_features(features, options.scaling, with_texture=False)
+    rows = Rows.of(x, None, None)
     trials, _ = sweep(
-        x, [_recipe(method, k, options) for method in METHODS if method != "guided"], seed, cores
+        rows, [_recipe(method, k, options) for method in METHODS if method != "guided"], seed, cores
     )
     matches = [best_jaccard(labels - 1, trial.labels, k) for trial in trials]
     best = int(np.argmax([match.mean().round(2) for match in matches]))
@@ -87,8 +103,8 @@ def adopt_partition(
     given = Partition(
         replace(trials[best].recipe, method=SUPPLIED, k=k), {}, np.arange(1, k + 1), labels
     )
-    scores = score_sweep(x, [given], options.indexes, seed, 1)
-    clusters = _store(scaling, x, [given], given, scores, notes, seed)
+    scores = score_sweep(rows, [given], options.indexes, seed, 1)
+    clusters = _store(scaling, x, rows, [given], given, scores, notes, seed)
     return replace(clusters, chosen_by="the table", refit_method=stand_in)
 
 
@@ -96,9 +112,17 @@ def _apply_model(features: Features, path: str, options: ClusterOptions) -> tupl
     model = read_model(Path(path))
     model.check_features(path, list(features.values))
     x = model.scaling.apply(features.values)
-    labels = model.predict(x)
+    segmenter = (
+        None if model.factors is None else Segmenter(features.neighbours, model.segment_sites)
+    )
+    # Places with no neighbours stay segments of one site.
+    rows = Rows.of(model.space(x), None, segmenter)
+    labels = model.predict(x, rows)
     recipe, known = Recipe(model.method, model.k, guidance=model.guidance), labels > 0
-    given = Partition(recipe, {}, model.numbers, labels)
+    # The indexes are of rows, each of which takes the cluster of its sites that have one.
+    by_row = np.zeros(len(rows.x), dtype=labels.dtype)
+    by_row[rows.of_site[known]] = labels[known]
+    given, seen = Partition(recipe, {}, model.numbers, by_row), by_row > 0
     notes = [
         "A saved model assigned the clusters. They were not searched for here, so they have no "
         "stability or p-value, and none can be called novel."
@@ -111,14 +135,37 @@ def _apply_model(features: Features, path: str, options: ClusterOptions) -> tupl
     notes += _guidance_notes(recipe, 0)
     if model.synthetic:
         notes.append("The model was fitted on synthetic terrain.")
-    scored = [replace(given, labels=labels[known])]
-    scores = score_sweep(x[known], scored, options.indexes, options.seed, 1)
-    return _store(model.scaling, x, [given], given, scores, notes, options.seed), model
+    if segmenter and not len(segmenter.pairs):
+        notes.append(
+            "The model's clusters are of segments, and each place here was assigned alone. That "
+            "is noisier, so heed membership in sites.csv."
+        )
+    scored = Rows.of(rows.x[seen], None, None), [replace(given, labels=by_row[seen])]
+    scores = score_sweep(*scored, options.indexes, options.seed, 1)
+    clusters = _store(model.scaling, x, rows, [given], given, scores, notes, options.seed)
+    clusters = replace(clusters, labels=labels, tried_labels=labels[None].astype(np.int8))
+    return _with_model(clusters, model, segmenter, rows), model
 
 
-def _scale(features: Features, options: ScalingOptions) -> tuple[Scaling, np.ndarray, list[str]]:
-    scaling, notes = fit_scaling(features.values, features.about, options.use, options.mode)
-    return scaling, scaling.apply(features.values), notes
+def _sites_each(features: Features, segment_km: float | None) -> float:
+    site_km = features.dem.scale.size_km
+    if segment_km is None:
+        return default_sites_each(len(features))
+    if not site_km <= segment_km <= (most_km := site_km * np.sqrt(len(features) / LEAST_SEGMENTS)):
+        raise InputError(
+            f"segments.size_km: {segment_km:g} must be from one site's width, {site_km:g}, to "
+            f"{most_km:.4g}, which leaves {LEAST_SEGMENTS} segments. Change it, or remove it."
+        )
+    return (segment_km / site_km) ** 2
+
+
+def _with_model(
+    clusters: Clusters, model: Model, segmenter: Segmenter | None, rows: Rows
+) -> Clusters:
+    clusters = replace(clusters, membership=model.membership(clusters.scaled, clusters.labels))
+    if segmenter is None or model.factors is None:
+        return clusters
+    return replace(clusters, segmentation=Segmentation(model.factors, segmenter, rows.of_site))
 
 
 def _recipe(method: str, k: int, options: ClusterOptions) -> Recipe:
@@ -129,6 +176,7 @@ def _recipe(method: str, k: int, options: ClusterOptions) -> Recipe:
 def _store(
     scaling: Scaling,
     x: np.ndarray,
+    rows: Rows,
     partitions: list[Partition],
     chosen: Partition,
     scores: pd.DataFrame,
@@ -138,35 +186,37 @@ def _store(
     known, silhouettes = chosen.labels > 0, np.full(chosen.numbers.max(), np.nan)
     if len(present := np.unique(chosen.labels[known])) > 1:
         silhouettes[present - 1] = cluster_silhouettes(
-            Grouping(x[known], chosen.labels[known], seed)
+            Grouping(rows.x[known], chosen.labels[known], seed)
         )
     return Clusters(
         tuple(scaling.names),
         x,
-        chosen.labels,
+        chosen.labels[rows.of_site],
         silhouettes,
         chosen.recipe,
         SAVED_MODEL,
         "",
         pd.DataFrame([(p.recipe.method, p.recipe.k) for p in partitions], columns=["method", "k"]),
-        np.array([p.labels for p in partitions], np.int8),
+        np.array([p.labels[rows.of_site] for p in partitions], np.int8),
         scores,
         tuple(notes),
+        np.full(len(x), np.nan),
     )
 
 
-def _size_notes(sites: int, chosen: Partition) -> list[str]:
-    notes, recipe = [], chosen.recipe
+def _size_notes(rows: Rows, chosen: Partition) -> list[str]:
+    notes, recipe, count = [], chosen.recipe, len(rows.x)
+    kind = "sites" if rows.weights is None else "segments"
     if empty := int((chosen.numbers == 0).sum()):
         notes.append(f"{empty} of the {recipe.k} fitted components won no site.")
-    if sites > recipe.fitted_sites:
+    if count > recipe.fitted_sites:
         notes.append(
-            f"Clusters were fitted on a random {recipe.fitted_sites:,} of the {sites:,} sites, "
+            f"Clusters were fitted on a random {recipe.fitted_sites:,} of the {count:,} {kind}, "
             "and then every site was assigned."
         )
-    if sites > MAX_EXACT_SITES:
+    if count > MAX_EXACT_SITES:
         notes.append(
-            f"Indexes that compare pairs of sites used a sample of about {MAX_EXACT_SITES:,}, "
+            f"Indexes that compare pairs of {kind} used a sample of about {MAX_EXACT_SITES:,}, "
             "stratified by cluster."
         )
     return notes

@@ -72,7 +72,9 @@ class ClusterOptions:
     """For fitting, scoring and choosing clusters."""
 
     scaling: ScalingOptions
-    methods: tuple[str, ...] = setting("clustering.methods")
+    spatial: bool = setting("clustering.spatial")
+    segment_km: float | None = setting("segments.size_km")
+    methods: tuple[str, ...] | None = setting("clustering.methods")
     k: tuple[int, ...] = setting("clustering.k")
     chosen_method: str | None = setting("clustering.choose.method")
     chosen_k: int | None = setting("clustering.choose.k")
@@ -106,6 +108,19 @@ class VerdictOptions:
     replicates: int = setting("novelty.replicates")
     resamples: int = setting("novelty.resamples")
     power: bool = setting("novelty.power")
+    seed: int = setting("seed")
+
+
+@dataclass(frozen=True)
+class AnomalyOptions:
+    """For finding anomalies and unusual places, and naming where they are."""
+
+    scaling: ScalingOptions
+    count: int = setting("anomalies.count")
+    replicates: int = setting("novelty.replicates")
+    p_value: float = setting("novelty.thresholds.p_value")
+    power: bool = setting("novelty.power")
+    names: str | None = setting("names")
     seed: int = setting("seed")
 
 

@@ -32,6 +32,7 @@ UNFINISHED_TEXT = (
 )
 # Its jobs are named by what they are made from, so it has no record, and the plan stands for it.
 BATCHED = "compute_features"
+SEARCH = "find_anomalies"
 BATCH_FILES = f"{WORK}/batches/*"
 # Writers whose files a study of a DEM takes the place of.
 SUPERSEDED = ("first-release", "assess", "generate_demo")
@@ -43,11 +44,22 @@ def recipe_path(step: str) -> str:
 
 
 class Schedule:
-    """A study's steps, set against its results folder. ``given`` has its preset filled in."""
+    """A study's steps, set against its results folder. ``given`` has its preset filled in.
 
-    def __init__(self, given: Settings) -> None:
+    ``wanted`` are the steps of a run that stops after ``stage``.
+    """
+
+    def __init__(self, given: Settings, stage: str = "report") -> None:
         self._given, self.tiles = given, find_tiles(given["dem"])
-        self.steps = steps_of(not given["dem"], bool(given["clustering"]["guidance"]))
+        kind = not given["dem"], bool(given["clustering"]["guidance"])
+        self.steps = steps_of(*kind, has_anomalies=True)
+        self.wanted = [n for n, step in self.steps.items() if step.stage in stages_until(stage)]
+        # A run that stops early leaves the later columns of sites.csv empty, unless they are known.
+        if SEARCH not in self.wanted and (
+            SEARCH not in self.folder.entries() or SEARCH in self.stale(self.steps)
+        ):
+            self.steps = steps_of(*kind, has_anomalies=False)
+            vars(self).pop("recipes", None)
 
     @cached_property
     def folder(self) -> ResultsFolder:
@@ -80,10 +92,6 @@ class Schedule:
             inputs = {each: PATHS[each] for each in step.inputs}
             found[name] = Recipe(name, made_from, chosen, reads, after, inputs, step.outputs)
         return found
-
-    def until(self, stage: str) -> list[str]:
-        """The steps of a run that stops after ``stage``."""
-        return [name for name, step in self.steps.items() if step.stage in stages_until(stage)]
 
     def stale(self, among: Collection[str]) -> list[str]:
         """Those of these steps whose results are missing, changed or made from something else."""

@@ -7,7 +7,7 @@ from terrasift.runtime.folder import WORK
 from terrasift.stages import options
 
 STAGES = ("features", "clusters", "novelty", "report")
-FINDINGS = ("plan", "features", "units", "clusters", "verdicts", "record")
+FINDINGS = ("plan", "features", "units", "clusters", "verdicts", "anomalies", "record")
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,19 @@ STEPS = (
         "Clustering and scoring",
     ),
     Step(
+        "find_anomalies",
+        "novelty",
+        options.AnomalyOptions,
+        ("features", "units"),
+        {"anomalies": f"{WORK}/anomalies.npz", "anomaly_table": "anomalies.csv"}
+        | _tables("unusual_places"),
+        "Searching for anomalies",
+    ),
+    Step(
         "tabulate_clusters",
         "clusters",
         options.NoOptions,
-        ("features", "units", "clusters"),
+        ("features", "units", "clusters", "anomalies"),
         _tables("sites", "indexes", "choices"),
     ),
     Step(
@@ -114,13 +123,15 @@ STEPS = (
 PATHS = {name: path for step in STEPS for name, path in step.outputs.items()}
 
 
-def steps_of(is_demo: bool, is_guided: bool) -> dict[str, Step]:
+def steps_of(is_demo: bool, is_guided: bool, has_anomalies: bool) -> dict[str, Step]:
     """A study's steps, by name, each after those that it is made from."""
 
     def is_read(name: str, step: Step) -> bool:
         # Only a guided search sees the map, so a new map otherwise changes no cluster.
         if (step.name, name) == ("cluster_sites", "units"):
             return is_guided
+        if (step.name, name) == ("tabulate_clusters", "anomalies"):
+            return has_anomalies
         return is_demo or name not in DEMO
 
     return {

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from terrasift.inputs.coordinates import directions
-from terrasift.sites.grid import SiteGrid
 from terrasift.sites.survey import Coverage, Scale, Survey
 from terrasift.terrain.feature import Feature
 
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from terrasift.sites.footprints import Footprints
 
 FORMAT_VERSION = 2
+V1_REGIONAL = ("regional_relief_m", "topographic_position", "regional_roughness_deg", "patchiness")
 COVERAGE_ATTRIBUTES = {
     "valid_share": {"long_name": "Share of cells that have a height"},
     "surroundings_share": {"long_name": "The same, round the site"},
@@ -57,6 +57,15 @@ class Features:
         """The sites' unit vectors, if they have positions."""
         return None if self.lon is None or self.lat is None else directions(self.lon, self.lat)
 
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """The pairs of rows that share an edge. Listed places and a table's rows have none."""
+        from terrasift.segments.neighbours import neighbour_pairs
+
+        if self.source == "table" or self.dem.listed:
+            return np.empty((0, 2), dtype=np.int64)
+        return neighbour_pairs(self.dem.scale.grid, self.dem.ids)
+
     def footprints(self) -> "Footprints | None":
         """The ground that the sites cover, if they have positions."""
         from terrasift.sites.footprints import Cells, Squares
@@ -65,7 +74,7 @@ class Features:
             return None
         if self.source == "table":
             return Squares.spaced(self.lon, self.lat)
-        grid = SiteGrid(self.dem.scale.radius_m, self.dem.scale.size_km)
+        grid = self.dem.scale.grid
         if self.dem.listed:
             return Squares(self.lon, self.lat, grid.size_deg)
         return Cells(self.lon, self.lat, grid, self.dem.ids)
@@ -83,7 +92,8 @@ def write_features(features: Features, path: Path) -> None:
             "site",
             features.values[name],
             {"long_name": f.description, "units": f.units}
-            | {"transform": f.transform, "default": int(f.core)},
+            | {"transform": f.transform, "default": int(f.core)}
+            | {"texture": int(f.texture), "regional": int(f.regional)},
         )
         for name, f in features.about.items()
     }
@@ -120,10 +130,13 @@ def read_features(path: Path) -> Features:
         bool(about["listed"]),
         about["sites_with_gaps"],
     )
-    described = {
-        str(name): Feature(str(name), v.units, v.long_name, v.transform, bool(v.default))
-        for name, v in stored.items()
-    }
+    described = {}
+    for name, v in stored.items():
+        marks = v.default, v.attrs.get("texture"), v.attrs.get("regional", name in V1_REGIONAL)
+        core, texture, regional = map(bool, marks)
+        described[str(name)] = Feature(
+            str(name), v.units, v.long_name, v.transform, core, texture, regional
+        )
     return Features(
         "dem",
         about["body"],

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features, read_features
 from terrasift.stores.units import Units
@@ -14,19 +15,20 @@ from terrasift.stores.working import read_store
 
 @dataclass(frozen=True)
 class Findings:
-    """The stores of each stage, and the content of run.json."""
+    """The stores of each stage, and the content of run.json. A table has no ``anomalies``."""
 
     features: Features
     units: Units
     clusters: Clusters
     verdicts: Verdicts
     record: dict[str, Any]
+    anomalies: Anomalies | None = None
 
     @property
     def notes(self) -> list[str]:
         """What every stage had to tell the reader."""
-        stores = (self.features, self.units, self.clusters, self.verdicts)
-        return [note for store in stores for note in store.notes]
+        stores = (self.features, self.units, self.clusters, self.verdicts, self.anomalies)
+        return [note for store in stores if store is not None for note in store.notes]
 
 
 def read_findings(paths: dict[str, Path]) -> Findings:
@@ -37,4 +39,5 @@ def read_findings(paths: dict[str, Path]) -> Findings:
         read_store(Clusters, paths["clusters"]),
         read_store(Verdicts, paths["verdicts"]),
         json.loads(paths["record"].read_bytes()),
+        read_store(Anomalies, paths["anomalies"]),
     )

@@ -12,7 +12,7 @@ from terrasift.errors import InputError
 from terrasift.sites.survey import Scale
 from terrasift.stores.netcdf import read_dataset, write_dataset
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SCALING_ARRAYS = ("offset", "centre", "spread", "fill")
 RULE_DIMENSIONS = {
     "weights": ("component",),
@@ -33,15 +33,23 @@ REACH_DIMENSIONS = {
 
 def write_model(model: Model, path: Path) -> None:
     """Write model.nc."""
+
+    def sides_of(name: str) -> tuple[str, ...]:
+        column = "feature" if model.factors is None else "factor"
+        return tuple(side.replace("feature", column) for side in RULE_DIMENSIONS[name])
+
     arrays = {
         "transform": (("feature",), np.array(model.scaling.transforms, dtype=str)),
         **{name: (("feature",), getattr(model.scaling, name)) for name in SCALING_ARRAYS},
-        **{name: (RULE_DIMENSIONS[name], values) for name, values in model.rule.items()},
+        **{name: (sides_of(name), values) for name, values in model.rule.items()},
         "cluster": (("component",), model.numbers),
         **{name: (sides, getattr(model.reach, name)) for name, sides in REACH_DIMENSIONS.items()},
     }
     about = {"body": model.body, **(asdict(model.scale) if model.scale else {})}
     about |= {"synthetic": int(model.synthetic), "method": model.method, "k": model.k}
+    if model.factors is not None:
+        arrays["factors"] = (("feature", "factor"), model.factors)
+        about["segment_sites"] = model.segment_sites
     names = {"feature": np.array(model.scaling.names, dtype=str)}
     dataset = xr.Dataset(arrays, names, about | {"guidance": model.guidance})
     write_dataset(dataset, path, "model", FORMAT_VERSION)
@@ -65,4 +73,7 @@ def read_model(path: Path) -> Model:
         about["body"],
         Scale(*(about[each.name] for each in fields(Scale))) if "size_km" in about else None,
         bool(about["synthetic"]),
+        # Version 1 has neither: its clusters are of single sites.
+        stored["factors"].values if "factors" in stored else None,
+        about.get("segment_sites", 1.0),
     )

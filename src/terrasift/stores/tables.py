@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from terrasift.novelty.comparison import MEASURES
+from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.feature_table import positions_table
 from terrasift.stores.features import Features
@@ -15,11 +16,13 @@ from terrasift.validity.choice import choices
 from terrasift.validity.external import external_indexes
 
 
-def cluster_tables(features: Features, units: Units, clusters: Clusters) -> dict[str, pd.DataFrame]:
+def cluster_tables(
+    features: Features, units: Units, clusters: Clusters, anomalies: Anomalies | None = None
+) -> dict[str, pd.DataFrame]:
     """The tables of the clustering stage, by file name."""
     indexes = indexes_table(clusters, units)
     return {
-        "sites": sites_table(features, units, clusters),
+        "sites": sites_table(features, units, clusters, anomalies),
         "indexes": indexes,
         "choices": choices(indexes),
     }
@@ -38,7 +41,9 @@ def novelty_tables(verdicts: Verdicts, units: Units) -> dict[str, pd.DataFrame]:
     }
 
 
-def sites_table(features: Features, units: Units, clusters: Clusters) -> pd.DataFrame:
+def sites_table(
+    features: Features, units: Units, clusters: Clusters, anomalies: Anomalies | None = None
+) -> pd.DataFrame:
     """sites.csv"""
     table = positions_table(features).assign(
         unit=units.symbols(units.codes),
@@ -47,7 +52,14 @@ def sites_table(features: Features, units: Units, clusters: Clusters) -> pd.Data
     )
     if clusters.given is not None:
         table["given_cluster"] = clusters.given[clusters.labels - 1]
-    return table
+    if features.source == "table":
+        return table
+    return table.assign(
+        segment=clusters.segmentation.labels + 1 if clusters.segmentation else np.nan,
+        membership=clusters.membership.round(3),
+        unusualness=anomalies.unusualness.round(3) if anomalies else np.nan,
+        anomaly=anomalies.labels if anomalies else np.nan,
+    )
 
 
 def indexes_table(clusters: Clusters, units: Units) -> pd.DataFrame:
@@ -105,7 +117,7 @@ def novelty_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
     if found.component is not None:
         nearest = pd.Series(found.component[table.index, found.nearest], dtype="Int64")
         table["nearest_component"] = nearest.mask(found.nearest < 0)
-    return table
+    return table.assign(stability_error=evidence.stability_error)
 
 
 def ranked(novelty: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,7 @@ class Evidence:
     """By cluster, as novelty.csv has it. Each is NaN where it cannot be had, as without a map."""
 
     stability: np.ndarray
+    stability_error: np.ndarray
     blocks: np.ndarray
     p_value: np.ndarray
     gap_sd: np.ndarray
@@ -38,11 +39,13 @@ class Power:
 class Verdicts:
     """Arrays have a row for each of ``numbers``: the clusters that have a site.
 
+    ``counted_sites`` leaves out listed places that overlap others.
     ``contrast`` has a column for each of ``feature_names``. ``warnings`` are spaced keys.
     """
 
     numbers: np.ndarray
     comparison: Comparison
+    counted_sites: np.ndarray
     evidence: Evidence
     verdict: np.ndarray
     distinct: np.ndarray

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.terrain import depressions, drainage, landforms, relief, roughness
+from terrasift.terrain import depressions, drainage, landforms, relief, roughness, texture
 from terrasift.terrain.feature import Feature
 from terrasift.terrain.surface import Sites
 
@@ -24,6 +24,7 @@ FAMILIES = {
     "roughness": Family(roughness.FEATURES, roughness.measure),
     "depressions": Family(depressions.FEATURES, depressions.measure),
     "landforms": Family(landforms.FEATURES, landforms.measure),
+    "texture": Family(texture.FEATURES, texture.measure),
 }
 
 

@@ -9,7 +9,8 @@ class Feature:
     """A feature's column name, units and meaning.
 
     ``transform`` is applied before clustering: ``log`` for skewed positive values, ``share`` for
-    parts of a whole. ``core`` features are the ones clustered by default.
+    parts of a whole. ``core`` features are the ones clustered by default, and ``texture`` ones
+    join them in segments and anomalies. A ``regional`` one is measured in the surroundings.
     """
 
     name: str
@@ -17,3 +18,5 @@ class Feature:
     description: str
     transform: Literal["none", "log", "share"] = "none"
     core: bool = False
+    texture: bool = False
+    regional: bool = False

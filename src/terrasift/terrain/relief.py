@@ -12,9 +12,20 @@ FEATURES = (
     Feature("hypsometric_integral", "1", "Mean height as a share of the relief", core=True),
     Feature("tilt_deg", "degree", "Slope of the best-fitting plane", "log", core=True),
     Feature(
-        "regional_relief_m", "m", "Interquartile range of heights round the site", "log", core=True
+        "regional_relief_m",
+        "m",
+        "Interquartile range of heights round the site",
+        "log",
+        core=True,
+        regional=True,
     ),
-    Feature("topographic_position", "1", "Share of the surroundings that lies lower", core=True),
+    Feature(
+        "topographic_position",
+        "1",
+        "Share of the surroundings that lies lower",
+        core=True,
+        regional=True,
+    ),
 )
 
 

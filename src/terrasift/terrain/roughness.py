@@ -24,8 +24,16 @@ FEATURES = (
         "Median differential slope round the site, over the site's width",
         "log",
         core=True,
+        regional=True,
     ),
-    Feature("patchiness", "1", "How unevenly roughness is spread round the site", "log", core=True),
+    Feature(
+        "patchiness",
+        "1",
+        "How unevenly roughness is spread round the site",
+        "log",
+        core=True,
+        regional=True,
+    ),
     Feature("hurst", "1", "Hurst exponent: how fast relief grows with distance", core=True),
     Feature("anisotropy", "1", "How strongly slopes share one direction", "share", core=True),
 )

@@ -37,8 +37,10 @@ def choices(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def choose_k(scores: pd.DataFrame, method: str) -> tuple[int, str]:
-    """The k for a method, and what chose it: BIC for mixtures, else the indexes' vote."""
+    """The k for a method, and what chose it: segments have a rule of their own."""
     picks = choices(scores[scores["method"] == method]).set_index("index")["k"]
+    if "unexplained" in picks:
+        return int(picks["unexplained"]), "diminishing returns"
     if "guided_bic" in picks:
         return int(picks["guided_bic"]), "guided BIC"
     if method in ("gmm", "guided") and "bic" in picks:

@@ -72,6 +72,7 @@ class Index:
 INDEXES = {
     "bic": Index("BIC", spherical_bic, False, min_k=1),
     "guided_bic": Index("Guided BIC", None, False, min_k=1, votes=False),
+    "unexplained": Index("Variance left, with a cost", None, False, min_k=1, votes=False),
     "calinski_harabasz": Index("Calinski-Harabasz", calinski_harabasz, True),
     "davies_bouldin": Index("Davies-Bouldin", davies_bouldin, False),
     "silhouette": Index("Silhouette", silhouette, True),

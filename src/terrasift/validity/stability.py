@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terrasift.clustering.methods import Recipe, assign
+from terrasift.clustering.procedure import Procedure
 from terrasift.validity.blocks import Blocks
 from terrasift.validity.external import contingency
 
@@ -22,14 +22,22 @@ def resampled_matches(
     labels: np.ndarray,
     classes: np.ndarray,
     blocks: Blocks,
-    recipe: Recipe,
+    procedure: Procedure,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Refit on resampled blocks: each cluster's best match, or NaN if the resample lacks it."""
     # Repeated rows would only invite mixture components to collapse on them.
     rows, sizes = np.unique(blocks.resample(rng)), np.bincount(labels)
-    if len(rows) <= recipe.k:
+    if len(rows) <= procedure.recipe.k:
         return np.full(len(sizes), np.nan)
-    again = assign(recipe.fit(x[rows], rng, classes[rows]), x[rows])
+    again = procedure.among(rows).cluster(x[rows], classes[rows], rng)
     present = np.bincount(labels[rows], minlength=len(sizes)) >= MIN_SHARE_PRESENT * sizes
-    return np.where(present, best_jaccard(labels[rows], again, len(sizes)), np.nan)
+    # A lone site is in some cluster of every refit, which shows nothing.
+    return np.where(present & (sizes > 1), best_jaccard(labels[rows], again, len(sizes)), np.nan)
+
+
+def mean_matches(matches: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Each cluster's stability over the resamples that hold it, and the standard error of that."""
+    known = np.ma.masked_invalid(matches)
+    error = known.std(axis=0, ddof=1) / np.ma.sqrt(known.count(axis=0))
+    return known.mean(axis=0).filled(np.nan), error.filled(np.nan)

@@ -18,6 +18,7 @@ class Names:
     lon: np.ndarray
     lat: np.ndarray
     diameter_km: np.ndarray
+    is_crater: np.ndarray
 
 
 def read_names(path: Path, body: str = "") -> Names:
@@ -59,7 +60,12 @@ def read_names(path: Path, body: str = "") -> Names:
             f"{path}: '{table.cells[name][bad].iloc[0]}' on line {table.cells.index[bad][0]} has "
             "no valid position or size. Give degrees east and north, and a diameter in km."
         )
-    return Names(table.cells[name].to_numpy(object), lon % 360, lat, diameter_km)
+    kind = table.find("feature_type", "type")
+    # The gazetteer's term is "Crater, craters"; a chain of them is "Catena".
+    is_crater = table.cells[kind or name].str.match("(?i)crater" if kind else "(?i).* crater$")
+    return Names(
+        table.cells[name].to_numpy(object), lon % 360, lat, diameter_km, is_crater.to_numpy(bool)
+    )
 
 
 def _read_layer(path: Path) -> Table:

@@ -131,7 +131,7 @@ def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
         groups = part_labels(study.codes, found.site_component)[0]
         folds = deal_folds(study.ranks, np.where(groups >= 0, study.codes, -1))
     shape = (study.count, int(groups.max()) + 1)
-    projections = Projections(study.scaled, study.ranks, groups, shape, folds)
+    projections = Projections(study.findings.clusters.space, study.ranks, groups, shape, folds)
     return {
         study.numbers[i]: [
             _fisher_panel(study, projections, i, groups, kept[j])

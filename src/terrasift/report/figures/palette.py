@@ -7,6 +7,8 @@ import numpy as np
 
 INK, MUTED, RULE = "#1b1f27", "#565d6b", "#d9dce1"
 BARE, UNASSIGNED = "#dcdcdc", "#808080"
+OUTLINE = "#b3123c"
+ANOMALY_KEY = ((OUTLINE, "Significant anomaly"), ("#f0a030", "Anomaly that chance could give"))
 STREAM, PONDED = "#0b57d0", "#a8d4ff"
 HEAT = ("#ffffff", "#e3ebf4", "#aec5de", "#5d89b9", "#1c4272")
 

@@ -20,10 +20,13 @@ from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import describe
 from terrasift.report.text.verdicts import VERDICTS
 from terrasift.sites.footprints import Cells
+from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.tables import sites_table
 
 NODATA = 255
+# In the layer of sites these follow the features, so that the released columns keep their places.
+LATER_COLUMNS = ["segment", "membership", "unusualness", "anomaly"]
 PIXELS_PER_SITE, PIXELS_ACROSS, BLOCK = 6, (2048, 8192), 256
 
 
@@ -64,24 +67,44 @@ def _write_vectors(
     found, ground = study.findings, study.footprints
     assert ground is not None
     clusters = study.table.sort_values("cluster").reset_index(drop=True)
+    error = clusters.pop("stability_error")
     clusters["colour"] = clusters["cluster"].map(cluster_colour)
     clusters["area_km2"] = clusters["sites"] * (study.site_km2 or np.nan)
     clusters["description"] = [
         describe(found.features, study.labels == n) for n in clusters["cluster"]
     ]
-    sites = sites_table(found.features, found.units, found.clusters)
+    clusters["stability_error"] = error
+    sites = sites_table(found.features, found.units, found.clusters, found.anomalies)
     sites["verdict"] = np.array([*clusters["verdict"], ""], dtype=object)[study.ranks]
     sites["colour"] = sites["cluster"].map(cluster_colour)
-    sites = sites.join(features_table(found.features).drop(columns=["site", "lon", "lat"]))
+    later = sites[LATER_COLUMNS]
+    features = features_table(found.features).drop(columns=["site", "lon", "lat"])
+    sites = sites.drop(columns=LATER_COLUMNS).join(features).join(later)
     merged = cluster_outlines(ground, outlines, study.labels, study.numbers, west)
     about = {SYNTHETIC_TAG: SYNTHETIC} if study.synthetic else None
-    for layer, table, shapes in (("clusters", clusters, merged), ("sites", sites, outlines)):
+    layers = [("clusters", clusters, merged), ("sites", sites, outlines)]
+    if found.anomalies:
+        regions = anomalies_table(found.anomalies, found.features, found.units)
+        numbers = regions["anomaly"].tolist()
+        layers.append(
+            (
+                "anomalies",
+                regions,
+                cluster_outlines(ground, outlines, found.anomalies.labels, numbers, west),
+            )
+        )
+        places = unusual_table(found.anomalies, found.features, found.units)
+        points = shapely.points((places["lon"] - west) % 360 + west, places["lat"])
+        layers.append(("unusual_places", places, points))
+    for layer, table, shapes in layers:
+        are_points = layer == "unusual_places"
         pyogrio.write_dataframe(
             gpd.GeoDataFrame(table, geometry=shapes, crs=body.crs()),
             path,
             layer=layer,
             driver="GPKG",
-            promote_to_multi=True,
+            geometry_type="Point" if are_points else "MultiPolygon",
+            promote_to_multi=not are_points,
             layer_metadata=about,
             dataset_options={"VERSION": "1.2"},
         )

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from PIL import Image, ImageChops
 
 from terrasift.report.figures import svg
-from terrasift.report.figures.palette import INK, cluster_colour
+from terrasift.report.figures.palette import ANOMALY_KEY, INK, cluster_colour
 from terrasift.report.folder import Folder
 from terrasift.report.maps.backdrop import Backdrop
 from terrasift.report.maps.graticule import Graticule, graticule_of
@@ -62,6 +62,12 @@ class MapWriter:
             colours = [unit.colour for unit in study.units]
             key = [(u.colour, u.symbol) for u, on in zip(study.units, drawn, strict=True) if on]
             figures.append(self._write("units", codes, colours, key, []))
+        if (anomalies := study.findings.anomalies) and anomalies.regions:
+            level = study.options.verdicts.thresholds.p_value
+            kinds = np.array([-1, *(int(each.p_value > level) for each in anomalies.regions)])
+            codes = [each.by_site(kinds[anomalies.labels]) for each in self.backdrops]
+            colours = [colour for colour, _ in ANOMALY_KEY]
+            figures.append(self._write("anomalies", codes, colours, [*ANOMALY_KEY], None))
         return figures
 
     def write_cluster(self, cluster: int) -> str:
@@ -78,6 +84,7 @@ class MapWriter:
                 "lines": self._lines(each, 1000, 1000, vector_effect="non-scaling-stroke"),
                 "labels": self.graticules[each.view.name].labels,
                 "marks": self._marks(each, clusters),
+                "flags": self._flags(each),
             }
             for each in self.backdrops
         ]
@@ -93,8 +100,9 @@ class MapWriter:
         codes: list[np.ndarray],
         colours: list[str],
         key: list[tuple[str, str]],
-        marked: Sequence[int],
+        marked: Sequence[int] | None,
     ) -> str:
+        """``marked`` are the clusters to number. With None, the anomalies are."""
         panels = []
         for each, values in zip(self.backdrops, codes, strict=True):
             flat = each.flat(values, colours)
@@ -107,7 +115,9 @@ class MapWriter:
         centred = [svg.Panel(spare / 2 - svg.GAP / 2, 0, []), *poles] if poles else []
         return self.folder.add_figure(f"{name}-map", [[main], centred, legend])
 
-    def _panel(self, backdrop: Backdrop, flat: Image.Image, marked: Sequence[int]) -> svg.Panel:
+    def _panel(
+        self, backdrop: Backdrop, flat: Image.Image, marked: Sequence[int] | None
+    ) -> svg.Panel:
         view, (rows, columns) = backdrop.view, backdrop.view.shape
         width = FIGURE_WIDTHS.get(view.name, columns / svg.PIXELS_PER_UNIT)
         height = width * rows / columns
@@ -119,7 +129,14 @@ class MapWriter:
                 svg.label(x * width, y * height + 4, label, "middle")
                 for x, y, label in self.graticules[view.name].labels
             ),
-            *(svg.badge(x * width, y * height, n) for x, y, n in self._marks(backdrop, marked)),
+            *(
+                svg.badge(x * width, y * height, n)
+                for x, y, n in self._marks(backdrop, marked or [])
+            ),
+            *(
+                svg.label(x * width + 4, y * height - 4, str(n))
+                for x, y, n in (self._flags(backdrop) if marked is None else [])
+            ),
         ]
         if view.kind == "laea" and self.study.radius_km:
             width_km = (view.bounds[1] - view.bounds[0]) * self.study.radius_km
@@ -145,6 +162,13 @@ class MapWriter:
                     break
         return marks
 
+    def _flags(self, backdrop: Backdrop) -> list[tuple[float, float, int]]:
+        """The number of each anomaly whose heart is in view."""
+        anomalies, ground = self.study.findings.anomalies, self.footprints
+        hearts = [each.heart for each in anomalies.regions] if anomalies else []
+        across, down = backdrop.view.place(ground.lon[hearts], ground.lat[hearts])
+        return [(across[i], down[i], int(i) + 1) for i in np.flatnonzero(~np.isnan(across))]
+
     def _details(self) -> dict[str, Any]:
         """What the map tells of the site under the pointer."""
         study, ground, features = self.study, self.footprints, self.study.features
@@ -161,6 +185,7 @@ class MapWriter:
             "verdicts": {n: verdict and VERDICTS[verdict][0] for n, verdict in verdicts},
             "units": [[unit.symbol, unit.description] for unit in study.units],
             "cluster": study.labels.tolist(),
+            "anomaly": anomalies.labels.tolist() if (anomalies := study.findings.anomalies) else [],
             "unit": study.codes.tolist(),
             "share": [] if study.is_table else np.rint(100 * shares).astype(int).tolist(),
             "features": [

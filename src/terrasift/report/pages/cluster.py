@@ -9,10 +9,10 @@ from terrasift.report.figures import svg
 from terrasift.report.figures.site_pictures import Ground, site_pictures
 from terrasift.report.figures.typical_sites import Gallery
 from terrasift.report.folder import Folder
-from terrasift.report.maps.regions import nearest_name
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import contrasts
 from terrasift.report.text.verdicts import limits_of
+from terrasift.sites.place_names import nearest_name
 
 UNITS_LISTED = 5
 

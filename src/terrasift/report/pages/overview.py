@@ -4,15 +4,16 @@ from typing import Any
 
 import pandas as pd
 
-from terrasift.novelty.separation import MIN_GAP_SD
 from terrasift.report.figures import svg
 from terrasift.report.figures.charts import METHOD_NAMES, index_panels, is_shown, method_keys
 from terrasift.report.figures.matrices import Matrix, distance_matrix, matrix_panel, overlap_matrix
 from terrasift.report.figures.palette import SAFE_COLOURS
 from terrasift.report.figures.site_pictures import Ground, site_pictures
 from terrasift.report.folder import Folder
+from terrasift.report.pages.anomaly import unusual_places
 from terrasift.report.pages.record import features_of, left_out, settings_of
 from terrasift.report.study import ReportedStudy
+from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.verdicts import limits_of, main_findings
 from terrasift.stores.tables import indexes_table
 from terrasift.validity.choice import choices
@@ -52,11 +53,12 @@ def overview(
             for name, (title, _, higher) in EXTERNAL.items()
             if name in chosen
         ],
+        "unusual": unusual_places(study),
+        "units_of": units_of,
         "left_out": left_out(study),
         "features": features_of(study),
         "settings": settings_of(study),
         "method_names": METHOD_NAMES,
-        "min_gap_sd": MIN_GAP_SD,
         "safe_colours": SAFE_COLOURS,
     }
 

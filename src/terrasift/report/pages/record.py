@@ -12,6 +12,7 @@ from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.formats import counted, percent
 
 TABLE_SETTINGS = ("features.scaling", "clustering.", "novelty.", "seed")
+NOT_FOR_TABLES = "clustering.spatial"
 
 
 def sources_of(study: ReportedStudy) -> dict[str, Any]:
@@ -32,7 +33,7 @@ def settings_of(study: ReportedStudy) -> list[tuple[str, str]]:
         (key, json.dumps(_without_folders(value), ensure_ascii=False))
         for key, value in _flatten(study.findings.record["settings"], "")
         if not key.startswith(("out", "slurm.", "downloads."))
-        and (not study.is_table or key.startswith(TABLE_SETTINGS))
+        and (not study.is_table or (key.startswith(TABLE_SETTINGS) and key != NOT_FOR_TABLES))
     ]
 
 

@@ -1,9 +1,9 @@
-"""Writing the report: the overview, and a page for each cluster."""
+"""Writing the report: the overview, and a page for each cluster and anomaly."""
 
 import operator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from terrasift.report.maps.backdrop import read_backdrop
 from terrasift.report.maps.regions import Region, largest_regions
 from terrasift.report.maps.views import views_of
 from terrasift.report.maps.writer import MapWriter
+from terrasift.report.pages.anomaly import anomaly_page, shown_anomalies
 from terrasift.report.pages.cluster import cluster_page
 from terrasift.report.pages.overview import overview
 from terrasift.report.pages.record import sources_of
@@ -29,6 +30,9 @@ from terrasift.sites.plan import Plan
 from terrasift.stages.options import ReportOptions
 from terrasift.stores.findings import Findings
 from terrasift.stores.text_files import write_csv
+
+if TYPE_CHECKING:
+    from terrasift.inputs.maps.geology import GeologicMap
 
 SMALLEST_MARK_PIXELS = 12
 
@@ -45,7 +49,7 @@ def write_report(
     folder.add_static("report.css")
     regions: dict[int, list[Region]] = {}
     if isinstance(study.footprints, Cells):
-        regions = largest_regions(study.footprints, study.labels, names)
+        regions = largest_regions(study.footprints, study.features.neighbours, study.labels, names)
         rows = [asdict(region) for found in regions.values() for region in found]
         write_csv(
             pd.DataFrame(rows, columns=list(Region.__annotations__)), folder.file("regions.csv")
@@ -53,14 +57,18 @@ def write_report(
     galleries = {n: gallery_of(study, n) for n in study.numbers}
     crossed = crossed_rows(study) if plan else []
     groups = [*crossed, *(gallery.own + gallery.other for gallery in galleries.values())]
+    anomalies = shown_anomalies(study)
+    groups += [group for anomaly in anomalies for group in anomaly.typical]
     shown = sorted({row for group in groups for row in group})
-    maps, grounds = _read_maps(study, plan, folder, regions, shown, cores)
+    geology = _geology(study) if plan else None
+    maps, grounds = _read_maps(study, plan, geology, folder, regions, shown, cores)
     clusters = [_summary(study, row, regions) for row in study.table.itertuples()]
     shared = {
         "study": study,
         "say": study.words.fill,
         "words": study.words,
         "clusters": clusters,
+        "anomalies": anomalies,
         "maps": maps,
         "sources": sources_of(study),
         "version": findings.record["versions"]["terrasift"],
@@ -73,6 +81,13 @@ def write_report(
         )
         about["map_figures"] = [maps.write_cluster(number)] if maps else []
         folder.add_page(f"cluster-{number}.html", "cluster.html", c=cluster, **shared, **about)
+    for anomaly in anomalies:
+        assert plan is not None and study.footprints is not None
+        backdrop = read_backdrop(anomaly.view, study.footprints, plan.tiles, geology)
+        about = anomaly_page(study, folder, anomaly, backdrop, grounds)
+        folder.add_page(
+            f"anomaly-{anomaly.number}.html", "anomaly.html", a=anomaly, **shared, **about
+        )
     about = overview(study, folder, crossed, grounds)
     about["map_figures"] = maps.write_shared() if maps else []
     folder.add_page(index.name, "index.html", **shared, **about)
@@ -85,9 +100,18 @@ def _names(study: ReportedStudy, plan: Plan | None) -> Names | None:
     return read_names(Path(study.options.names), body.name if body.iau_code else "")
 
 
+def _geology(study: ReportedStudy) -> "GeologicMap | None":
+    if not study.options.units.geology.path:
+        return None
+    from terrasift.inputs.maps.geology import open_map
+
+    return open_map(**asdict(study.options.units.geology))
+
+
 def _read_maps(
     study: ReportedStudy,
     plan: Plan | None,
+    geology: "GeologicMap | None",
     folder: Folder,
     regions: dict[int, list[Region]],
     shown: list[int],
@@ -98,11 +122,6 @@ def _read_maps(
         return None, {}
     views, options = views_of(ground.lon, ground.lat, ground.size_deg), study.options
     drawn = ground.at_least(SMALLEST_MARK_PIXELS * float(np.degrees(views[0].pixel)))
-    geology = None
-    if plan and options.units.geology.path:
-        from terrasift.inputs.maps.geology import open_map
-
-        geology = open_map(**asdict(options.units.geology))
     tasks: list[tuple] = [
         (read_backdrop, v, drawn, plan.tiles if plan else [], geology) for v in views
     ]

@@ -83,10 +83,17 @@ function detailsOf({ row, name, lon, lat }) {
     const share = SITES.share.length ? ` (${SITES.share[row]}%)` : "";
     lines.push(`${words.Unit} ${unit[0]}${share}${unit[1] && `: ${unit[1]}`}`);
   } else if (SITES.units.length) lines.push(words["No unit"]);
+  if (SITES.anomaly[row]) lines.push(`In anomaly ${SITES.anomaly[row]}`);
   for (const [title, units, values] of SITES.features) {
     if (values[row] !== null) lines.push(`${title} ${values[row].toLocaleString("en")}${units}`);
   }
   return lines;
+}
+
+// The page of a site's anomaly while those are shown, and else of its cluster. Null if it has none.
+function pageOf(map, row) {
+  const kind = map.dataset.shown === "anomalies" ? "anomaly" : "cluster";
+  return SITES[kind][row] ? `${kind}-${SITES[kind][row]}.html` : null;
 }
 
 function showTip(map, lines, event) {
@@ -135,8 +142,8 @@ function setUpFrame(map, frame, siteAt) {
     const [across, down] = within(stage, event);
     const place = unproject(view, left + across * (right - left), top - down * (top - bottom));
     const site = place && !event.target.closest("button") ? siteAt(...place) : null;
-    const linked = site && SITES.cluster[site.row];
-    const hint = linked && event.pointerType === "touch" ? ["Tap again to open the cluster."] : [];
+    const linked = site && pageOf(map, site.row);
+    const hint = linked && event.pointerType === "touch" ? ["Tap again to open its page."] : [];
     frame.classList.toggle("on-site", Boolean(linked));
     showTip(map, site && [...detailsOf(site), ...hint], event);
     return linked ? site : null;
@@ -159,9 +166,9 @@ function setUpFrame(map, frame, siteAt) {
     const site = press && !press.dragged && point(event);
     press = null;
     if (!site) return;
-    const cluster = SITES.cluster[site.row];
-    if (event.pointerType !== "touch" || tapped === cluster) location.href = `cluster-${cluster}.html`;
-    tapped = cluster;
+    const page = pageOf(map, site.row);
+    if (event.pointerType !== "touch" || tapped === page) location.href = page;
+    tapped = page;
   });
   frame.addEventListener("pointercancel", () => (press = null));
   frame.addEventListener("pointerleave", (event) => {
@@ -190,6 +197,7 @@ function setUpFrame(map, frame, siteAt) {
 }
 
 function showLayer(map, layer) {
+  map.dataset.shown = layer;
   for (const button of map.querySelectorAll("[data-layer]")) {
     button.setAttribute("aria-pressed", button.dataset.layer === layer);
   }
@@ -199,6 +207,7 @@ function showLayer(map, layer) {
   }
   for (const key of map.querySelectorAll(".key")) key.hidden = key.dataset.for !== layer;
   for (const mark of map.querySelectorAll(".mark")) mark.hidden = !layer.startsWith("cluster");
+  for (const flag of map.querySelectorAll(".on-anomaly")) flag.hidden = layer !== "anomalies";
 }
 
 for (const map of document.querySelectorAll(".map")) {

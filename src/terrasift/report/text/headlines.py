@@ -41,7 +41,7 @@ def power_statement(power: pd.DataFrame, words: Vocabulary) -> str:
     found = power.dropna()
     if found.empty:
         return (
-            f"This study has little power: it missed planted {words.terrains} even "
+            f"The clustering has little power: it missed planted {words.terrains} even "
             f"{power['separation_sd'].max():g} standard deviations from their unit."
         )
     faintest, smallest = found.iloc[0], found.loc[found["smallest_share"].idxmin()]
@@ -50,7 +50,7 @@ def power_statement(power: pd.DataFrame, words: Vocabulary) -> str:
         f"{row.separation_sd:g} standard deviations from its {words.unit}"
         for row in (faintest, smallest)
     )
-    return f"This study would have found a planted {words.terrain} of {', or '.join(cases)}."
+    return f"The clustering would have found a planted {words.terrain} of {', or '.join(cases)}."
 
 
 def _clusters_are(rows: pd.DataFrame) -> str:

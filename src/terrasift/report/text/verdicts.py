@@ -6,6 +6,7 @@ import numpy as np
 
 from terrasift.novelty.artefacts import WARNINGS
 from terrasift.report.study import ReportedStudy
+from terrasift.report.text.anomalies import anomaly_headline, anomaly_power, lumpiness_note
 from terrasift.report.text.formats import counted, fixed, listing, percent
 from terrasift.report.text.headlines import headline, power_statement
 from terrasift.stores.tables import power_table
@@ -19,7 +20,7 @@ VERDICTS = {
     "cuts_across": ("Cuts across", "cuts across the {units}", "cut across the {units}"),
     "unstable": ("Unstable", "is unstable", "are unstable"),
     "too_small": ("Too small", "is too small to judge", "are too small to judge"),
-    "": ("Not compared", "", ""),
+    "": ("No verdict", "has no verdict", "have no verdict"),
 }
 FEW_BLOCKS, PUBLISHABLE_REPLICATES = 3, 199
 
@@ -29,7 +30,7 @@ def main_findings(study: ReportedStudy) -> dict[str, str]:
     tally, words = [], study.words
     for verdict, (_, one, several) in VERDICTS.items():
         numbers = sorted(study.table["cluster"][study.table["verdict"] == verdict])
-        if numbers and one:
+        if numbers and one and (verdict or study.units):
             plural = len(numbers) > 1
             said = words.fill(several if plural else one)
             tally.append(f"Cluster{'s' * plural} {listing(numbers)} {said}.")
@@ -46,6 +47,10 @@ def main_findings(study: ReportedStudy) -> dict[str, str]:
             every = "Both" if study.count == 2 else "All"
             count = every if stable.all() else stable.sum() or "None"
             found["headline"] += f" {count} {'is' if stable.sum() < 2 else 'are'} stable."
+    if anomalies := study.findings.anomalies:
+        level, is_mapped = study.options.verdicts.thresholds.p_value, study.unit_sites.any()
+        found["anomalies"] = anomaly_headline(anomalies, level, bool(is_mapped))
+        found |= {"anomaly_power": anomaly_power(anomalies), "lumpiness": lumpiness_note(anomalies)}
     if not study.count:
         found["headline"] = f"No {words.site} is like anything that the saved model saw."
     return found
@@ -86,6 +91,18 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
         + (untested if np.isnan(row.p_value) else unremarkable),
         "": "There are no {units} to compare it with, so it has no verdict.",
     }
+    if study.unit_sites.any():
+        sentences[""] = "Most of it has no {unit}, so it neither confirms nor cuts across any."
+    if study.unit_sites.any() and overlap.is_mapped:
+        sentences[""] = (
+            "It holds nearly all of {unit} {main}, but so would any large cluster, as that "
+            "{unit} covers most of the study. It neither confirms nor cuts across a boundary."
+        )
+    if study.verdicts.counted_sites[study.rank(row.cluster)] < row.sites:
+        facts["counted"] = study.verdicts.counted_sites[study.rank(row.cluster)]
+        sentences["too_small"] = (
+            "Its {size} overlap, and count as {counted}. A cluster needs {least}."
+        )
     text = sentences[row.verdict]
     if row.distinct and row.verdict != "novel":
         text += " It is also distinct: stable, and clearer of every {unit} than chance gives."
@@ -108,11 +125,19 @@ def limits_of(study: ReportedStudy, row: Any) -> list[str]:
         )
     if np.isnan(row.stability):
         found.append("Its stability could not be measured.")
-    replicates = study.options.verdicts.replicates
-    if row.distinct and replicates < PUBLISHABLE_REPLICATES:
+    elif abs(row.stability - study.options.verdicts.thresholds.stability) < 2 * row.stability_error:
         found.append(
-            f"With {replicates} replicates no p-value can be below "
-            f"{fixed(1 / (replicates + 1), 3)}. Before publishing, set novelty.replicates to "
-            f"{PUBLISHABLE_REPLICATES} or more."
+            "Its stability is too near the threshold to say which side it is on. More "
+            "novelty.resamples would narrow that."
         )
-    return found
+    return found + replicates_caution(study) * bool(row.distinct)
+
+
+def replicates_caution(study: ReportedStudy) -> list[str]:
+    """For a significant result whose p-value is too coarse to publish."""
+    if (replicates := study.options.verdicts.replicates) >= PUBLISHABLE_REPLICATES:
+        return []
+    return [
+        f"With {replicates} replicates no p-value can be below {fixed(1 / (replicates + 1), 3)}. "
+        f"Before publishing, set novelty.replicates to {PUBLISHABLE_REPLICATES} or more."
+    ]

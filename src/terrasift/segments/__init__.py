@@ -1,0 +1,1 @@
+"""Connected regions of like terrain: neighbours, persistent factors, and their tree."""

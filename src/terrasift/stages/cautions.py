@@ -1,0 +1,16 @@
+"""The cautions that groups of a study's sites call for, be they clusters or anomalies."""
+
+import numpy as np
+
+from terrasift.novelty.artefacts import map_flags, warnings_of
+from terrasift.stores.features import Features
+from terrasift.stores.units import Units
+
+
+def cautions(groups: np.ndarray, features: Features, units: Units) -> list[list[str]]:
+    """The keys of the warnings for each group, counted from 1."""
+    survey, flags = features.survey, []
+    if units.legend:
+        points = features.points if survey else None
+        flags = map_flags(units.codes, units.unit_share, units.mapped_share, points)
+    return warnings_of(groups, flags, survey.coverage if survey else None, features.points)

@@ -1,0 +1,144 @@
+"""Putting a study's clusters to the test: stability, intervals, null planets and power."""
+
+import operator
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+
+from terrasift.clustering.procedure import Procedure
+from terrasift.novelty import power, significance
+from terrasift.novelty.judged_sites import JudgedSites, Sites, sampled_rows
+from terrasift.novelty.null import residuals
+from terrasift.runtime.workers import run_seeded
+from terrasift.stages.options import VerdictOptions
+from terrasift.stores.clusters import Clusters
+from terrasift.stores.verdicts import Evidence, Power
+from terrasift.validity.blocks import make_blocks
+from terrasift.validity.stability import mean_matches, resampled_matches
+
+# A planted terrain adds a cluster or two, so the choice of k is made again among these few.
+FURTHER_K = 2
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The evidence, how many blocks were resampled, and whether neighbours are alike."""
+
+    evidence: Evidence
+    power: Power | None = None
+    block_count: int = 0
+    correlated: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def put_to_the_test(
+    sites: Sites,
+    distances: np.ndarray,
+    nearest: np.ndarray,
+    clusters: Clusters,
+    options: VerdictOptions,
+    cores: int,
+) -> Outcome:
+    """``nearest`` is each cluster's nearest among the sites' ``units``, or -1."""
+    known, procedure = np.flatnonzero(sites.clusters >= 0), clusters.procedure
+    if not sites.x.size or len(known) < 2:
+        return Outcome(Evidence.unknown(len(nearest)))
+    outcome = _stability(sites, len(nearest), procedure, options, cores)
+    if nearest.max() < 0:
+        return outcome
+    rng = np.random.default_rng(options.seed)
+    rows = sampled_rows(sites.clusters, sites.units, sites.least, rng)
+    judged = JudgedSites.of(sites.among(rows), rng)
+    evidence = _with_intervals(outcome.evidence, judged, distances, nearest, options.seed, cores)
+    outcome = replace(outcome, evidence=evidence, correlated=bool(judged.blocks.width))
+    if procedure is None:
+        return outcome
+    if procedure.segmenter and len(rows) < len(known):
+        # A sample has no neighbours to merge.
+        judged = JudgedSites.of(sites, rng)
+    return _with_significance(outcome, judged, procedure, clusters.open_k, options, cores)
+
+
+def _stability(
+    sites: Sites, count: int, procedure: Procedure | None, options: VerdictOptions, cores: int
+) -> Outcome:
+    """It depends on the partition, its method and the seed: not on the map, or what else ran."""
+    rng, every, notes = np.random.default_rng([options.seed, 1]), (sites.clusters >= 0).sum(), []
+    rows = sampled_rows(sites.clusters, None, 0, rng)
+    is_spatial = bool(procedure and procedure.segmenter)
+    if len(rows) < every:
+        notes.append(
+            f"{'Intervals' if is_spatial else 'Stability, intervals and p-values'} used about "
+            f"{len(rows):,} of the {every:,} sites, sampled so that small groups are kept whole."
+        )
+    sites = sites if is_spatial else sites.among(rows)
+    blocks = make_blocks(sites.points, residuals(sites.x, sites.clusters), rng)
+    if blocks.width < blocks.correlation_length:
+        notes.append(
+            "The terrain is correlated over much of the study area, so there are too few "
+            "independent blocks. Stability, intervals and p-values are too hopeful."
+        )
+    spanned = np.array([len(np.unique(blocks.labels[sites.clusters == i])) for i in range(count)])
+    evidence = replace(Evidence.unknown(count), blocks=spanned.astype(float))
+    if procedure:
+        # A fitted component that won no site is no part of the partition.
+        tasks = [(sites.x, sites.clusters, sites.classes, blocks, procedure.at(count))]
+        matches = run_seeded(resampled_matches, tasks * options.resamples, [options.seed, 1], cores)
+        for values, measured in zip(
+            (evidence.stability, evidence.stability_error), mean_matches(matches), strict=True
+        ):
+            values[: len(measured)] = measured
+    return Outcome(evidence, block_count=blocks.count, notes=notes)
+
+
+def _with_intervals(
+    evidence: Evidence,
+    judged: JudgedSites,
+    distances: np.ndarray,
+    nearest: np.ndarray,
+    seed: int,
+    cores: int,
+) -> Evidence:
+    tasks = [
+        (task, judged, np.maximum(nearest, 0))
+        for task in (significance.resampled_distances, significance.noise_floors)
+    ]
+    resampled, floors = run_seeded(operator.call, tasks, [seed, 2], cores)
+    low, high = np.full((2, len(nearest)), np.nan)
+    for i in np.flatnonzero(nearest >= 0):
+        low[i], high[i] = significance.interval(np.nanmin(distances[i]), resampled[:, i])
+    floors = np.where(nearest >= 0, floors, np.nan)
+    return replace(evidence, distance_low=low, distance_high=high, noise_floor=floors)
+
+
+def _with_significance(
+    outcome: Outcome,
+    judged: JudgedSites,
+    procedure: Procedure,
+    open_k: tuple[int, ...],
+    options: VerdictOptions,
+    cores: int,
+) -> Outcome:
+    @cache
+    def maxima(k: int) -> np.ndarray:
+        tasks = [(judged, procedure.at(k))] * options.replicates
+        return np.array(run_seeded(significance.null_replicate, tasks, [options.seed, 3], cores))
+
+    def critical(k: int) -> np.ndarray:
+        return significance.critical_values(maxima(k), options.thresholds.p_value)
+
+    k, labels = procedure.recipe.k, judged.clusters
+    observed, on_units = judged.separation(judged.x, labels), judged.on_units(labels)
+    needed, evidence = observed.gap_at(np.where(on_units, *critical(k))), outcome.evidence
+    # Where places overlap, the last clusters may have no site that counts.
+    tested = slice(len(on_units))
+    evidence.p_value[tested] = significance.p_values(observed.statistic, on_units, maxima(k))
+    evidence.gap_sd[tested] = observed.gap_sd
+    evidence.chance_gap_sd[tested] = np.where(np.isfinite(needed + observed.gap_sd), needed, np.nan)
+    if not options.power:
+        return outcome
+    ks = (k, *sorted(other for other in open_k if other > k)[:FURTHER_K])
+    planting = power.Planting(judged, procedure, ks, options.thresholds.stability)
+    shares = power.smallest_found(planting, lambda k: critical(k)[0], options.seed, cores)
+    return replace(outcome, power=Power(np.array(power.SEPARATIONS_SD), shares))

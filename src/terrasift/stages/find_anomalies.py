@@ -1,0 +1,155 @@
+"""Find the regions that are unlike their unit, and the sites that are unlike all others."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from terrasift.anomalies.chance import RANKS, Chance, faintest_found
+from terrasift.anomalies.likeness import (
+    UnitModels,
+    borrowed_gaussian,
+    fisher_distance,
+    reference_of,
+)
+from terrasift.anomalies.search import FACTORS, LEAST_SITES, MOST_SHARE, Search
+from terrasift.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
+from terrasift.inputs.body import Body
+from terrasift.inputs.tables.names import Names, read_names
+from terrasift.novelty.comparison import contrast
+from terrasift.segments.factors import persistent_factors
+from terrasift.segments.neighbours import connected_patches
+from terrasift.sites.footprints import Cells
+from terrasift.sites.place_names import innermost, lone_crater, nearest_name, region_name
+from terrasift.stages.cautions import cautions
+from terrasift.stages.options import AnomalyOptions, ScalingOptions
+from terrasift.stages.scaled_features import scaled_features
+from terrasift.stores.anomalies import Anomalies, Anomaly, UnusualPlace, Yardsticks
+from terrasift.stores.features import Features
+from terrasift.stores.units import Units
+
+FEWEST_SITES = round(LEAST_SITES / MOST_SHARE)
+
+
+def find_anomalies(
+    features: Features, units: Units, options: AnomalyOptions, cores: int
+) -> Anomalies:
+    """For the sites of a DEM."""
+    body = Body(features.name, features.dem.scale.radius_m)
+    names = (
+        read_names(Path(options.names), body.name if body.iau_code else "")
+        if options.names
+        else None
+    )
+    found = _unusual_sites(features, options, names)
+    if not options.count:
+        return found
+    if features.dem.listed:
+        note = "Listed places do not join into regions, so no anomalies were sought."
+        return replace(found, notes=(note,))
+    feature_names, scaled = searched_features(features, options.scaling)
+    has_units = units.codes.max() >= 0
+    searched = (units.codes >= 0).sum() if has_units else len(features)
+    if searched < FEWEST_SITES or not (feature_names and len(features.neighbours)):
+        note = (
+            f"No anomalies were sought. That needs {FEWEST_SITES} sites that touch, "
+            f"{'have a unit ' * bool(has_units)}and differ in some feature."
+        )
+        return replace(found, notes=(note,))
+    x = scaled @ persistent_factors(scaled, features.neighbours, FACTORS)
+    search = Search.of(features.dem.scale.grid, features.dem.ids, features.neighbours, units.codes)
+    assert features.points is not None
+    sites = search, x[search.searched], features.points[search.searched]
+    best = search.run(x[search.searched], max(options.count, RANKS))
+    chance = Chance.of(*sites, options.replicates, options.seed, cores)
+    models, labels, regions = UnitModels(x, units.codes), found.labels.copy(), []
+    listed = zip(
+        best.regions[: options.count], best.scores, chance.p_values(best.scores), strict=False
+    )
+    for number, (rows, score, p_value) in enumerate(listed, 1):
+        labels[rows] = number
+        anomaly = _described(rows, x, scaled, features, units, models, names)
+        regions.append(replace(anomaly, score=score, p_value=p_value))
+    warned = zip(regions, cautions(labels, features, units), strict=True)
+    faintest = (
+        faintest_found(*sites, chance, options.p_value, options.seed, cores)
+        if options.power
+        else None
+    )
+    spreads = map(_spread, (models.between_neighbours(features.neighbours), chance.distances))
+    return replace(
+        found,
+        labels=labels,
+        regions=tuple(replace(anomaly, warnings=" ".join(keys)) for anomaly, keys in warned),
+        feature_names=feature_names,
+        yardsticks=Yardsticks(
+            next(spreads), next(spreads), chance.lumpiness(best.scores), faintest
+        ),
+    )
+
+
+def searched_features(
+    features: Features, options: ScalingOptions
+) -> tuple[tuple[str, ...], np.ndarray]:
+    """The names and scaled values of the features in which anomalies are sought.
+
+    By default those of the surroundings are left out. They would spread one crater over nine
+    sites, and make an anomaly of every contact.
+    """
+    own = [n for n, f in features.about.items() if (f.core or f.texture) and not f.regional]
+    scaling, x, _ = scaled_features(features, replace(options, use=options.use or (*own,)), True)
+    return tuple(scaling.names), x
+
+
+def _described(
+    rows: np.ndarray,
+    x: np.ndarray,
+    scaled: np.ndarray,
+    features: Features,
+    units: Units,
+    models: UnitModels,
+    names: Names | None,
+) -> Anomaly:
+    unit, rest = reference_of(rows, units.codes, features.neighbours)
+    other = borrowed_gaussian(x[rest], models.pooled)
+    distance = fisher_distance(own := borrowed_gaussian(x[rows], other[1]), other)
+    looks_like, other_distance = models.resembled(own, unit, distance)
+    cells = features.footprints()
+    assert features.points is not None and isinstance(cells, Cells)
+    heart = innermost(features.points, rows, features.neighbours)
+    return Anomaly(
+        sites=len(rows),
+        heart=heart,
+        lies_on=unit,
+        lies_on_share=float(np.mean(units.codes[rows] == unit)) if unit >= 0 else np.nan,
+        looks_like=looks_like,
+        distance=distance,
+        other_distance=other_distance,
+        score=np.nan,
+        p_value=np.nan,
+        contrast=contrast(scaled, rows, rest),
+        warnings="",
+        place=region_name(names, cells, rows, heart) if names else "",
+        crater=lone_crater(names, cells, rows) if names else "",
+    )
+
+
+def _unusual_sites(features: Features, options: AnomalyOptions, names: Names | None) -> Anomalies:
+    """A store with no regions yet."""
+    (scaling, x, _), scale = scaled_features(features, options.scaling, False), features.dem.scale
+    values = unusualness(x, np.random.default_rng([options.seed, 9]))
+    is_high = values >= np.quantile(values, 1 - TOP_SHARE)
+    patches = connected_patches(features.neighbours, np.where(is_high, -1, np.arange(len(values))))
+    assert features.points is not None and features.lon is not None and features.lat is not None
+    width, places = 1000 * scale.size_km / scale.radius_m, []
+    for row in most_unusual(values, features.points, patches, width, options.count):
+        at = features.lon[row], features.lat[row], scale.radius_m / 1000, scale.size_km
+        scores = (x[row] - x.mean(axis=0)) / x.std(axis=0)
+        places.append(UnusualPlace(row, scores, nearest_name(names, *at) if names else ""))
+    nowhere = np.zeros(len(values), dtype=int)
+    return Anomalies(nowhere, (), (), None, values, tuple(places), tuple(scaling.names), ())
+
+
+def _spread(distances: np.ndarray) -> np.ndarray:
+    known = distances[np.isfinite(distances)]
+    return np.quantile(known, [0.05, 0.5, 0.95]) if known.size else np.full(3, np.nan)

@@ -1,0 +1,66 @@
+"""The anomaly store: regions that are unlike their unit, and sites that are unlike all others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Anomaly:
+    """Units are places in the legend, or -1. ``heart`` is the row of its innermost site.
+
+    ``other_distance`` is from the nearest other unit, which it ``looks_like`` if that is near
+    enough. ``contrast`` is by feature, in standard deviations. ``warnings`` are spaced keys.
+    """
+
+    sites: int
+    heart: int
+    lies_on: int
+    lies_on_share: float
+    looks_like: int
+    distance: float
+    other_distance: float
+    score: float
+    p_value: float
+    contrast: np.ndarray
+    warnings: str
+    place: str
+    crater: str
+
+
+@dataclass(frozen=True)
+class UnusualPlace:
+    """One site, by its row, with its features as z-scores."""
+
+    row: int
+    contrast: np.ndarray
+    place: str
+
+
+@dataclass(frozen=True)
+class Yardsticks:
+    """What to set an anomaly's distance beside, and how the search fared on other planets.
+
+    The first two are the 5th, 50th and 95th percentiles of the distances between units that touch
+    and of the null planets' best regions. ``faintest_sd`` is None if it was not measured, and NaN
+    if every planted patch was missed.
+    """
+
+    between_units: np.ndarray
+    by_chance: np.ndarray
+    lumpiness: float
+    faintest_sd: float | None
+
+
+@dataclass(frozen=True)
+class Anomalies:
+    """``labels`` count from 1, and are 0 outside all. Without ``yardsticks`` none was sought."""
+
+    labels: np.ndarray
+    regions: tuple[Anomaly, ...]
+    feature_names: tuple[str, ...]
+    yardsticks: Yardsticks | None
+    unusualness: np.ndarray
+    unusual: tuple[UnusualPlace, ...]
+    unusual_feature_names: tuple[str, ...]
+    notes: tuple[str, ...]

@@ -1,0 +1,92 @@
+"""Clusters of segments."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.cluster import KMeans
+
+from benchmarks import planets
+from benchmarks.studies import options
+from terrasift import InputError
+from terrasift.clustering.kmeans import k_means
+from terrasift.clustering.methods import METHODS
+from terrasift.clustering.mixture import MixtureFitter, hard_state
+from terrasift.stages.cluster_sites import cluster_sites
+from terrasift.stages.options import ClusterOptions
+from terrasift.stores.model import write_model
+from terrasift.validity.external import external_indexes
+
+THIRDS = (planets.GRID.centres(planets.SITES)[0] // 120).astype(int)
+
+
+def faint_thirds(seed):
+    """Three terrains, so near each other that a third of single sites would be misplaced."""
+    x = np.random.default_rng(seed).normal(size=(len(THIRDS), 12)) + 1.3 * np.eye(12)[THIRDS]
+    return planets.of_values(x, THIRDS).features
+
+
+def clustered(features, **given):
+    return cluster_sites(features, options(ClusterOptions, **given), 1)
+
+
+def test_weights_count_as_repeated_rows_do():
+    rng = np.random.default_rng(0)
+    group, counts = np.arange(90) % 3, rng.integers(1, 9, 90)
+    x, weights = rng.normal(size=(90, 2)) + 5 * np.eye(3, 2)[group], counts / counts.mean()
+    theirs = KMeans(3, n_init=5, random_state=0).fit(x, sample_weight=counts).cluster_centers_
+    np.testing.assert_allclose(np.sort(k_means(x, 3, 5, rng, weights)[0], 0), np.sort(theirs, 0))
+    for structure in ("full", "tied"):
+        fits = []
+        for rows, weighed in ((np.arange(90), weights), (np.repeat(np.arange(90), counts), None)):
+            fitter = MixtureFitter(x[rows], structure, weighed)
+            fits.append(fitter.mixture(fitter.run_em(hard_state(group[rows], 3), 20, -1)[0]))
+        np.testing.assert_allclose(fits[0].covariances, fits[1].covariances, rtol=1e-6)
+
+
+def test_segments_recover_terrains_that_single_sites_cannot():
+    quick = {"clustering__methods": ["kmeans"], "clustering__k": [3]}
+    alone, _ = clustered(faint_thirds(0), clustering__spatial=False, **quick)
+    together, _ = clustered(faint_thirds(0), **quick)
+    agreement = [external_indexes(c.labels, THIRDS)["adjusted_rand"] for c in (alone, together)]
+    assert agreement[0] < 0.45 and agreement[1] > 0.75
+    assert np.all(np.diff(np.bincount(together.labels)[1:]) <= 0)
+    # Membership is of the site alone, so it is about as often right as it says.
+    assert 0.5 < together.membership.mean() < 0.75 and together.membership.max() <= 1
+
+
+def test_k_does_not_run_to_the_end_of_the_range():
+    wide = {"clustering__methods": ["kmeans"], "clustering__k": list(range(2, 31))}
+    provinces = planets.three_provinces(0, [0, 1, 2], [0, 1, 2]).features
+    assert clustered(provinces, **wide)[0].recipe.k == 3
+    assert clustered(planets.smooth_fields(0).features, **wide)[0].recipe.k < 15
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_saved_model_gives_its_clusters_to_the_same_and_to_new_ground(tmp_path, method):
+    first, model = clustered(faint_thirds(0), clustering__methods=[method], clustering__k=[3])
+    write_model(model, tmp_path / "model.nc")
+    same, new = (
+        clustered(faint_thirds(s), clustering__model=tmp_path / "model.nc")[0] for s in (0, 1)
+    )
+    np.testing.assert_array_equal(same.labels, first.labels)
+    np.testing.assert_allclose(same.membership, first.membership)
+    assert np.mean(new.labels == first.labels) > 0.75
+
+
+def test_listed_places_are_clustered_alone():
+    features = faint_thirds(0)
+    listed = replace(features, survey=replace(features.survey, listed=True))
+    clusters, _ = clustered(listed, clustering__k=[2])
+    assert clusters.segmentation is None and clusters.recipe.method == "gmm"
+
+
+def test_the_segment_size_is_obeyed_or_refused():
+    quick = {"clustering__methods": ["kmeans"], "clustering__k": [3]}
+    clusters, _ = clustered(faint_thirds(0), segments__size_km=5 * planets.SITE_KM, **quick)
+    assert clusters.segmentation.labels.max() + 1 == round(len(THIRDS) / 25)
+    for size_km in (10, 9000):
+        with pytest.raises(
+            InputError, match=r"segments\.size_km: .* must be from one site's width, 90"
+        ):
+            clustered(faint_thirds(0), segments__size_km=size_km, **quick)
