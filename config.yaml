@@ -52,14 +52,15 @@ features:
   # What to compute. [drainage] alone is the descriptor of Vilalta and Stepinski.
   families: [drainage, relief, roughness, depressions, landforms, texture]
   # What to cluster, by column of features.csv. By default, a set of low redundancy from those
-  # families, without elevation, and for segments with texture; or all of a family listed alone.
+  # families, without elevation; or all of a family that is listed alone. For segments and
+  # anomalies that set gains texture, and loses the features of a site's surroundings.
   use: []
   # standard: log skewed features, transform shares, then z-score. none: use them as they are.
   scaling: standard
 
 segments:
-  # The typical width of a segment: the scale of the cluster map. By default about three sites, and
-  # more where that would give over 1,000 segments. Lower it for more detail, and more speckle.
+  # The typical width of a segment: the scale of the cluster map. By default from three sites to
+  # ten, for about 500 segments. Lower it for more detail, and more speckle.
   size_km: null
 
 clustering:

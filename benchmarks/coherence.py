@@ -31,7 +31,7 @@ def _mars(data: Path, version: int) -> tuple[Features, Units]:
 def of_mars(
     data: Path, k: int, method: str = "kmeans", version: int = 2, **given: object
 ) -> dict[str, float]:
-    """The share of neighbours in one cluster, the patches, NMI with the map and median stability."""
+    """The share of neighbours in one cluster, the patches, NMI, and median stability."""
     features, units = _mars(data, version)
     chosen = options(
         ClusterOptions, version=version, clustering__methods=[method], clustering__k=[k], **given

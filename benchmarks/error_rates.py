@@ -30,11 +30,6 @@ def any_distinct(found: Assessment) -> bool:
     return bool(found.novelty["distinct"].any())
 
 
-def any_unwarned(found: Assessment) -> bool:
-    """A discovery that is not marked as marginal."""
-    return any("marginal" not in keys for keys in found.novelty.query("distinct")["warnings"])
-
-
 def as_in_the_paper(found: Assessment) -> bool:
     """Two clusters confirm and the third is novel, while Rand's average hides it."""
     rand = found.indexes.query("chosen and `index` == 'rand'")["value"].item()
@@ -76,7 +71,7 @@ class Case:
     def holds(self, seed: int) -> bool:
         """Whether the outcome comes about with this seed."""
         table, settings = self.table(seed), self.settings(seed)
-        if self.outcome in (any_distinct, any_unwarned):
+        if self.outcome is any_distinct:
             # Once two null planets match a cluster, 39 cannot bring its p-value down to 0.05.
             early = assess(table, classes="unit", settings=settings | {"novelty.replicates": 5})
             if not (early.novelty["p_value"] < 0.4).any():
@@ -109,9 +104,6 @@ def _cases() -> dict[str, Case]:
     for name, table in noises.items():
         for method in ("gmm", "kmeans"):
             cases[f"false {name} {method}"] = Case(table, any_distinct, method)
-    for method in ("gmm", "kmeans"):
-        name = f"correlated_field {DEFAULT_FEATURES}"
-        cases[f"unwarned {name} {method}"] = Case(noises[name], any_unwarned, method)
     for name in ("round 5", "skewed 5", "flat 5", "correlated_field 5"):
         for label, (method, options) in OPTIONS.items():
             cases[f"option {name} {label}"] = Case(noises[name], any_distinct, method, options)

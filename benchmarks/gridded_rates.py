@@ -96,8 +96,7 @@ def counts(name: str, found: list[Outcome]) -> dict[str, float]:
         "significant anomaly": sum(each.anomaly_p <= 0.05 for each in found),
         "its mean p": np.mean([each.anomaly_p for each in found]),
         "distinct cluster": sum(each.any_distinct for each in found),
-        "any cluster's p <= 0.05": sum(each.cluster_p <= 0.05 for each in found),
-        "mean least p": np.mean([each.cluster_p for each in found]),
+        "its mean least p": np.mean([each.cluster_p for each in found]),
     }
 
 

@@ -20,8 +20,8 @@ from terrasift.runtime.workers import run_seeded, run_tasks
 from terrasift.segments.factors import persistent_factors
 from terrasift.segments.neighbours import connected_patches
 from terrasift.stages.assign_units import assign_units
-from terrasift.stages.find_anomalies import searched_features
 from terrasift.stages.options import ScalingOptions, UnitOptions
+from terrasift.stages.scaled_features import scaled_features
 from terrasift.stores.features import Features
 
 LISTED, REPLICATES, PLANTINGS = 25, 39, 40
@@ -46,7 +46,7 @@ class Mars:
         """From the derived DEM at 8 pixels a degree, and the rebuilt map."""
         features, plan = measured(data / "mars/mola_8ppd.tif", sites__size_km=size_km, **given)
         geology = options(UnitOptions, geology=data / "mars/sim3292_rebuilt.gpkg")
-        _, scaled = searched_features(features, options(ScalingOptions))
+        _, scaled, _ = scaled_features(features, options(ScalingOptions), for_regions=True)
         x = scaled @ persistent_factors(scaled, features.neighbours, FACTORS)
         return cls(features, x, assign_units(plan, features.site, geology).codes)
 

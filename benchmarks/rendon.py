@@ -13,6 +13,7 @@ import pandas as pd
 
 from terrasift import InputError
 from terrasift.clustering.methods import Recipe
+from terrasift.clustering.procedure import Rows
 from terrasift.clustering.scaling import fit_scaling
 from terrasift.clustering.sweep import sweep
 from terrasift.inputs.tables.delimited import read_table
@@ -60,7 +61,7 @@ def read_labelled(path: Path, classes: str) -> Labelled:
 
 def chosen_ks(x: np.ndarray, truth: np.ndarray, method: str, seed: int) -> dict[str, int]:
     """The k at which each index is best. A tie goes to the smaller k."""
-    partitions, _ = sweep(x, [Recipe(method, k) for k in KS], seed, 1)
+    partitions, _ = sweep(Rows.of(x), [Recipe(method, k) for k in KS], seed, 1)
     values = pd.DataFrame(
         [score(x, p.labels, INTERNAL) | external_indexes(p.labels, truth) for p in partitions],
         [p.recipe.k for p in partitions],

@@ -90,7 +90,7 @@ def test_a_study_file_as_people_type_it(tmp_path, old, new):
         ("seed: 1\nseed: 2", "line 2.*duplicate"),
         ("sites:\n\tsize_km: 3", "not valid YAML at line 2"),
         ("- a", "not settings"),
-        ("version: 2", "newer terrasift"),
+        ("version: 3", "newer terrasift"),
     ],
 )
 def test_a_bad_study_file_is_named_with_the_cause(tmp_path, text, message):
@@ -103,14 +103,16 @@ def test_a_bad_study_file_is_named_with_the_cause(tmp_path, text, message):
 )
 def test_a_study_keeps_the_defaults_of_its_version(tmp_path, line, version):
     (tmp_path / "study.yaml").write_text(line)
-    settings = load(tmp_path / "study.yaml")
-    assert settings["version"] == version
+    found = settings.load(tmp_path / "study.yaml")
+    assert found["version"] == version
     assert (
-        settings["clustering"]["spatial"]
-        == ("texture" in settings["features"]["families"])
+        found["clustering"]["spatial"]
+        == ("texture" in found["features"]["families"])
         == (version == 2)
     )
-    assert load(tmp_path / "study.yaml", [("clustering.spatial", True)])["clustering"]["spatial"]
+    assert settings.load(tmp_path / "study.yaml", [("clustering.spatial", True)])["clustering"][
+        "spatial"
+    ]
 
 
 def test_plain_snakemake_keeps_them_too(tmp_path):

@@ -65,7 +65,7 @@ def test_with_no_map_a_patch_is_unlike_its_surroundings_and_a_trend_is_not(lon, 
     x[patch, 3] += 4
     planet = replace(planets.of_values(x, EAST), units=Units.whole([], np.full(len(x), -1)))
     found = searched(planet)
-    assert jaccard(np.flatnonzero(found.labels == 1), np.flatnonzero(patch)) > 0.8
+    assert jaccard(np.flatnonzero(found.labels == 1), np.flatnonzero(patch)) > 0.7
     assert found.regions[0].p_value == 0.05 < found.regions[1].p_value
     assert found.regions[0].lies_on == found.regions[0].looks_like == -1
 

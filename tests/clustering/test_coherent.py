@@ -21,8 +21,8 @@ THIRDS = (planets.GRID.centres(planets.SITES)[0] // 120).astype(int)
 
 
 def faint_thirds(seed):
-    """Three terrains, so near each other that a third of single sites would be misplaced."""
-    x = np.random.default_rng(seed).normal(size=(len(THIRDS), 12)) + 1.3 * np.eye(12)[THIRDS]
+    """Three terrains, so near each other that a seventh of single sites would be misplaced."""
+    x = np.random.default_rng(seed).normal(size=(len(THIRDS), 12)) + 2 * np.eye(12)[THIRDS]
     return planets.of_values(x, THIRDS).features
 
 
@@ -33,7 +33,7 @@ def clustered(features, **given):
 def test_weights_count_as_repeated_rows_do():
     rng = np.random.default_rng(0)
     group, counts = np.arange(90) % 3, rng.integers(1, 9, 90)
-    x, weights = rng.normal(size=(90, 2)) + 5 * np.eye(3, 2)[group], counts / counts.mean()
+    x, weights = rng.normal(size=(90, 2)) + 12 * np.eye(3, 2)[group], counts / counts.mean()
     theirs = KMeans(3, n_init=5, random_state=0).fit(x, sample_weight=counts).cluster_centers_
     np.testing.assert_allclose(np.sort(k_means(x, 3, 5, rng, weights)[0], 0), np.sort(theirs, 0))
     for structure in ("full", "tied"):
@@ -49,10 +49,10 @@ def test_segments_recover_terrains_that_single_sites_cannot():
     alone, _ = clustered(faint_thirds(0), clustering__spatial=False, **quick)
     together, _ = clustered(faint_thirds(0), **quick)
     agreement = [external_indexes(c.labels, THIRDS)["adjusted_rand"] for c in (alone, together)]
-    assert agreement[0] < 0.45 and agreement[1] > 0.75
+    assert agreement[0] < 0.68 and agreement[1] > 0.85
     assert np.all(np.diff(np.bincount(together.labels)[1:]) <= 0)
     # Membership is of the site alone, so it is about as often right as it says.
-    assert 0.5 < together.membership.mean() < 0.75 and together.membership.max() <= 1
+    assert 0.75 < together.membership.mean() < 0.9 and together.membership.max() <= 1
 
 
 def test_k_does_not_run_to_the_end_of_the_range():

@@ -9,6 +9,7 @@ from terrasift import InputError, assess
 from terrasift.clustering.guided import agreement
 from terrasift.clustering.methods import Recipe, assign
 from terrasift.clustering.mixture import hard_state
+from terrasift.clustering.procedure import Rows
 from terrasift.clustering.sweep import fit_partition
 
 
@@ -33,13 +34,15 @@ def two_groupings(seed, n=1200):
 def test_guidance_recovers_the_weaker_grouping_on_held_out_rows(classes, guidance, found, seed):
     x, truth = two_groupings(seed)
     recipe = Recipe("guided", 2, guidance=guidance)
-    rule = fit_partition(x[:600], recipe, seed, truth[classes][:600]).rule
+    rule = fit_partition(Rows.of(x[:600], truth[classes][:600]), recipe, seed).rule
     assert adjusted_rand_score(assign(rule, x[600:]), truth[found][600:]) >= 0.9
 
 
 def test_no_guidance_is_the_plain_mixture():
     x, truth = two_groupings(0)
-    plain, guided = (fit_partition(x, Recipe(m, 5), 0, truth["weak"]) for m in ("gmm", "guided"))
+    plain, guided = (
+        fit_partition(Rows.of(x, truth["weak"]), Recipe(m, 5), 0) for m in ("gmm", "guided")
+    )
     np.testing.assert_array_equal(plain.labels, guided.labels)
 
 

@@ -8,13 +8,14 @@ from sklearn.mixture import GaussianMixture
 from terrasift.clustering.kmeans import k_means
 from terrasift.clustering.methods import METHODS, Recipe
 from terrasift.clustering.mixture import MixtureFitter, hard_state
+from terrasift.clustering.procedure import Rows
 from terrasift.clustering.sweep import fit_partition, sweep
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_planted_groups_are_found_and_numbered_by_size(method):
     x, truth = make_blobs([50, 300, 120], centers=np.eye(3, 5) * 12, random_state=0)
-    labels = fit_partition(x, Recipe(method, 3, max_sites=300), 0).labels
+    labels = fit_partition(Rows.of(x), Recipe(method, 3, max_sites=300), 0).labels
     np.testing.assert_array_equal(labels, np.array([3, 1, 2])[truth])
 
 
@@ -42,7 +43,7 @@ def test_the_mixture_reaches_scikit_learns_summit(covariance):
 @pytest.mark.parametrize("seed", range(10))
 def test_restarts_find_the_best_k_means_of_iris(seed):
     x = load_iris().data
-    labels = fit_partition(x, Recipe("kmeans", 3), seed).labels
+    labels = fit_partition(Rows.of(x), Recipe("kmeans", 3), seed).labels
     squares = sum(x[labels == n].var(axis=0).sum() * (labels == n).sum() for n in (1, 2, 3))
     assert squares == pytest.approx(78.85, abs=0.01)
 
@@ -64,17 +65,22 @@ def test_bic_chooses_the_structure_that_made_the_data(structure):
         "spherical": [np.eye(4), 3 * np.eye(4)],
     }[structure]
     x = np.concatenate([rng.normal(size=(300, 4)) @ root + 20 * i for i, root in enumerate(roots)])
-    assert fit_partition(x, Recipe("gmm", 2), 0).recipe.covariance == structure
+    assert fit_partition(Rows.of(x), Recipe("gmm", 2), 0).recipe.covariance == structure
 
 
 def test_bisection_agrees_with_scikit_learn():
     x, _ = make_blobs(500, 3, centers=6, random_state=4)
     peer = BisectingKMeans(5, n_init=10, random_state=0).fit_predict(x)
-    assert adjusted_rand_score(fit_partition(x, Recipe("bisecting_kmeans", 5), 0).labels, peer) == 1
+    assert (
+        adjusted_rand_score(
+            fit_partition(Rows.of(x), Recipe("bisecting_kmeans", 5), 0).labels, peer
+        )
+        == 1
+    )
 
 
 def test_a_k_beyond_the_data_gives_a_note_and_a_result():
     x = np.repeat(np.eye(3), 20, axis=0)
-    partitions, notes = sweep(x, [Recipe(method, 9) for method in METHODS], 0, 1)
+    partitions, notes = sweep(Rows.of(x), [Recipe(method, 9) for method in METHODS], 0, 1)
     assert [len(set(partition.labels)) for partition in partitions] == [3] * len(METHODS)
     assert "No k above 3" in notes[0]

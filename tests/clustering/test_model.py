@@ -63,12 +63,12 @@ def test_constant_and_duplicate_features_are_dropped_with_a_note():
 def test_a_saved_model_gives_back_its_clusters(tmp_path, method):
     chosen = options(ClusterOptions, clustering={"methods": [method], "k": [2, 3, 4, 5]})
     clusters, model = cluster_sites(
-        Features("table", "", np.arange(300), store(), ABOUT), chosen, 1
+        Features("table", "", np.arange(300), store(), {n: ABOUT[n] for n in store()}), chosen, 1
     )
     write_model(model, tmp_path / "model.nc")
     saved = read_model(tmp_path / "model.nc")
     x = saved.scaling.apply(store())
-    np.testing.assert_array_equal(saved.predict(x, Rows.of(x, None, None)), clusters.labels)
+    np.testing.assert_array_equal(saved.predict(x, Rows.of(x)), clusters.labels)
 
 
 def test_a_file_from_a_later_format_is_refused(tmp_path):

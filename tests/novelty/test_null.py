@@ -7,7 +7,7 @@ from scipy import stats
 from benchmarks import planets, scenarios
 from terrasift import assess
 from terrasift.novelty.null import NullPlanets
-from terrasift.novelty.shapes import SCORES, one_peaked_marginal, own_marginal
+from terrasift.novelty.shapes import SCORES, long_tailed_marginal, one_peaked_marginal, own_marginal
 from terrasift.novelty.surrogate import Surrogate
 
 POINTS = planets.POINTS
@@ -16,17 +16,25 @@ MIDDLE = np.abs(SCORES) <= 2
 
 @pytest.mark.parametrize("shape", [stats.norm(), stats.uniform(), stats.expon(), stats.gumbel_l()])
 def test_a_marginal_with_one_peak_is_recovered(shape):
-    values = shape.rvs(4000, random_state=0)
+    values = shape.rvs(20_000, random_state=0)
     expected = shape.ppf(stats.norm.cdf(SCORES))
-    for marginal in (one_peaked_marginal, own_marginal):
-        assert np.abs(marginal(values) - expected)[MIDDLE].max() < 0.15 * shape.std()
+    for marginal in (one_peaked_marginal, long_tailed_marginal, own_marginal):
+        assert np.abs(marginal(values) - expected)[MIDDLE].max() < 0.1 * shape.std()
 
 
-def test_a_second_peak_is_not_reproduced():
+def test_a_long_tail_is_kept_where_it_is_allowed():
+    values = stats.t(2).rvs(20_000, random_state=0)
+    np.testing.assert_allclose(
+        long_tailed_marginal(values)[MIDDLE], own_marginal(values)[MIDDLE], atol=0.3
+    )
+
+
+@pytest.mark.parametrize("marginal", [one_peaked_marginal, long_tailed_marginal])
+def test_a_second_peak_is_not_reproduced(marginal):
     values = np.random.default_rng(0).normal(size=4000) + 8 * (np.arange(4000) % 2)
-    table = one_peaked_marginal(values)
+    table = marginal(values)
     share = np.diff(stats.norm.cdf(np.interp([3, 5], table, SCORES)))[0]
-    assert np.mean((values > 3) & (values < 5)) < 0.01 < 0.15 < share
+    assert np.mean((values > 3) & (values < 5)) < 0.01 < 0.1 < share
 
 
 def test_null_planets_keep_each_units_mean_covariance_and_skew():
@@ -56,11 +64,13 @@ def test_surrogates_are_as_alike_from_place_to_place_as_the_real_sites(shape):
     for low, high in ((0.01, 0.11), (0.15, 0.25), (0.35, 0.45)):
         a, b = np.nonzero((arcs > low) & (arcs < high))
         real, *null = (np.diag(np.corrcoef(z[a], z[b], rowvar=False), 4) for z in (x, *drawn))
-        np.testing.assert_allclose(np.mean(null, axis=0), real, atol=0.1)
+        off = np.mean(null, axis=0) - real
+        # One planet holds few independent pairs at a long lag, so there only the mean is close.
+        assert np.abs(off).max() < (0.05 if low < 0.1 else 0.15) and abs(off[:3].mean()) < 0.08
         assert low > 0.1 or (real[:3].min() > 0.6 and abs(real[3]) < 0.1)
     np.testing.assert_allclose(np.cov(drawn[0].T), np.cov(x.T), rtol=1e-6)
     assert np.mean([stats.skew(z[:, 0]) for z in drawn]) == pytest.approx(
-        stats.skew(x[:, 0]), abs=0.6
+        stats.skew(x[:, 0]), abs=0.25, rel=0.3
     )
 
 

@@ -21,6 +21,7 @@ from terrasift.report.maps.backdrop import read_backdrop
 from terrasift.report.maps.regions import largest_regions
 from terrasift.report.maps.views import views_of
 from terrasift.report.text.descriptions import describe
+from terrasift.segments.neighbours import neighbour_pairs
 from terrasift.sites.footprints import Cells, Squares
 from terrasift.sites.grid import SiteGrid
 from terrasift.sites.plan import Layout
@@ -93,7 +94,8 @@ def test_regions_join_across_the_seam_and_are_placed_inside_and_named(data):
     olympus = np.hypot(lon - 226.2, lat - 18.6) < 7
     ring = np.abs(np.hypot((lon + 180) % 360 - 180, lat) - 20) < 4
     labels, names = 1 + (olympus | ring), read_names(data / "mars/iau_names.csv", "Mars")
-    first, second = largest_regions(Cells(lon, lat, grid, sites), labels, names)[2]
+    cells = Cells(lon, lat, grid, sites)
+    first, second = largest_regions(cells, neighbour_pairs(grid, sites), labels, names)[2]
     assert (first.sites, second.sites) == (ring.sum(), olympus.sum())
     assert ring[grid.site_at(np.array(first.lon), np.array(first.lat))]
     assert np.hypot(second.lon - 226.2, second.lat - 18.6) < 1.5 and "Olympus Mons" in second.place

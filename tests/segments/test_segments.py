@@ -77,4 +77,25 @@ def test_the_first_factor_is_the_persistent_signal_however_loud_the_noise():
 
 
 def test_the_default_segment_grows_only_in_large_studies():
-    assert list(map(default_sites_each, (20, 150, 4474, 250_000))) == [1, 5, 10, 250]
+    assert list(map(default_sites_each, (20, 150, 4474, 20_000, 250_000))) == [1, 5, 10, 40, 100]
+
+
+def test_compact_merging_takes_the_cheapest_pair_each_time():
+    grid = SiteGrid(1000, 0.4)
+    pairs = neighbour_pairs(grid, np.arange(grid.starts[-1]))
+    x = np.random.default_rng(0).normal(size=(grid.starts[-1], 2))
+    labels = np.arange(len(x))
+    for made, merged in enumerate(grow_tree(x, pairs, compact=True).children, len(x)):
+        costs = {}
+        for (a, b), border in zip(
+            *np.unique(np.sort(labels[pairs]), axis=0, return_counts=True), strict=True
+        ):
+            one, other = x[labels == a], x[labels == b]
+            both = np.concatenate([one, other])
+            added = sum(
+                sign * len(v) * v.var(axis=0).sum()
+                for sign, v in ((1, both), (-1, one), (-1, other))
+            )
+            costs[a, b] = np.inf if a == b else added * np.sqrt(min(len(one), len(other))) / border
+        assert min(costs, key=costs.get) == tuple(sorted(merged))
+        labels[np.isin(labels, merged)] = made

@@ -8,6 +8,7 @@ import pytest
 
 from terrasift.clustering.methods import Recipe
 from terrasift.clustering.mixture import Mixture
+from terrasift.clustering.procedure import Rows
 from terrasift.clustering.sweep import fit_partition
 from terrasift.validity.external import external_indexes
 from terrasift.validity.internal import score
@@ -20,7 +21,7 @@ def ours(table, row):
     """Our value and its tolerance."""
     x = table.filter(regex=r"^(x|M|NC)\d").to_numpy(float)
     if model := re.match(r"GMM (\w+) .*k=(\d)", row.partition):
-        rule = fit_partition(x, Recipe("gmm", int(model[2]), STRUCTURES[model[1]]), 0).rule
+        rule = fit_partition(Rows.of(x), Recipe("gmm", int(model[2]), STRUCTURES[model[1]]), 0).rule
         return -Mixture(**rule).bic(x), 0.01
     name = row.name.lower().replace("folkes", "fowlkes")
     if row.partition == "p2 vs p3":

@@ -13,7 +13,8 @@ from terrasift.clustering.starts import mixture_starts
 
 Rule = dict[str, np.ndarray]
 
-KMEANS_STARTS = 10
+# Segments are few, so they can afford the starts that make their best partition repeatable.
+KMEANS_STARTS, STARTS_FOR_SEGMENTS = 10, 50
 WARD_MAX_SITES = 5000  # Its tree needs the distance between every two sites.
 
 
@@ -97,7 +98,8 @@ def _gmm(
 def _kmeans(
     x: np.ndarray, weights: np.ndarray | None, recipe: Recipe, rng: np.random.Generator
 ) -> Rule:
-    return {"means": k_means(x, recipe.k, KMEANS_STARTS, rng, weights)[0]}
+    starts = KMEANS_STARTS if weights is None else STARTS_FOR_SEGMENTS
+    return {"means": k_means(x, recipe.k, starts, rng, weights)[0]}
 
 
 def _bisecting_kmeans(

@@ -21,7 +21,9 @@ class Rows:
     weights: np.ndarray | None = None
 
     @classmethod
-    def of(cls, x: np.ndarray, classes: np.ndarray | None, segmenter: Segmenter | None) -> "Rows":
+    def of(
+        cls, x: np.ndarray, classes: np.ndarray | None = None, segmenter: Segmenter | None = None
+    ) -> "Rows":
         """Segments, if there is a ``segmenter``."""
         if segmenter is None:
             return cls(x, np.arange(len(x)), classes)

@@ -32,13 +32,14 @@ class Sites:
     classes: np.ndarray
     points: np.ndarray | None
     least: int
+    from_dem: bool
 
     def among(self, rows: np.ndarray) -> "Sites":
         """Only these rows."""
         arrays = (self.x, self.clusters, self.units, self.classes)
         x, clusters, units, classes = (array[rows] for array in arrays)
         points = None if self.points is None else self.points[rows]
-        return Sites(x, clusters, units, classes, points, self.least)
+        return Sites(x, clusters, units, classes, points, self.least, self.from_dem)
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ class JudgedSites(Sites):
         blocks = make_blocks(sites.points, residuals(sites.x, sites.units), rng)
         points = sites.points if blocks.correlation_length else None
         return cls(
-            **vars(sites), blocks=blocks, null=NullPlanets(sites.x, sites.units, points, rng)
+            **vars(sites),
+            blocks=blocks,
+            null=NullPlanets(sites.x, sites.units, points, rng, sites.from_dem),
         )
 
     def separation(self, x: np.ndarray, clusters: np.ndarray) -> Separation:

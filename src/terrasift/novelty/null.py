@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terrasift.novelty.shapes import matrix_power, one_peaked_marginal
+from terrasift.novelty.shapes import long_tailed_marginal, matrix_power, one_peaked_marginal
 from terrasift.novelty.surrogate import Surrogate
 
 
@@ -10,11 +10,17 @@ class NullPlanets:
     """Every site is redrawn about its own unit's mean, with that unit's covariance.
 
     ``units`` count from 0. Sites with -1, which have no compared unit, are one more group.
-    ``points`` are the sites' unit vectors, or None if neighbours are not alike.
+    ``points`` are the sites' unit vectors, or None if neighbours are not alike. The features
+    of a DEM are ``long_tailed``: a few craters on a plain are far from it, and are no new terrain.
     """
 
     def __init__(
-        self, x: np.ndarray, units: np.ndarray, points: np.ndarray | None, rng: np.random.Generator
+        self,
+        x: np.ndarray,
+        units: np.ndarray,
+        points: np.ndarray | None,
+        rng: np.random.Generator,
+        long_tailed: bool = False,
     ) -> None:
         left, self._groups = residuals(x, units), []
         self._means, scores = x - left, np.empty_like(x)
@@ -24,7 +30,8 @@ class NullPlanets:
             self._groups.append((rows, _root(scores[rows]) * spread))
         # Whitening unit by unit would magnify each one's roughest directions, and hide correlation.
         white = scores @ np.linalg.inv(_root(scores))
-        self.surrogate = Surrogate(white, units, points, one_peaked_marginal, rng)
+        marginal = long_tailed_marginal if long_tailed else one_peaked_marginal
+        self.surrogate = Surrogate(white, units, points, marginal, rng)
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """The features of one planet."""

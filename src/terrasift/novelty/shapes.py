@@ -1,7 +1,7 @@
 """The shape of the scatter within units: its least Gaussian axes, and the marginal along each."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import isotonic_regression, minimize
 from scipy.special import ndtr, softmax
 
 # Marginals are tables of their quantiles at these standard normal scores.
@@ -18,8 +18,7 @@ def one_peaked_marginal(values: np.ndarray) -> np.ndarray:
     """The quantiles of the likeliest log-concave density (Walther 2002).
 
     It can be as skewed as an exponential or as flat as a box, but has no second peak, so a
-    separate group of sites is not explained away. Longer tails than it allows make broad clusters,
-    which stand less clear, so they need no null of their own.
+    separate group of sites is not explained away.
     """
     pad = np.ptp(values) / len(values) + 1e-9
     edges = np.linspace(values.min() - pad, values.max() + pad, GRID_POINTS + 1)
@@ -41,6 +40,21 @@ def one_peaked_marginal(values: np.ndarray) -> np.ndarray:
     bounds = [(None, None), *[(0, None)] * len(knots)]
     weights = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return np.interp(ndtr(SCORES), np.append(0, softmax(terms @ weights).cumsum()), edges)
+
+
+def long_tailed_marginal(values: np.ndarray) -> np.ndarray:
+    """The quantiles of the likeliest density that falls away from one peak (Grenander 1956).
+
+    Its tails may be as long as the values' own, but any valley in them is filled.
+    """
+    edges = np.quantile(values, np.linspace(0, 1, min(len(values), 2000)), method="hazen")
+    widths = np.diff(edges)
+    run = max(len(widths) // 5, 1)
+    peak = int((edges[run:] - edges[:-run]).argmin()) + run // 2
+    # Quantiles that lie ever farther apart are a density that falls.
+    sides = isotonic_regression(widths[:peak], increasing=False), isotonic_regression(widths[peak:])
+    edges = edges[0] + np.concatenate([[0], sides[0].x, sides[1].x]).cumsum()
+    return np.interp(ndtr(SCORES), np.linspace(0, 1, len(edges)), edges)
 
 
 def least_gaussian_turn(z: np.ndarray) -> np.ndarray:

@@ -10,11 +10,13 @@ from scipy.linalg import eigh
 LEAST_PERSISTENCE = 0.005
 
 
-def persistent_factors(x: np.ndarray, pairs: np.ndarray, most: int) -> np.ndarray:
+def persistent_factors(
+    x: np.ndarray, pairs: np.ndarray, most: int, least: int | None = None
+) -> np.ndarray:
     """The (features, factors) matrix that gives the ``most`` factors whose neighbours agree best.
 
     Each factor's variance is its correlation between neighbours, beyond what chance gives, so that
-    noise counts for little.
+    noise counts for little. With ``least``, no more than that are kept that do not persist.
     """
     spread = x.std(axis=0)
     z = (x - x.mean(axis=0)) / spread
@@ -25,4 +27,6 @@ def persistent_factors(x: np.ndarray, pairs: np.ndarray, most: int) -> np.ndarra
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(axes))])
     # The best mix of pure noise seems this persistent: the edge of Wigner's semicircle.
     persistence = 1 - noise - np.sqrt(2 * x.shape[1] / len(pairs))
+    if least is not None:
+        most = int(np.clip((persistence > LEAST_PERSISTENCE).sum(), least, most))
     return (axes * np.sqrt(np.maximum(persistence, LEAST_PERSISTENCE)) / spread[:, None])[:, :most]

@@ -6,8 +6,8 @@ import numpy as np
 
 from terrasift.segments.tree import grow_tree
 
-FACTORS = 8
-USUAL_SITES, FEWEST_SEGMENTS, MOST_SEGMENTS = 10, 30, 1000
+FACTORS, LEAST_FACTORS = 8, 2
+USUAL_SITES, FEWEST_SEGMENTS, READABLE_SEGMENTS = (10, 100), 30, 500
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Segmenter:
 
     def cut(self, x: np.ndarray) -> Segments:
         """Segment sites with these factors."""
-        labels = grow_tree(x, self.pairs).cut(max(round(len(x) / self.sites_each), 1))
+        labels = grow_tree(x, self.pairs, compact=True).cut(max(round(len(x) / self.sites_each), 1))
         sizes = np.bincount(labels)
         sums = np.column_stack([np.bincount(labels, column) for column in x.T])
         return Segments(labels, sizes, sums / sizes[:, None])
@@ -46,5 +46,7 @@ class Segmenter:
 
 
 def default_sites_each(sites: int) -> float:
-    """Ten, unless that leaves too few segments to cluster, or too many for a map that reads."""
-    return float(np.clip(USUAL_SITES, sites / MOST_SEGMENTS, max(sites / FEWEST_SEGMENTS, 1)))
+    """From 10 to 100, for a map of 500 segments, unless that leaves too few to cluster."""
+    return float(
+        min(np.clip(sites / READABLE_SEGMENTS, *USUAL_SITES), max(sites / FEWEST_SEGMENTS, 1))
+    )

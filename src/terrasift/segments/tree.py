@@ -47,13 +47,17 @@ class Tree:
         return np.flatnonzero((offsets >= 0) & (offsets < self.sizes[node]))
 
 
-def grow_tree(x: np.ndarray, pairs: np.ndarray) -> Tree:
-    """Merge the two neighbours that add least to the sum of squares, until no two are left."""
-    return Tree(*_grow(np.ascontiguousarray(x, dtype=float), np.ascontiguousarray(pairs)))
+def grow_tree(x: np.ndarray, pairs: np.ndarray, compact: bool = False) -> Tree:
+    """Merge the two neighbours that add least to the sum of squares, until no two are left.
+
+    With ``compact`` that cost is divided by their common border, in widths of the smaller. A
+    ribbon of mixed sites along a contact then joins one side, and is no terrain of its own.
+    """
+    return Tree(*_grow(np.ascontiguousarray(x, dtype=float), np.ascontiguousarray(pairs), compact))
 
 
 @kernel()
-def _grow(x: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, ...]:
+def _grow(x: np.ndarray, pairs: np.ndarray, compact: bool) -> tuple[np.ndarray, ...]:
     """The heap holds one pair for each node: its cheapest when it was last looked at.
 
     The cheapest pair of all is always there, as the younger of its two nodes has seen the other.
@@ -92,7 +96,7 @@ def _grow(x: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, ...]:
                 head[made], following[tail[node]] = head[node], head[other]
                 node, made = made, made + 1
         looked, inner = looked + 1, 0
-        lowest, best, last, edge = np.inf, -1, -1, head[node]
+        last, edge = -1, head[node]
         while edge >= 0:
             other = target[edge]
             while parent[other] != other:
@@ -108,13 +112,19 @@ def _grow(x: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, ...]:
                     head[node] = edge
                 else:
                     following[last] = edge
-                last, cost = edge, _cost(means, sizes, node, other)
-                if cost < lowest:
-                    lowest, best = cost, other
+                last = edge
             edge = following[edge]
         links[node] += inner // 2
-        if best >= 0:
+        if last >= 0:
             following[last], tail[node] = -1, last
+            lowest, best, edge = np.inf, -1, head[node]
+            while edge >= 0:
+                cost = _cost(means, sizes, node, target[edge])
+                if compact:
+                    cost *= np.sqrt(min(sizes[node], sizes[target[edge]])) / shared[edge]
+                if cost < lowest:
+                    lowest, best = cost, target[edge]
+                edge = following[edge]
             heapq.heappush(heap, (lowest, node, best))
     return children[: made - n], sizes[:made], links[:made], means[:made]
 

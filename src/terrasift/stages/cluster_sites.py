@@ -13,7 +13,7 @@ from terrasift.clustering.scaling import Scaling
 from terrasift.clustering.sweep import Partition, sweep
 from terrasift.errors import InputError
 from terrasift.segments.factors import persistent_factors
-from terrasift.segments.segmenting import FACTORS, Segmenter, default_sites_each
+from terrasift.segments.segmenting import FACTORS, LEAST_FACTORS, Segmenter, default_sites_each
 from terrasift.stages.options import ClusterOptions
 from terrasift.stages.scaled_features import scaled_features
 from terrasift.stores.clusters import SAVED_MODEL, SUPPLIED, Clusters, Segmentation
@@ -39,10 +39,10 @@ def cluster_sites(
     if options.model:
         return _apply_model(features, options.model, options)
     is_spatial = options.spatial and len(features.neighbours) > 0
-    scaling, x, notes = scaled_features(features, options.scaling, with_texture=is_spatial)
+    scaling, x, notes = scaled_features(features, options.scaling, for_regions=is_spatial)
     factors, segmenter = None, None
     if is_spatial and x.size:
-        factors = persistent_factors(x, features.neighbours, FACTORS)
+        factors = persistent_factors(x, features.neighbours, FACTORS, LEAST_FACTORS)
         segmenter = Segmenter(features.neighbours, _sites_each(features, options.segment_km))
     rows = Rows.of(x if factors is None else x @ factors, classes, segmenter)
     methods = options.methods or (FOR_SEGMENTS if segmenter else FOR_SITES)
@@ -84,8 +84,8 @@ def adopt_partition(
     It cannot be made again the same way. The method that best reproduces it stands in, if any does.
     """
     seed, k = options.seed, int(labels.max())
-    scaling, x, notes = scaled_features(features, options.scaling, with_texture=False)
-    rows = Rows.of(x, None, None)
+    scaling, x, notes = scaled_features(features, options.scaling, for_regions=False)
+    rows = Rows.of(x)
     trials, _ = sweep(
         rows, [_recipe(method, k, options) for method in METHODS if method != "guided"], seed, cores
     )
@@ -140,7 +140,7 @@ def _apply_model(features: Features, path: str, options: ClusterOptions) -> tupl
             "The model's clusters are of segments, and each place here was assigned alone. That "
             "is noisier, so heed membership in sites.csv."
         )
-    scored = Rows.of(rows.x[seen], None, None), [replace(given, labels=by_row[seen])]
+    scored = Rows.of(rows.x[seen]), [replace(given, labels=by_row[seen])]
     scores = score_sweep(*scored, options.indexes, options.seed, 1)
     clusters = _store(model.scaling, x, rows, [given], given, scores, notes, options.seed)
     clusters = replace(clusters, labels=labels, tried_labels=labels[None].astype(np.int8))
@@ -151,7 +151,8 @@ def _sites_each(features: Features, segment_km: float | None) -> float:
     site_km = features.dem.scale.size_km
     if segment_km is None:
         return default_sites_each(len(features))
-    if not site_km <= segment_km <= (most_km := site_km * np.sqrt(len(features) / LEAST_SEGMENTS)):
+    most_km = site_km * np.sqrt(len(features) / LEAST_SEGMENTS)
+    if not site_km <= segment_km <= most_km:
         raise InputError(
             f"segments.size_km: {segment_km:g} must be from one site's width, {site_km:g}, to "
             f"{most_km:.4g}, which leaves {LEAST_SEGMENTS} segments. Change it, or remove it."

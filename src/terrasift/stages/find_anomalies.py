@@ -22,7 +22,7 @@ from terrasift.segments.neighbours import connected_patches
 from terrasift.sites.footprints import Cells
 from terrasift.sites.place_names import innermost, lone_crater, nearest_name, region_name
 from terrasift.stages.cautions import cautions
-from terrasift.stages.options import AnomalyOptions, ScalingOptions
+from terrasift.stages.options import AnomalyOptions
 from terrasift.stages.scaled_features import scaled_features
 from terrasift.stores.anomalies import Anomalies, Anomaly, UnusualPlace, Yardsticks
 from terrasift.stores.features import Features
@@ -47,10 +47,10 @@ def find_anomalies(
     if features.dem.listed:
         note = "Listed places do not join into regions, so no anomalies were sought."
         return replace(found, notes=(note,))
-    feature_names, scaled = searched_features(features, options.scaling)
+    scaling, scaled, _ = scaled_features(features, options.scaling, for_regions=True)
     has_units = units.codes.max() >= 0
     searched = (units.codes >= 0).sum() if has_units else len(features)
-    if searched < FEWEST_SITES or not (feature_names and len(features.neighbours)):
+    if searched < FEWEST_SITES or not (scaling.names and len(features.neighbours)):
         note = (
             f"No anomalies were sought. That needs {FEWEST_SITES} sites that touch, "
             f"{'have a unit ' * bool(has_units)}and differ in some feature."
@@ -81,24 +81,11 @@ def find_anomalies(
         found,
         labels=labels,
         regions=tuple(replace(anomaly, warnings=" ".join(keys)) for anomaly, keys in warned),
-        feature_names=feature_names,
+        feature_names=tuple(scaling.names),
         yardsticks=Yardsticks(
             next(spreads), next(spreads), chance.lumpiness(best.scores), faintest
         ),
     )
-
-
-def searched_features(
-    features: Features, options: ScalingOptions
-) -> tuple[tuple[str, ...], np.ndarray]:
-    """The names and scaled values of the features in which anomalies are sought.
-
-    By default those of the surroundings are left out. They would spread one crater over nine
-    sites, and make an anomaly of every contact.
-    """
-    own = [n for n, f in features.about.items() if (f.core or f.texture) and not f.regional]
-    scaling, x, _ = scaled_features(features, replace(options, use=options.use or (*own,)), True)
-    return tuple(scaling.names), x
 
 
 def _described(
@@ -136,7 +123,10 @@ def _described(
 
 def _unusual_sites(features: Features, options: AnomalyOptions, names: Names | None) -> Anomalies:
     """A store with no regions yet."""
-    (scaling, x, _), scale = scaled_features(features, options.scaling, False), features.dem.scale
+    (scaling, x, _), scale = (
+        scaled_features(features, options.scaling, for_regions=False),
+        features.dem.scale,
+    )
     values = unusualness(x, np.random.default_rng([options.seed, 9]))
     is_high = values >= np.quantile(values, 1 - TOP_SHARE)
     patches = connected_patches(features.neighbours, np.where(is_high, -1, np.arange(len(values))))

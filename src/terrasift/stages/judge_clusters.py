@@ -35,7 +35,7 @@ def judge_clusters(
     groups, nearest = renumber(codes, compared), renumber(found.nearest, compared)
     if options.unit_model == "mixture" and (nearest >= 0).any():
         found, groups, nearest = _with_mixtures(found, x, labels, codes, least, seed, cores)
-    sites = Sites(x, labels - 1, groups, codes, features.points, least)
+    sites = Sites(x, labels - 1, groups, codes, features.points, least, features.source == "dem")
     tested = put_to_the_test(sites, found.distance, nearest, clusters, options, cores)
     evidence, limits = tested.evidence, Thresholds(**asdict(options.thresholds))
     distinct = (evidence.stability >= limits.stability) & (evidence.p_value <= limits.p_value)

@@ -9,8 +9,8 @@ class Feature:
     """A feature's column name, units and meaning.
 
     ``transform`` is applied before clustering: ``log`` for skewed positive values, ``share`` for
-    parts of a whole. ``core`` features are the ones clustered by default, and ``texture`` ones
-    join them in segments and anomalies. A ``regional`` one is measured in the surroundings.
+    parts of a whole. ``core`` features are the ones clustered by default, where segments and
+    anomalies add the ``texture`` ones and drop the ``regional``, which are of the surroundings.
     """
 
     name: str
