@@ -19,6 +19,7 @@ from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import ClusterOptions, VerdictOptions
 from terrasift.stores.units import Units
+from terrasift.validity import blocks
 from terrasift.validity.blocks import make_blocks
 
 QUICK = {"clustering.methods": ["gmm"], "clustering.k": [3], "novelty.power": False}
@@ -50,6 +51,14 @@ def test_blocks_follow_the_correlation_length():
         counts.append(make_blocks(points, table.filter(regex="^x").to_numpy(), rng).count)
     assert counts[0] > 2 * counts[1]
     assert make_blocks(POINTS, rng.normal(size=(len(LON), 6)), rng).count == len(LON)
+
+
+def test_blocks_of_a_large_study_are_as_wide_from_a_sample(monkeypatch):
+    table, rng = scenarios.correlated_field(6, 0, 1.5), np.random.default_rng(0)
+    sites = directions(table["lon"], table["lat"]), table.filter(regex="^x").to_numpy()
+    whole = make_blocks(*sites, rng)
+    monkeypatch.setattr(blocks, "MOST_CENTRES", 400)
+    assert make_blocks(*sites, rng).count == pytest.approx(whole.count, rel=0.35)
 
 
 def test_a_perfect_cluster_in_one_place_is_stable():

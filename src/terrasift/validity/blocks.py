@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 MIN_BLOCKS = 12
 UNCORRELATED = 0.1
-CORRELOGRAM_SITES = 1500
+CORRELOGRAM_SITES, MOST_CENTRES = 1500, 25_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,15 @@ def make_blocks(
     length = 0.0 if points is None else correlation_length(points, residuals, rng)
     if points is None or not length:
         return Blocks(np.arange(len(residuals)))
+    if len(points) <= MOST_CENTRES:
+        return Blocks(*_spread_out(points, length), length)
+    # Spreading centres takes time as their number times the sites', so a sample stands in.
+    sample = points[rng.permutation(len(points))[:MOST_CENTRES]]
+    labels, width = _spread_out(sample, length)
+    return Blocks(labels[KDTree(sample).query(points)[1]], width, length)
+
+
+def _spread_out(points: np.ndarray, length: float) -> tuple[np.ndarray, float]:
     # Each new centre is the site farthest from all others, so centres stay a width apart.
     labels = np.zeros(len(points), dtype=np.int64)
     gaps = np.linalg.norm(points - points[0], axis=1)
@@ -51,7 +60,7 @@ def make_blocks(
         closer = to_centre < gaps[near]
         labels[near[closer]], gaps[near[closer]] = count, to_centre[closer]
         count += 1
-    return Blocks(labels, width, length)
+    return labels, width
 
 
 def correlation_length(
