@@ -1,4 +1,4 @@
-# terrasift: DEM -> sites -> features -> clusters -> comparison with the map -> report
+# terrasift: DEM -> sites -> features -> segments -> clusters -> verdicts, anomalies, audit -> report
 
 from snakemake.utils import min_version
 

@@ -58,6 +58,12 @@ features:
   # standard: log skewed features, transform shares, then z-score. none: use them as they are.
   scaling: standard
 
+# More features, from rasters and from catalogues of points. See docs/layers.md.
+#   - {name: inertia, path: tes.tif, units: tiu}
+#   - {name: craters, path: craters.csv, size_field: diam_km, bins: [1, 2, 5, 16]}
+# bins are lower edges. covers, a box as for region or polygons, limits a layer to that ground.
+layers: []
+
 segments:
   # The typical width of a segment: the scale of the cluster map. By default from three sites to
   # ten, for about 500 segments. Lower it for more detail, and more speckle.
@@ -98,11 +104,13 @@ novelty:
   # Smaller units and clusters are not modelled. By default twice the number of features (of
   # factors, for segments), and at least 20.
   min_sites: null
+  # Unless min_sites is set, a map's units down to 8 sites are compared too, by borrowing covariance.
+  small_units: true
   # Compare with only this many of the largest units.
   max_units: null
   # gaussian, or mixture: model each unit as up to four kinds of terrain, as BIC chooses.
   unit_model: gaussian
-  # Null planets, for clusters and for anomalies. The smallest p-value is 1 / (replicates + 1), so
+  # Null planets, for clusters, anomalies and kinds. The smallest p-value is 1 / (replicates + 1), so
   # 39 is enough to explore with; use 199 or more for a p-value that you publish.
   replicates: 39
   # Refits on resampled spatial blocks, for each cluster's stability.

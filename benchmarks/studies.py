@@ -8,8 +8,9 @@ from terrasift.runtime.options import options_from
 from terrasift.settings import load
 from terrasift.sites.plan import Plan
 from terrasift.stages.compute_features import compute_features
+from terrasift.stages.measure_layers import measure_layers
 from terrasift.stages.merge_features import merge_features
-from terrasift.stages.options import FeatureOptions, PlanOptions
+from terrasift.stages.options import FeatureOptions, LayerOptions, PlanOptions
 from terrasift.stages.plan_sites import plan_sites
 from terrasift.stores.features import Features
 
@@ -30,4 +31,18 @@ def measured(dem: Any, **given: Any) -> tuple[Features, Plan]:
         options(FeatureOptions, **given),
     )
     batches = [compute_features(plan, batch, measuring) for batch in plan.batches.values()]
-    return merge_features(batches, plan), plan
+    layers = options(LayerOptions, **given)
+    return merge_features(
+        batches, plan, measure_layers(plan, layers) if layers.layers else None
+    ), plan
+
+
+def mars_layers(data: Path) -> list[dict[str, Any]]:
+    """The setting ``layers`` for thermal inertia, albedo and craters."""
+    folder = data / "mars_layers"
+    return [
+        {"name": "inertia", "path": folder / "tes_thermal_inertia_2ppd.tif"},
+        {"name": "albedo", "path": folder / "tes_albedo_2ppd.tif"},
+        {"name": "craters", "path": folder / "robbins2012_craters.csv.gz"}
+        | {"size_field": "diam_km", "bins": [1, 2, 5, 16]},
+    ]

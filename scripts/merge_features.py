@@ -5,6 +5,7 @@ from terrasift.stages.merge_features import merge_features
 from terrasift.stores.batches import MeasuredBatch
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.features import write_features
+from terrasift.stores.layer_values import LayerValues
 from terrasift.stores.plan import read_plan
 from terrasift.stores.text_files import write_csv
 from terrasift.stores.working import read_store
@@ -13,7 +14,8 @@ from terrasift.stores.working import read_store
 def main(job: Job) -> None:
     plan, folder = read_plan(job.input["plan"]), job.input["plan"].with_name("batches")
     batches = [read_store(MeasuredBatch, folder / f"{name}.npz") for name in plan.batches]
-    features = merge_features(batches, plan)
+    layers = read_store(LayerValues, job.input["layers"]) if "layers" in job.input else None
+    features = merge_features(batches, plan, layers)
     write_features(features, job.output["features"])
     write_csv(features_table(features), job.output["table"])
 

@@ -2,6 +2,7 @@
 
 from terrasift.runtime.job import Job, run_job
 from terrasift.stores.anomalies import Anomalies
+from terrasift.stores.audit import Audit
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import read_features
 from terrasift.stores.tables import cluster_tables
@@ -14,7 +15,8 @@ def main(job: Job) -> None:
     features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
     clusters = read_store(Clusters, job.input["clusters"])
     anomalies = read_store(Anomalies, job.input["anomalies"]) if "anomalies" in job.input else None
-    for name, table in cluster_tables(features, units, clusters, anomalies).items():
+    audit = read_store(Audit, job.input["audit"]) if "audit" in job.input else None
+    for name, table in cluster_tables(features, units, clusters, anomalies, audit).items():
         write_csv(table, job.output[name])
 
 

@@ -26,6 +26,7 @@ DEFAULTS_OF_VERSION = {
     1: {
         "features": {"families": ["drainage", "relief", "roughness", "depressions", "landforms"]},
         "clustering": {"spatial": False, "methods": ["gmm", "kmeans", "bisecting_kmeans"]},
+        "novelty": {"small_units": False},
     }
 }
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -111,6 +112,8 @@ def _normalise(value: Any, schema: dict[str, Any], base: Path) -> Any:
             return {
                 names[k]: _normalise(v, known.get(names[k], {}), base) for k, v in value.items()
             }
+    elif schema.get("path") and isinstance(value, str | Path) and str(value):
+        return str((base / Path(value).expanduser()).resolve())
     elif "array" in kinds and not (value is None and "null" in kinds):
         if isinstance(value, dict) and set(value) == set(schema.get("positional", [None])):
             value = [value[name] for name in schema["positional"]]
@@ -118,8 +121,6 @@ def _normalise(value: Any, schema: dict[str, Any], base: Path) -> Any:
             [] if value is None else value if isinstance(value, list | tuple | range) else [value]
         )
         return [_normalise(item, schema["items"], base) for item in items]
-    elif schema.get("path") and isinstance(value, str | Path) and str(value):
-        return str((base / Path(value).expanduser()).resolve())
     elif isinstance(value, str):
         return _from_text(value, schema)
     elif "string" in kinds and type(value) is int:
@@ -176,7 +177,7 @@ def _explain(error: ValidationError, schema: dict[str, Any]) -> str:
         return f"holds {found}, not settings. Write lines of 'key: value'; see `terrasift init`."
     owner = schema
     for name in path:
-        owner = owner["properties"][name]
+        owner = owner.get("items", owner)["properties"][name]
     expected = owner.get("expects", "a group of settings")
     if error.validator == "enum":
         expected = "one of: " + ", ".join(str(option) for option in part["enum"] if option)

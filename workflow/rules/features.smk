@@ -38,8 +38,28 @@ rule compute_features:
         script("compute_features", "{wildcards.batch}")
 
 
+if "measure_layers" in schedule.steps:
+
+    rule measure_layers:
+        """Give each site the median of each raster, and the count of each catalogue's points."""
+        input:
+            **inputs("measure_layers"),
+        output:
+            **outputs("measure_layers"),
+        log:
+            "logs/measure_layers.log",
+        conda:
+            "../envs/terrasift.yaml"
+        threads: 1
+        resources:
+            mem_mb=memory(2500),
+            runtime=minutes(20 * len(study["layers"])),
+        shell:
+            script("measure_layers")
+
+
 rule merge_features:
-    """Gather the batches in one feature store."""
+    """Gather the batches and the layers in one feature store."""
     input:
         feature_batches,
         **inputs("merge_features"),

@@ -36,3 +36,23 @@ rule find_anomalies:
         runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
     shell:
         script("find_anomalies")
+
+
+rule audit_map:
+    """Predict each site's unit from the rest of the map, measure every two units against each
+    other, look for kinds of terrain within each, and test each contact against chance.
+    """
+    input:
+        **inputs("audit_map"),
+    output:
+        **outputs("audit_map"),
+    log:
+        "logs/audit_map.log",
+    conda:
+        "../envs/terrasift.yaml"
+    threads: 8
+    resources:
+        mem_mb=memory(1000, 14, 400),
+        runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
+    shell:
+        script("audit_map")

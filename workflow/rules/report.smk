@@ -1,5 +1,5 @@
 rule write_report:
-    """Write the overview, a page for each cluster, and every figure as a file of its own."""
+    """Write the overview, a page for each cluster, anomaly and unit, and every figure."""
     input:
         **inputs("write_report"),
     output:

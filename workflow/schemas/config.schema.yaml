@@ -69,6 +69,35 @@ properties:
         uniqueItems: true
         expects: a list of feature names, each once
       scaling: { enum: [standard, none] }
+  layers:
+    type: array
+    expects: "a list of layers, each such as {name: inertia, path: tes.tif}"
+    items:
+      type: object
+      additionalProperties: false
+      required: [name, path]
+      properties:
+        name:
+          type: string
+          pattern: "^[A-Za-z][A-Za-z0-9_]{0,39}\\Z"
+          expects: up to 40 letters, digits and underscores, starting with a letter
+        path: { type: string, minLength: 1, path: true, expects: a path }
+        units: { type: [string, "null"], expects: "the units of a raster or of sizes, such as km" }
+        size_field: { type: [string, "null"], expects: the name of a column }
+        bins:
+          type: [array, "null"]
+          items: { type: number, minimum: 0 }
+          uniqueItems: true
+          maxItems: 20
+          expects: "up to 20 different sizes, such as [1, 2, 5, 16]"
+        covers:
+          type: [array, string, "null"]
+          path: true
+          items: { type: number }
+          minItems: 4
+          maxItems: 4
+          positional: [west, south, east, north]
+          expects: "[west, south, east, north] in degrees, or the path of polygons"
   clustering:
     type: object
     additionalProperties: false
@@ -119,6 +148,7 @@ properties:
     additionalProperties: false
     properties:
       min_sites: { type: [integer, "null"], minimum: 10, expects: "a whole number, 10 or more" }
+      small_units: { type: boolean, expects: true or false }
       max_units: { type: [integer, "null"], minimum: 1, expects: "a whole number, 1 or more" }
       unit_model: { enum: [gaussian, mixture] }
       replicates: { type: integer, minimum: 1, maximum: 9999, expects: a whole number from 1 to 9999 }

@@ -22,15 +22,22 @@ def borrowed_gaussian(x: np.ndarray, lender: np.ndarray) -> Gaussian:
 
 def fisher_distance(first: Gaussian, second: Gaussian) -> float:
     """The mean of the two KL divergences between the groups on their Fisher axis, in nats."""
-    gap, both = first[0] - second[0], first[1] + second[1]
-    floor = VARIANCE_FLOOR * np.diag(both.diagonal() + 1e-12)
-    axis = np.linalg.solve(both + floor, gap)
-    if not axis.any():
-        return 0.0
+    return float(fisher_distances(first[0] - second[0], first[1], second[1]))
+
+
+def fisher_distances(gaps: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The same from gaps between means, and the two covariances. Leading axes broadcast."""
+    floor = VARIANCE_FLOOR * np.eye(gaps.shape[-1]) * (first + second + 1e-12)
+    axes = (np.linalg.inv(first + second + floor) @ gaps[..., None])[..., 0]
     one, other = (
-        (axis @ mean, axis @ (scatter + floor / 2) @ axis) for mean, scatter in (first, second)
+        np.maximum(
+            (axes[..., None, :] @ (scatter + floor / 2) @ axes[..., None])[..., 0, 0], 1e-300
+        )
+        for scatter in (first, second)
     )
-    return float(gaussians.kl(*one, *other) + gaussians.kl(*other, *one)) / 2
+    apart, origin = (axes * gaps).sum(axis=-1), np.zeros(())
+    both = gaussians.kl(apart, one, origin, other) + gaussians.kl(origin, other, apart, one)
+    return np.maximum(both / 2, 0)
 
 
 def reference_of(

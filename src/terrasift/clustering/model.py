@@ -51,6 +51,7 @@ class Model:
     """``numbers`` is the cluster of each of the rule's components. A table has no ``scale``.
 
     With ``factors``, the rule is for segments of ``segment_sites`` sites, in that mix of features.
+    ``layers`` has each feature's layer, which is empty for topography.
     """
 
     scaling: Scaling
@@ -65,6 +66,7 @@ class Model:
     synthetic: bool
     factors: np.ndarray | None = None
     segment_sites: float = 1.0
+    layers: tuple[str, ...] = ()
 
     def space(self, x: np.ndarray) -> np.ndarray:
         """Scaled features in the space where the rule was fitted."""
@@ -107,10 +109,18 @@ class Model:
             )
         return self.scale
 
-    def check_features(self, path: str, names: list[str]) -> None:
+    def check_features(self, path: str, names: list[str], with_layers: bool = True) -> None:
         """Refuse if it needs features other than ``names``."""
-        if missing := [name for name in self.scaling.names if name not in names]:
+        layer_of = dict(zip(self.scaling.names, self.layers, strict=False))
+        missing = [name for name in self.scaling.names if name not in names]
+        if terrain := [name for name in missing if not layer_of.get(name)]:
             raise InputError(
-                f"{path}: was fitted on another feature set, and needs {', '.join(missing)}. "
+                f"{path}: was fitted on another feature set, and needs {', '.join(terrain)}. "
                 "Give it the same features (features.families), or fit a new model."
+            )
+        if missing and with_layers:
+            layers = dict.fromkeys(layer_of[name] for name in missing)
+            raise InputError(
+                f"{path}: needs the layers {', '.join(layers)}, for {', '.join(missing)}. "
+                "List them under layers, with the same names and bins."
             )

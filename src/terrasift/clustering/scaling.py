@@ -76,6 +76,8 @@ def fit_scaling(
 def _transform(values: np.ndarray, transform: str, offset: float) -> np.ndarray:
     if transform == "log":
         return np.log(np.maximum(values, 0) + offset)
+    if transform == "root":
+        return np.sqrt(np.maximum(values, 0))
     if transform == "share":
         return np.arcsin(np.sqrt(np.clip(values, 0, 1)))
     return values

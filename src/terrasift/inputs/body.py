@@ -20,6 +20,18 @@ class Body:
     radius_m: float
     iau_code: str = ""
 
+    @classmethod
+    def of_radius(cls, name: str, radius_m: float) -> "Body":
+        """The IAU's body of this radius, or else a sphere with this name."""
+        stated = cls(name, radius_m)
+        nearest = min(_iau_bodies(), key=lambda body: abs(body.radius_m / radius_m - 1))
+        return nearest if nearest.matches(stated) else stated
+
+    @property
+    def gazetteer_name(self) -> str:
+        """Its name, if that is the IAU's."""
+        return self.name if self.iau_code else ""
+
     def __str__(self) -> str:
         return f"{self.name} (radius {self.radius_m / 1000:,.0f} km)"
 
@@ -48,9 +60,9 @@ def body_of(crs: CRS) -> Body:
     """
     assert crs.ellipsoid is not None
     name = crs.ellipsoid.name
-    stated = Body("Unnamed body" if name in ("unknown", "unnamed") else name, stated_radius_m(crs))
-    nearest = min(_iau_bodies(), key=lambda body: abs(body.radius_m / stated.radius_m - 1))
-    return nearest if nearest.matches(stated) else stated
+    return Body.of_radius(
+        "Unnamed body" if name in ("unknown", "unnamed") else name, stated_radius_m(crs)
+    )
 
 
 @cache

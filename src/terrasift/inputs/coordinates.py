@@ -25,11 +25,13 @@ class Extent:
         return f"{self.west:.4g} to {self.east:.4g} E, {self.south:.4g} to {self.north:.4g} N"
 
     @classmethod
-    def from_edges(cls, west: float, south: float, east: float, north: float) -> "Extent":
+    def from_edges(
+        cls, west: float, south: float, east: float, north: float, *, key: str = "region"
+    ) -> "Extent":
         """The box that runs eastward from ``west`` to ``east``, across the seam if need be."""
         if not -90 <= south < north <= 90 or west == east:
             raise InputError(
-                f"region: {[west, south, east, north]} is not a box. "
+                f"{key}: {[west, south, east, north]} is not a box. "
                 "Give west, south, east and north, in degrees."
             )
         return cls(west, south, west + ((east - west) % 360 or 360), north)

@@ -23,7 +23,7 @@ SIDECAR_SUFFIXES = {
 }
 # SQLite, and so a GeoPackage, keeps recent edits in a log.
 SIDECAR_ENDINGS = (".aux.xml", ".msk", "-wal", "-journal")
-NEVER_RASTERS = (".csv", ".txt", ".shp", ".geojson", ".json", ".tab", ".mif", ".gml", ".kml")
+NEVER_RASTERS = (".csv", ".gz", ".txt", ".shp", ".geojson", ".json", ".tab", ".mif", ".gml", ".kml")
 # What a glob such as tiles/* sweeps up beside the tiles.
 NEVER_TILES = (".aux.xml", ".tif.xml", ".ovr", ".msk", ".tfw", ".wld", ".prj", ".hdr")
 

@@ -4,10 +4,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from terrasift.errors import InputError
+from terrasift.inputs.layers.source import LayerSource
 from terrasift.runtime.options import value_of
 from terrasift.settings import Settings
 
-INPUT_KEYS = ("geology.path", "geology.legend", "mask", "names", "sites.path", "clustering.model")
+INPUT_KEYS = (
+    "geology.path",
+    "geology.legend",
+    "mask",
+    "names",
+    "sites.path",
+    "clustering.model",
+    "layers",
+)
 DEMO = {
     "dem": "demo/synthetic_dem.tif",
     "geology": "demo/synthetic_map.gpkg",
@@ -40,4 +49,10 @@ def with_demo(settings: Settings) -> Settings:
 
 def other_inputs(settings: Settings, keys: Iterable[str] = INPUT_KEYS) -> list[Path]:
     """The files that a study names under these dotted keys: by default, all but its DEM."""
-    return [Path(path) for key in keys if (path := value_of(settings, key))]
+    files = []
+    for key in keys:
+        if key == "layers":
+            files += [file for entry in settings[key] for file in LayerSource.of(entry).files]
+        elif path := value_of(settings, key):
+            files.append(Path(path))
+    return files

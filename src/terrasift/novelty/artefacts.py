@@ -1,5 +1,6 @@
 """Warnings for clusters that follow the data, the map or chance, not the terrain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ WARNINGS = {
     "of {terrains} and not a {terrain}.",
     "unmapped": "Most of its {sites} lie on ground that the map leaves without a {unit}.",
     "gaps": "Most of its {sites} lie beside gaps or edges of the DEM, which can distort features.",
+    "layer_gaps": "It follows the gaps of a layer, or the ground that the layer covers. So it may "
+    "show where there are data, and not a {terrain}.",
     "tile": "It follows one source tile, so it may reflect how that tile was made.",
     "resolution": "It follows the tiles of one resolution, so it may reflect that and not "
     "{terrain}.",
@@ -53,7 +56,11 @@ def map_flags(
 
 
 def warnings_of(
-    groups: np.ndarray, flags: list[Flag], coverage: Coverage | None, points: np.ndarray | None
+    groups: np.ndarray,
+    flags: list[Flag],
+    coverage: Coverage | None,
+    points: np.ndarray | None,
+    layer_gaps: Sequence[np.ndarray] = (),
 ) -> list[list[str]]:
     """For each group (counted from 1), the keys of the ``WARNINGS`` that its sites call for."""
     sources = {}
@@ -66,6 +73,8 @@ def warnings_of(
         inside = groups == number
         keys = {flag.key for flag in flags if _mostly(flag.sites, inside, flag.most)}
         keys |= {key for key, source in sources.items() if _follows_one(source, inside)}
+        if any(gap[inside].mean() > 0.5 or _mostly(~gap, inside, 0.8) for gap in layer_gaps):
+            keys.add("layer_gaps")
         if points is not None and _follows_band(points, inside):
             keys.add("latitude")
         found.append([key for key in WARNINGS if key in keys])

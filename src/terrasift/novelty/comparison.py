@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.novelty.fisher import Projections
+from terrasift.novelty.fisher import Projections, small_units
 from terrasift.validity.external import contingency
 
 MEASURES = ("kl", "kl_reverse", "distance", "overlap", "kl_full")
@@ -55,20 +55,29 @@ def compare(
     shape: tuple[int, int],
     least: int,
     most: int | None,
+    least_unit: int | None = None,
 ) -> Comparison:
     """Every cluster against every unit of ``least`` sites, or the ``most`` largest of those.
 
+    With ``least_unit``, units down to that size take part by borrowing covariance.
     ``shape`` is the numbers of clusters and of units. ``clusters`` count from 1.
     ``codes`` index the legend, and are -1 for a site with no unit.
     """
     k, unit_count = shape
     sizes = np.bincount(clusters, minlength=k + 1)[1:]
     shared = contingency(clusters - 1, codes, (k, unit_count))
-    kept = compared_units(codes, unit_count, least, most) if x.size else np.empty(0, dtype=int)
+    kept = (
+        compared_units(codes, unit_count, least_unit or least, most)
+        if x.size
+        else np.empty(0, dtype=int)
+    )
     measures = {name: np.full((k, unit_count), np.nan) for name in MEASURES}
     nearest = np.full(k, -1)
     if kept.size and k:
-        projections = Projections(x, clusters - 1, renumber(codes, kept), (k, len(kept)))
+        units = renumber(codes, kept)
+        projections = Projections(
+            x, clusters - 1, units, (k, len(kept)), small=small_units(units, least)
+        )
         for name, values in measures.items():
             values[:, kept] = np.where(sizes[:, None] >= least, getattr(projections, name), np.nan)
         nearest = np.where(sizes >= least, kept[projections.distance.argmin(axis=1)], -1)

@@ -59,7 +59,8 @@ class Projections:
     """Every cluster against every unit. Results are arrays of (clusters, units).
 
     Labels count from 0, and a negative one is in no group. Rows that repeat one site, as in a
-    resample, must be given one fold through ``folds``.
+    resample, must be given one fold through ``folds``. A unit that is ``small`` borrows covariance
+    from the cluster that it is set against, as if it had two more sites a feature.
     """
 
     def __init__(
@@ -69,6 +70,7 @@ class Projections:
         units: np.ndarray,
         shape: tuple[int, int],
         folds: np.ndarray | None = None,
+        small: np.ndarray | None = None,
     ) -> None:
         spread = x.std(axis=0)
         self._x = (x - x.mean(axis=0)) / np.where(spread > 0, spread, 1)
@@ -79,12 +81,18 @@ class Projections:
         (mean1, cov1), (mean2, cov2) = (
             m.others().gaussian() for m in (self._clusters, self._units)
         )
-        self._axes = np.stack([_axes(m, c, mean2, cov2) for m, c in zip(mean1, cov1, strict=True)])
+        borrowed = 0 if small is None else 2 * x.shape[1] * small
+        self._lent = borrowed / np.maximum(self._units.count.sum(axis=1) - 1 + borrowed, 1)
+        lent = self._lent[:, None, None, None]
+        self._axes = np.stack(
+            [_axes(m, c, mean2, cov2 + lent * (c - cov2)) for m, c in zip(mean1, cov1, strict=True)]
+        )
         # One origin for all folds, so that their scores can be pooled.
         whole1, whole2 = (m.whole().gaussian()[0] for m in (self._clusters, self._units))
         self._origins = (self._axes * (whole1[:, None] + whole2) / 2).sum(axis=-1)
         self.cluster_curve = self._curve(self._clusters, "k")
-        self.unit_curve = self._curve(self._units, "u")
+        self._own_curve = mean, variance = self._curve(self._units, "u")
+        self.unit_curve = mean, variance + self._lent * (self.cluster_curve[1] - variance)
 
     @property
     def kl(self) -> np.ndarray:
@@ -109,8 +117,9 @@ class Projections:
     @property
     def kl_full(self) -> np.ndarray:
         """Of the cluster from the unit in all features, which also sees unequal covariances."""
-        mean2, cov2 = self._units.whole().gaussian()
-        return gaussians.kl_full(*self._clusters.whole().gaussian(), mean2[:, 0], cov2[:, 0])
+        (mean1, cov1), (mean2, cov2) = (m.whole().gaussian() for m in (self._clusters, self._units))
+        cov2 = cov2[:, 0] + self._lent[:, None, None] * (cov1 - cov2[:, 0])
+        return gaussians.kl_full(mean1, cov1, mean2[:, 0], cov2)
 
     def scores(self, cluster: int, unit: int, rows: np.ndarray | slice = _EVERY) -> np.ndarray:
         """The place of ``rows`` on the axis of one pair."""
@@ -122,7 +131,7 @@ class Projections:
         both = (self._labels[0] >= 0) & (self._labels[1] >= 0)
         place = (self._labels[0][both], self._labels[1][both], self._folds[both])
         along = (self._x[both] * self._axes[place]).sum(axis=1) - self._origins[place]
-        (mean, variance), n = self.unit_curve, self._units.count.sum(axis=1)
+        (mean, variance), n = self._own_curve, self._units.count.sum(axis=1)
         cell = np.ravel_multi_index(place[:2], mean.shape)
         count, total, squares = (
             whole - np.bincount(cell, along**power, mean.size).reshape(mean.shape)
@@ -141,6 +150,11 @@ class Projections:
         squares = (second - 2 * origins * first + count * origins**2).sum(axis=-1)
         floor = VARIANCE_FLOOR * (axes**2).sum(axis=-1).mean(axis=-1) + 1e-12
         return mean, np.maximum((squares - n * mean**2) / (n - 1), floor)
+
+
+def small_units(units: np.ndarray, least: int) -> np.ndarray:
+    """Which units, from 0, have too few sites to be modelled alone."""
+    return np.bincount(units[units >= 0]) < least
 
 
 def deal_folds(clusters: np.ndarray, units: np.ndarray) -> np.ndarray:

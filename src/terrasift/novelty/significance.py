@@ -4,7 +4,7 @@ import numpy as np
 
 from terrasift.clustering.procedure import Procedure
 from terrasift.novelty.comparison import renumber
-from terrasift.novelty.fisher import Projections, deal_folds
+from terrasift.novelty.fisher import Projections, deal_folds, small_units
 from terrasift.novelty.judged_sites import JudgedSites
 
 INTERVAL_RESAMPLES = 200
@@ -45,17 +45,23 @@ def resampled_distances(
 ) -> np.ndarray:
     """Each cluster's distance from its ``nearest`` unit, on resampled blocks, without a refit."""
     folds, found = deal_folds(judged.clusters, judged.units), []
+    small = small_units(judged.units, judged.least)
+    # A small unit may lie in one block, which would show none of its doubt. Its sites are drawn.
+    drawn = [np.flatnonzero(judged.units == unit) for unit in np.unique(nearest[small[nearest]])]
     for _ in range(INTERVAL_RESAMPLES):
         rows = judged.blocks.resample(rng)
+        for own in drawn:
+            rows = np.append(rows[~np.isin(rows, own)], rng.choice(own, len(own)))
         distances = _to_nearest(
-            judged.x[rows], judged.clusters[rows], judged.units[rows], folds[rows], nearest
+            judged.x[rows], judged.clusters[rows], judged.units[rows], folds[rows], nearest, small
         )
         present = np.unique(rows)
         in_cluster = np.bincount(judged.clusters[present], minlength=len(nearest))
         in_unit = (judged.units[present, None] == nearest).sum(axis=0)
-        found.append(
-            np.where(np.minimum(in_cluster, in_unit) >= MIN_RESAMPLED_SITES, distances, np.nan)
+        enough = (in_cluster >= MIN_RESAMPLED_SITES) & (
+            small[nearest] | (in_unit >= MIN_RESAMPLED_SITES)
         )
+        found.append(np.where(enough, distances, np.nan))
     return np.array(found)
 
 
@@ -71,10 +77,18 @@ def interval(distance: float, resampled: np.ndarray) -> tuple[float, float]:
 
 def noise_floors(judged: JudgedSites, nearest: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The distance that these same sites stay under, 19 times in 20, if all terrain is alike."""
-    folds = deal_folds(judged.clusters, judged.units)
+    folds, small = (
+        deal_folds(judged.clusters, judged.units),
+        small_units(judged.units, judged.least),
+    )
     draws = [
         _to_nearest(
-            judged.null.surrogate.field.draw(rng), judged.clusters, judged.units, folds, nearest
+            judged.null.surrogate.field.draw(rng),
+            judged.clusters,
+            judged.units,
+            folds,
+            nearest,
+            small,
         )
         for _ in range(NOISE_DRAWS)
     ]
@@ -82,9 +96,16 @@ def noise_floors(judged: JudgedSites, nearest: np.ndarray, rng: np.random.Genera
 
 
 def _to_nearest(
-    x: np.ndarray, clusters: np.ndarray, units: np.ndarray, folds: np.ndarray, nearest: np.ndarray
+    x: np.ndarray,
+    clusters: np.ndarray,
+    units: np.ndarray,
+    folds: np.ndarray,
+    nearest: np.ndarray,
+    small: np.ndarray,
 ) -> np.ndarray:
     needed, place = np.unique(nearest, return_inverse=True)
     shape = (len(nearest), len(needed))
-    distances = Projections(x, clusters, renumber(units, needed), shape, folds).distance
+    distances = Projections(
+        x, clusters, renumber(units, needed), shape, folds, small[needed]
+    ).distance
     return distances[np.arange(len(nearest)), place]

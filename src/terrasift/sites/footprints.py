@@ -30,6 +30,11 @@ class Cells:
         rows = np.minimum(np.searchsorted(self.sites, here), len(self.sites) - 1)
         return np.where(self.sites[rows] == here, rows, -1)
 
+    def holding(self, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair of a site's row and a point in it."""
+        rows = self.rows_at(lon, lat)
+        return rows[rows >= 0], np.flatnonzero(rows >= 0)
+
     def at_least(self, size_deg: float) -> "Cells":
         """Cells tile the ground, so they are never drawn larger than they are."""
         return self
@@ -61,11 +66,21 @@ class Squares:
         half, points = np.radians(self.size_deg) / 2, directions(lon, lat)
         chord, rows = self._tree.query(points, distance_upper_bound=1.5 * half)
         near = np.isfinite(chord)
-        east, north = self.lon[rows[near]], self.lat[rows[near]]
-        axes = directions(east + 90, np.zeros(len(east))), directions(east, north + 90)
-        offsets = [np.abs((points[near] * axis).sum(axis=-1)) for axis in axes]
-        near[near] = np.maximum(*offsets) <= np.sin(half)
+        near[near] = self._is_within(rows[near], points[near])
         return np.where(near, rows, -1)
+
+    def holding(self, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair of a site's row and a point in it. A point may be in several."""
+        points, reach = directions(lon, lat), 0.75 * np.radians(self.size_deg)
+        near = self._tree.sparse_distance_matrix(KDTree(points), reach, output_type="ndarray")
+        near = near[self._is_within(near["i"], points[near["j"]])]
+        return near["i"], near["j"]
+
+    def _is_within(self, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+        east, north = self.lon[rows], self.lat[rows]
+        axes = directions(east + 90, np.zeros(len(east))), directions(east, north + 90)
+        offsets = [np.abs((points * axis).sum(axis=-1)) for axis in axes]
+        return np.maximum(*offsets) <= np.sin(np.radians(self.size_deg) / 2)
 
     def at_least(self, size_deg: float) -> "Squares":
         """The same places, large enough to be seen on a map."""

@@ -11,6 +11,8 @@ import numpy as np
 
 from terrasift.inputs.coordinates import Extent
 
+POINTS_PER_SITE = 233  # A Fibonacci number, for which the lattice of points is most even.
+
 
 @dataclass(frozen=True)
 class SiteGrid:

@@ -3,11 +3,10 @@
 import numpy as np
 
 from terrasift.inputs.maps.geology import GeologicMap
-from terrasift.sites.grid import SiteGrid
+from terrasift.sites.grid import POINTS_PER_SITE, SiteGrid
 from terrasift.sites.plan import Plan
 
 NO_UNIT = -1
-POINTS_PER_SITE = 233  # A Fibonacci number, for which the lattice of points is most even.
 SITES_PER_PASS = 1024
 
 

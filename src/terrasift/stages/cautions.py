@@ -1,5 +1,7 @@
 """The cautions that groups of a study's sites call for, be they clusters or anomalies."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from terrasift.novelty.artefacts import map_flags, warnings_of
@@ -7,10 +9,18 @@ from terrasift.stores.features import Features
 from terrasift.stores.units import Units
 
 
-def cautions(groups: np.ndarray, features: Features, units: Units) -> list[list[str]]:
-    """The keys of the warnings for each group, counted from 1."""
+def cautions(
+    groups: np.ndarray, features: Features, units: Units, used: Sequence[str]
+) -> list[list[str]]:
+    """The keys of the warnings for each group, counted from 1. ``used`` are the features."""
     survey, flags = features.survey, []
     if units.legend:
         points = features.points if survey else None
         flags = map_flags(units.codes, units.unit_share, units.mapped_share, points)
-    return warnings_of(groups, flags, survey.coverage if survey else None, features.points)
+    return warnings_of(
+        groups,
+        flags,
+        survey.coverage if survey else None,
+        features.points,
+        list(features.layer_gaps(used).values()),
+    )

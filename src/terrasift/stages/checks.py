@@ -11,22 +11,26 @@ from terrasift.stages.options import MapOptions, PlanOptions, ReportOptions
 from terrasift.stages.plan_sites import plan_sites
 
 
-def check_feature_names(options: ReportOptions) -> None:
-    """Refuse a list of features to cluster that the chosen families do not give."""
+def check_feature_names(options: ReportOptions, of_layers: list[str] | None = None) -> None:
+    """Refuse a list of features to cluster that the chosen families and layers do not give.
+
+    Until the layers' features are known, any name that starts with a layer's passes.
+    """
     if not options.scaling.use:
         return
     from terrasift.terrain.families import features_of
 
-    names = [feature.name for feature in features_of(options.features.families)]
-    if unknown := [name for name in options.scaling.use if name not in names]:
+    names = [feature.name for feature in features_of(options.features.families)] + (of_layers or [])
+    starts = tuple(f"{layer.name}_" for layer in options.layers.layers if of_layers is None)
+    if unknown := [n for n in options.scaling.use if n not in names and not n.startswith(starts)]:
         raise InputError(
-            f"features.use: '{unknown[0]}' is not a feature of the chosen families. "
+            f"features.use: '{unknown[0]}' is not a feature of the chosen families or layers. "
             f"Choose from: {', '.join(names)}."
         )
 
 
 def check_files(sites: PlanOptions, options: ReportOptions) -> None:
-    """Open the DEM, and the mask, the map and the names that go with it."""
+    """Open the DEM, and the mask, the map, the layers and the names that go with it."""
     plan = plan_sites(sites)
     body = plan.layout.body
     if options.features.mask:
@@ -36,10 +40,22 @@ def check_files(sites: PlanOptions, options: ReportOptions) -> None:
         Mask(Path(options.features.mask), body).check_overlap(extents)
     if options.units.geology.path:
         _check_map(options.units.geology, plan)
+    of_layers = []
+    if options.layers.layers:
+        from terrasift.stages.measure_layers import check_layers
+
+        of_layers = [feature.name for feature in check_layers(plan, options.layers)]
+        check_feature_names(options, of_layers)
+    if sites.model:
+        from terrasift.stores.model import read_model
+        from terrasift.terrain.families import features_of
+
+        names = [feature.name for feature in features_of(sites.families)]
+        read_model(Path(sites.model)).check_features(sites.model, names + of_layers)
     if options.names:
         from terrasift.inputs.tables.names import read_names
 
-        read_names(Path(options.names), body.name if body.iau_code else "")
+        read_names(Path(options.names), body.gazetteer_name)
 
 
 def _check_map(options: MapOptions, plan: Plan) -> None:

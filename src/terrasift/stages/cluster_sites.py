@@ -70,6 +70,7 @@ def cluster_sites(
         *(method, k, chosen.recipe.guidance),
         *(features.name, features.survey.scale if features.survey else None, features.synthetic),
         *(factors, segmenter.sites_each if segmenter else 1.0),
+        tuple(features.about[name].layer for name in scaling.names),
     )
     clusters = _store(scaling, x, rows, partitions, chosen, scores, notes, seed)
     clusters = replace(clusters, chosen_by=chosen_by, refit_method=method, open_k=open_k)

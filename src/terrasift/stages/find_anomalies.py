@@ -1,7 +1,6 @@
 """Find the regions that are unlike their unit, and the sites that are unlike all others."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -14,16 +13,16 @@ from terrasift.anomalies.likeness import (
 )
 from terrasift.anomalies.search import FACTORS, LEAST_SITES, MOST_SHARE, Search
 from terrasift.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
-from terrasift.inputs.body import Body
-from terrasift.inputs.tables.names import Names, read_names
+from terrasift.inputs.tables.names import Names
 from terrasift.novelty.comparison import contrast
 from terrasift.segments.factors import persistent_factors
 from terrasift.segments.neighbours import connected_patches
 from terrasift.sites.footprints import Cells
 from terrasift.sites.place_names import innermost, lone_crater, nearest_name, region_name
 from terrasift.stages.cautions import cautions
+from terrasift.stages.named_places import names_for
 from terrasift.stages.options import AnomalyOptions
-from terrasift.stages.scaled_features import scaled_features
+from terrasift.stages.scaled_features import filled_by_unit, scaled_features
 from terrasift.stores.anomalies import Anomalies, Anomaly, UnusualPlace, Yardsticks
 from terrasift.stores.features import Features
 from terrasift.stores.units import Units
@@ -35,12 +34,7 @@ def find_anomalies(
     features: Features, units: Units, options: AnomalyOptions, cores: int
 ) -> Anomalies:
     """For the sites of a DEM."""
-    body = Body(features.name, features.dem.scale.radius_m)
-    names = (
-        read_names(Path(options.names), body.name if body.iau_code else "")
-        if options.names
-        else None
-    )
+    names = names_for(features, options.names)
     found = _unusual_sites(features, options, names)
     if not options.count:
         return found
@@ -56,6 +50,7 @@ def find_anomalies(
             f"{'have a unit ' * bool(has_units)}and differ in some feature."
         )
         return replace(found, notes=(note,))
+    scaled = filled_by_unit(scaled, scaling.names, features, units.codes)
     x = scaled @ persistent_factors(scaled, features.neighbours, FACTORS)
     search = Search.of(features.dem.scale.grid, features.dem.ids, features.neighbours, units.codes)
     assert features.points is not None
@@ -70,7 +65,7 @@ def find_anomalies(
         labels[rows] = number
         anomaly = _described(rows, x, scaled, features, units, models, names)
         regions.append(replace(anomaly, score=score, p_value=p_value))
-    warned = zip(regions, cautions(labels, features, units), strict=True)
+    warned = zip(regions, cautions(labels, features, units, scaling.names), strict=True)
     faintest = (
         faintest_found(*sites, chance, options.p_value, options.seed, cores)
         if options.power

@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from terrasift.anomalies.likeness import LEAST_UNIT_SITES
 from terrasift.novelty.artefacts import CLEAR_GAP_SD
 from terrasift.novelty.comparison import Comparison, compare, contrasts, renumber, smallest_group
 from terrasift.novelty.judged_sites import Sites, independent_places
@@ -30,7 +31,9 @@ def judge_clusters(
     everywhere = renumber(clusters.labels, numbers) + 1
     labels, codes = np.where(counted, everywhere, 0), np.where(counted, units.codes, -1)
     shape, least = (len(numbers), len(units.legend)), smallest_group(x.shape[1], options.min_sites)
-    found = compare(x, labels, codes, shape, least, options.max_units)
+    borrows = options.small_units and features.source == "dem" and not options.min_sites
+    least_unit = LEAST_UNIT_SITES if borrows else least
+    found = compare(x, labels, codes, shape, least, options.max_units, least_unit)
     compared = np.flatnonzero(found.compared)
     groups, nearest = renumber(codes, compared), renumber(found.nearest, compared)
     if options.unit_model == "mixture" and (nearest >= 0).any():
@@ -39,7 +42,7 @@ def judge_clusters(
     tested = put_to_the_test(sites, found.distance, nearest, clusters, options, cores)
     evidence, limits = tested.evidence, Thresholds(**asdict(options.thresholds))
     distinct = (evidence.stability >= limits.stability) & (evidence.p_value <= limits.p_value)
-    warnings = cautions(everywhere, features, units)
+    warnings = cautions(everywhere, features, units, clusters.feature_names)
     for i in np.flatnonzero(distinct & (evidence.gap_sd < CLEAR_GAP_SD) & tested.correlated):
         warnings[i].append("marginal")
     unit_sites = np.bincount(codes[codes >= 0], minlength=shape[1])
@@ -48,7 +51,9 @@ def judge_clusters(
         verdict(Overlap(shared, size, unit_sites, counted.sum()), least, stability, p_value, limits)
         for shared, size, stability, p_value in each
     ]
-    notes = tested.notes + _notes(counted, bool(units.legend and not compared.size), least, options)
+    notes = tested.notes + _notes(
+        counted, bool(units.legend and not compared.size), least_unit, options
+    )
     return Verdicts(
         numbers,
         replace(
@@ -66,6 +71,7 @@ def judge_clusters(
         contrasts(clusters.scaled, everywhere, groups, nearest),
         tested.power,
         least,
+        least_unit,
         tested.block_count,
         tested.correlated,
         tuple(notes),
@@ -94,7 +100,7 @@ def _with_mixtures(
     components = np.zeros(len(x), dtype=int)
     for rows, own in zip(members, run_seeded(components_of, tasks, [seed, 5], cores), strict=True):
         components[rows] = own
-    found = compare_mixtures(found, x, labels, codes, components)
+    found = compare_mixtures(found, x, labels, codes, components, least)
     (parts, unit_of), unit = part_labels(codes, components), found.nearest
     assert found.component is not None
     like = np.searchsorted(unit_of, unit) + found.component[np.arange(len(unit)), unit] - 1

@@ -7,9 +7,12 @@ from terrasift.sites.plan import MIN_SITES, Plan
 from terrasift.sites.survey import Coverage, Scale, Survey
 from terrasift.stores.batches import MeasuredBatch
 from terrasift.stores.features import Features
+from terrasift.stores.layer_values import LayerValues
 
 
-def merge_features(batches: list[MeasuredBatch], plan: Plan) -> Features:
+def merge_features(
+    batches: list[MeasuredBatch], plan: Plan, layers: LayerValues | None = None
+) -> Features:
     """The sites in the order of their ids."""
     order = np.argsort(np.concatenate([batch.sites for batch in batches]))
     ids, values, valid_share, surroundings_share = (
@@ -42,6 +45,10 @@ def merge_features(batches: list[MeasuredBatch], plan: Plan) -> Features:
         planned - len(ids),
     )
     about = {feature.name: feature for feature in batches[0].features}
+    if layers:
+        about |= {feature.name: feature for feature in layers.features}
+        values = np.concatenate([values, layers.values[:, np.searchsorted(layers.sites, ids)]])
+        notes += layers.notes
     return Features(
         "dem",
         layout.body.name,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from terrasift.inputs.layers.source import LayerSource
 from terrasift.runtime.options import setting
 
 
@@ -24,6 +25,13 @@ class FeatureOptions:
     families: tuple[str, ...] = setting("features.families")
     min_valid_share: float = setting("sites.min_valid_share")
     mask: str | None = setting("mask")
+
+
+@dataclass(frozen=True)
+class LayerOptions:
+    """For measuring rasters and catalogues."""
+
+    layers: tuple[LayerSource, ...] = setting("layers", LayerSource.of)
 
 
 @dataclass(frozen=True)
@@ -103,6 +111,7 @@ class VerdictOptions:
 
     thresholds: ThresholdOptions
     min_sites: int | None = setting("novelty.min_sites")
+    small_units: bool = setting("novelty.small_units")
     max_units: int | None = setting("novelty.max_units")
     unit_model: str = setting("novelty.unit_model")
     replicates: int = setting("novelty.replicates")
@@ -125,10 +134,23 @@ class AnomalyOptions:
 
 
 @dataclass(frozen=True)
+class AuditOptions:
+    """For auditing the map's units and contacts."""
+
+    scaling: ScalingOptions
+    geology: MapOptions
+    replicates: int = setting("novelty.replicates")
+    p_value: float = setting("novelty.thresholds.p_value")
+    names: str | None = setting("names")
+    seed: int = setting("seed")
+
+
+@dataclass(frozen=True)
 class ReportOptions:
     """For the report, which states how every stage was run."""
 
     features: FeatureOptions
+    layers: LayerOptions
     units: UnitOptions
     scaling: ScalingOptions
     verdicts: VerdictOptions

@@ -51,5 +51,7 @@ def _layout(tiles: list[Tile], options: PlanOptions) -> Layout:
 
     model, pixel_m = read_model(Path(options.model)), max(tile.pixel_m for tile in tiles)
     scale = model.checked_scale(options.model, options.size_km, pixel_m)
-    model.check_features(options.model, [f.name for f in features_of(options.families)])
+    model.check_features(
+        options.model, [f.name for f in features_of(options.families)], with_layers=False
+    )
     return Layout(tiles[0].body, float(scale.size_km), scale.cells)

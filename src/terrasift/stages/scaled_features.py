@@ -1,8 +1,12 @@
 """The features that an analysis uses, brought to one scale."""
 
+from collections.abc import Sequence
+
 import numpy as np
+import pandas as pd
 
 from terrasift.clustering.scaling import Scaling, fit_scaling
+from terrasift.errors import InputError
 from terrasift.stages.options import ScalingOptions
 from terrasift.stores.features import Features
 
@@ -20,7 +24,33 @@ def scaled_features(
         for name, f in features.about.items()
         if ((f.core or f.texture) and not f.regional if for_regions else f.core)
     ]
+    if unknown := [name for name in options.use if name not in features.values]:
+        raise InputError(
+            f"features.use: there is no feature '{unknown[0]}'. "
+            f"Choose from: {', '.join(features.values)}."
+        )
     scaling, notes = fit_scaling(
         features.values, features.about, options.use or usual, options.mode
     )
     return scaling, scaling.apply(features.values), notes
+
+
+def with_gaps(x: np.ndarray, names: Sequence[str], features: Features) -> np.ndarray:
+    """Scaled features with NaN again where a layer has no value."""
+    x = x.copy()
+    for column, name in enumerate(names):
+        if features.about[name].layer:
+            x[np.isnan(features.values[name]), column] = np.nan
+    return x
+
+
+def filled_by_unit(
+    x: np.ndarray, names: Sequence[str], features: Features, codes: np.ndarray
+) -> np.ndarray:
+    """Scaled features in which a layer's gap takes its unit's median, and so is unlike nothing."""
+    x, gapped = x.copy(), with_gaps(x, names, features)
+    for column in np.flatnonzero(np.isnan(gapped).any(axis=0)):
+        medians = pd.Series(gapped[:, column]).groupby(codes).transform("median").to_numpy()
+        missing = np.isnan(gapped[:, column]) & ~np.isnan(medians)
+        x[missing, column] = medians[missing]
+    return x

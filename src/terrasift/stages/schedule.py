@@ -32,7 +32,7 @@ UNFINISHED_TEXT = (
 )
 # Its jobs are named by what they are made from, so it has no record, and the plan stands for it.
 BATCHED = "compute_features"
-SEARCH = "find_anomalies"
+GIVE_COLUMNS = ("find_anomalies", "audit_map")
 BATCH_FILES = f"{WORK}/batches/*"
 # Writers whose files a study of a DEM takes the place of.
 SUPERSEDED = ("first-release", "assess", "generate_demo")
@@ -51,14 +51,13 @@ class Schedule:
 
     def __init__(self, given: Settings, stage: str = "report") -> None:
         self._given, self.tiles = given, find_tiles(given["dem"])
-        kind = not given["dem"], bool(given["clustering"]["guidance"])
-        self.steps = steps_of(*kind, has_anomalies=True)
+        kind = not given["dem"], bool(given["clustering"]["guidance"]), bool(given["layers"])
+        self.steps = steps_of(*kind)
         self.wanted = [n for n, step in self.steps.items() if step.stage in stages_until(stage)]
         # A run that stops early leaves the later columns of sites.csv empty, unless they are known.
-        if SEARCH not in self.wanted and (
-            SEARCH not in self.folder.entries() or SEARCH in self.stale(self.steps)
-        ):
-            self.steps = steps_of(*kind, has_anomalies=False)
+        if later := [name for name in GIVE_COLUMNS if name not in self.wanted]:
+            stale = self.stale(self.steps) if self.folder.entries() else later
+            self.steps = steps_of(*kind, unknown=[name for name in later if name in stale])
             vars(self).pop("recipes", None)
 
     @cached_property

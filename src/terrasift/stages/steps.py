@@ -1,5 +1,6 @@
 """The workflow's steps: what each reads and writes. The rules and the record both follow this."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from terrasift.inputs.sources import DEMO
@@ -7,7 +8,7 @@ from terrasift.runtime.folder import WORK
 from terrasift.stages import options
 
 STAGES = ("features", "clusters", "novelty", "report")
-FINDINGS = ("plan", "features", "units", "clusters", "verdicts", "anomalies", "record")
+FINDINGS = ("plan", "features", "units", "clusters", "verdicts", "anomalies", "audit", "record")
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,20 @@ STEPS = (
         {"plan": f"{WORK}/plan.json"},
         "Laying out sites",
     ),
+    Step(
+        "measure_layers",
+        "features",
+        options.LayerOptions,
+        ("plan",),
+        {"layers": f"{WORK}/layers.npz"},
+        "Reading the layers",
+    ),
     Step("record_run", "features", None, ("plan", "geology"), {"record": "run.json"}),
     Step(
         "merge_features",
         "features",
         options.NoOptions,
-        ("plan",),
+        ("plan", "layers"),
         {"features": "features.nc", "table": "features.csv"},
     ),
     Step(
@@ -88,10 +97,19 @@ STEPS = (
         "Searching for anomalies",
     ),
     Step(
+        "audit_map",
+        "novelty",
+        options.AuditOptions,
+        ("geology", "legend", "features", "units"),
+        {"audit": f"{WORK}/audit.npz", "unit_table": "units.csv"}
+        | _tables("unit_distances", "contacts", "mismatches"),
+        "Auditing the map",
+    ),
+    Step(
         "tabulate_clusters",
         "clusters",
         options.NoOptions,
-        ("features", "units", "clusters", "anomalies"),
+        ("features", "units", "clusters", "anomalies", "audit"),
         _tables("sites", "indexes", "choices"),
     ),
     Step(
@@ -123,21 +141,30 @@ STEPS = (
 PATHS = {name: path for step in STEPS for name, path in step.outputs.items()}
 
 
-def steps_of(is_demo: bool, is_guided: bool, has_anomalies: bool) -> dict[str, Step]:
-    """A study's steps, by name, each after those that it is made from."""
+def steps_of(
+    is_demo: bool, is_guided: bool, has_layers: bool, unknown: Collection[str] = ()
+) -> dict[str, Step]:
+    """A study's steps, by name, each after those that it is made from.
+
+    ``unknown`` are later steps whose columns sites.csv is to leave empty.
+    """
+    absent = ["generate_demo"] * (not is_demo) + ["measure_layers"] * (not has_layers)
+
+    def outputs_of(names: Collection[str]) -> set[str]:
+        return {output for step in STEPS if step.name in names for output in step.outputs}
 
     def is_read(name: str, step: Step) -> bool:
         # Only a guided search sees the map, so a new map otherwise changes no cluster.
         if (step.name, name) == ("cluster_sites", "units"):
             return is_guided
-        if (step.name, name) == ("tabulate_clusters", "anomalies"):
-            return has_anomalies
-        return is_demo or name not in DEMO
+        if step.name == "tabulate_clusters" and name in outputs_of(unknown):
+            return False
+        return name not in outputs_of(absent)
 
     return {
         step.name: replace(step, inputs=tuple(n for n in step.inputs if is_read(n, step)))
         for step in STEPS
-        if is_demo or step.name != "generate_demo"
+        if step.name not in absent
     }
 
 

@@ -1,6 +1,7 @@
 """The feature store: every site's features, with their units and meaning. It is features.nc."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -66,6 +67,11 @@ class Features:
             return np.empty((0, 2), dtype=np.int64)
         return neighbour_pairs(self.dem.scale.grid, self.dem.ids)
 
+    def layer_gaps(self, names: Iterable[str]) -> dict[str, np.ndarray]:
+        """For each layer that gives one of these features and has a gap: the sites in it."""
+        gaps = {self.about[n].layer: np.isnan(self.values[n]) for n in names if self.about[n].layer}
+        return {layer: sites for layer, sites in gaps.items() if sites.any()}
+
     def footprints(self) -> "Footprints | None":
         """The ground that the sites cover, if they have positions."""
         from terrasift.sites.footprints import Cells, Squares
@@ -93,7 +99,8 @@ def write_features(features: Features, path: Path) -> None:
             features.values[name],
             {"long_name": f.description, "units": f.units}
             | {"transform": f.transform, "default": int(f.core)}
-            | {"texture": int(f.texture), "regional": int(f.regional)},
+            | {"texture": int(f.texture), "regional": int(f.regional)}
+            | ({"layer": f.layer} if f.layer else {}),
         )
         for name, f in features.about.items()
     }
@@ -135,7 +142,14 @@ def read_features(path: Path) -> Features:
         marks = v.default, v.attrs.get("texture"), v.attrs.get("regional", name in V1_REGIONAL)
         core, texture, regional = map(bool, marks)
         described[str(name)] = Feature(
-            str(name), v.units, v.long_name, v.transform, core, texture, regional
+            str(name),
+            v.units,
+            v.long_name,
+            v.transform,
+            core,
+            texture,
+            regional,
+            v.attrs.get("layer", ""),
         )
     return Features(
         "dem",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from terrasift.stores.anomalies import Anomalies
+from terrasift.stores.audit import Audit
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features, read_features
 from terrasift.stores.units import Units
@@ -15,7 +16,7 @@ from terrasift.stores.working import read_store
 
 @dataclass(frozen=True)
 class Findings:
-    """The stores of each stage, and the content of run.json. A table has no ``anomalies``."""
+    """The stores of each stage, and the content of run.json. A table has no anomalies or audit."""
 
     features: Features
     units: Units
@@ -23,11 +24,19 @@ class Findings:
     verdicts: Verdicts
     record: dict[str, Any]
     anomalies: Anomalies | None = None
+    audit: Audit | None = None
 
     @property
     def notes(self) -> list[str]:
         """What every stage had to tell the reader."""
-        stores = (self.features, self.units, self.clusters, self.verdicts, self.anomalies)
+        stores = (
+            self.features,
+            self.units,
+            self.clusters,
+            self.verdicts,
+            self.anomalies,
+            self.audit,
+        )
         return [note for store in stores if store is not None for note in store.notes]
 
 
@@ -40,4 +49,5 @@ def read_findings(paths: dict[str, Path]) -> Findings:
         read_store(Verdicts, paths["verdicts"]),
         json.loads(paths["record"].read_bytes()),
         read_store(Anomalies, paths["anomalies"]),
+        read_store(Audit, paths["audit"]),
     )

@@ -50,6 +50,9 @@ def write_model(model: Model, path: Path) -> None:
     if model.factors is not None:
         arrays["factors"] = (("feature", "factor"), model.factors)
         about["segment_sites"] = model.segment_sites
+    if any(model.layers):
+        arrays["layer"] = (("feature",), np.array(model.layers, dtype=str))
+        about["layers"] = " ".join(dict.fromkeys(filter(None, model.layers)))
     names = {"feature": np.array(model.scaling.names, dtype=str)}
     dataset = xr.Dataset(arrays, names, about | {"guidance": model.guidance})
     write_dataset(dataset, path, "model", FORMAT_VERSION)
@@ -76,4 +79,5 @@ def read_model(path: Path) -> Model:
         # Version 1 has neither: its clusters are of single sites.
         stored["factors"].values if "factors" in stored else None,
         about.get("segment_sites", 1.0),
+        tuple(stored["layer"].values.tolist()) if "layer" in stored else (),
     )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from terrasift.novelty.comparison import MEASURES
 from terrasift.stores.anomalies import Anomalies
+from terrasift.stores.audit import Audit
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.feature_table import positions_table
 from terrasift.stores.features import Features
@@ -17,12 +18,16 @@ from terrasift.validity.external import external_indexes
 
 
 def cluster_tables(
-    features: Features, units: Units, clusters: Clusters, anomalies: Anomalies | None = None
+    features: Features,
+    units: Units,
+    clusters: Clusters,
+    anomalies: Anomalies | None = None,
+    audit: Audit | None = None,
 ) -> dict[str, pd.DataFrame]:
     """The tables of the clustering stage, by file name."""
     indexes = indexes_table(clusters, units)
     return {
-        "sites": sites_table(features, units, clusters, anomalies),
+        "sites": sites_table(features, units, clusters, anomalies, audit),
         "indexes": indexes,
         "choices": choices(indexes),
     }
@@ -42,7 +47,11 @@ def novelty_tables(verdicts: Verdicts, units: Units) -> dict[str, pd.DataFrame]:
 
 
 def sites_table(
-    features: Features, units: Units, clusters: Clusters, anomalies: Anomalies | None = None
+    features: Features,
+    units: Units,
+    clusters: Clusters,
+    anomalies: Anomalies | None = None,
+    audit: Audit | None = None,
 ) -> pd.DataFrame:
     """sites.csv"""
     table = positions_table(features).assign(
@@ -59,6 +68,10 @@ def sites_table(
         membership=clusters.membership.round(3),
         unusualness=anomalies.unusualness.round(3) if anomalies else np.nan,
         anomaly=anomalies.labels if anomalies else np.nan,
+        looks_like=units.symbols(audit.prediction.unit) if audit else "",
+        looks_like_probability=audit.prediction.probability.round(3) if audit else np.nan,
+        mismatch=audit.flagged.astype(int) if audit and units.sites.any() else np.nan,
+        kind=pd.Series(audit.kinds.kind, dtype="Int64").replace(0, pd.NA) if audit else np.nan,
     )
 
 

@@ -55,6 +55,7 @@ class Verdicts:
     contrast: np.ndarray
     power: Power | None
     smallest_group: int
+    smallest_unit: int
     block_count: int
     correlated: bool
     notes: tuple[str, ...]

@@ -31,7 +31,7 @@ def read_store(kind: type[Record], path: Path) -> Record:
     with np.load(path) as arrays:
         if arrays["version"] != _version(kind):
             raise InputError(f"{path}: is from another terrasift. Run the study again.")
-        return _build(kind, "store", arrays)
+        return _build(kind, "store", dict(arrays))
 
 
 def _version(kind: Any) -> str:

@@ -103,13 +103,13 @@ def find_name(available: list[str], *wanted: str) -> str | None:
     return None
 
 
-def table_of(frame: pd.DataFrame) -> Table:
+def table_of(frame: pd.DataFrame, path: Path = Path("table")) -> Table:
     """A data frame as a table whose lines count its rows from 1. Its numbers stay numbers."""
-    path, names = Path("table"), [str(name) for name in frame.columns]
+    names = [str(name) for name in frame.columns]
     _check_shape(path, names or [""], len(names), {1: []})
     typed = frame.infer_objects().set_axis(names, axis=1).set_axis(range(1, len(frame) + 1))
     cells = {n: c if is_any_real_numeric_dtype(c) else _as_text(c) for n, c in typed.items()}
-    return Table(path, pd.DataFrame(cells))
+    return Table(path, pd.DataFrame(cells, index=typed.index))
 
 
 def read_table(path: Path) -> Table:

@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from terrasift.novelty.comparison import renumber
-from terrasift.novelty.fisher import Projections, deal_folds
+from terrasift.novelty.fisher import Projections, deal_folds, small_units
 from terrasift.report.figures import svg
 from terrasift.report.figures.palette import INK, MUTED, RULE, cluster_colour
 from terrasift.report.study import ReportedStudy
@@ -131,7 +131,14 @@ def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
         groups = part_labels(study.codes, found.site_component)[0]
         folds = deal_folds(study.ranks, np.where(groups >= 0, study.codes, -1))
     shape = (study.count, int(groups.max()) + 1)
-    projections = Projections(study.findings.clusters.space, study.ranks, groups, shape, folds)
+    projections = Projections(
+        study.findings.clusters.space,
+        study.ranks,
+        groups,
+        shape,
+        folds,
+        small_units(groups, study.verdicts.smallest_group),
+    )
     return {
         study.numbers[i]: [
             _fisher_panel(study, projections, i, groups, kept[j])

@@ -12,7 +12,7 @@ from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.formats import counted, percent
 
 TABLE_SETTINGS = ("features.scaling", "clustering.", "novelty.", "seed")
-NOT_FOR_TABLES = "clustering.spatial"
+NOT_FOR_TABLES = ("clustering.spatial", "novelty.small_units")
 
 
 def sources_of(study: ReportedStudy) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def settings_of(study: ReportedStudy) -> list[tuple[str, str]]:
         (key, json.dumps(_without_folders(value), ensure_ascii=False))
         for key, value in _flatten(study.findings.record["settings"], "")
         if not key.startswith(("out", "slurm.", "downloads."))
-        and (not study.is_table or (key.startswith(TABLE_SETTINGS) and key != NOT_FOR_TABLES))
+        and (not study.is_table or (key.startswith(TABLE_SETTINGS) and key not in NOT_FOR_TABLES))
     ]
 
 
@@ -46,7 +46,7 @@ def features_of(study: ReportedStudy) -> list[tuple[str, str, str]]:
 def left_out(study: ReportedStudy) -> list[tuple[str, str, list[str]]]:
     """What was left out, why, and the names of those that have names."""
     features, options, words = study.features, study.options, study.words
-    least, skipped = study.verdicts.smallest_group, ~study.comparison.compared
+    least, skipped = study.verdicts.smallest_unit, ~study.comparison.compared
     small, used = study.unit_sites < least, study.findings.clusters.feature_names
 
     def units(chosen: np.ndarray) -> list[str]:
@@ -107,5 +107,7 @@ def _flatten(settings: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]
 def _without_folders(value: Any) -> Any:
     if isinstance(value, list):
         return [_without_folders(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _without_folders(item) for key, item in value.items()}
     is_path = isinstance(value, str) and PurePath(value).is_absolute()
     return PurePath(value).name if is_path else value

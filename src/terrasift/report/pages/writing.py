@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from terrasift.inputs.tables.names import Names, read_names
 from terrasift.report.figures.charts import fisher_panels
 from terrasift.report.figures.site_pictures import Ground, read_ground
 from terrasift.report.figures.typical_sites import crossed_rows, gallery_of
@@ -27,6 +26,7 @@ from terrasift.report.text.verdicts import VERDICTS, verdict_sentence
 from terrasift.runtime.workers import run_tasks
 from terrasift.sites.footprints import Cells
 from terrasift.sites.plan import Plan
+from terrasift.stages.named_places import names_for
 from terrasift.stages.options import ReportOptions
 from terrasift.stores.findings import Findings
 from terrasift.stores.text_files import write_csv
@@ -45,7 +45,10 @@ def write_report(
     ``plan`` gives the DEM, and is None for a table.
     """
     study = ReportedStudy(findings, options)
-    folder, names = Folder(index.parent, study.synthetic), _names(study, plan)
+    folder, names = (
+        Folder(index.parent, study.synthetic),
+        names_for(study.features, options.names if plan else None),
+    )
     folder.add_static("report.css")
     regions: dict[int, list[Region]] = {}
     if isinstance(study.footprints, Cells):
@@ -91,13 +94,6 @@ def write_report(
     about = overview(study, folder, crossed, grounds)
     about["map_figures"] = maps.write_shared() if maps else []
     folder.add_page(index.name, "index.html", **shared, **about)
-
-
-def _names(study: ReportedStudy, plan: Plan | None) -> Names | None:
-    if not (plan and study.options.names):
-        return None
-    body = plan.layout.body
-    return read_names(Path(study.options.names), body.name if body.iau_code else "")
 
 
 def _geology(study: ReportedStudy) -> "GeologicMap | None":

@@ -1,0 +1,22 @@
+"""Audit the map's units and contacts."""
+
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.audit_map import audit_map
+from terrasift.stages.options import AuditOptions
+from terrasift.stores.audit_tables import audit_tables
+from terrasift.stores.features import read_features
+from terrasift.stores.text_files import write_csv
+from terrasift.stores.units import Units
+from terrasift.stores.working import read_store, write_store
+
+
+def main(job: Job) -> None:
+    features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
+    audit = audit_map(features, units, job.options(AuditOptions), job.threads)
+    write_store(audit, job.output["audit"])
+    for name, table in audit_tables(audit, features, units).items():
+        write_csv(table, job.output[name])
+
+
+if __name__ == "__main__":
+    run_job(main)

@@ -1,0 +1,1 @@
+"""Rasters and catalogues of points that add features to the terrain's."""

@@ -1,0 +1,73 @@
+"""Points with attributes, from a table with lon and lat or from a layer."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from terrasift.errors import InputError
+from terrasift.inputs.body import Body, body_of
+from terrasift.inputs.coordinates import checked_crs, projection
+from terrasift.inputs.tables.delimited import Table, read_table, table_of
+
+LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".zip", ".gdb", ".fgb")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
+LON_COLUMNS = ("lon", "longitude", "center_lon", "center_longitude", "lon_circ_img")
+LAT_COLUMNS = ("lat", "latitude", "center_lat", "center_latitude", "lat_circ_img")
+
+
+@dataclass(frozen=True)
+class Points:
+    """Degrees east, from 0 to 360, and north. ``table`` has a row for each."""
+
+    lon: np.ndarray
+    lat: np.ndarray
+    table: Table
+
+
+def read_points(path: Path, body: Body, noun: str) -> Points:
+    """``noun`` is what an error calls one of them."""
+    read = _from_layer if path.suffix.lower() in LAYER_SUFFIXES else _from_table
+    lon, lat, table = read(path, body)
+    if (bad := ~((np.abs(lat) <= 90) & (np.abs(lon) <= 360))).any():
+        raise InputError(
+            f"{path}: {noun} {bad.argmax() + 1} has no valid position. Give every {noun} a "
+            "longitude east and a latitude, in degrees."
+        )
+    return Points(lon % 360, lat, table)
+
+
+def _from_table(path: Path, body: Body) -> tuple[np.ndarray, np.ndarray, Table]:
+    table = read_table(path)
+    lon, lat = (
+        table.numbers(table.find(*names) or table.require(names[0], "positions"))
+        for names in (LON_COLUMNS, LAT_COLUMNS)
+    )
+    return lon, lat, table
+
+
+def _from_layer(path: Path, body: Body) -> tuple[np.ndarray, np.ndarray, Table]:
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    try:
+        layers = [name for name, kind in pyogrio.list_layers(path) if str(kind).startswith("Point")]
+        if len(layers) != 1:
+            raise InputError(f"{path}: has {len(layers)} layers of single points. Export one.")
+        frame, info = (
+            read(path, layer=layers[0]) for read in (pyogrio.read_dataframe, pyogrio.read_info)
+        )
+    except (DataSourceError, DataLayerError) as error:
+        raise InputError(f"{path}: cannot be read ({error}). Export it again.") from error
+    lon, lat, crs = frame.geometry.x.to_numpy(), frame.geometry.y.to_numpy(), frame.crs
+    # GeoJSON cannot name a body, so GDAL calls it Earth.
+    if crs and not ("GeoJSON" in info["driver"] and crs.name.startswith("WGS 84")):
+        crs = checked_crs(crs, path)
+        if not body.matches(body_of(crs)):
+            raise InputError(
+                f"{path}: its points are on {body_of(crs)}, but the DEM is on {body}. "
+                "Correct its coordinate system."
+            )
+        if crs.is_projected:
+            lon, lat = projection(crs.to_wkt())(lon, lat, inverse=True)
+    return lon, lat, table_of(frame.drop(columns=frame.geometry.name), path)

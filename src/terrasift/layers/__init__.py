@@ -1,0 +1,1 @@
+"""Features from rasters and catalogues, and what they add to a finding."""
