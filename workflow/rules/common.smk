@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import sys
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from pathlib import Path
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.inputs.files import all_parts
 from terrasift.inputs.sources import with_preset
+from terrasift.runtime.warm import ADDRESS_VARIABLE, CLIENT, JOB_ENVIRONMENT
 from terrasift.settings import load
 from terrasift.stages.schedule import Schedule, recipe_path
 from terrasift.stages.steps import PATHS, STAGES, results_of
@@ -30,13 +32,14 @@ with short_errors():
 
 RESULTS = results_of(*STAGES)
 
-# A job takes one core unless it starts workers itself. HDF5's locks fail on cluster file systems,
-# and no file here has two writers. `step` keeps install paths out of the commands, which
-# Snakemake compares between runs.
+# `step` keeps install paths out of the commands, which Snakemake compares between runs.
+python = [sys.executable]
+if address := os.environ.get(ADDRESS_VARIABLE):
+    python += ["-IS", str(CLIENT), address]
+exports = " ".join(f"{name}={value}" for name, value in JOB_ENVIRONMENT.items())
 shell.prefix(
-    "set -euo pipefail; export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "
-    "HDF5_USE_FILE_LOCKING=FALSE; "
-    f"step() ( exec {shlex.quote(sys.executable)} {shlex.quote(workflow.basedir)}"
+    f"set -euo pipefail; export {exports}; "
+    f"step() ( exec {shlex.join(python)} {shlex.quote(workflow.basedir)}"
     '/scripts/"$1".py "$2" "$3" "$4" ); '
 )
 
@@ -88,11 +91,6 @@ def batch_minutes(wildcards, input, attempt):
     runs = plan["batches"].get(wildcards.batch, {"runs": []})["runs"]
     cells = sum(stop - start for start, stop in runs) * plan["layout"]["cells"] ** 2
     return attempt * round(10 + cells / 1e6)
-
-
-def report_threads():
-    """Workers take seconds to start, which only a large DEM repays."""
-    return 2 if sum(part.stat().st_size for part in all_parts(schedule.tiles)) > 1e8 else 1
 
 
 def feature_batches(wildcards):

@@ -9,7 +9,7 @@ rule write_report:
         "logs/write_report.log",
     conda:
         "../envs/terrasift.yaml"
-    threads: report_threads()
+    threads: 4
     resources:
         mem_mb=memory(700, 6, 500),
         runtime=minutes(10 + len(schedule.tiles) / 4, 0.05),

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeE
 
 from terrasift.errors import ERROR_PREFIX, NO_SPACE_FIX
 from terrasift.runtime.guard import guarded
+from terrasift.runtime.warm import warm_jobs
 from terrasift.stages.schedule import BATCHED
 from terrasift.stages.steps import PATHS, STEPS
 
@@ -35,8 +37,11 @@ class Watcher:
             *columns, console=self._console, disable=not self._console.is_terminal
         )
 
-    def follow(self, command: list[str], lock: int, log: Path) -> bool:
-        """Run the workflow to its end, with its output in ``log``. Returns whether it succeeded."""
+    def follow(self, command: list[str], lock: int, log: Path, warm: Sequence[str] = ()) -> bool:
+        """Run the workflow to its end, with its output in ``log``. Returns whether it succeeded.
+
+        The libraries of the steps in ``warm`` are imported once, for all their jobs.
+        """
         log.parent.mkdir(exist_ok=True)
         done, (reading, writing) = threading.Event(), os.pipe()
         command = [*command, "--logger", "terrasift", "--logger-terrasift-pipe", str(writing)]
@@ -44,8 +49,12 @@ class Watcher:
             open(reading, encoding="utf-8") as events,  # noqa: PTH123
             log.open("wb") as text,
             self._bars,
-            guarded(command, self._out, lock, stdout=text, stderr=text, pass_fds=[writing]) as run,
+            warm_jobs(list(warm)) as (env, start_server),
+            guarded(
+                command, self._out, lock, env=env, stdout=text, stderr=text, pass_fds=[writing]
+            ) as run,
         ):
+            start_server(run.pid)
             os.close(writing)
             threading.Thread(target=self._poll, args=[done], daemon=True).start()
             for line in events:

@@ -15,7 +15,7 @@ from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.options import options_from
 from terrasift.settings import Settings
 from terrasift.stages.options import PlanOptions, ReportOptions
-from terrasift.stages.schedule import Schedule
+from terrasift.stages.schedule import BATCHED, Schedule
 from terrasift.stages.steps import results_of, stages_until
 
 WORKFLOW_LOG = "logs/workflow.log"
@@ -49,8 +49,8 @@ def run_study(
             # Whoever passes options to Snakemake wants to see what it says. It may be a dry run.
             with guarded(command, out, lock) as process:
                 sys.exit(process.wait())
-        if schedule.stale(wanted):
-            _run_quietly(schedule, wanted, command, lock)
+        if stale := schedule.stale(wanted):
+            _run_quietly(schedule, wanted, command, lock, [] if slurm else [*stale, BATCHED])
         else:
             schedule.clear(wanted)
             schedule.end(succeeded=True)
@@ -81,13 +81,15 @@ def _checked(settings: Settings, until: str) -> Schedule:
     return schedule
 
 
-def _run_quietly(schedule: Schedule, wanted: list[str], command: list[str], lock: int) -> None:
+def _run_quietly(
+    schedule: Schedule, wanted: list[str], command: list[str], lock: int, warm: list[str]
+) -> None:
     folder, succeeded = schedule.folder, False
     watcher = Watcher(folder.path)
     schedule.begin(wanted)
     folder.open_logs("workflow-log", [WORKFLOW_LOG])
     try:
-        succeeded = watcher.follow(command, lock, folder.path / WORKFLOW_LOG)
+        succeeded = watcher.follow(command, lock, folder.path / WORKFLOW_LOG, warm)
         if not succeeded:
             raise InputError(watcher.failure(folder.path / WORKFLOW_LOG))
     except KeyboardInterrupt:

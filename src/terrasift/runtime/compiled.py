@@ -44,9 +44,9 @@ class _OneProcessAtATime(event.Listener):
 
 
 @kernel()
-def _probe() -> None:
-    """Never called: it shows where numba keeps this install's cache."""
+def start_compiler() -> None:
+    """Does nothing, but the first call of any kernel loads numba's tables."""
 
 
-if _folder := _probe.stats.cache_path:
+if _folder := start_compiler.stats.cache_path:
     event.register("numba:compiler_lock", _OneProcessAtATime(Path(_folder, "kernels.lock")))

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.options import options_from
+from terrasift.runtime.workers import allow_forks
 
 Options = TypeVar("Options")
 
@@ -60,6 +61,7 @@ def run_job(main: Callable[[Job], None]) -> None:
     # Most jobs are short, and would spend a fifth of their time scanning libraries for garbage.
     gc.freeze()
     gc.set_threshold(50_000)
+    allow_forks()
     try:
         _run(main, *sys.argv[1:])
     except (InputError, OSError, MemoryError) as error:
