@@ -124,6 +124,11 @@ novelty:
     merges: 0.7 # the share of each merged unit, and of the cluster that they make up
     p_value: 0.05 # at or below this, a stable cluster is distinct, and an anomaly significant
 
+report:
+  # The map's shaded relief is as sharp as the DEM, up to this many million pixels. Each million adds
+  # about 0.3 MB to the report.
+  relief_megapixels: 32
+
 # For `terrasift landforms`, which also uses dem_crs, region, mask and seed.
 landforms:
   # The number of classes when there are no labels. Raise it if two landforms share a class.

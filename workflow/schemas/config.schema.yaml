@@ -143,6 +143,11 @@ properties:
     additionalProperties: false
     properties:
       count: { type: integer, minimum: 0, maximum: 200, expects: a whole number from 0 to 200 }
+  report:
+    type: object
+    additionalProperties: false
+    properties:
+      relief_megapixels: { type: number, minimum: 1, maximum: 2000, expects: a number from 1 to 2000 }
   novelty:
     type: object
     additionalProperties: false

@@ -6,8 +6,10 @@ from joblib import cpu_count
 from rich.console import Console
 
 from terrasift.cli.summary import summary_of
+from terrasift.runtime.options import options_from
 from terrasift.settings import Settings
 from terrasift.stages.assess_table import assess_table
+from terrasift.stages.options import ThresholdOptions
 
 
 def assess_file(
@@ -23,5 +25,13 @@ def assess_file(
         found = assess_table(
             table, classes, clusters, features, settings, cores or cpu_count(), write=True
         )
-    print(summary_of(found.features, found.units, found.clusters, found.verdicts))
+    print(
+        summary_of(
+            options_from(ThresholdOptions, settings),
+            found.features,
+            found.units,
+            found.clusters,
+            found.verdicts,
+        )
+    )
     print(f"Report: {Path(settings['out'], 'report', 'index.html')}")

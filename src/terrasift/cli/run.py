@@ -14,7 +14,7 @@ from terrasift.runtime.guard import guarded
 from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.options import options_from
 from terrasift.settings import Settings
-from terrasift.stages.options import PlanOptions, ReportOptions
+from terrasift.stages.options import PlanOptions, ReportOptions, ThresholdOptions
 from terrasift.stages.schedule import BATCHED, Schedule
 from terrasift.stages.steps import results_of, stages_until
 
@@ -57,7 +57,7 @@ def run_study(
             print("Nothing to do: the results are up to date.")
     from terrasift.cli.summary import summarise
 
-    print(summarise(out, until, settings["novelty"]["thresholds"]["p_value"]))
+    print(summarise(out, until, options_from(ThresholdOptions, settings)))
 
 
 def _checked(settings: Settings, until: str) -> Schedule:

@@ -1,5 +1,6 @@
 """The closing summary of a run."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,16 @@ import pandas as pd
 
 from terrasift.novelty.artefacts import WARNINGS
 from terrasift.report.text.anomalies import anomaly_headline, anomaly_power
-from terrasift.report.text.formats import position
+from terrasift.report.text.audit import contact_tally, left_out_of_map, recognition
+from terrasift.report.text.formats import beside, position
 from terrasift.report.text.headlines import headline, power_statement
-from terrasift.report.text.vocabulary import TERRAIN
+from terrasift.report.text.vocabulary import TABLE, TERRAIN
+from terrasift.stages.options import ThresholdOptions
 from terrasift.stages.steps import PATHS, STEPS, results_of, stages_until
 from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
+from terrasift.stores.audit import Audit
+from terrasift.stores.audit_tables import mismatches_table
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features, read_features
 from terrasift.stores.tables import novelty_table, power_table, ranked
@@ -39,32 +44,39 @@ ANOMALY_COLUMNS = [
 LISTED = 5
 
 
-def summarise(out: Path, until: str, level: float) -> str:
-    """The summary of the stored results as far as the stage ``until``, and where to look.
-
-    ``level`` is the p-value at which an anomaly is significant.
-    """
-    kinds = {"units": Units, "clusters": Clusters, "verdicts": Verdicts, "anomalies": Anomalies}
+def summarise(out: Path, until: str, limits: ThresholdOptions) -> str:
+    """The summary of the stored results as far as the stage ``until``, and where to look."""
+    kinds = {
+        "units": Units,
+        "clusters": Clusters,
+        "verdicts": Verdicts,
+        "anomalies": Anomalies,
+        "audit": Audit,
+    }
     written = [name for step in STEPS if step.stage in stages_until(until) for name in step.outputs]
     stores: dict[str, Any] = {
         n: read_store(k, out / PATHS[n]) for n, k in kinds.items() if n in written
     }
-    text = summary_of(read_features(out / PATHS["features"]), **stores, level=level)
+    text = summary_of(limits, read_features(out / PATHS["features"]), **stores)
     if until == "report":
         return f"{text}\nReport: {out / 'report' / 'index.html'}"
     return f"{text}\nResults in {out}: {', '.join(results_of(until))}"
 
 
 def summary_of(
+    limits: ThresholdOptions,
     features: Features,
     units: Units | None = None,
     clusters: Clusters | None = None,
     verdicts: Verdicts | None = None,
     anomalies: Anomalies | None = None,
-    level: float = 0,
+    audit: Audit | None = None,
 ) -> str:
     """What was analysed, what was found, and what to bear in mind."""
-    lines = [""]
+    lines, words = [""], TABLE if features.source == "table" else TERRAIN
+    lines += [
+        f"WARNING: {alarm}" for store in (features, clusters) if store for alarm in store.alarms
+    ]
     if features.synthetic:
         lines.append("SYNTHETIC DATA: this terrain was generated, and is not a real planet.")
     kind = "rows" if features.source == "table" else f"sites of {features.dem.scale.size_km:g} km"
@@ -81,34 +93,40 @@ def summary_of(
         table = ranked(novelty_table(verdicts, units))
         lines += [
             "",
-            _print(table.assign(distinct=np.where(table["distinct"], "yes", "")), COLUMNS),
+            _print(table.assign(distinct=np.where(table["distinct"], "yes", "")), COLUMNS, limits),
             "",
-            headline(table, TERRAIN),
-            power_statement(power_table(verdicts), TERRAIN),
+            headline(table, words),
+            power_statement(power_table(verdicts), words),
         ]
         lines += [
-            f"Warning on cluster {row.cluster}: {TERRAIN.fill(WARNINGS[key])}"
+            f"Warning on cluster {row.cluster}: {words.fill(WARNINGS[key])}"
             for row in table.itertuples()
             for key in row.warnings.split()
         ]
     if anomalies is not None and units is not None:
-        lines += _anomalies(anomalies, features, units, level)
-    stores = [
-        store for store in (features, units, clusters, verdicts, anomalies) if store is not None
-    ]
+        lines += _anomalies(anomalies, features, units, limits)
+    if audit is not None and units is not None and units.sites.any():
+        lines += _audit(audit, features, units, limits.p_value)
+    every = features, units, clusters, verdicts, anomalies, audit
+    stores = [store for store in every if store is not None]
     lines += [f"Note: {note}" for store in stores for note in store.notes]
     return "\n".join(lines).rstrip() + "\n"
 
 
-def _anomalies(anomalies: Anomalies, features: Features, units: Units, level: float) -> list[str]:
+def _anomalies(
+    anomalies: Anomalies, features: Features, units: Units, limits: ThresholdOptions
+) -> list[str]:
     lines, table = [], anomalies_table(anomalies, features, units)
     if len(table):
         table["place"] += np.where(
             table["crater"] != "", " (one crater: " + table["crater"] + ")", ""
         )
-        lines += ["", _print(table[:LISTED], ANOMALY_COLUMNS)]
+        lines += ["", _print(table[:LISTED], ANOMALY_COLUMNS, limits)]
         lines += [f"anomalies.csv has all {len(table)}."] * (len(table) > LISTED)
-    said = anomaly_headline(anomalies, level, bool(units.sites.any())), anomaly_power(anomalies)
+    said = (
+        anomaly_headline(anomalies, limits.p_value, bool(units.sites.any())),
+        anomaly_power(anomalies),
+    )
     lines += ["", *filter(None, said)]
     for row in unusual_table(anomalies, features, units)[:3].itertuples():
         where = position(row.lon, row.lat, features.dem.scale.grid.size_deg)
@@ -119,7 +137,31 @@ def _anomalies(anomalies: Anomalies, features: Features, units: Units, level: fl
     return lines
 
 
-def _print(table: pd.DataFrame, columns: list[str]) -> str:
-    shown = table.assign(p_value=table["p_value"].map("{:.3f}".format, na_action="ignore"))[columns]
+def _audit(audit: Audit, features: Features, units: Units, level: float) -> list[str]:
+    lines = [
+        "",
+        recognition(audit, units),
+        contact_tally(audit, level),
+        left_out_of_map(audit, units),
+    ]
+    for row in mismatches_table(audit, features, units)[:3].itertuples():
+        where = position(row.lon, row.lat, features.dem.scale.grid.size_deg)
+        lines.append(
+            f"Mismatch {row.mismatch}: {row.sites} sites mapped as {row.mapped_as} look like "
+            f"{row.looks_like}, at {', '.join(filter(None, [where, row.place]))}"
+        )
+    return [line for i, line in enumerate(lines) if line or not i]
+
+
+def _print(table: pd.DataFrame, columns: list[str], limits: ThresholdOptions) -> str:
+    shown = table[columns].copy()
+    for name, limit, decimals in (
+        ("p_value", limits.p_value, 3),
+        ("stability", limits.stability, 2),
+    ):
+        if name in shown:
+            shown[name] = shown[name].map(
+                partial(beside, limit=limit, decimals=decimals), na_action="ignore"
+            )
     filled = [name for name in shown if (shown[name].notna() & (shown[name] != "")).any()]
     return shown[filled].to_string(index=False, float_format="%.2f", na_rep="")

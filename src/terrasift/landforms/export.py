@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from rasterio.io import MemoryFile
 
 from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 from terrasift.landforms.mapping import NODATA, LandformMap
+from terrasift.landforms.wording import class_descriptions
 from terrasift.report.figures.palette import channels, heat_colour
-from terrasift.report.folder import SYNTHETIC, TEMPLATES
+from terrasift.report.folder import SYNTHETIC, qgis_style
 from terrasift.stores.text_files import write_csv
 
 MAP, STYLE, TABLE, RECORD = (f"landforms.{suffix}" for suffix in ("tif", "qml", "csv", "json"))
@@ -27,11 +29,15 @@ def write_files(found: LandformMap, folder: Path) -> None:
         ramp = dict(enumerate(CONFIDENCE_COLOURS))
         _write_raster(found, found.confidence, "confidence_percent", ramp, {}, folder / CONFIDENCE)
     entries = legend.rename(columns={"class": "value", "name": "label"}).to_dict("records")
-    style = TEMPLATES.get_template("raster.qml").render(classes=entries)
+    style = qgis_style("raster.qml", entries)
     (folder / STYLE).write_text(style, encoding="utf-8")
-    measured = legend.select_dtypes("floating")
-    rounded = measured.map(lambda value: float(f"{value:.6g}"))
-    write_csv(legend.assign(**rounded), folder / TABLE)
+    write_csv(legend_table(found), folder / TABLE)
+
+
+def legend_table(found: LandformMap) -> pd.DataFrame:
+    """landforms.csv"""
+    rounded = found.legend.select_dtypes("floating").map(lambda value: float(f"{value:.6g}"))
+    return found.legend.assign(**rounded, description=class_descriptions(found))
 
 
 def _write_raster(

@@ -1,59 +1,91 @@
-"""A landform map drawn over shaded relief, in an equal-area projection."""
+"""A landform map on the report's interactive map, and as figure files."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from PIL import Image, ImageChops
 from scipy.ndimage import map_coordinates
 
+from terrasift.landforms.export import CONFIDENCE_COLOURS
 from terrasift.landforms.grid import positions
 from terrasift.landforms.mapping import NODATA, LandformMap
-from terrasift.report.figures import svg
-from terrasift.report.figures.palette import INK, channels
-from terrasift.report.figures.shading import SUN_ELEVATION, hillshade, typical_slope
-from terrasift.report.maps.backdrop import CONTRAST, LEVEL, SHOWN_SLOPE
-from terrasift.report.maps.graticule import graticule_of
+from terrasift.landforms.wording import class_descriptions
+from terrasift.report.folder import Folder
+from terrasift.report.maps.backdrop import Backdrop
+from terrasift.report.maps.map_files import MapFiles
+from terrasift.report.maps.map_layer import RELIEF, THIN_OUTLINE, Entry, MapLayer
+from terrasift.report.maps.printed import PrintedMaps
+from terrasift.report.maps.relief_tiles import height_layer, write_relief
 from terrasift.report.maps.views import View, views_of
-from terrasift.report.text.formats import round_below, span
 
-PROBES = 400
-
-
-@dataclass(frozen=True)
-class Canvas:
-    """A view's pixels: which show a mapped cell, that cell's row and column, and their light."""
-
-    view: View
-    radius_m: float
-    shown: np.ndarray
-    cells: tuple[np.ndarray, np.ndarray]
-    light: np.ndarray
-
-    def panel(self, values: np.ndarray, colours: list[str], title: str, relief: float) -> svg.Panel:
-        """A raster's values, which index ``colours``, under relief of a strength from 0 to 1."""
-        rgb = np.full((*self.view.shape, 3), 255, dtype=np.uint8)
-        rgb[self.shown] = np.array([channels(colour) for colour in colours])[values[self.cells]]
-        light = Image.fromarray(np.rint(LEVEL + relief * self.light).astype(np.uint8))
-        image = ImageChops.hard_light(Image.fromarray(rgb), light.convert("RGB"))
-        height, width = (size / svg.PIXELS_PER_UNIT for size in self.view.shape)
-        graticule = graticule_of(self.view)
-        runs = [(x * width, y * height) for x, y in graticule.lines]
-        parts = [
-            svg.picture(image, width, height),
-            svg.lines(runs, INK, 0.6, opacity=0.4),
-            *(svg.label(x * width, y * height + 4, t, "middle") for x, y, t in graticule.labels),
-        ]
-        if self.view.kind == "laea":
-            width_km = (self.view.bounds[1] - self.view.bounds[0]) * self.radius_m / 1000
-            bar_km = round_below(width_km / 5)
-            parts.append(svg.scale_bar(0, height + 18, width * bar_km / width_km, span(bar_km)))
-            height += 22
-        return svg.Panel(width, height, parts, title)
+PROBES, MOST_CLASS_PIXELS, ROWS_PER_PASS = 400, 4096, 256
+CONFIDENCE_EDGES = (40, 60, 80, 90)
+RELIEF_OVER_CLASSES = 0.45
 
 
-def canvas_of(found: LandformMap) -> Canvas:
+def write_map(found: LandformMap, folder: Folder, title: str, megapixels: float) -> View:
+    """Write the map's files and figures, and return its view."""
+    files, view, radius_m = MapFiles(folder), _view(found), found.grid.body.radius_m
+    heights_at, pixel = partial(_heights, found), found.grid.pixel_m / radius_m
+    backdrop = Backdrop.of(view, heights_at(*view.points(), 0), radius_m)
+    levels = write_relief(
+        files, [backdrop], heights_at, radius_m, found.grid.pixel_m, megapixels, 1
+    )
+    coarsest = view.pixel * max(view.shape) / MOST_CLASS_PIXELS
+    fine = replace(view, pixel=min(view.pixel, max(pixel / 2, coarsest)))
+    rows = zip(found.legend.itertuples(), class_descriptions(found), strict=True)
+    key = tuple(Entry(i, row.colour, words, row.name) for i, (row, words) in enumerate(rows))
+    classes = MapLayer("landforms", "Landforms", key=key, told="Class", outline=THIN_OUTLINE)
+    shown = [(replace(classes, relief=RELIEF_OVER_CLASSES), found.classes, np.arange(NODATA) - 1)]
+    if found.confidence is not None:
+        bands = np.searchsorted(CONFIDENCE_EDGES, np.arange(NODATA), side="right")
+        shown.append((_confidence(), found.confidence, bands))
+    layers = []
+    for layer, values, codes in shown:
+        layers.append(layer := replace(layer, group="Findings", data=layer.id, raster=True))
+        files.add_codes(f"{view.name}-{layer.id}", _drawn(found, fine, values, codes))
+        drawn = replace(backdrop, units=_drawn(found, view, values, codes))
+        PrintedMaps(folder, [drawn], radius_m / 1000).write(layer.id, layer, codes)
+    layers += [RELIEF, replace(height_layer(files, [backdrop]), told="Height, roughly")]
+    files.describe(title, levels, layers, radius_m / 1000, float(np.degrees(5 * pixel)))
+    return view
+
+
+def _confidence() -> MapLayer:
+    ends = zip((0, *CONFIDENCE_EDGES), (*CONFIDENCE_EDGES, 101), strict=True)
+    key = [
+        Entry(i, CONFIDENCE_COLOURS[(low + high) // 2], f"{low}% to {high - 1}%")
+        for i, (low, high) in enumerate(ends)
+    ]
+    note = (
+        "The share of the classifier's vote that went to the mapped class. It is not a probability."
+    )
+    return MapLayer(
+        "confidence", "Confidence", note=note, key=tuple(key[::-1]), told="Confidence", relief=0.2
+    )
+
+
+def _drawn(found: LandformMap, view: View, values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The code of the value under each pixel of a view, or -1."""
+    drawn, codes = np.full(view.shape, -1, np.int16), np.append(codes, -1)
+    for top in range(0, len(drawn), ROWS_PER_PASS):
+        strip = drawn[top : top + ROWS_PER_PASS]
+        inside, *cells = found.grid.placement.cells_at(*view.points(range(top, top + len(strip))))
+        strip[inside] = codes[values[*cells]]
+    return drawn
+
+
+def _heights(found: LandformMap, lon: np.ndarray, lat: np.ndarray, _: float) -> np.ndarray:
+    grid, heights = found.grid.placement, np.full(lon.shape, np.nan, dtype=np.float32)
+    shown, row, column = grid.cells_at(lon, lat)
+    shown[shown] = found.classes[row, column] != NODATA
+    at = grid.pixels(lon[shown], lat[shown])
+    heights[shown] = map_coordinates(found.heights_m, at, order=1, mode="nearest")
+    return heights
+
+
+def _view(found: LandformMap) -> View:
     """Frame the mapped cells as a run's report frames its sites."""
-    grid, radius_m = found.grid.placement, found.grid.body.radius_m
     mapped = found.classes != NODATA
     rows, columns = (
         held[np.linspace(0, len(held) - 1, PROBES).astype(int)]
@@ -65,16 +97,5 @@ def canvas_of(found: LandformMap) -> Canvas:
         np.concatenate([rows[down], rows, mapped[:, columns].argmax(axis=0)]),
         np.concatenate([columns[across], mapped[rows].argmax(axis=1), columns]),
     )
-    pixel = found.grid.pixel_m / radius_m
-    view = views_of(*positions(grid, *probes), float(np.degrees(pixel)))[0]
-    lon, lat = view.points()
-    shown, row, column = grid.cells_at(lon, lat)
-    kept = mapped[row, column]
-    shown[shown] = kept
-    heights = np.full(view.shape, np.nan, dtype=np.float32)
-    at = grid.pixels(lon[shown], lat[shown])
-    heights[shown] = map_coordinates(found.heights_m, at, order=1, mode="nearest")
-    spacing_m = view.pixel * radius_m
-    exaggeration = min(SHOWN_SLOPE / typical_slope(heights, spacing_m), 1000)
-    lit = np.nan_to_num(hillshade(heights, spacing_m, exaggeration) - np.sin(SUN_ELEVATION))
-    return Canvas(view, radius_m, shown, (row[kept], column[kept]), CONTRAST * lit)
+    size_deg = float(np.degrees(found.grid.pixel_m / found.grid.body.radius_m))
+    return views_of(*positions(found.grid.placement, *probes), size_deg)[0]

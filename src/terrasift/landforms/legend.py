@@ -7,7 +7,7 @@ from terrasift.landforms.measures import Layers
 from terrasift.report.figures.palette import cluster_colour, heat_colour
 from terrasift.terrain.landforms import FORM_OF, FORMS
 
-DRY = ("#f7f3e3", "#e6d9a8", "#c9bd7a", "#e09a48", "#c2502e", "#5e1a2b")
+DRY = ("#fbf6d5", "#a9dc8c", "#3f9e6b", "#e8b62f", "#dd6420", "#a51d4d", "#43123f")
 FLOODED = ("#8fd0e6", "#1c4f9c")
 
 
@@ -43,9 +43,10 @@ def legend_of(
 
 
 def colours_by_slope(legend: pd.DataFrame) -> list[str]:
-    """Darker for steeper classes, and blue for those that lie mostly under the filled surface.
+    """Through cream, green, yellow and red to purple, from the gentlest class to the steepest.
 
-    Clusters split a plain several ways, and unrelated colours would hide all else in its speckle.
+    Those that lie mostly under the filled surface take blues. Clusters split a plain several ways,
+    and unrelated colours would hide all else in its speckle.
     """
     flooded = (legend["flood_depth_m"] > 0) & (legend["filled_slope_deg"] == 0)
     by_slope = legend["slope_deg"].groupby(flooded)

@@ -40,6 +40,7 @@ class LandformOptions:
     k: int = setting("landforms.k")
     class_field: str = setting("landforms.class_field")
     block_km: float | None = setting("landforms.block_km")
+    relief_megapixels: float = setting("report.relief_megapixels")
     seed: int = setting("seed")
 
 

@@ -5,47 +5,39 @@ from typing import Any
 
 import numpy as np
 
+from terrasift.inputs.rasters.dem import OWN_NOTE
 from terrasift.landforms import accuracy, mapping, models, wording
-from terrasift.landforms.export import CONFIDENCE_COLOURS
-from terrasift.landforms.figures import canvas_of
+from terrasift.landforms.export import legend_table
+from terrasift.landforms.figures import write_map
 from terrasift.landforms.mapping import NODATA, LandformMap
-from terrasift.report.figures import svg
-from terrasift.report.figures.palette import BARE, heat_colour
+from terrasift.report.figures.palette import heat_colour
 from terrasift.report.folder import TEMPLATES, Folder
+from terrasift.report.maps.map_files import page_map
 
 TEMPLATE = Path(__file__).parent / "templates" / "landforms.html"
-CONFIDENCE_KEY = (100, 80, 60, 40)
-RELIEF_OVER_CLASSES = 0.45
 
 
 def write_page(found: LandformMap, record: dict[str, Any], path: Path) -> None:
-    """Write the page, and its figures beside it. ``record`` is that of landforms.json."""
-    folder, canvas, legend = Folder(path.parent, found.synthetic), canvas_of(found), found.legend
-    folder.add_static("report.css")
-    classes = canvas.panel(
-        found.classes, [BARE, *legend["colour"]], "Map of landforms", RELIEF_OVER_CLASSES
-    )
-    key = svg.legend(list(zip(legend["colour"], legend["name"], strict=True)), classes.width)
-    folder.add_figure("landforms-map", [[classes], [key]])
-    panels = {"relief": canvas.panel(found.classes, ["#b8b8b8"] * NODATA, "Shaded relief", 1)}
-    ramp = [(CONFIDENCE_COLOURS[percent], f"{percent}%") for percent in CONFIDENCE_KEY]
-    ramp[-1] = (CONFIDENCE_COLOURS[0], f"{CONFIDENCE_KEY[-1]}% or less")
-    if found.confidence is not None:
-        panels["confidence"] = canvas.panel(found.confidence, CONFIDENCE_COLOURS, "Confidence", 0)
-        figure = [[panels["confidence"]], [svg.caption("Confidence")], [svg.legend(ramp, 600)]]
-        folder.add_figure("confidence-map", figure)
+    """Write the page, and all that it links to beside it. ``record`` is that of landforms.json."""
+    folder, legend = Folder(path.parent, found.synthetic), found.legend
+    folder.add_static()
     files = [each | {"name": PurePath(each["path"]).name} for each in record["inputs"]]
+    view = write_map(
+        found, folder, files[0]["name"], record["settings"]["report"]["relief_megapixels"]
+    )
     page = TEMPLATES.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
         found=found,
         synthetic=found.synthetic,
-        classes=legend.to_dict("records"),
+        classes=legend.assign(words=wording.class_descriptions(found)).to_dict("records"),
         cells=int(np.count_nonzero(found.classes != NODATA)),
-        view=canvas.view,
-        panels=panels | {"classes": classes},
-        ramp=ramp,
+        view=view,
+        map=page_map("landforms"),
+        has_map=True,
+        table=folder.add_table("landforms", legend_table(found)),
         confusion=_confusion(found),
         record=record,
-        sources={"files": files, "notes": []},
+        cautions=[note for note in wording.cautions(found) if OWN_NOTE not in note],
+        sources={"files": files, "notes": [n for n in found.notes if OWN_NOTE in n]},
         wording=wording,
         mapping=mapping,
         trees=models.TREES,

@@ -1,8 +1,23 @@
 """What the page and the terminal both say of a landform map."""
 
+import numpy as np
+
 from terrasift.landforms.accuracy import MIN_BLOCKS
 from terrasift.landforms.mapping import LandformMap
-from terrasift.report.text.formats import listing, span
+from terrasift.report.text.formats import figures, listing, span
+
+FORMS = {
+    "flat": "flats",
+    "peak": "peaks",
+    "ridge": "ridges",
+    "shoulder": "shoulders",
+    "spur": "spurs",
+    "slope": "even slopes",
+    "hollow": "hollows",
+    "footslope": "footslopes",
+    "valley": "valleys",
+    "pit": "pits",
+}
 
 
 def share(value: float) -> str:
@@ -47,3 +62,29 @@ def cautions(found: LandformMap) -> list[str]:
         if row.precision < 0.5:
             notes.append(f"Most held-out cells mapped as {row.name} were labelled otherwise.")
     return notes + found.notes
+
+
+def class_descriptions(found: LandformMap) -> list[str]:
+    """Each class from its medians: how steep, what shape, how high, and whether in a basin."""
+    legend, said = found.legend, []
+    middle = (legend["elevation_m"] * legend["share"]).sum()
+    spread = np.sqrt(((legend["elevation_m"] - middle) ** 2 * legend["share"]).sum())
+    for row in legend.itertuples():
+        if np.isnan(row.slope_deg):
+            said.append("Too rare to describe")
+            continue
+        parts = [f"Slopes near {figures(row.slope_deg, 2)}°"]
+        if row.geomorphon_share >= 0.4:
+            parts.append(
+                f"{'mostly' if row.geomorphon_share > 0.5 else 'often'} {FORMS[row.geomorphon]}"
+            )
+        if abs(row.elevation_m - middle) > spread / 2:
+            parts.append(f"{'high' if row.elevation_m > middle else 'low'} on this map")
+        if row.flood_depth_m > 0:
+            parts.append(
+                f"in closed basins, about {figures(row.flood_depth_m, 2)} m below their spill"
+            )
+        if row.contributing_area_km2 > 4 * legend["contributing_area_km2"].median():
+            parts.append("where drainage gathers")
+        said.append("; ".join(parts))
+    return said

@@ -24,6 +24,16 @@ WARNINGS = {
     "marginal": "It passes the test narrowly, on ground where neighbouring {sites} are alike. "
     "There the null planets are only an estimate, so its p-value may be too hopeful.",
 }
+SHORT_WARNINGS = {
+    "contacts": "mostly on contacts",
+    "unmapped": "mostly unmapped",
+    "gaps": "beside gaps in the DEM",
+    "layer_gaps": "follows a layer's gaps",
+    "tile": "follows one tile",
+    "resolution": "follows one resolution",
+    "latitude": "follows a band of latitude",
+    "marginal": "only just beats chance",
+}
 CLEAR_GAP_SD = 5
 PURE_SHARE = 0.95
 SECTORS = 8

@@ -28,6 +28,7 @@ class Separation:
     gap_sd: np.ndarray
     cut_sd: np.ndarray
     error_sd: np.ndarray
+    unit: np.ndarray
 
     @property
     def statistic(self) -> np.ndarray:
@@ -52,7 +53,9 @@ def separation(x: np.ndarray, clusters: np.ndarray, units: np.ndarray, least: in
     # Cutting flat scatter leaves sqrt(3) over the share that remains. This grows without bound as
     # a cluster takes in a whole unit, and rightly so: then it is that unit.
     cut = np.maximum(GAUSSIAN_CUT_SD, np.sqrt(3) * unit_sizes / count)
-    every = Separation(gap, cut, np.sqrt(1 / np.maximum(sizes, 1) + 1 / count))
+    every = Separation(
+        gap, cut, np.sqrt(1 / np.maximum(sizes, 1) + 1 / count), np.indices(gap.shape)[1]
+    )
     least_clear = np.arange(len(sizes)), every.statistic.argmin(axis=1)
-    gap, cut, error = (values[least_clear] for values in vars(every).values())
-    return Separation(np.where(sizes[:, 0] >= least, gap, np.nan), cut, error)
+    gap, cut, error, unit = (values[least_clear] for values in vars(every).values())
+    return Separation(np.where(sizes[:, 0] >= least, gap, np.nan), cut, error, unit)

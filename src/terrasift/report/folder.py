@@ -1,31 +1,50 @@
 """The report's folder: its pages, and the files that they link to."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from terrasift.anomalies.likeness import RESEMBLES_WITHIN
+from terrasift.novelty.artefacts import SHORT_WARNINGS, WARNINGS
 from terrasift.report.figures import palette, svg
 from terrasift.report.text import formats
+from terrasift.stores.text_files import write_csv
 
-REPORT_FILES = "terrasift-files"
+REPORT_FILES, STATIC = "terrasift-files", Path(__file__).parent / "static"
 SYNTHETIC = "Synthetic data: generated terrain, not a real planet."
 TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
 )
 TEMPLATES.filters |= {
     name: getattr(formats, name)
-    for name in ("area", "counted", "figures", "fixed", "listing", "percent", "span")
+    for name in (
+        *("area", "beside", "counted", "figures", "fixed"),
+        *("listing", "percent", "sentence", "span"),
+    )
 }
 TEMPLATES.globals |= {
     "cluster_colour": palette.cluster_colour,
-    "anomaly_key": palette.ANOMALY_KEY,
+    "short_warnings": SHORT_WARNINGS,
+    "warnings": WARNINGS,
+    "resembles_within": RESEMBLES_WITHIN,
     "ink_on": palette.ink_on,
     "position": formats.position,
     "files": REPORT_FILES,
 }
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure's name, and its SVG without the pictures, which its page holds already."""
+
+    name: str
+    template: Markup
 
 
 @dataclass(frozen=True)
@@ -37,20 +56,31 @@ class Folder:
 
     def file(self, name: str) -> Path:
         """The path for a file that pages link to."""
-        (self.path / REPORT_FILES).mkdir(parents=True, exist_ok=True)
-        return self.path / REPORT_FILES / name
+        (path := self.path / REPORT_FILES / name).parent.mkdir(parents=True, exist_ok=True)
+        return path
 
-    def add_static(self, name: str) -> None:
-        """Copy in the stylesheet or the script."""
-        self.file(name).write_bytes((Path(__file__).parent / "static" / name).read_bytes())
+    def add_static(self) -> None:
+        """Copy in the stylesheet and the script that every page has."""
+        for name in ("report.css", "save.js"):
+            self.file(name).write_bytes((STATIC / name).read_bytes())
 
-    def add_figure(self, name: str, rows: Sequence[Sequence[svg.Panel]]) -> str:
-        """Write rows of panels as one figure, and return its file name."""
+    def add_figure(self, name: str, rows: Sequence[Sequence[svg.Panel]]) -> Figure:
+        """Write rows of panels as one figure."""
         stamp = [svg.caption(SYNTHETIC, font_weight="bold")] if self.synthetic else []
-        self.file(f"{name}.svg").write_text(svg.sheet([*rows, stamp]), encoding="utf-8")
-        return f"{name}.svg"
+        self.file(f"{name}.svg").write_text(whole := svg.sheet([*rows, stamp]), encoding="utf-8")
+        return Figure(name, Markup(re.sub(' xlink:href="data:[^"]*"', "", whole)))
+
+    def add_table(self, name: str, table: pd.DataFrame) -> tuple[str, str]:
+        """Write a CSV file, and return its name and text for a page to offer."""
+        write_csv(table, path := self.file(f"{name}.csv"))
+        return path.name, path.read_text(encoding="utf-8")
 
     def add_page(self, name: str, template: str, **context: Any) -> None:
         """Write a page from a template that extends base.html."""
         page = TEMPLATES.get_template(template).render(context, synthetic=self.synthetic)
         (self.path / name).write_text(page, encoding="utf-8")
+
+
+def qgis_style(template: str, classes: Sequence[Mapping[str, object]]) -> str:
+    """A QML file that gives each class its colour and label."""
+    return svg.xml_safe(TEMPLATES.get_template(template).render(classes=classes))

@@ -1,18 +1,24 @@
 """A study's findings in the forms that every part of the report asks for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.tables.names import Names
 from terrasift.novelty.comparison import Comparison, renumber
-from terrasift.report.figures.palette import unit_colours
+from terrasift.report.maps.regions import Region, largest_regions
+from terrasift.report.shown_units import ShownUnit, legend_order, shown_units
+from terrasift.report.text.formats import position
 from terrasift.report.text.vocabulary import TABLE, TERRAIN, Vocabulary
 from terrasift.sites.footprints import Cells, Footprints
+from terrasift.sites.place_names import names_within, nearest_name
 from terrasift.sites.survey import Scale
+from terrasift.stages.named_places import names_for
 from terrasift.stages.options import ReportOptions
+from terrasift.stages.scaled_features import with_gaps
+from terrasift.stores.audit import Audit
 from terrasift.stores.features import Features
 from terrasift.stores.findings import Findings
 from terrasift.stores.tables import novelty_table, ranked
@@ -87,11 +93,70 @@ class ReportedStudy:
         return self.findings.clusters.scaled
 
     @cached_property
-    def units(self) -> list[Unit]:
-        """The legend, with a colour for every unit."""
-        legend = self.findings.units.legend
-        colours = unit_colours([unit.colour for unit in legend])
-        return [replace(unit, colour=colour) for unit, colour in zip(legend, colours, strict=True)]
+    def units(self) -> list[ShownUnit]:
+        """By code."""
+        return shown_units(self.findings.units, self.words.unit, self.audit is not None)
+
+    @cached_property
+    def legend(self) -> list[ShownUnit]:
+        """The same in the order in which they are listed."""
+        order = legend_order(self.findings.units, bool(self.options.units.geology.legend))
+        return [self.units[code] for code in order]
+
+    def unit(self, code: int) -> ShownUnit | None:
+        """None for -1."""
+        return self.units[code] if code >= 0 else None
+
+    def unit_named(self, name: str) -> ShownUnit | None:
+        """By its symbol in the tables."""
+        return next((unit for unit in self.units if unit.name == name), None)
+
+    @property
+    def audit(self) -> Audit | None:
+        """The audit, if a site has a unit."""
+        return self.findings.audit if self.unit_sites.any() else None
+
+    @property
+    def level(self) -> float:
+        """The p-value at which something is significant."""
+        return self.options.verdicts.thresholds.p_value
+
+    @cached_property
+    def descriptions(self) -> dict[int, str]:
+        """By cluster. A saved model's are those of the ground that it was fitted on."""
+        saved = self.findings.clusters.descriptions
+        return {
+            n: saved[n - 1] if saved else self.features.describe(self.labels == n)
+            for n in self.numbers
+        }
+
+    @cached_property
+    def sourced(self) -> tuple[list[str], np.ndarray]:
+        """Each clustered feature's layer (empty for topography), and the features with gaps."""
+        names = self.findings.clusters.feature_names
+        sources = [self.features.about[name].layer for name in names]
+        return sources, with_gaps(self.scaled, names, self.features) if any(
+            sources
+        ) else self.scaled
+
+    @property
+    def layer_names(self) -> list[str]:
+        """The layers that were used."""
+        return list(dict.fromkeys(filter(None, self.sourced[0])))
+
+    def where(self, row: int) -> str:
+        """A site's position, and the named feature that is nearest to it."""
+        ground = self.footprints
+        assert ground is not None
+        at, near = (ground.lon[row], ground.lat[row]), ""
+        if self.names and self.scale and self.radius_km:
+            near = nearest_name(self.names, *at, self.radius_km, self.scale.size_km)
+        return ", ".join(filter(None, [position(*at, ground.size_deg), near]))
+
+    @cached_property
+    def names(self) -> Names | None:
+        """The named features."""
+        return names_for(self.features, None if self.is_table else self.options.names)
 
     @property
     def unit_sites(self) -> np.ndarray:
@@ -135,6 +200,20 @@ class ReportedStudy:
     def footprints(self) -> Footprints | None:
         """The ground that the sites cover, if they have positions."""
         return self.features.footprints()
+
+    @cached_property
+    def regions(self) -> dict[int, list[Region]]:
+        """Each cluster's largest, where sites tile the ground."""
+        if not isinstance(self.footprints, Cells):
+            return {}
+        pairs = self.features.neighbours
+        return largest_regions(self.footprints, pairs, self.labels, self.scaled, self.names)
+
+    def takes_in(self, inside: np.ndarray) -> list[str]:
+        """The largest named features that are centred on these sites."""
+        if not (self.names and isinstance(self.footprints, Cells)):
+            return []
+        return names_within(self.names, self.footprints, np.flatnonzero(inside))
 
     @property
     def site_km2(self) -> float | None:

@@ -23,14 +23,18 @@ def innermost(points: np.ndarray, rows: np.ndarray, pairs: np.ndarray) -> int:
     return int(rows[np.where(depth >= 0.9 * depth.max(), own @ own.mean(axis=0), -2).argmax()])
 
 
-def region_name(names: Names, cells: Cells, rows: np.ndarray, heart: int) -> str:
-    """The largest features that are centred in a region, or else the nearest to its heart."""
+def names_within(names: Names, cells: Cells, rows: np.ndarray) -> list[str]:
+    """The largest features that are centred in a region."""
     # The centre of a province can fall in a patch that is no real part of it.
     fits = names.diameter_km <= 3 * np.sqrt(len(rows) * cells.grid.area_km2)
     inside = np.flatnonzero(fits & np.isin(cells.rows_at(names.lon, names.lat), rows))
-    if inside.size:
-        largest = inside[np.argsort(-names.diameter_km[inside], kind="stable")[:NAMES]]
-        return f"around {', '.join(names.name[largest])}"
+    return list(names.name[inside[np.argsort(-names.diameter_km[inside], kind="stable")[:NAMES]]])
+
+
+def region_name(names: Names, cells: Cells, rows: np.ndarray, heart: int) -> str:
+    """The largest features that are centred in a region, or else the nearest to its heart."""
+    if within := names_within(names, cells, rows):
+        return f"around {', '.join(within)}"
     scale_km = cells.grid.radius_m / 1000, cells.grid.size_km
     return nearest_name(names, cells.lon[heart], cells.lat[heart], *scale_km)
 

@@ -5,6 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from terrasift.inputs.maps.geology import open_map
+from terrasift.inputs.maps.raster_map import RasterMap
+from terrasift.inputs.rasters.dem import OWN_NOTE
 from terrasift.sites.plan import Plan
 from terrasift.sites.units import NO_UNIT, units_of_sites
 from terrasift.stages.options import UnitOptions
@@ -17,7 +19,8 @@ def assign_units(plan: Plan, sites: np.ndarray, options: UnitOptions) -> Units:
         return Units.whole([], np.full(len(sites), NO_UNIT))
     geology = open_map(**asdict(options.geology))
     geology.check_body(plan.layout.body)
-    notes = (f"{geology.path.name}: {geology.source.note}",) if geology.source.note else ()
+    joint = OWN_NOTE if isinstance(geology.source, RasterMap) else ": "
+    notes = (f"{geology.path.name}{joint}{geology.source.note}",) if geology.source.note else ()
     return Units(
         tuple(geology.units), *units_of_sites(geology, plan, sites, options.min_share), notes
     )

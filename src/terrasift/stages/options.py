@@ -155,3 +155,4 @@ class ReportOptions:
     scaling: ScalingOptions
     verdicts: VerdictOptions
     names: str | None = setting("names")
+    relief_megapixels: float = setting("report.relief_megapixels")

@@ -7,8 +7,11 @@ import pandas as pd
 
 from terrasift.clustering.scaling import Scaling, fit_scaling
 from terrasift.errors import InputError
+from terrasift.segments.factors import persistent_factors
 from terrasift.stages.options import ScalingOptions
 from terrasift.stores.features import Features
+
+LIKENESS_FACTORS = 10
 
 
 def scaled_features(
@@ -54,3 +57,11 @@ def filled_by_unit(
         missing = np.isnan(gapped[:, column]) & ~np.isnan(medians)
         x[missing, column] = medians[missing]
     return x
+
+
+def likeness_space(features: Features, options: ScalingOptions) -> np.ndarray:
+    """Where distance says how alike two sites' ground is: on what persists, if sites touch."""
+    x = scaled_features(features, options, for_regions=False)[1]
+    if not (x.size and len(features.neighbours)):
+        return x
+    return x @ persistent_factors(x, features.neighbours, LIKENESS_FACTORS)

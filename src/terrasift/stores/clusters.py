@@ -27,7 +27,8 @@ class Clusters:
 
     ``tried`` has the method and k of each row of ``tried_labels``. ``scores`` has rows of method,
     k, index and value. ``open_k`` are those that the choice was free to take. ``given`` is
-    what a table calls each of its own clusters.
+    what a table calls each of its own clusters, and ``descriptions`` what a saved model says of
+    its.
     """
 
     feature_names: tuple[str, ...]
@@ -45,6 +46,8 @@ class Clusters:
     open_k: tuple[int, ...] = ()
     given: np.ndarray | None = None
     segmentation: Segmentation | None = None
+    descriptions: tuple[str, ...] = ()
+    alarms: tuple[str, ...] = ()
 
     @property
     def space(self) -> np.ndarray:

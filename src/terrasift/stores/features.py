@@ -11,6 +11,7 @@ import numpy as np
 
 from terrasift.inputs.coordinates import directions
 from terrasift.sites.survey import Coverage, Scale, Survey
+from terrasift.terrain.description import AVERAGE, describe_group, themes_of
 from terrasift.terrain.feature import Feature
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Features:
     survey: Survey | None = None
     synthetic: bool = False
     notes: tuple[str, ...] = ()
+    alarms: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.site)
@@ -71,6 +73,16 @@ class Features:
         """For each layer that gives one of these features and has a gap: the sites in it."""
         gaps = {self.about[n].layer: np.isnan(self.values[n]) for n in names if self.about[n].layer}
         return {layer: sites for layer, sites in gaps.items() if sites.any()}
+
+    def describe(
+        self, inside: np.ndarray, against: np.ndarray | None = None, otherwise: str = AVERAGE
+    ) -> str:
+        """How most of a group's sites differ from those ``against`` it, or else from all others."""
+        themes, against = (
+            themes_of(self.about, self.source == "dem"),
+            ~inside if against is None else against,
+        )
+        return describe_group(self.values, themes, inside, against) or otherwise
 
     def footprints(self) -> "Footprints | None":
         """The ground that the sites cover, if they have positions."""
@@ -118,6 +130,7 @@ def write_features(features: Features, path: Path) -> None:
         "sites_with_gaps": survey.sites_with_gaps,
         "synthetic": int(features.synthetic),
         **({"notes": list(features.notes)} if features.notes else {}),
+        **({"alarms": list(features.alarms)} if features.alarms else {}),
     }
     write_dataset(xr.Dataset(variables, places, about), path, "features", FORMAT_VERSION)
 
@@ -162,4 +175,5 @@ def read_features(path: Path) -> Features:
         survey,
         bool(about["synthetic"]),
         tuple(np.atleast_1d(notes).tolist()),
+        tuple(np.atleast_1d(about.get("alarms", [])).tolist()),
     )

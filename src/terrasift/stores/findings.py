@@ -27,6 +27,11 @@ class Findings:
     audit: Audit | None = None
 
     @property
+    def alarms(self) -> list[str]:
+        """What makes the results doubtful as a whole, and so is told before them."""
+        return [*self.features.alarms, *self.clusters.alarms]
+
+    @property
     def notes(self) -> list[str]:
         """What every stage had to tell the reader."""
         stores = (

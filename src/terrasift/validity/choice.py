@@ -7,6 +7,8 @@ import pandas as pd
 from terrasift.validity.gap import gap_choice
 from terrasift.validity.internal import INDEXES
 
+ONLY_K = "the setting clustering.k"
+
 
 def with_sd(scores: pd.DataFrame) -> pd.DataFrame:
     """Add SD, in which scattering is weighted by the separation at a method's largest k."""
@@ -39,6 +41,8 @@ def choices(scores: pd.DataFrame) -> pd.DataFrame:
 def choose_k(scores: pd.DataFrame, method: str) -> tuple[int, str]:
     """The k for a method, and what chose it: segments have a rule of their own."""
     picks = choices(scores[scores["method"] == method]).set_index("index")["k"]
+    if scores["k"][scores["method"] == method].nunique() == 1:
+        return int(picks["vote"]), ONLY_K
     if "unexplained" in picks:
         return int(picks["unexplained"]), "diminishing returns"
     if "guided_bic" in picks:

@@ -18,7 +18,7 @@ from terrasift.inputs.rasters import pds
 from terrasift.inputs.rasters.integrity import check_whole
 from terrasift.inputs.rasters.raster import Placement, crs_of, open_raster, place, read_window
 
-SYNTHETIC_TAG = "SYNTHETIC"
+SYNTHETIC_TAG, OWN_NOTE = "SYNTHETIC", " says of itself: "
 METRES_PER_UNIT = {
     **dict.fromkeys(["km", "kilometer", "kilometre"], 1000.0),
     **dict.fromkeys(["dm", "decimeter", "decimetre"], 0.1),
@@ -114,7 +114,7 @@ def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
     probe = _with_gaps(np.ma.concatenate(rows), scale) * scale + offset_m
     probe = probe[~np.isnan(probe)] if not np.isnan(probe).all() else np.array([offset_m])
     holds_radius = abs(np.median(probe) / body.radius_m - 1) < 0.2
-    notes = [f"{path.name}: {tags['SOURCE']}"] if "SOURCE" in tags else []
+    notes = [f"{path.name}{OWN_NOTE}{tags['SOURCE']}"] if "SOURCE" in tags else []
     if body.name == "Mars" and (
         holds_radius
         or "RADIUS" in str(image.get("NAME", "")).upper()

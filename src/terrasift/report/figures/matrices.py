@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.inputs.maps.legend import Unit
 from terrasift.report.figures import svg
 from terrasift.report.figures.palette import INK, MUTED, heat_colour, ink_on
+from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import fixed
 
@@ -24,46 +24,54 @@ class Cell:
     marked: bool
 
 
-Matrix = list[tuple[Unit, list[Cell]]]
+Matrix = list[tuple[ShownUnit, list[Cell]]]
 
 
 def distance_matrix(study: ReportedStudy) -> Matrix:
     """A row for each compared unit, in legend order. Nearer is darker."""
     found = study.comparison
-    distances, nearest = found.distance.T, found.nearest
-    nearness = np.log(FAR / np.clip(np.nan_to_num(distances, nan=FAR), NEAR, FAR))
     return [
         (
-            study.units[i],
+            unit,
             [
-                Cell(fixed(d, 2 if d < 1 else 1 if d < 100 else 0), heat_colour(shade), best == i)
-                for d, shade, best in zip(
-                    distances[i], nearness[i] / np.log(FAR / NEAR), nearest, strict=True
-                )
+                distance_cell(d, best == unit.code)
+                for d, best in zip(found.distance[:, unit.code], found.nearest, strict=True)
             ],
         )
-        for i in np.flatnonzero(found.compared)
+        for unit in study.legend
+        if found.compared[unit.code]
     ]
+
+
+def distance_cell(distance: float, marked: bool = False) -> Cell:
+    """Darker for nearer."""
+    nearness = np.log(FAR / np.clip(np.nan_to_num(distance, nan=FAR), NEAR, FAR)) / np.log(
+        FAR / NEAR
+    )
+    return Cell(
+        fixed(distance, 2 if distance < 1 else 1 if distance < 100 else 0),
+        heat_colour(nearness),
+        marked,
+    )
 
 
 def overlap_matrix(study: ReportedStudy) -> Matrix:
     """A row for each unit that has sites, and one for the rest. Shaded by share of the cluster."""
-    found = study.comparison
-    shared, sizes = found.shared.T, found.sites
+    shared, sizes = study.comparison.shared.T, study.comparison.sites
     if not shared.any():
         return []
-    most = np.where(shared.any(axis=0), shared.argmax(axis=0), -1)
-    units = [*study.units, Unit("none", study.words.fill("{Sites} with no {unit}"), "#ffffff")]
+    counts = np.vstack([shared, sizes - shared.sum(axis=0)])
+    why = "No class" if study.is_table else "Sites that are mixed, or mostly unmapped"
     return [
         (
-            units[i],
+            unit,
             [
-                Cell(f"{n:,}" if n else "", heat_colour(np.sqrt(n / max(size, 1))), best == i)
-                for n, size, best in zip(counts, sizes, most, strict=True)
+                Cell(f"{n:,}" if n else "", heat_colour(np.sqrt(n / max(size, 1))), 0 < n == most)
+                for n, size, most in zip(counts[unit.code], sizes, counts.max(axis=0), strict=True)
             ],
         )
-        for i, counts in enumerate([*shared, sizes - shared.sum(axis=0)])
-        if counts.any()
+        for unit in [*study.legend, ShownUnit(len(shared), "", "none", why, "#ffffff")]
+        if counts[unit.code].any()
     ]
 
 
@@ -75,7 +83,7 @@ def matrix_panel(matrix: Matrix, numbers: list[int]) -> svg.Panel:
     for i, (unit, cells) in enumerate(matrix):
         y = 24 + i * ROW_HEIGHT
         parts.append(svg.rect(0, y + 3, 14, 14, unit.colour, stroke=MUTED))
-        parts.append(svg.text(20, y + 15, svg.clipped(unit.symbol, 30)))
+        parts.append(svg.symbol(20, y + 15, svg.clipped(unit.symbol, 30)))
         for j, cell in enumerate(cells):
             x, edge = left + j * width, INK if cell.marked else "none"
             style = {"fill": ink_on(cell.fill), "font_weight": 700 if cell.marked else 400}

@@ -1,8 +1,10 @@
 """Shaded relief, always lit from the upper left of the picture."""
 
+import math
+
 import numpy as np
 
-SUN_ELEVATION = np.radians(40)
+SUN_ELEVATION = math.radians(40)
 
 
 def typical_slope(heights_m: np.ndarray, cell_m: float) -> float:
@@ -14,7 +16,8 @@ def typical_slope(heights_m: np.ndarray, cell_m: float) -> float:
 
 def hillshade(heights_m: np.ndarray, cell_m: float, exaggeration: float) -> np.ndarray:
     """Brightness from 0 to 1, NaN in gaps. Level ground is 0.64."""
-    down, right = np.gradient(heights_m * exaggeration, cell_m, axis=(-2, -1))
-    facing = np.sin(SUN_ELEVATION) + np.cos(SUN_ELEVATION) * (down + right) / np.sqrt(2)
+    down, right = np.gradient(heights_m * float(exaggeration), float(cell_m), axis=(-2, -1))
+    level = math.sin(SUN_ELEVATION)
+    facing = level + math.cos(SUN_ELEVATION) / math.sqrt(2) * (down + right)
     shade = np.clip(facing / np.sqrt(1 + down**2 + right**2), 0, 1)
-    return np.where(np.isnan(shade) & ~np.isnan(heights_m), np.sin(SUN_ELEVATION), shade)
+    return np.where(np.isnan(shade) & ~np.isnan(heights_m), level, shade)

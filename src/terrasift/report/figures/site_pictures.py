@@ -1,5 +1,6 @@
 """Pictures of single sites: shaded relief, with the drainage that was routed on them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,11 +13,11 @@ from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.report.figures import svg
 from terrasift.report.figures.palette import MUTED, PONDED, STREAM
 from terrasift.report.figures.shading import hillshade, typical_slope
-from terrasift.report.study import ReportedStudy
-from terrasift.report.text.formats import figures, position, round_below, span
+from terrasift.report.text.formats import figures, round_below, span
 from terrasift.sites.plan import Layout
+from terrasift.sites.survey import Scale
 
-SIDE, SHADED_CELLS = 200, 120
+SIDE, SHADED_CELLS, PIXELS = 200, 120, 256
 SHOWN_SLOPE = 0.35
 
 
@@ -68,47 +69,63 @@ def read_ground(
     return found
 
 
-def site_pictures(
-    study: ReportedStudy, rows: list[list[int]], grounds: dict[int, Ground]
-) -> tuple[list[list[svg.Panel]], str]:
+@dataclass(frozen=True)
+class PicturedSite:
+    """A site's ground and how wide it is, with what its caption says. Cluster -1 shows no badge."""
+
+    ground: Ground
+    scale: Scale
+    where: str
+    unit: str = ""
+    cluster: int = -1
+
+
+def site_pictures(rows: Sequence[Sequence[PicturedSite]]) -> tuple[list[list[svg.Panel]], str]:
     """Rows of sites under one sun and one vertical exaggeration, and a line that states them."""
-    stack = np.stack([grounds[row].heights_m for group in rows for row in group])
-    cell_m = 1000 * study.features.dem.scale.size_km / stack.shape[-1]
-    stretch = float(f"{np.clip(SHOWN_SLOPE / typical_slope(stack, cell_m), 1, 1000):.2g}")
-    panels = [
-        [_picture(study, row, grounds[row], cell_m, stretch) for row in group] for group in rows
-    ]
+    slope = np.mean([typical_slope(s.ground.heights_m, _cell_m(s)) for row in rows for s in row])
+    stretch = float(f"{np.clip(SHOWN_SLOPE / slope, 1, 1000):.2g}")
     lighting = f"North is up, lit from the northwest, heights \N{MULTIPLICATION SIGN}{stretch:g}."
+    panels = [[_picture(site, stretch) for site in row] for row in rows]
     return panels, f"{lighting} Blue: computed drainage, pale in closed basins."
 
 
-def _picture(
-    study: ReportedStudy, row: int, ground: Ground, cell_m: float, stretch: float
-) -> svg.Panel:
-    about, places = study.features.dem.scale, study.footprints
-    assert places is not None
-    shade = np.nan_to_num(0.1 + 0.95 * hillshade(ground.heights_m, cell_m, stretch), nan=1)
-    image = Image.fromarray(np.rint(255 * np.minimum(shade, 1)).astype(np.uint8))
-    pixels, bar_km = round(SIDE * svg.PIXELS_PER_UNIT), round_below(about.size_km / 3)
-    where = position(places.lon[row], places.lat[row], places.size_deg)
-    code, cluster = study.codes[row], int(study.labels[row])
-    unit = f"{svg.clipped(study.units[code].symbol, 12)} · " if code >= 0 else ""
+def _cell_m(site: PicturedSite) -> float:
+    return 1000 * site.scale.size_km / len(site.ground.heights_m)
+
+
+def _picture(site: PicturedSite, stretch: float) -> svg.Panel:
+    ground, size_km, left = site.ground, site.scale.size_km, 26 * (site.cluster >= 0)
+    shade = np.nan_to_num(0.1 + 0.95 * hillshade(ground.heights_m, _cell_m(site), stretch), nan=1)
+    image, bar_km = (
+        Image.fromarray(np.rint(255 * np.minimum(shade, 1)).astype(np.uint8)),
+        round_below(size_km / 3),
+    )
+    unit = svg.tag(
+        "tspan", site.unit and f"{svg.clipped(site.unit, 10)} ", font_family=svg.SYMBOL_FONT
+    )
     parts = [
-        svg.picture(image.resize((pixels, pixels), Image.Resampling.BICUBIC), SIDE, SIDE),
-        *_streams(ground.streams, about.cells),
-        svg.scale_bar(8, SIDE - 11, SIDE * bar_km / about.size_km, span(bar_km)),
-        svg.badge(10, SIDE + 19, cluster),
-        svg.text(26, SIDE + 16, where),
-        svg.text(26, SIDE + 31, f"{unit}relief {figures(ground.relief_m)} m", fill=MUTED),
+        svg.picture(image.resize((PIXELS, PIXELS), Image.Resampling.BICUBIC), SIDE, SIDE),
+        *_streams(ground.streams, site.scale.cells),
+        svg.scale_bar(8, SIDE - 11, SIDE * bar_km / size_km, span(bar_km)),
+        *([svg.badge(10, SIDE + 19, site.cluster)] if left else []),
+        svg.text(left, SIDE + 16, site.where),
+        svg.tag(
+            "text", unit, f"relief {figures(ground.relief_m)} m", x=left, y=SIDE + 31, fill=MUTED
+        ),
     ]
-    return svg.Panel(SIDE, SIDE + 36, parts, f"Shaded relief and drainage at {where}")
+    return svg.Panel(SIDE, SIDE + 36, parts, f"Shaded relief and drainage at {site.where}")
 
 
 def _streams(streams: np.ndarray, cells: int) -> list[Markup]:
     y, x = ((axis + 0.5) * SIDE / cells for axis in np.divmod(streams[:, :2], cells))
     trunk, ponded = streams[:, 2] >= cells**2 / 16, streams[:, 3] > 0
     return [
-        svg.lines(zip(x[kind], y[kind], strict=True), colour, width, stroke_linecap="round")
+        svg.lines(
+            zip(x[kind].tolist(), y[kind].tolist(), strict=True),
+            colour,
+            width,
+            stroke_linecap="round",
+        )
         for colour, wet in ((PONDED, ponded), (STREAM, ~ponded))
         for width, kind in ((0.9, wet & ~trunk), (1.7, wet & trunk))
     ]

@@ -5,22 +5,25 @@ Text is always escaped, and styles are attributes, which drawing programs keep. 
 """
 
 import base64
+import hashlib
 import io
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from markupsafe import Markup, escape
 from PIL import Image
 
-from terrasift.report.figures.palette import INK, MUTED, cluster_colour, ink_on
+from terrasift.report.figures.palette import INK, cluster_colour, ink_on
 
 MM_PER_UNIT = 0.2
 PIXELS_PER_UNIT = 2.38  # Just over 300 dpi.
-GAP, FONT_SIZE, LETTER_WIDTH = 14, 13, 7.6
+CAPTION_LETTERS = 115
+GAP, FONT_SIZE, LETTER_WIDTH = 14, 13, 7.9
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+SYMBOL_FONT = "'DejaVu Sans Mono', Menlo, Consolas, 'Liberation Mono', monospace"
 
 
 @dataclass(frozen=True)
@@ -71,22 +74,26 @@ def rect(x: float, y: float, width: float, height: float, fill: str, **style: An
 
 def lines(runs: Iterable[tuple[Any, Any]], stroke: str, width: float = 1, **style: Any) -> Markup:
     """Polylines, each a pair of arrays of x and y."""
-    steps = "".join(
-        "M" + " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True)) for x, y in runs
-    )
+    steps = "".join("M" + " ".join(map("{:.1f},{:.1f}".format, x, y)) for x, y in runs)
     return tag("path", d=steps, stroke=stroke, stroke_width=width, **{"fill": "none", **style})
 
 
 def badge(x: float, y: float, cluster: int) -> Markup:
     """A cluster's number on its colour."""
-    colour = cluster_colour(cluster)
-    disc = tag("circle", cx=x, cy=y, r=9.5, fill=colour, stroke=INK, stroke_width=0.7)
+    return disc(x, y, str(cluster), cluster_colour(cluster))
+
+
+def disc(x: float, y: float, words: str, colour: str) -> Markup:
+    """A letter or two on a colour."""
+    face = tag("circle", cx=x, cy=y, r=9.5, fill=colour, stroke=INK, stroke_width=0.7)
     style = {"fill": ink_on(colour), "font_size": 11, "font_weight": "bold"}
-    return (
-        tag("circle", cx=x, cy=y, r=11, fill="#fff")
-        + disc
-        + text(x, y + 4, str(cluster), "middle", **style)
-    )
+    rim = tag("circle", cx=x, cy=y, r=11, fill="#fff")
+    return rim + face + text(x, y + 4, words, "middle", **style)
+
+
+def symbol(x: float, y: float, words: str, anchor: str = "start", **style: Any) -> Markup:
+    """A unit's symbol, in letters that tell l from I."""
+    return text(x, y, words, anchor, font_family=SYMBOL_FONT, **style)
 
 
 def scale_bar(x: float, y: float, width: float, words: str) -> Markup:
@@ -100,7 +107,9 @@ def picture(image: Image.Image, width: float, height: float) -> Markup:
     stream = io.BytesIO()
     image.save(stream, "JPEG", quality=85, subsampling=0)
     link = {"xlink:href": "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()}
-    return tag("image", width=width, height=height, preserveAspectRatio="none", **link)
+    name = hashlib.sha256(stream.getvalue()).hexdigest()[:12]
+    size = {"width": width, "height": height, "preserveAspectRatio": "none"}
+    return tag("image", data_picture=name, **size, **link)
 
 
 def clipped(words: str, letters: int) -> str:
@@ -109,21 +118,10 @@ def clipped(words: str, letters: int) -> str:
 
 
 def caption(words: str, **style: Any) -> Panel:
-    """One line of text as a row of a sheet."""
-    return Panel(LETTER_WIDTH * 0.88 * len(words), 14, [text(0, 12, words, **style)])
-
-
-def legend(entries: Sequence[tuple[str, str]], width: float) -> Panel:
-    """Pairs of colour and name, in as many columns as fit."""
-    column = 34 + LETTER_WIDTH * min(max(len(words) for _, words in entries), 40)
-    across, parts = max(int(width // column), 1), []
-    for i, (colour, words) in enumerate(entries):
-        x, y = i % across * column, i // across * 19
-        parts += [
-            rect(x, y, 14, 14, colour, stroke=MUTED),
-            text(x + 20, y + 12, clipped(words, 40)),
-        ]
-    return Panel(max(width, column), 19 * np.ceil(len(entries) / across), parts)
+    """Text as a row of a sheet."""
+    rows = textwrap.wrap(words, CAPTION_LETTERS) or [""]
+    parts = [text(0, 12 + 17 * i, row, **style) for i, row in enumerate(rows)]
+    return Panel(LETTER_WIDTH * 0.9 * max(map(len, rows)), 17 * len(rows) - 3, parts)
 
 
 def sheet(rows: Sequence[Sequence[Panel]]) -> str:
@@ -141,5 +139,9 @@ def sheet(rows: Sequence[Sequence[Panel]]) -> str:
         xmlns="http://www.w3.org/2000/svg",
         **{"xmlns:xlink": "http://www.w3.org/1999/xlink"},
     )
-    # XML has no way to write most control characters.
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", whole)
+    return xml_safe(whole)
+
+
+def xml_safe(markup: str) -> str:
+    """With spaces for the control characters that XML has no way to write."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", markup)

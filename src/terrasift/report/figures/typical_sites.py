@@ -15,7 +15,7 @@ LEAST_REST = 0.3
 
 
 @dataclass(frozen=True)
-class Gallery:
+class GalleryRows:
     """The rows of a cluster's typical sites, and of its nearest unit's or else cluster's."""
 
     own: list[int]
@@ -25,7 +25,7 @@ class Gallery:
     outside: bool = False
 
 
-def gallery_of(study: ReportedStudy, cluster: int) -> Gallery:
+def gallery_of(study: ReportedStudy, cluster: int) -> GalleryRows:
     """``other_unit`` is -1 and ``other_cluster`` 0 where there is none.
 
     A unit's sites are taken from ``outside`` the cluster, unless the cluster holds so much of the
@@ -36,15 +36,15 @@ def gallery_of(study: ReportedStudy, cluster: int) -> Gallery:
         members = study.counterpart(cluster, unit)[1]
         rest = members & (study.labels != cluster)
         if rest.sum() >= LEAST_REST * members.sum():
-            return Gallery(own, typical_rows(study, rest), unit, 0, outside=True)
+            return GalleryRows(own, typical_rows(study, rest), unit, 0, outside=True)
         unseen = members & ~np.isin(np.arange(len(members)), own)
-        return Gallery(own, typical_rows(study, members, unseen), unit, 0)
+        return GalleryRows(own, typical_rows(study, members, unseen), unit, 0)
     others = np.setdiff1d(study.labels, [0, cluster])
     if not (others.size and own):
-        return Gallery(own, [], -1, 0)
+        return GalleryRows(own, [], -1, 0)
     centres = np.array([study.scaled[study.labels == n].mean(0) for n in [cluster, *others]])
     nearest = int(others[((centres[1:] - centres[0]) ** 2).sum(axis=1).argmin()])
-    return Gallery(own, typical_rows(study, study.labels == nearest), -1, nearest)
+    return GalleryRows(own, typical_rows(study, study.labels == nearest), -1, nearest)
 
 
 def typical_rows(

@@ -4,11 +4,30 @@ import numpy as np
 import shapely
 from pyproj import Geod
 
+from terrasift.audit.contact_lines import Trace
+from terrasift.inputs.coordinates import extent_of_points
 from terrasift.sites.footprints import Cells, Footprints, Squares
 
 # Edges along parallels need vertices to stay curved when a GIS reprojects them.
 LONGEST_EDGE_DEG = 2.0
 POINTS_PER_SIDE = 8
+
+
+def western_edge(ground: Footprints) -> float:
+    """Longitudes run from -180 to 180, unless that would cut a regional study in two."""
+    box = extent_of_points(ground.lon, ground.lat)
+    margin = ground.size_deg / max(np.cos(np.radians(np.abs(ground.lat).max())), 1e-6)
+    return 0 if 0 < box.west - margin < 180 < box.east + margin < 360 else -180
+
+
+def contact_outline(trace: Trace, west: float) -> shapely.Geometry:
+    """A contact's lines, none of which crosses 0 or 180."""
+    east_ends = np.maximum.reduceat(
+        trace.points[:, 0], np.flatnonzero(np.diff(trace.lines, prepend=-1))
+    )
+    turns = (east_ends > west + 360 + 1e-9)[trace.lines]
+    points = trace.points - np.outer(turns, (360, 0))
+    return shapely.multilinestrings(shapely.linestrings(points, indices=trace.lines))
 
 
 def site_outlines(ground: Footprints, west: float) -> np.ndarray:

@@ -1,7 +1,8 @@
 """What lies under each pixel of a view, and the pictures that are coloured from it."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,10 +32,21 @@ class Backdrop:
     """
 
     view: View
+    heights_m: np.ndarray
+    exaggeration: float
     light: np.ndarray
     blank: np.ndarray
     rows: np.ndarray
-    units: np.ndarray | None
+    units: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, view: View, heights_m: np.ndarray, radius_m: float) -> "Backdrop":
+        """Of relief alone, exaggerated so that its usual slopes show."""
+        spacing_m, stride = view.pixel * radius_m, MAP_STRIDE // 2
+        slope = typical_slope(heights_m[::stride, ::stride], stride * spacing_m)
+        stretch = min(SHOWN_SLOPE / slope, 1000)
+        light, nowhere = light_of(heights_m, spacing_m, stretch), np.broadcast_to(-1, view.shape)
+        return cls(view, heights_m, stretch, light, np.isnan(heights_m), nowhere)
 
     def by_site(self, values: np.ndarray) -> np.ndarray:
         """Each site's value under its pixels, and -1 elsewhere."""
@@ -59,25 +71,33 @@ def read_backdrop(
     on_map = ~np.isnan(lon)
     rows = np.full(view.shape, -1, dtype=np.int32)
     rows[on_map] = footprints.rows_at(lon[on_map], lat[on_map])
-    light, blank = np.full(view.shape, LEVEL, dtype=np.uint8), ~on_map
+    radius_m = tiles[0].body.radius_m if tiles else 1.0
+    heights = np.where(on_map, np.float32(0), np.float32(np.nan))
     if tiles:
-        shade = _relief(tiles, lon, lat, view.pixel * tiles[0].body.radius_m)
-        blank = np.isnan(shade)
-        lit = np.nan_to_num(shade - np.sin(SUN_ELEVATION))
-        light = np.rint(LEVEL + CONTRAST * lit).astype(np.uint8)
-    units = _units(geology, np.where(blank, np.nan, lon), lat) if geology else None
-    return Backdrop(view, light, blank, rows, units)
+        heights = _smooth_heights(tiles, lon, lat, view.pixel * radius_m)
+    found = Backdrop.of(view, heights, radius_m)
+    units = _units(geology, np.where(found.blank, np.nan, lon), lat) if geology else None
+    return replace(found, rows=rows, units=units)
 
 
-def _relief(tiles: list[Tile], lon: np.ndarray, lat: np.ndarray, spacing_m: float) -> np.ndarray:
+def light_of(heights_m: np.ndarray, spacing_m: float, exaggeration: float) -> np.ndarray:
+    """Shaded relief as bytes, with level ground and gaps at 128."""
+    shade = hillshade(heights_m.astype(np.float32, copy=False), spacing_m, exaggeration)
+    return np.rint(LEVEL + CONTRAST * np.nan_to_num(shade - math.sin(SUN_ELEVATION))).astype(
+        np.uint8
+    )
+
+
+def _smooth_heights(
+    tiles: list[Tile], lon: np.ndarray, lat: np.ndarray, spacing_m: float
+) -> np.ndarray:
     heights = coarse_heights(tiles, lon, lat, spacing_m).astype(np.float32)
     # Where the map is finer than the DEM, shading would show each DEM pixel as a facet.
     if (blur := 0.35 * min(tile.pixel_m for tile in tiles) / spacing_m) > 0.5:
         known = ~np.isnan(heights)
         weights = gaussian_filter(known.astype(np.float32), blur)
         heights = gaussian_filter(np.nan_to_num(heights), blur) / np.where(known, weights, np.nan)
-    slope = typical_slope(heights[:: MAP_STRIDE // 2, :: MAP_STRIDE // 2], 2 * spacing_m)
-    return hillshade(heights, spacing_m, min(SHOWN_SLOPE / slope, 1000))
+    return heights
 
 
 def _units(geology: "GeologicMap", lon: np.ndarray, lat: np.ndarray) -> np.ndarray:

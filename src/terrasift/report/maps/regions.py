@@ -1,44 +1,70 @@
-"""Each cluster's largest connected regions, and the named features in or near them."""
+"""Each cluster's largest connected regions, and a typical site of each."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from terrasift.inputs.coordinates import directions
 from terrasift.inputs.tables.names import Names
 from terrasift.segments.neighbours import connected_patches
 from terrasift.sites.footprints import Cells
-from terrasift.sites.place_names import innermost, region_name
+from terrasift.sites.place_names import names_within, nearest_name
 
-REGIONS = 5
+REGIONS, LETTERS = 5, "ABCDE"
+COLUMNS = ["cluster", "sites", "area_km2", "lon", "lat", "place", "region", "takes_in"]
 
 
 @dataclass(frozen=True)
 class Region:
-    """Touching sites of one cluster. ``lon`` and ``lat`` are those of its innermost site."""
+    """Touching sites of one cluster. ``lon``, ``lat`` and ``place`` are of its most typical one.
+
+    That site is ``row``. ``takes_in`` lists the largest named features that are centred in it.
+    """
 
     cluster: int
+    region: str
     sites: int
     area_km2: float
     lon: float
     lat: float
     place: str
+    takes_in: str
+    row: int
+    rows: np.ndarray
 
 
 def largest_regions(
-    cells: Cells, pairs: np.ndarray, labels: np.ndarray, names: Names | None
+    cells: Cells, pairs: np.ndarray, labels: np.ndarray, x: np.ndarray, names: Names | None
 ) -> dict[int, list[Region]]:
-    """By cluster, largest first. ``pairs`` are the sites that touch."""
-    parts, points = connected_patches(pairs, labels), directions(cells.lon, cells.lat)
-    sizes = np.bincount(parts)
-    found: dict[int, list[Region]] = {}
+    """By cluster, largest first. ``pairs`` are the sites that touch, and ``x`` their features."""
+    parts, found = connected_patches(pairs, labels), {}
+    sizes, on_edge = np.bincount(parts), np.zeros(len(parts), dtype=bool)
+    on_edge[pairs[parts[pairs[:, 0]] != parts[pairs[:, 1]]]] = True
+    scale_km = cells.grid.radius_m / 1000, cells.grid.size_km
     for cluster in np.setdiff1d(labels, [0]).tolist():
-        found[cluster] = []
+        own, regions = x[labels == cluster], []
+        middle, spread = np.median(own, axis=0), np.maximum(own.std(axis=0), 1e-9)
         candidates = np.unique(parts[labels == cluster])
-        for part in candidates[np.argsort(-sizes[candidates], kind="stable")[:REGIONS]]:
+        largest = candidates[np.argsort(-sizes[candidates], kind="stable")[:REGIONS]]
+        for letter, part in zip(LETTERS, largest, strict=False):
             rows = np.flatnonzero(parts == part)
-            heart = innermost(points, rows, pairs)
-            at = len(rows) * cells.grid.area_km2, float(cells.lon[heart]), float(cells.lat[heart])
-            place = region_name(names, cells, rows, heart) if names else ""
-            found[cluster].append(Region(cluster, len(rows), *at, place))
+            # An inner site is preferred, unless one on the edge is clearly more typical.
+            unlike = (((x[rows] - middle) / spread) ** 2).sum(axis=1) * (1 + on_edge[rows])
+            row = int(rows[unlike.argmin()])
+            at = float(cells.lon[row]), float(cells.lat[row])
+            place = nearest_name(names, *at, *scale_km) if names else ""
+            within = ", ".join(names_within(names, cells, rows)) if names else ""
+            area_km2 = len(rows) * cells.grid.area_km2
+            regions.append(
+                Region(cluster, letter, len(rows), area_km2, *at, place, within, row, rows)
+            )
+        found[cluster] = regions
     return found
+
+
+def regions_table(regions: list[Region], west: float = 0) -> pd.DataFrame:
+    """With longitudes from ``west``."""
+    table = pd.DataFrame(
+        [[getattr(each, name) for name in COLUMNS] for each in regions], columns=COLUMNS
+    )
+    return table.assign(lon=((table["lon"].astype(float) - west) % 360 + west).round(10))

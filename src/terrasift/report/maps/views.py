@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from pyproj import Proj
 
-from terrasift.inputs.coordinates import Extent, extent_of_points
+from terrasift.inputs.coordinates import Extent, directions, extent_of_points
 
 GLOBAL_PIXELS, REGIONAL_PIXELS, PIXELS_PER_SITE = (2000, 3000), 1500, 5
 POLAR_LATITUDE, POLAR_SHARE = 55, 0.4
@@ -38,11 +38,13 @@ class View:
         left, right, bottom, top = self.bounds
         return round((top - bottom) / self.pixel), round((right - left) / self.pixel)
 
-    def points(self) -> tuple[np.ndarray, np.ndarray]:
-        """The longitude and latitude of each pixel, NaN off the map."""
+    def points(
+        self, down: range | None = None, across: range | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The longitude and latitude of each pixel, or of a window of them. NaN off the map."""
         (left, right, bottom, top), (rows, columns) = self.bounds, self.shape
-        x = left + (np.arange(columns) + 0.5) * (right - left) / columns
-        y = top - (np.arange(rows)[:, None] + 0.5) * (top - bottom) / rows
+        x = left + (np.array(across or range(columns)) + 0.5) * (right - left) / columns
+        y = top - (np.array(down or range(rows))[:, None] + 0.5) * (top - bottom) / rows
         if self.kind == "eqearth":
             # Parallels are straight and evenly divided, so one point a row places them all.
             probe = 1e-3
@@ -50,9 +52,13 @@ class View:
             lon, lat = np.broadcast_arrays(east * x / probe, north)
             on_map = np.abs(lon) <= 180
         else:
-            x, y = np.broadcast_arrays(x, y)
-            lon, lat = self.projection(x, y, inverse=True)
-            on_map = np.hypot(x, y) <= (right if self.is_cap else 1.99)
+            # The closed form is several times as quick as PROJ on these millions of pixels.
+            squared, centre = np.minimum(x * x + y * y, 4), np.radians(self.lat)
+            up, out = 1 - squared / 2, np.sqrt(1 - squared / 4)
+            east = np.arctan2(x * out, np.cos(centre) * up - y * out * np.sin(centre))
+            north = np.arcsin(np.clip(up * np.sin(centre) + y * out * np.cos(centre), -1, 1))
+            lon, lat = self.lon + np.degrees(east), np.degrees(north)
+            on_map = squared <= (right if self.is_cap else 1.99) ** 2
         return np.where(on_map, lon, np.nan), np.where(on_map, lat, np.nan)
 
     @property
@@ -97,3 +103,19 @@ def _centre(box: Extent) -> tuple[float, float]:
     if box.east - box.west > 200:
         return 0.0, float(np.copysign(90, box.north + box.south))
     return ((box.west + box.east) / 2 + 180) % 360 - 180, (box.south + box.north) / 2
+
+
+def close_up(
+    views: list[View], lon: np.ndarray, lat: np.ndarray, size_deg: float
+) -> dict[str, str]:
+    """The view, and the map's ``at``, that frame some sites with ground round them."""
+    points = directions(lon, lat)
+    middle = points.mean(axis=0) / max(np.linalg.norm(points.mean(axis=0)), 1e-12)
+    east, north = np.degrees([np.arctan2(middle[1], middle[0]), np.arcsin(middle[2])])
+    reach = np.degrees(np.arccos(np.clip(points @ middle, -1, 1))).max() + 2 * size_deg
+    is_polar = len(views) > 1 and abs(north) - reach / 2 > POLAR_LATITUDE
+    view = views[(1 if north > 0 else 2) if is_polar else 0]
+    return {
+        "view": view.name,
+        "at": "" if reach > 60 else f"{east:.6f},{north:.6f},{4 * reach:.5g}",
+    }

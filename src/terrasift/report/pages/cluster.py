@@ -1,82 +1,141 @@
-"""What a cluster's own page shows."""
+"""What the overview says of each cluster, and its own page."""
 
+from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from terrasift.inputs.tables.names import Names
 from terrasift.report.figures import svg
-from terrasift.report.figures.site_pictures import Ground, site_pictures
-from terrasift.report.figures.typical_sites import Gallery
-from terrasift.report.folder import Folder
+from terrasift.report.figures.fisher_charts import LEAST_DISTANCE
+from terrasift.report.figures.palette import cluster_colour
+from terrasift.report.figures.typical_sites import GalleryRows
+from terrasift.report.gis.outlines import western_edge
+from terrasift.report.maps.map_files import page_map
+from terrasift.report.maps.map_layer import Pin
+from terrasift.report.maps.regions import Region, regions_table
+from terrasift.report.pages.report import Report
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import contrasts
-from terrasift.report.text.verdicts import limits_of
-from terrasift.sites.place_names import nearest_name
+from terrasift.report.text.descriptions import contrasts, source_of, units_of, widest_contrasts
+from terrasift.report.text.formats import figures
+from terrasift.report.text.verdicts import VERDICTS, limits_of, verdict_sentence
 
 UNITS_LISTED = 5
+TOLD_FEATURES = {"elevation_m": "elevation", "relief_m": "relief", "slope_deg": "slope"}
 
 
-def cluster_page(
-    study: ReportedStudy,
-    folder: Folder,
-    row: Any,
-    gallery: Gallery,
-    grounds: dict[int, Ground],
-    fisher: list[svg.Panel] | None,
-    names: Names | None,
-) -> dict[str, Any]:
-    """Write the figures of the cluster in this row of novelty.csv; return its page's content."""
-    number = row.cluster
-    found, rank = study.comparison, study.rank(number)
-    shared, distances = found.shared[rank], found.distance[rank]
-    return {
-        "limits": limits_of(study, row),
-        "nearest": study.units[gallery.other_unit] if gallery.other_unit >= 0 else None,
-        "counterpart": gallery.other_unit >= 0 and study.counterpart(number, gallery.other_unit)[0],
-        "lies_on": [
-            (study.units[i], shared[i] / row.sites, shared[i] / study.unit_sites[i])
+@dataclass(frozen=True)
+class ShownCluster:
+    """``row`` is that of novelty.csv. With layers, ``source`` names the data that set it apart."""
+
+    number: int
+    row: Any
+    verdict: str
+    meaning: str
+    sentence: str
+    description: str
+    source: str
+    share: float
+    area_km2: float | None
+    regions: list[Region]
+    given: str
+    limits: list[str]
+
+
+def shown_clusters(study: ReportedStudy) -> list[ShownCluster]:
+    """By interest."""
+    given, found = study.findings.clusters.given, []
+    for values in study.table.to_dict("records"):
+        row = SimpleNamespace(**values)
+        inside, (verdict, meaning) = study.labels == row.cluster, VERDICTS[row.verdict]
+        # What is distinct is so against its nearest unit. Any other cluster is one among clusters.
+        nearest = study.comparison.nearest[study.rank(row.cluster)]
+        against = ~inside & (study.codes == nearest) if row.distinct else ~inside
+        found.append(
+            ShownCluster(
+                *(row.cluster, row, verdict, study.words.fill(meaning)),
+                verdict_sentence(study, row),
+                study.descriptions[row.cluster],
+                source_of(study, np.flatnonzero(inside), np.flatnonzero(against)),
+                inside.mean(),
+                study.site_km2 and row.sites * study.site_km2,
+                study.regions.get(row.cluster, []),
+                "" if given is None else str(given[row.cluster - 1]),
+                limits_of(study, row),
+            )
+        )
+    return found
+
+
+def write_cluster_page(
+    report: Report, shown: ShownCluster, typical: GalleryRows, fisher: list[svg.Panel] | None
+) -> None:
+    """Write cluster-N.html and its figures."""
+    study, folder, number, name = (
+        report.study,
+        report.folder,
+        shown.number,
+        f"cluster-{shown.number}",
+    )
+    found, rank, ground = study.comparison, study.rank(number), study.footprints
+    shared, distances, nearest = (
+        found.shared[rank],
+        found.distance[rank],
+        study.unit(typical.other_unit),
+    )
+    counterpart = study.counterpart(number, nearest.code)[0] if nearest else ""
+    other = f"Cluster {typical.other_cluster}, the most similar cluster"
+    if nearest:
+        other = f"{counterpart}, the nearest unit{', outside this cluster' * typical.outside}"
+    # Against a unit that is the cluster itself, every difference would be nought.
+    is_same = shown.row.distance < LEAST_DISTANCE
+    pins = [Pin(each.lon, each.lat, each.region, cluster_colour(number)) for each in shown.regions]
+    report.add_page(
+        f"{name}.html",
+        "cluster.html",
+        c=shown,
+        nearest=nearest,
+        counterpart="" if is_same else counterpart,
+        lies_on=[
+            (study.units[i], shared[i] / shown.row.sites, shared[i] / study.unit_sites[i])
             for i in np.argsort(-shared, kind="stable")[:UNITS_LISTED]
             if shared[i]
         ],
-        "looks_like": [
+        looks_like=[
             (study.units[i], distances[i], found.overlap[rank, i])
             for i in np.argsort(distances, kind="stable")[:UNITS_LISTED]
             if np.isfinite(distances[i])
         ],
-        "contrasts": contrasts(study, number),
-        "fisher": fisher,
-        "fisher_figure": fisher and folder.add_figure(f"cluster-{number}-fisher", [fisher]),
-        "gallery": _gallery(study, folder, number, gallery, grounds) if grounds else None,
-        "typical": [_typical(study, i, names) for i in gallery.own],
-    }
+        contrasts=(
+            widest_contrasts(study, study.labels == number, study.labels != number)
+            if is_same
+            else contrasts(study, number)
+        ),
+        fisher=fisher,
+        fisher_figure=fisher and folder.add_figure(f"{name}-fisher", [fisher]),
+        gallery=report.gallery(
+            f"{name}-sites", [(f"Cluster {number}", typical.own), (other, typical.other)]
+        ),
+        typical=typical.own,
+        regions=[
+            (
+                each,
+                _ground_at(study, each.row),
+                report.address(each.rows, site=f"{each.lon},{each.lat}"),
+            )
+            for each in shown.regions
+        ],
+        regions_table=ground
+        and shown.regions
+        and folder.add_table(f"{name}-regions", regions_table(shown.regions, western_edge(ground))),
+        map=page_map("clusters", pins, pick=number),
+    )
 
 
-def _gallery(
-    study: ReportedStudy, folder: Folder, number: int, gallery: Gallery, grounds: dict[int, Ground]
-) -> dict[str, Any] | None:
-    if not gallery.own:
-        return None
-    other = f"Cluster {gallery.other_cluster}, the most similar cluster"
-    if gallery.other_unit >= 0:
-        other = f"{study.counterpart(number, gallery.other_unit)[0]}, the nearest unit"
-        other += ", outside this cluster" * gallery.outside
-    panels, lighting = site_pictures(study, [gallery.own, gallery.other], grounds)
-    groups = [pair for pair in zip((f"Cluster {number}", other), panels, strict=True) if pair[1]]
-    rows = [r for title, row in groups for r in ([svg.caption(title, font_weight="bold")], row)]
-    figure = folder.add_figure(f"cluster-{number}-sites", [*rows, [svg.caption(lighting)]])
-    return {"groups": groups, "lighting": lighting, "figure": figure}
-
-
-def _typical(study: ReportedStudy, row: int, names: Names | None) -> dict[str, Any]:
-    features, ground, code = study.findings.features, study.footprints, study.codes[row]
-    found = {
-        "name": str(features.site[row]),
-        "unit": study.units[code] if code >= 0 else None,
-        "at": ground and (ground.lon[row], ground.lat[row], ground.size_deg),
-        "place": "",
-    }
-    if names and ground and study.radius_km:
-        scale_km = study.radius_km, features.dem.scale.size_km
-        found["place"] = nearest_name(names, ground.lon[row], ground.lat[row], *scale_km)
-    return found
+def _ground_at(study: ReportedStudy, row: int) -> str:
+    features = study.features
+    return ", ".join(
+        f"{word} {figures(features.values[name][row])}{units_of(features.about[name])}"
+        for name, word in TOLD_FEATURES.items()
+        if name in features.values
+    )

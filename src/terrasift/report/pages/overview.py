@@ -2,87 +2,113 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from terrasift.inputs.coordinates import directions
 from terrasift.report.figures import svg
-from terrasift.report.figures.charts import METHOD_NAMES, index_panels, is_shown, method_keys
+from terrasift.report.figures.index_charts import METHOD_NAMES, index_panels, is_shown, method_keys
 from terrasift.report.figures.matrices import Matrix, distance_matrix, matrix_panel, overlap_matrix
 from terrasift.report.figures.palette import SAFE_COLOURS
-from terrasift.report.figures.site_pictures import Ground, site_pictures
 from terrasift.report.folder import Folder
+from terrasift.report.maps.map_files import page_map
+from terrasift.report.maps.views import views_of
 from terrasift.report.pages.anomaly import unusual_places
-from terrasift.report.pages.record import features_of, left_out, settings_of
+from terrasift.report.pages.record import features_in_words, features_of, left_out, settings_of
+from terrasift.report.pages.report import Report
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import units_of
-from terrasift.report.text.verdicts import limits_of, main_findings
+from terrasift.report.text.verdicts import main_findings
 from terrasift.stores.tables import indexes_table
-from terrasift.validity.choice import choices
+from terrasift.validity.choice import ONLY_K, choices
 from terrasift.validity.external import EXTERNAL
 from terrasift.validity.internal import INDEXES
 
 
-def overview(
-    study: ReportedStudy, folder: Folder, crossed: list[list[int]], grounds: dict[int, Ground]
-) -> dict[str, Any]:
-    """Write the overview's figures, and return its content."""
+def region_of(study: ReportedStudy) -> str:
+    """The body or table, and for a regional study the chief named feature or else its position."""
+    ground = study.footprints
+    if ground is None or study.is_table:
+        return study.name
+    main, *caps = views_of(ground.lon, ground.lat, ground.size_deg)
+    if caps:
+        return study.name
+    if named := study.takes_in(np.ones(len(study.labels), dtype=bool)):
+        return f"{study.name}, around {named[0]}"
+    middle = (
+        directions(ground.lon, ground.lat) @ directions(np.array(main.lon), np.array(main.lat))
+    ).argmax()
+    return f"{study.name}, at {study.where(int(middle))}"
+
+
+def write_overview(report: Report, name: str, crossed: list[list[int]]) -> None:
+    """Write the overview and its figures."""
+    study, folder = report.study, report.folder
     indexes = indexes_table(study.findings.clusters, study.findings.units)
     chosen = indexes[indexes["chosen"]].set_index("index")["value"]
 
-    def with_figure(name: str, title: str, matrix: Matrix) -> dict[str, Any] | None:
+    def with_figure(name: str, title: str, key: str, matrix: Matrix) -> dict[str, Any] | None:
         if not (matrix and study.count):
             return None
+        title, key = study.words.fill(title), study.words.fill(key)
+        panel = matrix_panel(matrix, study.numbers)
         rows = [
-            [svg.caption(study.words.fill(title), font_weight="bold")],
-            [matrix_panel(matrix, study.numbers)],
+            [svg.caption(title, font_weight="bold")],
+            [panel],
+            [svg.caption(f"Columns are clusters. {key}")],
         ]
-        return {"rows": matrix, "numbers": study.numbers, "figure": folder.add_figure(name, rows)}
+        return {
+            "rows": matrix,
+            "numbers": study.numbers,
+            "key": key,
+            "figure": folder.add_figure(name, rows),
+        }
 
-    return {
-        "findings": main_findings(study),
-        "limits": {row.cluster: limits_of(study, row) for row in study.table.itertuples()},
-        "distances": with_figure(
-            "distances", "Distance of each cluster from each {unit}", distance_matrix(study)
+    report.add_page(
+        name,
+        "index.html",
+        findings=main_findings(study),
+        distances=with_figure(
+            *("distances", "Distance of each cluster from each {unit}"),
+            "Darker is more alike, and each cluster's nearest {unit} is boxed.",
+            distance_matrix(study),
         ),
-        "overlaps": with_figure(
-            "overlaps", "{Sites} of each cluster in each {unit}", overlap_matrix(study)
+        overlaps=with_figure(
+            *("overlaps", "{Sites} of each cluster in each {unit}"),
+            "Darker is more of the cluster, and the most is boxed.",
+            overlap_matrix(study),
         ),
-        "crossed": _crossed(study, folder, crossed, grounds) if crossed else None,
-        "choice": _choice(study, folder, indexes),
-        "external": [
+        crossed=_crossed(report, crossed) if crossed else None,
+        choice=_choice(study, folder, indexes),
+        external=[
             (title, chosen[name], higher)
             for name, (title, _, higher) in EXTERNAL.items()
             if name in chosen
         ],
-        "unusual": unusual_places(study),
-        "units_of": units_of,
-        "left_out": left_out(study),
-        "features": features_of(study),
-        "settings": settings_of(study),
-        "method_names": METHOD_NAMES,
-        "safe_colours": SAFE_COLOURS,
-    }
+        unusual=unusual_places(report),
+        units_of=units_of,
+        left_out=left_out(study),
+        features=features_of(study),
+        features_in_words=features_in_words(study),
+        settings=settings_of(study),
+        method_names=METHOD_NAMES,
+        only_k=ONLY_K,
+        safe_colours=SAFE_COLOURS,
+        map=page_map("clusters"),
+    )
 
 
-def _crossed(
-    study: ReportedStudy, folder: Folder, rows: list[list[int]], grounds: dict[int, Ground]
-) -> dict[str, Any]:
-    panels, lighting = site_pictures(study, rows, grounds)
+def _crossed(report: Report, rows: list[list[int]]) -> dict[str, Any]:
+    study = report.study
     units = [study.units[study.codes[pair[0]]] for pair in rows]
-    clusters = [int(study.labels[row]) for row in rows[0]]
-    sheet = []
-    for unit, pair in zip(units, panels, strict=True):
-        title = svg.clipped(f"{unit.symbol} {unit.description}", 56)
-        sheet += [[svg.caption(title, font_weight="bold")], pair]
-    sheet += [
-        [svg.caption(line, font_size=12)] for line in lighting.replace(". ", ".\n").split("\n")
-    ]
-    shared = study.comparison.shared
+    titles = [f"{unit.symbol} {unit.description}" for unit in units]
     return {
-        "rows": list(zip(units, panels, strict=True)),
-        "clusters": clusters,
-        "counts": [shared[study.ranks[i], study.codes[i]] for pair in rows for i in pair],
-        "lighting": lighting,
-        "figure": folder.add_figure("units-and-clusters", sheet),
+        "units": units,
+        "gallery": report.gallery("units-and-clusters", list(zip(titles, rows, strict=True))),
+        "clusters": [int(study.labels[row]) for row in rows[0]],
+        "counts": [
+            study.comparison.shared[study.ranks[i], study.codes[i]] for pair in rows for i in pair
+        ],
     }
 
 
@@ -91,7 +117,8 @@ def _choice(study: ReportedStudy, folder: Folder, indexes: pd.DataFrame) -> dict
     picks = choices(indexes)
     panels = index_panels(indexes, picks, methods) if indexes["chosen"].any() else []
     keys, scores = method_keys(methods), indexes[indexes["chosen"]].set_index("index")["value"]
-    rows = [keys, *(panels[i : i + 3] for i in range(0, len(panels), 3))]
+    note = svg.caption("A dot marks an index's own choice, and the band the k that was used.")
+    rows = [keys, *(panels[i : i + 3] for i in range(0, len(panels), 3)), [note]]
     by_index = picks.pivot(index="index", columns="method", values="k").reindex(columns=methods)
     titles = {name: index.title for name, index in INDEXES.items() if is_shown(name)}
     return {

@@ -1,12 +1,15 @@
 """What went into a study and what was left out of it."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
+from terrasift.inputs.rasters.dem import OWN_NOTE, Tile
+from terrasift.report.shown_units import usgs_legend
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.formats import counted, percent
@@ -15,16 +18,31 @@ TABLE_SETTINGS = ("features.scaling", "clustering.", "novelty.", "seed")
 NOT_FOR_TABLES = ("clustering.spatial", "novelty.small_units")
 
 
-def sources_of(study: ReportedStudy) -> dict[str, Any]:
-    """The input files by name, and what was noted about them. Their folders are not told."""
+def sources_of(study: ReportedStudy, dem: list[Tile]) -> dict[str, Any]:
+    """The input files by name, and what they say of themselves. Their folders are not told."""
     findings = study.findings
+    files = [each | {"name": PurePath(each["path"]).name} for each in findings.record["inputs"]]
+    tiles = [PurePath(tile.path).name for tile in dem]
     return {
-        "files": [
-            entry | {"name": PurePath(entry["path"]).name} for entry in findings.record["inputs"]
-        ],
+        "files": files,
         "map": PurePath(study.options.units.geology.path or "").name,
-        "notes": [*findings.features.notes, *findings.units.notes],
+        "tiles": tiles,
+        "is_megdr": bool(tiles)
+        and all(re.match(r"(?i)megt\d\d[ns]\d{3}[c-h]b\.", t) for t in tiles),
+        "is_sim3292": bool(usgs_legend(findings.units)),
+        "layers": [(each.name, PurePath(each.path).name) for each in study.options.layers.layers],
+        "notes": [note for note in findings.notes if OWN_NOTE in note],
+        "warnings": [note for note in findings.notes if OWN_NOTE not in note],
     }
+
+
+def features_in_words(study: ReportedStudy) -> list[str]:
+    """Those that were clustered, with the measures of texture as one."""
+    about = [study.features.about[name] for name in study.findings.clusters.feature_names]
+    said = [f.description.partition(":")[0] or f.name for f in about if not f.texture]
+    said = [w if study.is_table or w.startswith("Hurst") else w[0].lower() + w[1:] for w in said]
+    texture = sum(feature.texture for feature in about)
+    return said + [f"{counted(texture, 'measures')} of band-passed texture"] * bool(texture)
 
 
 def settings_of(study: ReportedStudy) -> list[tuple[str, str]]:
@@ -51,7 +69,7 @@ def left_out(study: ReportedStudy) -> list[tuple[str, str, list[str]]]:
 
     def units(chosen: np.ndarray) -> list[str]:
         return [
-            f"{study.units[i].symbol} ({study.unit_sites[i]:,})" for i in np.flatnonzero(chosen)
+            f"{u.symbol} ({study.unit_sites[u.code]:,})" for u in study.legend if chosen[u.code]
         ]
 
     no_unit = f"Clustered, but given no {words.unit}"

@@ -1,40 +1,39 @@
-"""Writing the report: the overview, and a page for each cluster and anomaly."""
+"""Writing the report: its map, the overview, and a page for each cluster, anomaly and unit."""
 
 import operator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
-from terrasift.report.figures.charts import fisher_panels
+from terrasift.report.figures.fisher_charts import fisher_panels
 from terrasift.report.figures.site_pictures import Ground, read_ground
 from terrasift.report.figures.typical_sites import crossed_rows, gallery_of
 from terrasift.report.folder import Folder
-from terrasift.report.maps.backdrop import read_backdrop
-from terrasift.report.maps.regions import Region, largest_regions
-from terrasift.report.maps.views import views_of
-from terrasift.report.maps.writer import MapWriter
-from terrasift.report.pages.anomaly import anomaly_page, shown_anomalies
-from terrasift.report.pages.cluster import cluster_page
-from terrasift.report.pages.overview import overview
+from terrasift.report.maps import study_layers
+from terrasift.report.maps.audit_layers import audit_layers
+from terrasift.report.maps.ground_map import GroundMap
+from terrasift.report.maps.map_layer import MapLayer
+from terrasift.report.maps.printed import PrintedMaps
+from terrasift.report.maps.regions import regions_table
+from terrasift.report.pages.anomaly import shown_anomalies, write_anomaly_page
+from terrasift.report.pages.audit import shown_mismatches, write_audit_page
+from terrasift.report.pages.cluster import shown_clusters, write_cluster_page
+from terrasift.report.pages.overview import region_of, write_overview
+from terrasift.report.pages.places import pictured_places, write_places_page
 from terrasift.report.pages.record import sources_of
+from terrasift.report.pages.report import Report
+from terrasift.report.pages.unit import unit_galleries, write_unit_page
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import describe
-from terrasift.report.text.verdicts import VERDICTS, verdict_sentence
 from terrasift.runtime.workers import run_tasks
-from terrasift.sites.footprints import Cells
 from terrasift.sites.plan import Plan
-from terrasift.stages.named_places import names_for
 from terrasift.stages.options import ReportOptions
+from terrasift.stages.scaled_features import likeness_space
 from terrasift.stores.findings import Findings
-from terrasift.stores.text_files import write_csv
 
 if TYPE_CHECKING:
     from terrasift.inputs.maps.geology import GeologicMap
-
-SMALLEST_MARK_PIXELS = 12
 
 
 def write_report(
@@ -44,56 +43,48 @@ def write_report(
 
     ``plan`` gives the DEM, and is None for a table.
     """
-    study = ReportedStudy(findings, options)
-    folder, names = (
-        Folder(index.parent, study.synthetic),
-        names_for(study.features, options.names if plan else None),
-    )
-    folder.add_static("report.css")
-    regions: dict[int, list[Region]] = {}
-    if isinstance(study.footprints, Cells):
-        regions = largest_regions(study.footprints, study.features.neighbours, study.labels, names)
-        rows = [asdict(region) for found in regions.values() for region in found]
-        write_csv(
-            pd.DataFrame(rows, columns=list(Region.__annotations__)), folder.file("regions.csv")
-        )
-    galleries = {n: gallery_of(study, n) for n in study.numbers}
-    crossed = crossed_rows(study) if plan else []
-    groups = [*crossed, *(gallery.own + gallery.other for gallery in galleries.values())]
-    anomalies = shown_anomalies(study)
-    groups += [group for anomaly in anomalies for group in anomaly.typical]
-    shown = sorted({row for group in groups for row in group})
-    geology = _geology(study) if plan else None
-    maps, grounds = _read_maps(study, plan, geology, folder, regions, shown, cores)
-    clusters = [_summary(study, row, regions) for row in study.table.itertuples()]
+    study, cores = ReportedStudy(findings, options), cores if plan else 1
+    folder, tiles = Folder(index.parent, study.synthetic), plan.tiles if plan else []
+    folder.add_static()
+    clusters, anomalies = shown_clusters(study), shown_anomalies(study)
+    galleries, of_units = {n: gallery_of(study, n) for n in study.numbers}, unit_galleries(study)
+    crossed, places = crossed_rows(study) if plan else [], pictured_places(study)
+    groups = [*crossed, places, *(each.own + each.other for each in galleries.values())]
+    groups += [rows for each in anomalies for rows in each.typical]
+    groups += [rows for each in of_units.values() for rows in each]
     shared = {
         "study": study,
         "say": study.words.fill,
         "words": study.words,
+        "title": region_of(study),
         "clusters": clusters,
         "anomalies": anomalies,
-        "maps": maps,
-        "sources": sources_of(study),
+        "mismatches": shown_mismatches(study),
+        "sources": sources_of(study, tiles),
         "version": findings.record["versions"]["terrasift"],
+        "has_map": study.footprints is not None,
     }
-    fisher = fisher_panels(study)
-    for cluster in clusters:
-        number = cluster["number"]
-        about = cluster_page(
-            study, folder, cluster["row"], galleries[number], grounds, fisher.get(number), names
+    tasks: list[tuple] = []
+    views, grounds = [], _grounds(study, plan, sorted({r for rows in groups for r in rows}), cores)
+    if study.footprints:
+        geology, megapixels = _geology(study) if plan else None, options.relief_megapixels
+        ground_map = GroundMap.of(folder, study.features, tiles, geology, megapixels, cores)
+        layers = _write_layers(study, ground_map, [each.description for each in anomalies])
+        views, tasks = ground_map.views, _printed_maps(study, ground_map, layers)
+    if study.regions:
+        folder.add_table(
+            "regions", regions_table([r for own in study.regions.values() for r in own])
         )
-        about["map_figures"] = [maps.write_cluster(number)] if maps else []
-        folder.add_page(f"cluster-{number}.html", "cluster.html", c=cluster, **shared, **about)
-    for anomaly in anomalies:
-        assert plan is not None and study.footprints is not None
-        backdrop = read_backdrop(anomaly.view, study.footprints, plan.tiles, geology)
-        about = anomaly_page(study, folder, anomaly, backdrop, grounds)
-        folder.add_page(
-            f"anomaly-{anomaly.number}.html", "anomaly.html", a=anomaly, **shared, **about
-        )
-    about = overview(study, folder, crossed, grounds)
-    about["map_figures"] = maps.write_shared() if maps else []
-    folder.add_page(index.name, "index.html", **shared, **about)
+    report, fisher = Report(study, folder, tiles, grounds, views, shared), fisher_panels(study)
+    tasks += [(write_overview, report, index.name, crossed)]
+    tasks += [(write_audit_page, report)] * bool(study.audit)
+    tasks += [(write_places_page, report)] * bool(places)
+    tasks += [
+        (write_cluster_page, report, c, galleries[c.number], fisher.get(c.number)) for c in clusters
+    ]
+    tasks += [(write_anomaly_page, report, each) for each in anomalies]
+    tasks += [(write_unit_page, report, code, rows) for code, rows in of_units.items()]
+    run_tasks(operator.call, tasks, cores)
 
 
 def _geology(study: ReportedStudy) -> "GeologicMap | None":
@@ -104,42 +95,58 @@ def _geology(study: ReportedStudy) -> "GeologicMap | None":
     return open_map(**asdict(study.options.units.geology))
 
 
-def _read_maps(
-    study: ReportedStudy,
-    plan: Plan | None,
-    geology: "GeologicMap | None",
-    folder: Folder,
-    regions: dict[int, list[Region]],
-    shown: list[int],
-    cores: int,
-) -> tuple[MapWriter | None, dict[int, Ground]]:
-    """All that reads the DEM or the geologic map: each view, and the sites in ``shown``."""
-    if not (ground := study.footprints):
-        return None, {}
-    views, options = views_of(ground.lon, ground.lat, ground.size_deg), study.options
-    drawn = ground.at_least(SMALLEST_MARK_PIXELS * float(np.degrees(views[0].pixel)))
-    tasks: list[tuple] = [
-        (read_backdrop, v, drawn, plan.tiles if plan else [], geology) for v in views
+def _grounds(
+    study: ReportedStudy, plan: Plan | None, rows: list[int], cores: int
+) -> dict[int, Ground]:
+    if not (plan and (places := study.footprints)):
+        return {}
+    shared, parts = (
+        (plan.tiles, plan.layout, study.options.features.mask),
+        np.array_split(np.array(rows, int), 4),
+    )
+    found = run_tasks(read_ground, [(*shared, places.lon[p], places.lat[p]) for p in parts], cores)
+    return dict(zip(rows, (ground for part in found for ground in part), strict=True))
+
+
+def _write_layers(
+    study: ReportedStudy, ground_map: GroundMap, anomalies: list[str]
+) -> dict[str, MapLayer]:
+    files = ground_map.files
+    layers = [
+        study_layers.cluster_layer(study, files),
+        *study_layers.anomaly_layers(study, files, anomalies),
+        *study_layers.unit_layers(study, files, ground_map.backdrops),
+        *audit_layers(study, files),
+        *study_layers.feature_layers(study.features, files),
     ]
-    if plan:
-        places = ground.lon[shown], ground.lat[shown]
-        tasks.append((read_ground, plan.tiles, plan.layout, options.features.mask, *places))
-    found: list[Any] = run_tasks(operator.call, tasks, cores if plan else 1)
-    grounds = dict(zip(shown, found.pop(), strict=True)) if plan else {}
-    return MapWriter(study, folder, drawn, found, regions), grounds
+    likeness = study_layers.likeness_layer(
+        likeness_space(study.features, study.options.scaling), files
+    )
+    ground_map.finish(layers, study.names, likeness)
+    return {layer.id: layer for layer in layers}
 
 
-def _summary(study: ReportedStudy, row: Any, regions: dict[int, list[Region]]) -> dict[str, Any]:
-    """What both the overview and the cluster's own page say of a row of novelty.csv."""
-    clusters, inside = study.findings.clusters, study.labels == row.cluster
-    return {
-        "number": row.cluster,
-        "row": row,
-        "verdict": VERDICTS[row.verdict][0],
-        "sentence": verdict_sentence(study, row),
-        "description": describe(study.findings.features, inside),
-        "share": inside.mean(),
-        "area_km2": study.site_km2 and row.sites * study.site_km2,
-        "regions": regions.get(row.cluster, []),
-        "given": "" if clusters.given is None else str(clusters.given[row.cluster - 1]),
-    }
+def _printed_maps(
+    study: ReportedStudy, ground_map: GroundMap, layers: dict[str, MapLayer]
+) -> list[tuple]:
+    """The tasks that write each."""
+    printed = PrintedMaps(ground_map.files.folder, ground_map.backdrops, study.radius_km)
+    clusters, tasks = layers["clusters"], []
+    tasks.append((printed.write, "clusters", clusters, study.labels))
+    for n in study.numbers:
+        own = replace(
+            clusters, title=f"Cluster {n}", pins=tuple(p for p in clusters.pins if p.value == n)
+        )
+        tasks.append((printed.write, f"cluster-{n}", own, np.where(study.labels == n, n, -1)))
+    if "units" in layers:
+        tasks.append((printed.write, "units", layers["units"], study.codes))
+    if "anomalies" in layers and (found := study.findings.anomalies):
+        tasks.append(
+            (
+                printed.write,
+                "anomalies",
+                layers["anomalies"],
+                np.where(found.labels, found.labels, -1),
+            )
+        )
+    return tasks

@@ -40,13 +40,13 @@ def anomaly_power(anomalies: Anomalies) -> str:
     if np.isnan(faintest_sd):
         return (
             f"The search has little power here: a planted patch of {PLANTED_SITES} sites was "
-            f"often not significant, even {max(SEPARATIONS_SD)} standard deviations from the "
-            "ground round it."
+            f"often not significant, even when it differed from the ground round it by "
+            f"{max(SEPARATIONS_SD)} times that ground's usual scatter."
         )
     return (
-        f"A planted patch of {PLANTED_SITES} sites would have been a significant anomaly at "
-        f"{faintest_sd:g} standard deviations from the ground round it. A smaller or fainter one "
-        "may be missed."
+        f"A planted patch of {PLANTED_SITES} sites would have been a significant anomaly if it "
+        f"differed from the ground round it by {faintest_sd:g} times that ground's usual scatter. "
+        "A smaller or fainter one may be missed."
     )
 
 

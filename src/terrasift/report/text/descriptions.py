@@ -1,41 +1,18 @@
-"""What a cluster's ground is like, in a few words and in physical units."""
+"""What sets a group of sites apart, in physical units, and which data that comes from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from terrasift.layers.attribution import chief_sources, separation_by_source
+from terrasift.novelty.comparison import contrast
 from terrasift.report.study import ReportedStudy
+from terrasift.report.text.formats import listing
 from terrasift.stores.features import Features
 from terrasift.terrain.feature import Feature
 
-# By theme, so that a description does not say one thing twice: words for low and high values.
-# A "~" takes "very" when the value is extreme.
-PHRASES = {
-    "texture": {
-        "roughness_short_deg": ("~smooth", "~rough"),
-        "slope_deg": ("~gentle slopes", "~steep slopes"),
-    },
-    "relief": {"relief_m": ("~low relief", "~high relief")},
-    "tilt": {"tilt_deg": ("~little tilt", "~strongly tilted")},
-    "basins": {
-        "flooded_share": ("~few closed basins", "~many closed basins"),
-        "flood_depth_m": ("~shallow basins", "~deep basins"),
-    },
-    "profile": {"hypsometric_integral": ("isolated highs", "a surface cut by lows")},
-    "position": {"topographic_position": ("below its surroundings", "above its surroundings")},
-    "evenness": {
-        "slope_tail": ("even slopes", "flats broken by steep slopes"),
-        "patchiness": ("uniform texture", "patchy texture"),
-    },
-    "grain": {"anisotropy": ("no preferred direction", "~strong directional grain")},
-    "scale": {"hurst": ("mostly small landforms", "mostly broad landforms")},
-    "drainage": {"tau": ("long, gathering streams", "short, dispersed streams")},
-    "channels": {"rho": ("unevenly drained", "evenly drained")},
-    "polarity": {"coarse_extreme_skew": ("more hollows than highs", "more highs than hollows")},
-    "ridges": {"ridge_share": ("~few ridges", "many ridges")},
-}
-NOTABLE, EXTREME, MOST_PHRASES, MOST_CONTRASTS = 0.2, 0.47, 4, 6
+MOST_CONTRASTS, MOST_ATTRIBUTED_SITES = 6, 2000
 UNIT_SIGNS = {"1": "", "degree": "°"}
 
 
@@ -51,28 +28,23 @@ class Contrast:
     sd: float
 
 
-def describe(
-    features: Features,
-    inside: np.ndarray,
-    against: np.ndarray | None = None,
-    otherwise: str = "close to the study's average",
-) -> str:
-    """How the median site of a group differs from those ``against`` it, or else from all others."""
-    against = ~inside if against is None else against
-    themes, values = list(PHRASES.values()), features.values
-    if features.source == "table" or not any(name in values for theme in themes for name in theme):
-        themes = [{name: ("~low", "~high")} for name in values]
-    found = []
-    for theme in themes:
-        leans = {name: _lean(values[name], inside, against) for name in theme if name in values}
-        name = max(leans, key=lambda name: abs(leans[name]), default="")
-        if name and abs(leans[name]) >= NOTABLE:
-            words = theme[name][leans[name] > 0]
-            suffix = f" {name}" if words in ("~low", "~high") else ""
-            words = words.replace("~", "very " if abs(leans[name]) >= EXTREME else "")
-            found.append((abs(leans[name]), words + suffix))
-    strongest = sorted(range(len(found)), key=lambda i: -found[i][0])[:MOST_PHRASES]
-    return "; ".join(found[i][1] for i in sorted(strongest)) or otherwise
+def source_of(study: ReportedStudy, inside: np.ndarray, against: np.ndarray) -> str:
+    """Which of topography and the layers tell two groups of rows apart. Empty with no layer."""
+    sources, x = study.sourced
+    if not any(sources):
+        return ""
+    own, others = (rows[:: len(rows) // MOST_ATTRIBUTED_SITES + 1] for rows in (inside, against))
+    first = np.arange(len(own) + len(others)) < len(own)
+    found = separation_by_source(x[np.append(own, others)], sources, first, ~first)
+    return listing([name or "topography" for name in chief_sources(found)] or ["no one source"])
+
+
+def widest_contrasts(study: ReportedStudy, inside: np.ndarray, other: np.ndarray) -> list[Contrast]:
+    """The clustered features that differ most between two groups."""
+    if not (inside.any() and other.any() and study.scaled.size):
+        return []
+    gaps, names = contrast(study.scaled, inside, other), study.findings.clusters.feature_names
+    return contrasts_between(study.features, names, gaps, inside, other)
 
 
 def contrasts(study: ReportedStudy, cluster: int) -> list[Contrast]:
@@ -101,6 +73,30 @@ def contrasts_between(
     return found
 
 
+def profile(
+    features: Features, inside: np.ndarray, names: Sequence[str]
+) -> list[tuple[Contrast, float]]:
+    """Each feature in a group and in the whole study, and the share of sites below its median.
+
+    The most extreme come first.
+    """
+    found, step = [], len(inside) // MOST_ATTRIBUTED_SITES // 10 + 1
+    for name in (name for name in dict.fromkeys(names) if name in features.values):
+        about, values = features.about[name], features.values[name]
+        own, every = _quartiles(values[inside]), values[::step][~np.isnan(values[::step])]
+        if every.size and not np.isnan(own[1]):
+            rank = 0.5 + float(np.sign(own[1] - every).mean()) / 2
+            found.append(
+                (
+                    Contrast(
+                        name, about.description, units_of(about), own, _quartiles(every), np.nan
+                    ),
+                    rank,
+                )
+            )
+    return sorted(found, key=lambda pair: -abs(pair[1] - 0.5))
+
+
 def units_of(feature: Feature) -> str:
     """What follows a value of this feature in print."""
     return UNIT_SIGNS.get(feature.units, f" {feature.units}")
@@ -108,10 +104,6 @@ def units_of(feature: Feature) -> str:
 
 def _quartiles(values: np.ndarray) -> np.ndarray:
     known = values[~np.isnan(values)]
-    return np.quantile(known, [0.25, 0.5, 0.75]) if known.size else np.full(3, np.nan)
-
-
-def _lean(values: np.ndarray, inside: np.ndarray, against: np.ndarray) -> float:
-    """The rank of the group's median among the other values, from -0.5 to 0.5."""
-    median, known = _quartiles(values[inside])[1], values[against & ~np.isnan(values)]
-    return float(np.sign(median - known).mean() / 2) if known.size and median == median else 0.0
+    if not known.size:
+        return np.full(3, np.nan)
+    return np.quantile(known, [0.25, 0.5, 0.75])

@@ -21,8 +21,18 @@ def fixed(value: float, decimals: int = 2) -> str:
     return f"{value:z,.{decimals}f}".replace("-", "\N{MINUS SIGN}") if value == value else MISSING
 
 
-def percent(share: float) -> str:
-    """A share that is never rounded to none or all."""
+def beside(value: float, limit: float, decimals: int = 2) -> str:
+    """To so many decimals, or as many more as keep it on its own side of a threshold."""
+    side = np.sign(round(value - limit, 9))
+    while decimals < 9 and side == side != np.sign(round(round(value, decimals) - limit, 9)):
+        decimals += 1
+    return fixed(value, decimals)
+
+
+def percent(share: float, *limits: float) -> str:
+    """A share that is never rounded to none or all, nor up to one of these thresholds."""
+    if crossed := [limit for limit in limits if share < limit <= round(share, 2)]:
+        return f"{beside(100 * share, round(100 * crossed[0], 9), 0)}%"
     if 0 < share < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
@@ -65,3 +75,8 @@ def round_below(limit: float) -> float:
     """The largest of 1, 2 or 5 times a power of ten that does not exceed ``limit``."""
     power = 10.0 ** np.floor(np.log10(limit))
     return float(power * max(step for step in (1, 2, 5) if step == 1 or step * power <= limit))
+
+
+def sentence(words: str) -> str:
+    """With a capital first letter, and the rest as it is."""
+    return words[:1].upper() + words[1:]

@@ -42,12 +42,13 @@ def power_statement(power: pd.DataFrame, words: Vocabulary) -> str:
     if found.empty:
         return (
             f"The clustering has little power: it missed planted {words.terrains} even "
-            f"{power['separation_sd'].max():g} standard deviations from their unit."
+            f"{power['separation_sd'].max():g} times as far from their {words.unit} as its "
+            f"{words.sites} usually stray. So it cannot rule out a new {words.terrain}."
         )
     faintest, smallest = found.iloc[0], found.loc[found["smallest_share"].idxmin()]
     cases = dict.fromkeys(
         f"{row.smallest_share:.0%} of the {words.sites} ({row.smallest_sites:,.0f}) at "
-        f"{row.separation_sd:g} standard deviations from its {words.unit}"
+        f"{row.separation_sd:g} times the usual scatter from its {words.unit}"
         for row in (faintest, smallest)
     )
     return f"The clustering would have found a planted {words.terrain} of {', or '.join(cases)}."

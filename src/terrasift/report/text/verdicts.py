@@ -5,35 +5,49 @@ from typing import Any
 import numpy as np
 
 from terrasift.novelty.artefacts import WARNINGS
+from terrasift.novelty.verdicts import Overlap
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.anomalies import anomaly_headline, anomaly_power, lumpiness_note
+from terrasift.report.text.audit import contact_tally, left_out_of_map, recognition
 from terrasift.report.text.formats import counted, fixed, listing, percent
 from terrasift.report.text.headlines import headline, power_statement
 from terrasift.stores.tables import power_table
 
-# Each verdict's name in print, and what it says of one cluster and of several.
+# Each verdict's name in print, and what it means.
 VERDICTS = {
-    "novel": ("Novel", "", ""),
-    "confirms": ("Confirms", "confirms a {unit}", "each confirm a {unit}"),
-    "subdivides": ("Subdivides", "subdivides a {unit}", "each subdivide a {unit}"),
-    "merges": ("Merges", "merges several {units}", "each merge several {units}"),
-    "cuts_across": ("Cuts across", "cuts across the {units}", "cut across the {units}"),
-    "unstable": ("Unstable", "is unstable", "are unstable"),
-    "too_small": ("Too small", "is too small to judge", "are too small to judge"),
-    "": ("No verdict", "has no verdict", "have no verdict"),
+    "novel": ("Novel", "No {unit} matches it, and it stands clearer of them than chance gives."),
+    "confirms": ("Confirms", "It and one {unit} are mostly the same {sites}."),
+    "subdivides": ("Subdivides", "It lies in one {unit}, and is only part of it."),
+    "merges": ("Merges", "It holds most of several {units}, which are alike in these features."),
+    "cuts_across": (
+        "Cuts across",
+        "It lies on several {units}, and chance could give it: a description, not a discovery.",
+    ),
+    "unstable": ("Unstable", "It often fails to come back when part of the study is left out."),
+    "too_small": ("Too small", "It has too few {sites} to judge."),
+    "": ("No verdict", "The {units} cannot judge it."),
 }
-FEW_BLOCKS, PUBLISHABLE_REPLICATES = 3, 199
+TALLIES = {
+    "cuts_across": ("cuts across the {units}", "cut across the {units}"),
+    "unstable": ("is unstable", "are unstable"),
+    "too_small": ("is too small to judge", "are too small to judge"),
+    "": ("has no verdict", "have no verdict"),
+}
+FEW_BLOCKS, PUBLISHABLE_REPLICATES, MOST_NAMED = 3, 199, 6
 
 
 def main_findings(study: ReportedStudy) -> dict[str, str]:
     """The headline, how the other verdicts fell, and what the study would have found."""
-    tally, words = [], study.words
-    for verdict, (_, one, several) in VERDICTS.items():
-        numbers = sorted(study.table["cluster"][study.table["verdict"] == verdict])
-        if numbers and one and (verdict or study.units):
+    words, rows = study.words, study.table.sort_values("cluster")
+    tally = [
+        f"Cluster {row.cluster} {row.verdict} {_units_of(study, row)}."
+        for verdict in ("confirms", "subdivides", "merges")
+        for row in rows[rows["verdict"] == verdict].itertuples()
+    ]
+    for verdict, said in TALLIES.items():
+        if (numbers := [*rows["cluster"][rows["verdict"] == verdict]]) and (verdict or study.units):
             plural = len(numbers) > 1
-            said = words.fill(several if plural else one)
-            tally.append(f"Cluster{'s' * plural} {listing(numbers)} {said}.")
+            tally.append(f"Cluster{'s' * plural} {listing(numbers)} {words.fill(said[plural])}.")
     found = {
         "headline": headline(study.table, words),
         "tally": " ".join(tally),
@@ -48,30 +62,46 @@ def main_findings(study: ReportedStudy) -> dict[str, str]:
             count = every if stable.all() else stable.sum() or "None"
             found["headline"] += f" {count} {'is' if stable.sum() < 2 else 'are'} stable."
     if anomalies := study.findings.anomalies:
-        level, is_mapped = study.options.verdicts.thresholds.p_value, study.unit_sites.any()
-        found["anomalies"] = anomaly_headline(anomalies, level, bool(is_mapped))
+        found["anomalies"] = anomaly_headline(anomalies, study.level, bool(study.unit_sites.any()))
         found |= {"anomaly_power": anomaly_power(anomalies), "lumpiness": lumpiness_note(anomalies)}
+    if audit := study.audit:
+        found["left_out"] = left_out_of_map(audit, study.findings.units)
+        found["recognition"] = recognition(audit, study.findings.units)
+        found["contacts"] = contact_tally(audit, study.level)
     if not study.count:
         found["headline"] = f"No {words.site} is like anything that the saved model saw."
     return found
 
 
+def _overlap(study: ReportedStudy, row: Any) -> Overlap:
+    shared = study.comparison.shared[study.rank(row.cluster)]
+    return Overlap(shared, row.sites, study.unit_sites, len(study.labels))
+
+
+def _units_of(study: ReportedStudy, row: Any) -> str:
+    """The unit that a cluster confirms or subdivides, or those that it merges, largest first."""
+    overlap, limits = _overlap(study, row), study.options.verdicts.thresholds
+    if row.verdict != "merges":
+        return f"{study.words.unit} {study.units[overlap.shared.argmax()].name}"
+    merged = overlap.merged_units(study.verdicts.smallest_group, limits.merges)
+    names = [study.units[i].name for i in sorted(merged, key=lambda i: -overlap.shared[i])]
+    more = [f"{len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
+    return f"{study.words.units} {listing(names[:MOST_NAMED] + more or [''])}"
+
+
 def verdict_sentence(study: ReportedStudy, row: Any) -> str:
     """Why the cluster in this row of novelty.csv has its verdict."""
-    from terrasift.novelty.verdicts import Overlap
-
     limits, least = study.options.verdicts.thresholds, study.verdicts.smallest_group
-    shared = study.comparison.shared[study.rank(row.cluster)]
-    overlap = Overlap(shared, row.sites, study.unit_sites, len(study.labels))
+    overlap, shares = _overlap(study, row), (limits.confirms, limits.subdivides, limits.merges)
     facts: dict[str, Any] = {"size": counted(row.sites, study.words.sites), "least": least}
     if overlap.shared.any():
         main, merged = int(overlap.shared.argmax()), overlap.merged_units(least, limits.merges)
         facts |= {
-            "main": study.units[main].symbol,
-            "inside": percent(overlap.of_cluster[main]),
-            "held": percent(overlap.of_units[main]),
-            "merged": listing([study.units[i].symbol for i in merged] or [""]),
-            "together": percent(overlap.of_cluster[merged].sum()),
+            "main": study.units[main].name,
+            "inside": percent(overlap.of_cluster[main], *shares),
+            "held": percent(overlap.of_units[main], *shares),
+            "merged": _units_of(study, row),
+            "together": percent(overlap.of_cluster[merged].sum(), *shares),
         }
     untested = ". It was not tested against chance."
     unremarkable = ", but it stands no clearer of them than chance gives."
@@ -83,8 +113,7 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
         "holds {held} of the {unit}.",
         "subdivides": "It is one part of {unit} {main}: {inside} of the cluster lies in that "
         "{unit}, but it holds only {held} of the {unit}.",
-        "merges": "It joins {units} {merged}: it holds most of each, and they make up {together} "
-        "of it.",
+        "merges": "It joins {merged}: it holds most of each, and they make up {together} of it.",
         "novel": "No {unit} matches it, and it is clearer of every compared {unit} than chance "
         "gives. It is a candidate for a {terrain} that the {units} do not describe.",
         "cuts_across": "It is a grouping that the {units} do not draw"
@@ -118,7 +147,7 @@ def limits_of(study: ReportedStudy, row: Any) -> list[str]:
             f"It spans only {counted(int(blocks), 'independent blocks')} of ground, so its "
             "stability and its interval rest on little evidence."
         )
-    if row.distance <= row.noise_floor:
+    if row.distance <= row.noise_floor and row.verdict != "confirms":
         found.append(
             "Its distance is within what sampling alone gives a group of this size, so it "
             f"cannot be told from its nearest {study.words.unit}."

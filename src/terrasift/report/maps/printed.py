@@ -1,0 +1,93 @@
+"""A study's chief maps as figure files, for those who open no page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from terrasift.report.figures import svg
+from terrasift.report.figures.palette import INK
+from terrasift.report.folder import Folder
+from terrasift.report.maps.backdrop import Backdrop
+from terrasift.report.maps.graticule import Graticule, graticule_of
+from terrasift.report.maps.map_layer import Entry, MapLayer, Pin
+from terrasift.report.text.formats import round_below, span
+
+FIGURE_WIDTHS = {"global": 840, "north": 336, "south": 336}
+
+
+@dataclass(frozen=True)
+class PrintedMaps:
+    """Writes figures of these views to ``folder``."""
+
+    folder: Folder
+    backdrops: Sequence[Backdrop]
+    radius_km: float | None
+
+    @cached_property
+    def graticules(self) -> dict[str, Graticule]:
+        """By view."""
+        return {each.view.name: graticule_of(each.view) for each in self.backdrops}
+
+    def write(self, name: str, layer: MapLayer, by_site: np.ndarray) -> None:
+        """A layer of classes, with the key of those that show. A raster is the backdrops' own."""
+        codes = [
+            each.units if layer.raster and each.units is not None else each.by_site(by_site)
+            for each in self.backdrops
+        ]
+        key, panels = layer.key or (), []
+        colours = dict.fromkeys(range(max((e.value for e in key), default=0) + 1), "#ffffff")
+        colours |= {entry.value: entry.colour for entry in key}
+        drawn = {
+            int(v) for values in codes for v in np.flatnonzero(np.bincount(values[values >= 0]))
+        }
+        for each, values in zip(self.backdrops, codes, strict=True):
+            if not each.view.is_cap or (values >= 0).any():
+                panels.append(self._panel(each, each.flat(values, [*colours.values()]), layer.pins))
+        main, *poles = panels
+        spare = main.width - sum(pole.width + svg.GAP for pole in poles)
+        centred = [svg.Panel(spare / 2 - svg.GAP / 2, 0, []), *poles] if poles else []
+        shown = [entry for entry in key if entry.value in drawn]
+        legend = [key_panel(shown, main.width, layer.has_symbols)] if shown else []
+        title = [svg.caption(layer.title, font_weight="bold")]
+        self.folder.add_figure(f"{name}-map", [title, [main], centred, legend])
+
+    def _panel(self, backdrop: Backdrop, flat: Image.Image, pins: Sequence[Pin]) -> svg.Panel:
+        view, (rows, columns) = backdrop.view, backdrop.view.shape
+        width, graticule = (
+            FIGURE_WIDTHS.get(view.name, columns / svg.PIXELS_PER_UNIT),
+            self.graticules[view.name],
+        )
+        height, light = width * rows / columns, Image.fromarray(backdrop.light).convert("RGB")
+        parts = [
+            svg.picture(ImageChops.hard_light(flat.convert("RGB"), light), width, height),
+            svg.lines([(x * width, y * height) for x, y in graticule.lines], INK, 0.6, opacity=0.4),
+            *(svg.label(x * width, y * height + 4, t, "middle") for x, y, t in graticule.labels),
+        ]
+        for pin in pins:
+            x, y = map(float, view.place(np.array(pin.lon), np.array(pin.lat)))
+            if x == x:
+                parts.append(svg.disc(x * width, y * height, pin.text, pin.colour))
+        if view.kind == "laea" and self.radius_km:
+            width_km = (view.bounds[1] - view.bounds[0]) * self.radius_km
+            bar_km = round_below(width_km / 5)
+            parts.append(svg.scale_bar(0, height + 18, width * bar_km / width_km, span(bar_km)))
+            if view.is_cap:
+                parts.append(svg.text(width / 2, height + 18, view.title, "middle"))
+            height += 22
+        return svg.Panel(width, height, parts)
+
+
+def key_panel(entries: Sequence[Entry], width: float, has_symbols: bool = False) -> svg.Panel:
+    """Each entry's colour, symbol and label, in as many columns as fit."""
+    column = 36 + max(svg.LETTER_WIDTH * len(e.symbol) + 6.4 * len(e.label) for e in entries)
+    down, parts = -(-len(entries) // max(int(width // column), 1)), []
+    for i, entry in enumerate(entries):
+        x, y = i // down * column, i % down * 19
+        font = svg.SYMBOL_FONT if has_symbols else svg.FONT
+        symbol = svg.tag("tspan", f"{entry.symbol} ", font_family=font, font_weight="bold")
+        words = svg.tag("text", symbol, entry.label, x=x + 20, y=y + 12, font_size=12)
+        parts += [svg.rect(x, y, 14, 14, entry.colour, stroke=INK, stroke_width=0.6), words]
+    return svg.Panel(max(width, column), 19 * down, parts)

@@ -1,0 +1,200 @@
+"""The layers of a study's map: its findings, its units and its features."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from terrasift.report.figures.palette import ANOMALY_KEY, OUTLINE, RAMP, cluster_colour
+from terrasift.report.maps.backdrop import Backdrop
+from terrasift.report.maps.map_files import MapFiles
+from terrasift.report.maps.map_layer import THIN_OUTLINE, Entry, MapLayer, Pin, quantity_layer
+from terrasift.report.study import ReportedStudy
+from terrasift.report.text.descriptions import units_of
+from terrasift.report.text.formats import percent, sentence
+from terrasift.report.text.verdicts import VERDICTS
+from terrasift.stores.features import Features
+
+FINDINGS, UNITS = "Findings", "Geologic map"
+TOLD_FEATURES = {"elevation_m": "Elevation", "relief_m": "Relief", "slope_deg": "Slope"}
+SYMBOL_STRIDE, MOST_PATCHES, LIKENESS_FACTORS = 3, 3000, 10
+
+
+def cluster_layer(study: ReportedStudy, files: MapFiles) -> MapLayer:
+    """Each cluster by its terrain, with its number on its largest region."""
+    files.add_array("clusters", study.labels)
+    verdicts = dict(zip(study.table["cluster"], study.table["verdict"], strict=True))
+    key = [
+        Entry(
+            n,
+            cluster_colour(n),
+            sentence(words) + (f" ({VERDICTS[verdicts[n]][0].lower()})" if verdicts[n] else ""),
+            str(n),
+            f"cluster-{n}.html",
+        )
+        for n, words in study.descriptions.items()
+    ]
+    key += [Entry(0, cluster_colour(0), "Unlike any cluster")] * int(0 in study.labels)
+    pins = [Pin(r[0].lon, r[0].lat, str(n), cluster_colour(n), n) for n, r in study.regions.items()]
+    return MapLayer(
+        *("clusters", "Clusters", FINDINGS),
+        data="clusters",
+        key=tuple(key),
+        told="Cluster",
+        outline=("#ffffff", 1) if not study.site_km2 else ("#1b1f27", 2),
+        pins=tuple(pins),
+    )
+
+
+def anomaly_layers(study: ReportedStudy, files: MapFiles, words: Sequence[str]) -> list[MapLayer]:
+    """The anomalies, each in the given ``words``, and how unusual every site is."""
+    anomalies, ground = study.findings.anomalies, study.footprints
+    if anomalies is None or ground is None:
+        return []
+    files.add_quantity("unusualness", anomalies.unusualness)
+    places = [
+        Pin(ground.lon[p.row], ground.lat[p.row], str(n))
+        for n, p in enumerate(anomalies.unusual[:10], 1)
+    ]
+    note = "How far a site is from those most like it. The ordinary site has 1."
+    unusual = quantity_layer(
+        "unusualness",
+        "Unusualness",
+        anomalies.unusualness,
+        group=FINDINGS,
+        note=note,
+        pins=tuple(places),
+    )
+    if not anomalies.regions:
+        return [unusual]
+    files.add_array("anomalies", np.where(anomalies.labels > 0, anomalies.labels, -1))
+    key, pins = [], []
+    for n, (each, said) in enumerate(zip(anomalies.regions, words, strict=True), 1):
+        colour, standing = ANOMALY_KEY[each.p_value > study.level]
+        key.append(Entry(n, colour, f"{sentence(said)} ({standing})", str(n), f"anomaly-{n}.html"))
+        pins.append(Pin(ground.lon[each.heart], ground.lat[each.heart], str(n), colour, n))
+    layer = MapLayer(
+        *("anomalies", "Anomalies", FINDINGS),
+        note="Regions unlike the rest of their unit."
+        if study.audit
+        else "Regions unlike their surroundings.",
+        data="anomalies",
+        key=tuple(key),
+        told="Anomaly",
+        outline=(OUTLINE, 2),
+        pins=tuple(pins),
+        pins_on_outline=True,
+    )
+    return [layer, unusual]
+
+
+def unit_layers(
+    study: ReportedStudy, files: MapFiles, backdrops: Sequence[Backdrop]
+) -> list[MapLayer]:
+    """The map as it is drawn, and the unit that each site was given."""
+    if not study.units:
+        return []
+    key, units = tuple(unit_entries(study)), study.findings.units
+    mixed, unmapped = len(key), len(key) + 1
+    files.add_array(
+        "site-units",
+        np.select(
+            [study.codes >= 0, np.nan_to_num(units.mapped_share) >= 0.5],
+            [study.codes, mixed],
+            unmapped,
+        ),
+    )
+    if study.is_table:
+        return [
+            MapLayer(
+                "units",
+                "Classes",
+                FINDINGS,
+                data="site-units",
+                key=key,
+                has_symbols=True,
+                told="Class",
+            )
+        ]
+    share = percent(study.options.units.min_share)
+    others = (
+        Entry(mixed, "#8a8a8a", f"Mixed: no one unit covers {share} of it"),
+        Entry(unmapped, "#ffffff", "Mostly unmapped"),
+    )
+    by_site = MapLayer(
+        *("site-units", "Unit of each site", UNITS),
+        data="site-units",
+        key=key + others,
+        has_symbols=True,
+        told="Site's unit",
+    )
+    patches = {}
+    for each in backdrops:
+        assert each.units is not None
+        files.add_codes(f"{each.view.name}-units", each.units)
+        patches[each.view.name] = _patches(each, each.units)
+    drawn = MapLayer(
+        *("units", "Units", UNITS),
+        data="units",
+        raster=True,
+        key=key,
+        has_symbols=True,
+        patches=patches,
+        told="Mapped here",
+        outline=THIN_OUTLINE,
+    )
+    return [drawn, by_site]
+
+
+def unit_entries(study: ReportedStudy) -> list[Entry]:
+    """In the legend's order."""
+    return [Entry(u.code, u.colour, u.description, u.symbol, u.page) for u in study.legend]
+
+
+def feature_layers(features: Features, files: MapFiles) -> list[MapLayer]:
+    """One for each feature, those of data layers first."""
+    found = []
+    for place, (name, about) in enumerate(features.about.items()):
+        files.add_quantity(data := f"feature-{place}", features.values[name])
+        told = TOLD_FEATURES.get(name, "") if features.source == "dem" else ""
+        more = {"group": "Layers" if about.layer else "Features", "units": units_of(about)}
+        note = f"The feature {name}." if about.description else ""
+        title = about.description or name
+        found.append(
+            quantity_layer(data, title, features.values[name], note=note, told=told, **more)
+        )
+    return sorted(found, key=lambda layer: layer.group != "Layers")
+
+
+def likeness_layer(x: np.ndarray, files: MapFiles) -> MapLayer | None:
+    """What "Show ground like this" needs: the sites where a search by example sees them."""
+    if not x.size:
+        return None
+    if x.shape[1] > LIKENESS_FACTORS:
+        x = x @ np.linalg.eigh(np.cov(x.T))[1][:, -LIKENESS_FACTORS:]
+    x = x - x.mean(axis=0)
+    files.add_array(
+        "likeness", np.rint(np.clip(20 * x / (x.std(axis=0).max() or 1), -127, 127)).astype(int)
+    )
+    note = (
+        "The share of the study that is less like it. terrasift similar searches from several "
+        "examples."
+    )
+    stops = (50, 80, 92, 98, 100)
+    return MapLayer("like", "", note=note, ramp=RAMP, stops=stops, units="%", relief=0.6)
+
+
+def _patches(backdrop: Backdrop, codes: np.ndarray) -> list[list[float]]:
+    """Where symbols go: the x, y, room and code of each patch's innermost point, roomiest first."""
+    coarse, (left, _, _, top) = codes[::SYMBOL_STRIDE, ::SYMBOL_STRIDE], backdrop.view.bounds
+    inner = (ndimage.maximum_filter(coarse, 2) == ndimage.minimum_filter(coarse, 2)) & (coarse >= 0)
+    room = ndimage.distance_transform_cdt(np.pad(inner, 1))[1:-1, 1:-1]
+    # A wide patch gets a symbol in each of its lobes.
+    rows, columns = np.nonzero((room == ndimage.maximum_filter(room, 13)) & inner)
+    order = np.argsort(-room[rows, columns], kind="stable")
+    cells = np.column_stack([rows // 24, columns // 24, coarse[rows, columns]])[order]
+    kept = order[np.sort(np.unique(cells, axis=0, return_index=True)[1])[:MOST_PATCHES]]
+    rows, columns, step = rows[kept], columns[kept], SYMBOL_STRIDE * backdrop.view.pixel
+    found = left + columns * step, top - rows * step, room[rows, columns] * step
+    decimals = int(1 - np.log10(step)) + 1
+    return np.column_stack([*found, coarse[rows, columns]]).round(decimals).tolist()

@@ -1,0 +1,89 @@
+"""A unit's own page: its ground, how well it is recognised, its kinds and its contacts."""
+
+from typing import Any
+
+import numpy as np
+
+from terrasift.report.figures.typical_sites import typical_rows
+from terrasift.report.maps.audit_layers import kinds_layer
+from terrasift.report.maps.map_files import page_map
+from terrasift.report.pages.audit import shown_contacts, unit_rows
+from terrasift.report.pages.report import Report
+from terrasift.report.study import ReportedStudy
+from terrasift.report.text.descriptions import profile, source_of, widest_contrasts
+from terrasift.report.text.formats import sentence
+
+MOST_CONFUSED = 5
+ALWAYS_GIVEN = ("elevation_m", "slope_deg")
+
+
+def unit_galleries(study: ReportedStudy) -> dict[int, list[list[int]]]:
+    """For each unit that has a page: the typical rows of each of its kinds."""
+    if not (audit := study.audit):
+        return {}
+    kinds, found = np.maximum(audit.kinds.kind, 1), {}
+    for code in (unit.code for unit in study.units if unit.page):
+        own = study.codes == code
+        found[code] = [typical_rows(study, own & (kinds == k)) for k in np.unique(kinds[own])]
+    return found
+
+
+def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None:
+    """Write unit-N.html and its figure."""
+    study, audit, unit = report.study, report.study.audit, report.study.units[code]
+    assert audit is not None
+    own, is_split = study.codes == code, len(typical) > 1
+    parts = _parts(study, own, audit.kinds.kind if is_split else audit.kinds.halves)
+    titles = (
+        [f"Kind {n}: {part['words']}" for n, part in enumerate(parts, 1)]
+        if is_split
+        else [unit.symbol]
+    )
+    tested = own & ~np.isnan(audit.prediction.against_mapped)
+    taken = np.bincount(audit.prediction.unit[tested], minlength=len(study.units)) / max(
+        tested.sum(), 1
+    )
+    nearest, names = study.unit(audit.nearest[code]), study.findings.clusters.feature_names
+    layers = [
+        kinds_layer(code, unit.symbol, [sentence(p["words"]) for p in parts], is_split)
+    ] * bool(parts)
+    state: dict[str, Any] = {"pick": "" if is_split else code, "outlines": "units"}
+    report.add_page(
+        unit.page,
+        "unit.html",
+        u=unit,
+        row=unit_rows(study)[code],
+        is_audited=audit.audited[code],
+        description=study.features.describe(own),
+        source=source_of(study, np.flatnonzero(own), np.flatnonzero(~own)),
+        nearest=nearest,
+        confused=[
+            (study.units[other], taken[other])
+            for other in np.argsort(-taken, kind="stable")[: MOST_CONFUSED + 1]
+            if other != code and taken[other]
+        ],
+        is_split=is_split,
+        parts=parts,
+        part_contrasts=widest_contrasts(study, *(p["sites"] for p in parts[:2])) if parts else [],
+        part_source=parts and source_of(study, *(np.flatnonzero(p["sites"]) for p in parts[:2])),
+        gallery=report.gallery(f"unit-{code + 1}-sites", list(zip(titles, typical, strict=True))),
+        profile=profile(study.features, own, [*ALWAYS_GIVEN, *names]),
+        contacts=shown_contacts(
+            study, [c for c in audit.contacts if code in (c.trace.first, c.trace.second)]
+        ),
+        map=page_map("kinds" if is_split else "units", layers=layers, **state | report.framing(own)),
+    )
+
+
+def _parts(study: ReportedStudy, own: np.ndarray, labels: np.ndarray) -> list[dict[str, Any]]:
+    """Each part of a unit against the rest of it. Empty if it has only one."""
+    groups = [own & (labels == n) for n in range(1, labels[own].max() + 1)]
+    return [
+        {
+            "sites": group,
+            "share": group.sum() / own.sum(),
+            "words": study.features.describe(group, own & ~group, "no one trait stands out"),
+            "takes_in": study.takes_in(group),
+        }
+        for group in groups * (len(groups) > 1)
+    ]

@@ -1,0 +1,84 @@
+// A layer's key, beside the map and under a saved figure, and what is told of a chosen place.
+const FIGURE_WIDTH = 850;
+const FIGURE_MM = 170;
+
+function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children.filter((child) => child || child === 0));
+  return made;
+}
+
+function quantity(value, units = "") {
+  return `${Number(value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 }).replace("-", "−")}${units}`;
+}
+
+function swatchOf(entry, x = 0, y = 0) {
+  if (entry.width) return shape("path", { d: `M${x},${y + 7}h22`, ...strokeOf(entry) });
+  return shape("rect", { x: x + 0.5, y: y + 0.5, width: 21, height: 13, fill: entry.colour, stroke: "#565d6b" });
+}
+
+// A ramp is keyed by its stops, from the highest.
+function entriesOf(layer) {
+  if (!layer.ramp) return layer.key;
+  const ends = layer.isClipped ? { 0: " or less", [layer.stops.length - 1]: " or more" } : {};
+  return layer.stops.map((stop, i) => ({ colour: layer.ramp[i], label: quantity(stop, layer.units) + (ends[i] ?? "") })).reverse();
+}
+
+const outlineEntry = ({ title, outline }) => ({ colour: outline[0], width: outline[1], label: `Outlines: ${title}` });
+const symbolOf = (layer, { symbol }) => symbol && element("b", { className: layer.hasSymbols ? "symbol" : "" }, symbol, " ");
+
+function keyList(layer, pick, onPick) {
+  return element("ul", {}, ...entriesOf(layer).map((entry) => {
+    const parts = [shape("svg", { viewBox: "0 0 22 14", "aria-hidden": "true" }, swatchOf(entry)), element("span", {}, symbolOf(layer, entry), entry.label)];
+    if (layer.ramp) return element("li", {}, element("div", {}, ...parts));
+    const button = element("button", { type: "button", onclick: () => onPick(entry.value) }, ...parts);
+    button.setAttribute("aria-pressed", pick === entry.value);
+    button.dataset.value = entry.value;
+    return element("li", {}, button);
+  }));
+}
+
+// What one layer says at the only pixel of `frame`, or null.
+async function factOf(layer, frame, rows) {
+  const [value] = await valuesIn(frame, layer, rows);
+  if (layer.ramp) return Number.isNaN(value) ? null : { text: quantity(value, layer.units), parts: [quantity(value, layer.units)] };
+  const entry = layer.key.find((each) => each.value === value);
+  if (!entry) return null;
+  const [text, parts] = [`${entry.symbol ?? ""} ${entry.label}`.trim(), [symbolOf(layer, entry), entry.label]];
+  return { text, parts: entry.page ? [element("a", { href: entry.page }, ...parts)] : parts };
+}
+
+// The frame as a whole figure: its title, the map, and the key of all that is drawn.
+async function figureOf(screen, about, sites, shown) {
+  const shrink = screen.width / FIGURE_WIDTH;
+  const frame = { ...screen, pixel: screen.pixel * shrink, width: FIGURE_WIDTH, height: Math.round(screen.height / shrink) };
+  const fine = (FIGURE_MM / 25.4) * (DOTS_PER_INCH / FIGURE_WIDTH);
+  const [width, height] = [frame.width, frame.height].map((side) => Math.ceil(side * fine));
+  const picture = await paint({ ...frame, pixel: frame.pixel / fine, screenPixel: frame.pixel, width, height }, sites, shown);
+  const { layer, pick } = shown;
+  const entries = [
+    ...entriesOf(layer).filter(({ value }) => pick === null || pick === value).map((entry) => ({ ...entry, isSymbol: layer.hasSymbols })),
+    ...shown.outlines.map(outlineEntry),
+    ...shown.lines.filter((each) => each !== layer).flatMap(entriesOf),
+  ];
+  const column = 40 + Math.max(0, ...entries.map(({ symbol, label }) => 7.5 * (symbol ?? "").length + 6.2 * label.length));
+  const across = Math.max(Math.floor(FIGURE_WIDTH / column), 1);
+  const down = Math.ceil(entries.length / across);
+  const key = entries.flatMap((entry, i) => {
+    const [x, y] = [6 + Math.floor(i / down) * column, frame.height + 38 + (i % down) * 18];
+    const symbol = shape("tspan", { "font-weight": "bold", "font-family": entry.isSymbol ? SYMBOL_FONT : SANS }, entry.symbol ? `${entry.symbol} ` : "");
+    return [swatchOf(entry, x, y), shape("text", { x: x + 28, y: y + 11 }, symbol, entry.label)];
+  });
+  const notes = [...`${layer.note ?? ""} ${frame.view.caption}`.trim().match(/\S.{0,140}(?=\s|$)/g), about.stamp].filter(Boolean);
+  const [wide, below] = [Math.max(FIGURE_WIDTH, column), frame.height + 44 + down * 18];
+  const tall = below + 16 * notes.length + 6;
+  const image = shape("image", { width: frame.width, height: frame.height, preserveAspectRatio: "none" });
+  image.setAttributeNS(XLINK, "xlink:href", picture.toDataURL("image/jpeg", 0.93));
+  const millimetres = (side) => `${((side * FIGURE_MM) / FIGURE_WIDTH).toFixed(1)}mm`;
+  return shape("svg", { viewBox: `0 0 ${wide} ${tall}`, width: millimetres(wide), height: millimetres(tall), "font-family": SANS, "font-size": 12, fill: INK },
+    shape("rect", { width: wide, height: tall, fill: "#fff" }),
+    shape("text", { x: 6, y: 18, "font-size": 14, "font-weight": "bold" }, `${about.title}: ${layer.title}`),
+    shape("svg", { y: 28, width: frame.width, height: frame.height }, image, await marksOf(frame, about, shown)),
+    ...key,
+    ...notes.map((line, i) => shape("text", { x: 6, y: below + 12 + 16 * i, "font-size": 11 }, line)));
+}

@@ -1,0 +1,236 @@
+// The map on a page: Leaflet moves it, its state is in the address, and its controls set that.
+const MOST_PAINTED_PIXELS = 1.6e6;
+const LEAST_SITES_ACROSS = 4;
+
+async function setUp(root) {
+  const part = (name) => root.querySelector(`.${name}`);
+  const [about, page] = [await load("about"), JSON.parse(root.dataset.page)];
+  const sites = about.sites && (about.sites.starts ? cellsOf : squaresOf)(about.sites);
+  const layers = new Map([...page.layers, ...about.layers].map((layer) => [layer.id, layer]));
+  const usual = { view: about.views[0].name, outlines: "", pick: "", site: "", like: "", names: about.hasNames ? "1" : "", at: "", ...page.state };
+  const map = L.map(part("frame"), {
+    crs: L.CRS.Simple, zoomSnap: 0, minZoom: -Infinity, scrollWheelZoom: false, attributionControl: false,
+    trackResize: false, zoomAnimation: false, inertia: false, bounceAtZoomLimits: false,
+  });
+  const canvas = newCanvas(1, 1);
+  const svg = shape("svg", { "aria-hidden": "true" });
+  const overlays = [canvas, svg].map((each) => L.svgOverlay(each, [[0, 0], [1, 1]]));
+  let [state, shown, view] = [usual, null, null];
+  let [isPainting, isDirty, isMovedByUs, turn] = [false, false, false, 0];
+
+  function frameOf() {
+    const [{ x: width, y: height }, corner] = [map.getSize(), map.containerPointToLatLng([0, 0])];
+    const pixel = 2 ** -map.getZoom();
+    return { view, left: corner.lng, top: corner.lat, pixel, screenPixel: pixel, width, height };
+  }
+  function spotAt([x, y]) {
+    const frame = { ...frameOf(), width: 1, height: 1, pixel: 1e-12, left: x, top: y };
+    return [frame, rowsIn(frame, sites)];
+  }
+  function complain(error) {
+    part("details").replaceChildren(error.message);
+  }
+
+  async function repaint() {
+    isDirty = true;
+    if (isPainting || !shown) return;
+    isPainting = true;
+    root.dataset.drawn = "";
+    while (isDirty) {
+      isDirty = false;
+      const frame = frameOf();
+      const fine = Math.min(devicePixelRatio, Math.sqrt(MOST_PAINTED_PIXELS / frame.width / frame.height));
+      const [width, height] = [frame.width, frame.height].map((side) => Math.max(Math.round(side * fine), 1));
+      const drawing = [paint({ ...frame, pixel: frame.pixel / fine, width, height }, sites, shown), marksOf(frame, about, shown)];
+      const [picture, marks] = (await Promise.all(drawing).catch(complain)) ?? [];
+      if (!picture) break;
+      Object.assign(canvas, { width, height }).getContext("2d").drawImage(picture, 0, 0);
+      svg.setAttribute("viewBox", `0 0 ${frame.width} ${frame.height}`);
+      svg.replaceChildren(marks);
+      const corners = [[frame.top - frame.height * frame.pixel, frame.left], [frame.top, frame.left + frame.width * frame.pixel]];
+      for (const overlay of overlays) overlay.setBounds(L.latLngBounds(corners)).addTo(map);
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+    isPainting = false;
+    root.dataset.drawn = shown.layer.id;
+  }
+
+  // `at` is the centre's longitude and latitude, and the degrees of arc across the frame.
+  function goTo(at) {
+    const [[left, right, bottom, top], size] = [view.bounds, map.getSize()];
+    const whole = Math.log2(Math.min(size.x / (right - left), size.y / (top - bottom)));
+    const finest = Math.min((right - left) / (view.levels.at(-1)?.width ?? 1) / 16, (LEAST_SITES_ACROSS * about.sizeDeg * RADIANS) / size.x);
+    const [lon, lat, across] = at.split(",").map(Number);
+    const centre = across > 0 && Math.abs(lat) <= 90 && Number.isFinite(lon) && project(view, lon, lat);
+    isMovedByUs = true;
+    Object.assign(map.options, { minZoom: whole, maxZoom: Math.max(-Math.log2(finest), whole + 3) });
+    if (centre) map.setView([centre[1], centre[0]], Math.log2(size.x / (across * RADIANS)), { reset: true });
+    else map.setView([(bottom + top) / 2, (left + right) / 2], whole, { reset: true });
+    isMovedByUs = false;
+  }
+
+  async function showDetails() {
+    const point = shown.place && project(view, ...shown.place);
+    if (!point) return part("details").replaceChildren();
+    const [own, [frame, rows]] = [shown, spotAt(point)];
+    const told = [...new Set([...about.layers.filter((layer) => layer.told), own.layer])].filter((layer) => layer.data || layer.values);
+    const facts = await Promise.all(told.map((layer) => factOf(layer, frame, rows)));
+    if (own !== shown) return;
+    const lines = facts.flatMap((fact, i) => {
+      const isRepeat = told[i].hasSymbols && facts.slice(0, i).some((other) => other?.text === fact?.text);
+      return fact && !isRepeat ? [element("dt", {}, told[i].told || told[i].title), element("dd", {}, ...fact.parts)] : [];
+    });
+    const site = rows[0] >= 0 && sites.site(rows[0]);
+    const title = site ? `${about.site} ${site.name}, ${positionOf(site.lon, site.lat, about.decimals)}` : positionOf(...own.place, about.decimals);
+    const button = (words, change) => element("button", { type: "button", onclick: () => (part("frame").focus(), update(change)) }, words);
+    part("details").replaceChildren(element("div", {},
+      element("strong", {}, title),
+      element("dl", {}, ...lines),
+      site && about.likeness && button("Show ground like this", { layer: "like", like: String(rows[0]), pick: "" }),
+      button("Clear", { site: "" })));
+  }
+
+  async function show(next, isMoved) {
+    const own = ++turn;
+    state = next;
+    root.dataset.drawn = "";
+    const row = Number(state.like || NaN);
+    const isLike = state.layer === "like" && about.likeness && Number.isInteger(row) && row >= 0 && row < sites.count;
+    const layer = isLike ? await likenessLayer(about, sites, row) : (layers.get(state.layer) ?? layers.get(usual.layer));
+    if (own !== turn) return;
+    view = about.views.find(({ name }) => name === state.view) ?? about.views[0];
+    if (isMoved) goTo(state.at);
+    const over = state.outlines.split(",").map((id) => layers.get(id)).filter(Boolean);
+    const [place, picked] = [parsePosition(state.site), layer.key?.find(({ value }) => String(value) === state.pick)];
+    const point = place && project(view, ...place);
+    shown = {
+      layer, place,
+      pick: picked ? picked.value : null,
+      outlines: over.filter((each) => each.outline),
+      lines: [...new Set([layer, ...over])].filter((each) => each.lines),
+      row: point ? spotAt(point)[1][0] : -1,
+      pins: page.pins,
+      subject: page.subject,
+      hasNames: about.hasNames && state.names,
+    };
+    part("layer").querySelector("[value=like]")?.remove();
+    if (isLike) part("layer").append(element("option", { value: "like" }, layer.title));
+    part("layer").value = layer.id;
+    part("view").value = view.name;
+    for (const box of root.querySelectorAll("[type=checkbox]")) box.checked = box.value === "names" ? state.names : over.includes(layers.get(box.value));
+    const [key, focused] = [part("key"), part("key").querySelector(":focus")?.dataset.value];
+    const scrolled = key.dataset.layer === layer.id ? key.scrollTop : 0;
+    key.replaceChildren(
+      element("strong", {}, layer.title),
+      keyList(layer, shown.pick, (value) => update({ pick: value === shown.pick ? "" : String(value) })),
+      ...shown.lines.filter((each) => each !== layer).map((each) => keyList(each, null, (value) => update({ layer: each.id, pick: String(value) }))),
+      element("p", {}, layer.note));
+    Object.assign(key, { scrollTop: scrolled }).dataset.layer = layer.id;
+    key.querySelector(`[data-value="${focused}"]`)?.focus({ preventScroll: true });
+    part("projection").textContent = view.caption;
+    await showDetails();
+    repaint();
+  }
+
+  function addressOf(next) {
+    const changed = Object.entries(next).filter(([key, value]) => value !== usual[key]);
+    return `#map${changed.map(([key, value]) => `&${key}=${encodeURIComponent(value).replaceAll("%2C", ",")}`).join("")}`;
+  }
+  function update(change) {
+    const next = { ...state, ...change };
+    if (addressOf(next) !== location.hash) history.pushState(null, "", addressOf(next));
+    show(next, "at" in change).catch(complain);
+  }
+  function fromAddress() {
+    const given = new URLSearchParams(location.hash.startsWith("#map&") ? location.hash.slice(5) : "");
+    if (location.hash.startsWith("#map&")) root.scrollIntoView({ block: "nearest" });
+    return show(Object.fromEntries(Object.entries(usual).map(([key, value]) => [key, given.get(key) ?? value])), true).catch(complain);
+  }
+
+  const placeAt = ({ lat, lng }) => unproject(view, lng, lat);
+  const written = (place) => place.map((angle) => angle.toFixed(about.decimals + 2)).join();
+  function choose(latlng) {
+    const place = placeAt(latlng);
+    update({ site: place ? written(place) : "" });
+  }
+  async function readOut(latlng) {
+    const [place, { layer }] = [placeAt(latlng), shown];
+    const fact = place && (layer.data || layer.values) && (await factOf(layer, ...spotAt([latlng.lng, latlng.lat])));
+    part("readout").textContent = place ? `${positionOf(...place, about.decimals + 1)}${fact ? ` · ${fact.text}` : ""}` : "";
+  }
+  async function search(text) {
+    const [names, wanted] = [about.hasNames ? await load("names") : [], text.trim().toLowerCase()];
+    const listed = (about.sites?.names ?? []).map((name, row) => [name, about.sites.lon[row], about.sites.lat[row], 0]);
+    const tests = [(name) => name === wanted, (name) => name.startsWith(wanted), (name) => name.includes(wanted)];
+    const named = tests.map((test) => [...listed, ...names].find(([name]) => test(name.toLowerCase()))).find(Boolean);
+    const place = parsePosition(text) ?? (wanted && named?.slice(1, 3));
+    const holder = place && [view, ...about.views].find((each) => project(each, ...place));
+    if (!holder) {
+      const advice = "Give coordinates as 18.6N 226.2E, or as longitude, latitude.";
+      return part("details").replaceChildren(place ? `${text} is off this map.` : `No name holds “${text}”. ${advice}`);
+    }
+    const across = Math.max(15 * about.sizeDeg, parsePosition(text) ? 0 : (2.5 * named[3]) / about.radiusKm / RADIANS || 0);
+    update({ view: holder.name, site: written(place), at: `${written(place)},${across.toPrecision(4)}` });
+  }
+
+  map.on("move", repaint);
+  // In print, the last picture is scaled to the page.
+  new ResizeObserver(() => {
+    if (!view || matchMedia("print").matches) return;
+    isMovedByUs = true;
+    map.invalidateSize();
+    goTo(state.at);
+  }).observe(part("frame"));
+  map.on("moveend", () => {
+    if (isMovedByUs || !shown) return;
+    // The centre is kept on the map, as near as can be to where it was taken.
+    const [{ lng, lat }, [left, right, bottom, top]] = [map.getCenter(), view.bounds];
+    const toward = (share) => ({ lng: lng + share * ((left + right) / 2 - lng), lat: lat + share * ((bottom + top) / 2 - lat) });
+    const inside = firstWhere(1e6, (step) => placeAt(toward(step / 1e6)));
+    const place = placeAt(toward(inside / 1e6));
+    const across = (map.getSize().x * 2 ** -map.getZoom()) / RADIANS;
+    state = { ...state, at: `${written(place)},${across.toPrecision(5)}` };
+    history.replaceState(null, "", addressOf(state));
+    if (inside) goTo(state.at);
+    readOut(map.getCenter());
+  });
+  map.on("click", (event) => choose(event.latlng));
+  map.on("mousemove", (event) => shown && readOut(event.latlng));
+  map.on("keydown", ({ originalEvent: { key, target } }) => key === "Enter" && target === part("frame") && choose(map.getCenter()));
+  // Until the map is chosen, the wheel is left to scroll the page.
+  map.on("focus", () => map.scrollWheelZoom.enable());
+  map.on("blur", () => map.scrollWheelZoom.disable());
+  addEventListener("popstate", fromAddress);
+
+  const groups = new Map();
+  for (const { id, title, group, outline, lines } of layers.values()) {
+    if (!group) continue;
+    if (!groups.has(group)) groups.set(group, part("layer").appendChild(element("optgroup", { label: group })));
+    groups.get(group).append(element("option", { value: id }, title));
+    if (outline || lines) part("over").append(element("label", {}, element("input", { type: "checkbox", value: id }), " ", title));
+  }
+  if (about.hasNames) part("over").append(element("label", {}, element("input", { type: "checkbox", value: "names" }), " Names"));
+  part("over").hidden = !part("over").querySelector("input");
+  part("view").parentElement.hidden = about.views.length < 2;
+  part("view").append(...about.views.map(({ name, title }) => element("option", { value: name }, title)));
+  part("layer").onchange = ({ target }) => update({ layer: target.value, pick: "", like: "" });
+  part("view").onchange = ({ target }) => update({ view: target.value, at: "" });
+  part("over").onchange = () => {
+    const ids = [...root.querySelectorAll("[type=checkbox]:checked")].map((box) => box.value);
+    update({ outlines: ids.filter((id) => id !== "names").join(), names: ids.includes("names") ? "1" : "" });
+  };
+  part("reset").onclick = () => update(usual);
+  part("search").onsubmit = (event) => (event.preventDefault(), search(event.target.elements[0].value).catch(complain));
+  part("search").addEventListener("focusin", async () => {
+    const names = about.hasNames ? await load("names") : [];
+    root.querySelector("datalist").append(...names.slice(0, 5000).map(([value]) => element("option", { value })));
+  }, { once: true });
+  for (const button of root.querySelectorAll(".save button")) {
+    button.onclick = async () => saveFigure(await figureOf(frameOf(), about, sites, shown), `map-${shown.layer.id}`, button.value);
+  }
+  await fromAddress();
+}
+
+for (const root of document.querySelectorAll(".map")) {
+  setUp(root).catch((error) => root.querySelector(".details").replaceChildren(error.message));
+}

@@ -1,0 +1,81 @@
+// A view's equal-area projection, on a sphere of radius one. Angles are in degrees.
+const RADIANS = Math.PI / 180;
+const [A1, A2, A3, A4] = [1.340264, -0.081106, 0.000893, 0.003796];
+const HALF_ROOT_3 = Math.sqrt(3) / 2;
+
+const earthHeight = (t) => A1 * t + A2 * t ** 3 + A3 * t ** 7 + A4 * t ** 9;
+const earthSlope = (t) => A1 + 3 * A2 * t ** 2 + 7 * A3 * t ** 6 + 9 * A4 * t ** 8;
+const signed = (lon) => (((lon % 360) + 540) % 360) - 180;
+
+function direction(lon, lat) {
+  const across = Math.cos(lat * RADIANS);
+  return [across * Math.cos(lon * RADIANS), across * Math.sin(lon * RADIANS), Math.sin(lat * RADIANS)];
+}
+
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const reachOf = (view) => (view.name === "region" ? 1.99 : view.bounds[1]);
+
+// x and y, or null off the map.
+function project(view, lon, lat) {
+  if (view.kind === "eqearth") {
+    const t = Math.asin(HALF_ROOT_3 * Math.sin(lat * RADIANS));
+    return [(signed(lon) * RADIANS * Math.cos(t)) / HALF_ROOT_3 / earthSlope(t), earthHeight(t)];
+  }
+  const point = direction(lon - view.lon, lat);
+  const stretch = Math.sqrt(2 / (1 + dot(point, direction(0, view.lat))));
+  const [x, y] = [stretch * point[1], stretch * dot(point, direction(0, view.lat + 90))];
+  const [left, right, bottom, top] = view.bounds;
+  return Math.hypot(x, y) <= reachOf(view) && x >= left && x <= right && y >= bottom && y <= top ? [x, y] : null;
+}
+
+// For one line of the map: what fills `place` with the longitude and latitude at x, or is false.
+function alongLine(view, y) {
+  const [left, right, bottom, top] = view.bounds;
+  if (y < bottom || y > top) return () => false;
+  if (view.kind === "eqearth") {
+    let t = y;
+    for (let i = 0; i < 8; i++) t -= (earthHeight(t) - y) / earthSlope(t);
+    const degrees = (HALF_ROOT_3 * earthSlope(t)) / Math.cos(t) / RADIANS;
+    const lat = Math.asin(Math.max(Math.min(Math.sin(t) / HALF_ROOT_3, 1), -1)) / RADIANS;
+    return (x, place) => {
+      place[0] = (x * degrees + 360) % 360;
+      place[1] = lat;
+      return Math.abs(x * degrees) <= 180;
+    };
+  }
+  const [sine, cosine] = [Math.sin(view.lat * RADIANS), Math.cos(view.lat * RADIANS)];
+  const farthest = reachOf(view) ** 2;
+  return (x, place) => {
+    const squared = x * x + y * y;
+    if (squared > farthest || x < left || x > right) return false;
+    const up = 1 - squared / 2;
+    const out = Math.sqrt(1 - squared / 4);
+    place[0] = (view.lon + Math.atan2(x * out, cosine * up - y * out * sine) / RADIANS + 720) % 360;
+    place[1] = Math.asin(Math.max(Math.min(up * sine + y * out * cosine, 1), -1)) / RADIANS;
+    return true;
+  };
+}
+
+function unproject(view, x, y) {
+  const place = [0, 0];
+  return alongLine(view, y)(x, place) ? place : null;
+}
+
+function positionOf(lon, lat, decimals) {
+  return `${Math.abs(lat).toFixed(decimals)}°${lat < 0 ? "S" : "N"} ${((lon + 360) % 360).toFixed(decimals)}°E`;
+}
+
+// "18.6N 226.2E", "133.8°W, 18.6°N", or a longitude east and then a latitude. Null for anything else.
+function parsePosition(text) {
+  const angle = "([-+]?\\d+\\.?\\d*)\\s*°?\\s*([NSEW]?)";
+  const found = text.replaceAll("−", "-").trim().toUpperCase().match(`^${angle}(?:[\\s,;]+|(?<=[NSEW]))${angle}$`);
+  if (!found) return null;
+  const [first, second] = [1, 3].map((i) => Number(found[i]) * (/[SW]/.test(found[i + 1]) ? -1 : 1));
+  const [lon, lat] = /[NS]/.test(found[2]) || /[EW]/.test(found[4]) ? [second, first] : [first, second];
+  return Math.abs(lat) <= 90 && Math.abs(lon) <= 360 ? [(lon + 360) % 360, lat] : null;
+}
+
+function roundBelow(limit) {
+  const power = 10 ** Math.floor(Math.log10(limit));
+  return Number((power * [5, 2, 1].find((step) => step === 1 || step * power <= limit)).toPrecision(1));
+}
