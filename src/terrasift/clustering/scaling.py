@@ -61,8 +61,9 @@ def fit_scaling(
             notes.append(f"The feature {name} duplicates {twin}, so it was not clustered.")
             continue
         if not known.all():
+            what = f"layer {about[name].layer}" if about[name].layer else f"feature {name}"
             notes.append(
-                f"The feature {name} has no value at {(~known).sum():,} of {len(raw):,} sites; "
+                f"The {what} has no value at {(~known).sum():,} of {len(raw):,} sites; "
                 "its mean stands in for them."
             )
         kept[name] = scores
@@ -70,7 +71,7 @@ def fit_scaling(
         numbers.append((offset, *((0, 1) if mode == "none" else (mean, spread)), mean))
     if constant:
         notes.append(f"These features do not vary and were not clustered: {', '.join(constant)}.")
-    return Scaling(list(kept), transforms, *np.reshape(numbers, (-1, 4)).T), notes
+    return Scaling(list(kept), transforms, *np.reshape(numbers, (-1, 4)).T), [*dict.fromkeys(notes)]
 
 
 def _transform(values: np.ndarray, transform: str, offset: float) -> np.ndarray:

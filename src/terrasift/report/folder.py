@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from terrasift.anomalies.likeness import RESEMBLES_WITHIN
@@ -28,6 +29,23 @@ TEMPLATES.filters |= {
         *("listing", "percent", "sentence", "span"),
     )
 }
+
+
+@pass_context
+def _symbols(context: Context, words: str) -> Markup:
+    """A sentence with the study's unit symbols in letters that tell l from I."""
+    names = (
+        [u.name for u in context["study"].units if re.search("[lI]", u.name)]
+        if "study" in context
+        else []
+    )
+    pattern = rf"(?<!\w)({'|'.join(map(re.escape, names))})(?!\w)"
+    parts = re.split(pattern, words) if names else [words]
+    mark = Markup('<span class="symbol">{}</span>').format
+    return Markup().join(mark(part) if i % 2 else part for i, part in enumerate(parts))
+
+
+TEMPLATES.filters["symbols"] = _symbols
 TEMPLATES.globals |= {
     "cluster_colour": palette.cluster_colour,
     "short_warnings": SHORT_WARNINGS,
@@ -66,7 +84,7 @@ class Folder:
 
     def add_figure(self, name: str, rows: Sequence[Sequence[svg.Panel]]) -> Figure:
         """Write rows of panels as one figure."""
-        stamp = [svg.caption(SYNTHETIC, font_weight="bold")] if self.synthetic else []
+        stamp = [svg.title(SYNTHETIC)] if self.synthetic else []
         self.file(f"{name}.svg").write_text(whole := svg.sheet([*rows, stamp]), encoding="utf-8")
         return Figure(name, Markup(re.sub(' xlink:href="data:[^"]*"', "", whole)))
 

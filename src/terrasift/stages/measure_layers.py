@@ -101,7 +101,7 @@ def _of_catalogue(source: LayerSource, plan: Plan) -> LayerValues:
     else:
         notes.append(
             f"The catalogue {source.name} was taken to cover all the ground, so a site with no "
-            "point counts as having none. If it does not, give the layer `covers`."
+            "point counts as having none. If it does not, set the layer's covers."
         )
     if not np.nansum(values):
         raise _off_the_dem(source, f"has {len(found.lon):,} points")

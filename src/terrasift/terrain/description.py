@@ -29,7 +29,7 @@ PHRASES = {
     "scale": {"hurst": ("mostly small landforms", "mostly broad landforms")},
     "drainage": {"tau": ("long, gathering drainage", "short, dispersed drainage")},
     "channels": {"rho": ("unevenly drained", "evenly drained")},
-    "polarity": {"coarse_extreme_skew": ("marked by pits", "fewer pits, or more knobs")},
+    "polarity": {"coarse_extreme_skew": ("marked by pits", "little marked by pits")},
     "ridges": {"ridge_share": ("~few ridges", "many ridges")},
 }
 NOTABLE, EXTREME, MOST_PHRASES, MOST_SITES = 0.2, 0.47, 4, 20_000

@@ -29,7 +29,7 @@ def write_gallery(
     titled, rows = [(title, row) for (title, _), row in zip(groups, panels, strict=True)], []
     for title, row in titled:
         rows += [
-            [svg.caption(title, font_weight="bold")],
+            [svg.title(title)],
             *(row[i : i + ACROSS] for i in range(0, len(row), ACROSS)),
         ]
     return Gallery(titled, lighting, folder.add_figure(name, [*rows, [svg.caption(lighting)]]))

@@ -23,6 +23,7 @@ PIXELS_PER_UNIT = 2.38  # Just over 300 dpi.
 CAPTION_LETTERS = 115
 GAP, FONT_SIZE, LETTER_WIDTH = 14, 13, 7.9
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+SERIF_FONT = "Georgia, 'Liberation Serif', serif"
 SYMBOL_FONT = "'DejaVu Sans Mono', Menlo, Consolas, 'Liberation Mono', monospace"
 
 
@@ -115,6 +116,11 @@ def picture(image: Image.Image, width: float, height: float) -> Markup:
 def clipped(words: str, letters: int) -> str:
     """Text cut to fit."""
     return words if len(words) <= letters else words[: letters - 1] + "…"
+
+
+def title(words: str) -> Panel:
+    """A heading. It may hold a unit's symbol, so its letters have serifs."""
+    return caption(words, font_weight="bold", font_family=SERIF_FONT)
 
 
 def caption(words: str, **style: Any) -> Panel:

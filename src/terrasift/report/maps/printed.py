@@ -51,7 +51,7 @@ class PrintedMaps:
         centred = [svg.Panel(spare / 2 - svg.GAP / 2, 0, []), *poles] if poles else []
         shown = [entry for entry in key if entry.value in drawn]
         legend = [key_panel(shown, main.width, layer.has_symbols)] if shown else []
-        title = [svg.caption(layer.title, font_weight="bold")]
+        title = [svg.title(layer.title)]
         self.folder.add_figure(f"{name}-map", [title, [main], centred, legend])
 
     def _panel(self, backdrop: Backdrop, flat: Image.Image, pins: Sequence[Pin]) -> svg.Panel:

@@ -1,5 +1,6 @@
 """A view's shaded relief in tiles, as sharp as the DEM if a budget of pixels allows."""
 
+from terrasift.report.text.formats import figures
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
@@ -60,7 +61,7 @@ def height_layer(files: MapFiles, backdrops: Sequence[Backdrop]) -> MapLayer:
         codes = np.nan_to_num(np.rint((each.heights_m - low) / step), nan=-1)
         files.add_codes(f"{each.view.name}-height", codes)
     more = {"group": "Ground", "raster": True, "span": (low, step), "ramp": HEIGHTS, "relief": 1}
-    note = f"In steps of {step:.2g} m."
+    note = f"In steps of {figures(step, 2)} m."
     return quantity_layer("height", "Height", known[::17], units=" m", note=note, **more)
 
 

@@ -86,9 +86,7 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
         "anomaly.html",
         a=shown,
         close=close,
-        close_figure=report.folder.add_figure(
-            f"{name}-map", [[svg.caption(title, font_weight="bold")], [close]]
-        ),
+        close_figure=report.folder.add_figure(f"{name}-map", [[svg.title(title)], [close]]),
         gallery=report.gallery(
             f"{name}-sites", list(zip((title, other), shown.typical, strict=True))
         ),

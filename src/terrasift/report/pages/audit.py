@@ -82,7 +82,7 @@ def write_audit_page(report: Report) -> None:
     if len(codes) > 1:
         distances = np.nan_to_num(audit.distances.distance[np.ix_(codes, codes)])
         tree = tree_panel([study.units[code] for code in codes], distances)
-    title = [svg.caption("Distance between every two units", font_weight="bold")]
+    title = [svg.title("Distance between every two units")]
     report.add_page(
         "audit.html",
         "audit.html",
@@ -96,5 +96,5 @@ def write_audit_page(report: Report) -> None:
             for n in range(1, len(audit.mismatches) + 1)
         ],
         contacts=shown_contacts(study, list(audit.contacts)),
-        map=page_map("mismatch", outlines="units"),
+        map=page_map("mismatch"),
     )

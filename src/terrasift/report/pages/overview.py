@@ -53,7 +53,7 @@ def write_overview(report: Report, name: str, crossed: list[list[int]]) -> None:
         title, key = study.words.fill(title), study.words.fill(key)
         panel = matrix_panel(matrix, study.numbers)
         rows = [
-            [svg.caption(title, font_weight="bold")],
+            [svg.title(title)],
             [panel],
             [svg.caption(f"Columns are clusters. {key}")],
         ]

@@ -47,7 +47,7 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
     layers = [
         kinds_layer(code, unit.symbol, [sentence(p["words"]) for p in parts], is_split)
     ] * bool(parts)
-    state: dict[str, Any] = {"pick": "" if is_split else code, "outlines": "units"}
+    state: dict[str, Any] = {"pick": "" if is_split else code}
     report.add_page(
         unit.page,
         "unit.html",
@@ -71,7 +71,9 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         contacts=shown_contacts(
             study, [c for c in audit.contacts if code in (c.trace.first, c.trace.second)]
         ),
-        map=page_map("kinds" if is_split else "units", layers=layers, **state | report.framing(own)),
+        map=page_map(
+            "kinds" if is_split else "units", layers=layers, **state | report.framing(own)
+        ),
     )
 
 

@@ -77,7 +77,7 @@ async function figureOf(screen, about, sites, shown) {
   const millimetres = (side) => `${((side * FIGURE_MM) / FIGURE_WIDTH).toFixed(1)}mm`;
   return shape("svg", { viewBox: `0 0 ${wide} ${tall}`, width: millimetres(wide), height: millimetres(tall), "font-family": SANS, "font-size": 12, fill: INK },
     shape("rect", { width: wide, height: tall, fill: "#fff" }),
-    shape("text", { x: 6, y: 18, "font-size": 14, "font-weight": "bold" }, `${about.title}: ${layer.title}`),
+    shape("text", { x: 6, y: 18, "font-size": 14, "font-weight": "bold", "font-family": "Georgia, 'Liberation Serif', serif" }, `${about.title}: ${layer.title}`),
     shape("svg", { y: 28, width: frame.width, height: frame.height }, image, await marksOf(frame, about, shown)),
     ...key,
     ...notes.map((line, i) => shape("text", { x: 6, y: below + 12 + 16 * i, "font-size": 11 }, line)));

@@ -122,7 +122,7 @@ function pinsOf(pins, sheet) {
 
 // Each patch's symbol, where the patch has room for it.
 function symbolsOf(layer, pick, frame, sheet) {
-  const entries = new Map(layer.key.map((entry) => [entry.value, entry]));
+  const entries = new Map((layer.key ?? []).map((entry) => [entry.value, entry]));
   return (layer.patches?.[frame.view.name] ?? []).flatMap(([x, y, radius, value]) => {
     const [at, { symbol }] = [[(x - frame.left) / frame.pixel, (frame.top - y) / frame.pixel], entries.get(value)];
     const fits = (pick === value || (pick === null && radius / frame.pixel > 6)) && sheet.claim(at, 7 * symbol.length + 8, 16);

@@ -77,7 +77,7 @@ async function setUp(root) {
     const facts = await Promise.all(told.map((layer) => factOf(layer, frame, rows)));
     if (own !== shown) return;
     const lines = facts.flatMap((fact, i) => {
-      const isRepeat = told[i].hasSymbols && facts.slice(0, i).some((other) => other?.text === fact?.text);
+      const isRepeat = told[i].id === "site-units" && facts.slice(0, i).some((other) => other?.text === fact?.text);
       return fact && !isRepeat ? [element("dt", {}, told[i].told || told[i].title), element("dd", {}, ...fact.parts)] : [];
     });
     const site = rows[0] >= 0 && sites.site(rows[0]);
@@ -126,6 +126,8 @@ async function setUp(root) {
       ...shown.lines.filter((each) => each !== layer).map((each) => keyList(each, null, (value) => update({ layer: each.id, pick: String(value) }))),
       element("p", {}, layer.note));
     Object.assign(key, { scrollTop: scrolled }).dataset.layer = layer.id;
+    const pressed = key.querySelector("[aria-pressed=true]");
+    if (pressed && !scrolled && pressed.offsetTop > key.clientHeight - 40) key.scrollTop = pressed.offsetTop - 40;
     key.querySelector(`[data-value="${focused}"]`)?.focus({ preventScroll: true });
     part("projection").textContent = view.caption;
     await showDetails();
@@ -176,7 +178,7 @@ async function setUp(root) {
   map.on("move", repaint);
   // In print, the last picture is scaled to the page.
   new ResizeObserver(() => {
-    if (!view || matchMedia("print").matches) return;
+    if (!view || matchMedia("print").matches || !(part("frame").clientWidth && part("frame").clientHeight)) return;
     isMovedByUs = true;
     map.invalidateSize();
     goTo(state.at);

@@ -31,6 +31,8 @@ def headline(novelty: pd.DataFrame, words: Vocabulary) -> str:
             f"{words.units} describe: "
             f"stable, and clearer of every {words.unit} than chance gives."
         )
+    if len(narrow := distinct[distinct["warnings"].str.contains("marginal")]):
+        sentences.append(f"{_clusters_are(narrow)} only just so, and may yet be chance.")
     return " ".join(sentences)
 
 
