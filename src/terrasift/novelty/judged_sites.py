@@ -54,11 +54,9 @@ class JudgedSites(Sites):
         """Fit both to the scatter within the units."""
         blocks = make_blocks(sites.points, residuals(sites.x, sites.units), rng)
         points = sites.points if blocks.correlation_length else None
-        return cls(
-            **vars(sites),
-            blocks=blocks,
-            null=NullPlanets(sites.x, sites.units, points, rng, sites.from_dem),
-        )
+        # A table whose neighbouring rows are alike describes ground, and has a DEM's long tails.
+        null = NullPlanets(sites.x, sites.units, points, rng, sites.from_dem or points is not None)
+        return cls(**vars(sites), blocks=blocks, null=null)
 
     def separation(self, x: np.ndarray, clusters: np.ndarray) -> Separation:
         """How clear of the units each cluster stands."""
