@@ -1,6 +1,8 @@
 """The commands and their options. Heavy imports wait until a command needs them."""
 
 import io
+import os
+import re
 import signal
 import sys
 from enum import StrEnum
@@ -73,6 +75,49 @@ def run(
 
     given = {"preset": preset, "dem": dem, "geology.path": geology, "out": out}
     run_study(_settings(study, given, assignments), until or "report", cores, slurm, context.obj)
+
+
+@app.command()
+def similar(
+    study: Annotated[Path, typer.Argument(metavar="STUDY_DIR", help="A study's results.")],
+    like: Annotated[
+        list[str],
+        typer.Option(
+            metavar="WHAT",
+            help="Examples: LON,LAT, a name, unit:Aa, cluster:3, anomaly:2, or a file of points "
+            "or polygons.",
+        ),
+    ],
+    unlike: Annotated[
+        list[str] | None, typer.Option(metavar="WHAT", help="Counter-examples, in the same forms.")
+    ] = None,
+    other: Annotated[
+        Path | None, typer.Option("--in", metavar="STUDY_DIR", help="Rank this study's ground.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="By default: the ranked study's folder.")] = None,
+) -> None:
+    """Find where else the ground looks like some examples."""
+    from terrasift.cli.similar import summary_of, write_search
+    from terrasift.stages.find_similar import find_similar
+    from terrasift.stores.saved_study import SavedStudy
+
+    found = find_similar(
+        SavedStudy(study), like, unlike or [], SavedStudy(other) if other else None
+    )
+    write_search(found, out := out or other or study, [*like, *(unlike or [])])
+    print(summary_of(found, out))
+
+
+@app.command()
+def compare(
+    first: Annotated[Path, typer.Argument(metavar="STUDY_DIR", help="A study's results.")],
+    second: Annotated[Path, typer.Argument(metavar="STUDY_DIR", help="Another of that ground.")],
+    out: Annotated[Path | None, typer.Option(help="By default: the first study's folder.")] = None,
+) -> None:
+    """See which of a study's findings hold at another scale, or on another DEM."""
+    from terrasift.cli.compare import compare_folders
+
+    compare_folders(first, second, out or first)
 
 
 @app.command()
@@ -152,7 +197,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(_spread_dems(arguments[:end]), prog_name="terrasift", obj=arguments[end + 1 :])
+        app(_spread_lists(arguments[:end]), prog_name="terrasift", obj=arguments[end + 1 :])
     except (InputError, OSError, MemoryError) as error:
         sys.exit(f"{ERROR_PREFIX}{explain(error)}")
 
@@ -165,11 +210,13 @@ def _settings(study: Path | None, given: dict[str, Any], assignments: list[str] 
     return load(study, [*map(parse_assignment, assignments or []), *flags], source)
 
 
-def _spread_dems(arguments: list[str]) -> list[str]:
-    """Let ``--dem tiles/*.tif`` work once the shell has made it many words."""
+def _spread_lists(arguments: list[str]) -> list[str]:
+    """Let several words follow ``--dem`` or ``--like``, as when the shell expands a glob."""
     spread: list[str] = []
     for word in arguments:
-        if spread[-2:-1] == ["--dem"] and word[:1] != "-" and not word.endswith((".yaml", ".yml")):
-            spread.append("--dem")
+        flag = "".join(spread[-2:-1])
+        is_study = word.endswith((".yaml", ".yml")) or os.path.isfile(f"{word}/run.json")  # noqa: PTH113
+        if flag in ("--dem", "--like", "--unlike") and not (is_study or re.match(r"-\D", word)):
+            spread.append(flag)
         spread.append(word)
     return spread

@@ -24,7 +24,18 @@ WORKFLOW_LOG = "logs/workflow.log"
 def run_study(
     settings: Settings, until: str, cores: int | None, slurm: bool, extra: list[str]
 ) -> None:
-    """Bring a study's results up to date, as far as the stage ``until``."""
+    """Bring a study's results up to date, and print their summary."""
+    if not update_study(settings, until, cores, slurm, extra):
+        print("Nothing to do: the results are up to date.")
+    from terrasift.cli.summary import summarise
+
+    print(summarise(Path(settings["out"]), until, options_from(ThresholdOptions, settings)))
+
+
+def update_study(
+    settings: Settings, until: str, cores: int | None, slurm: bool, extra: list[str]
+) -> bool:
+    """Run the workflow as far as the stage ``until``. Returns whether there was anything to do."""
     out = Path(settings["out"])
     executor = ["--cores", str(cores or "all")]
     if slurm:
@@ -54,10 +65,7 @@ def run_study(
         else:
             schedule.clear(wanted)
             schedule.end(succeeded=True)
-            print("Nothing to do: the results are up to date.")
-    from terrasift.cli.summary import summarise
-
-    print(summarise(out, until, options_from(ThresholdOptions, settings)))
+    return bool(stale)
 
 
 def _checked(settings: Settings, until: str) -> Schedule:

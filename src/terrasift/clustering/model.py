@@ -1,6 +1,6 @@
 """A fitted scaling and fitted clusters, which can be given to new ground."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import chdtri, softmax
@@ -11,6 +11,7 @@ from terrasift.clustering.procedure import Rows
 from terrasift.clustering.scaling import Scaling
 from terrasift.errors import InputError
 from terrasift.sites.survey import Scale
+from terrasift.terrain.fine_texture import FineTexture
 
 RESOLUTION_TOLERANCE = 0.05
 
@@ -51,7 +52,9 @@ class Model:
     """``numbers`` is the cluster of each of the rule's components. A table has no ``scale``.
 
     With ``factors``, the rule is for segments of ``segment_sites`` sites, in that mix of features.
-    ``layers`` has each feature's layer, which is empty for topography.
+    ``layers`` has each feature's layer, which is empty for topography. Of the ground that it was
+    fitted on it keeps each cluster's description, each feature's 101 ``percentiles``, and the DEM's
+    fine ``texture``. A model of format 1 has none of these.
     """
 
     scaling: Scaling
@@ -67,6 +70,9 @@ class Model:
     factors: np.ndarray | None = None
     segment_sites: float = 1.0
     layers: tuple[str, ...] = ()
+    descriptions: tuple[str, ...] = ()
+    percentiles: dict[str, np.ndarray] = field(default_factory=dict)
+    texture: FineTexture | None = None
 
     def space(self, x: np.ndarray) -> np.ndarray:
         """Scaled features in the space where the rule was fitted."""

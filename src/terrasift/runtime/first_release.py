@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+# The writers whose results may lie beside a study's or a table's, and are no part of them.
+OTHER_COMMANDS = ("landforms", "similar", "compare")
 NUMBER = ("[1-9]", "[1-9][0-9]")
 CLUSTERS = [f"cluster-{number}" for number in NUMBER]
 REPORT_PARTS = [
@@ -63,7 +65,7 @@ def first_release_files(folder: Path, on_record: set[str]) -> dict[str, list[str
     found = {}
     if "landforms" not in on_record and first_release_record(folder / "landforms.json"):
         found["landforms"] = present(LANDFORMS)
-    if not on_record - {"landforms"}:
+    if not on_record.difference(OTHER_COMMANDS):
         record = first_release_record(folder / "run.json")
         if record or (folder / ".terrasift/last-plan.json").exists():
             writer, own = ("assess", []) if "columns" in record else ("first-release", OF_A_DEM)

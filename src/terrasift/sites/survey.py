@@ -1,6 +1,6 @@
 """What is known of a study's sites besides their features: how they were cut, and how whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -34,10 +34,14 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Survey:
-    """Sites cut from a DEM: cells of the grid, by id, or the ``listed`` places, by their row."""
+    """Sites cut from a DEM: cells of the grid, by id, or the ``listed`` places, by their row.
+
+    ``columns`` are the other columns of the list of places, as text.
+    """
 
     scale: Scale
     coverage: Coverage
     ids: np.ndarray
     listed: bool
     sites_with_gaps: int
+    columns: dict[str, np.ndarray] = field(default_factory=dict)

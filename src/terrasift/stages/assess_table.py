@@ -15,6 +15,7 @@ from terrasift.inputs.maps.legend import Unit
 from terrasift.inputs.sources import other_inputs
 from terrasift.inputs.tables.delimited import read_table, table_of
 from terrasift.inputs.tables.samples import Samples, read_samples
+from terrasift.runtime.first_release import OTHER_COMMANDS
 from terrasift.runtime.folder import WORK, ResultsFolder
 from terrasift.runtime.options import options_from
 from terrasift.runtime.provenance import run_record
@@ -73,7 +74,9 @@ def assess_table(
 
 
 def _check_free(folder: ResultsFolder) -> None:
-    others = (e for writer, e in folder.entries().items() if writer not in (WRITER, "landforms"))
+    others = (
+        e for writer, e in folder.entries().items() if writer not in (WRITER, *OTHER_COMMANDS)
+    )
     names = (name for entry in others for name in entry.files)
     if any((folder.path / n).exists() for n in names if not n.startswith((WORK, "logs/"))):
         raise InputError(

@@ -14,6 +14,7 @@ from terrasift.clustering.sweep import Partition, sweep
 from terrasift.errors import InputError
 from terrasift.segments.factors import persistent_factors
 from terrasift.segments.segmenting import FACTORS, LEAST_FACTORS, Segmenter, default_sites_each
+from terrasift.stages.model_ground import on_new_ground, remembering
 from terrasift.stages.options import ClusterOptions
 from terrasift.stages.scaled_features import scaled_features
 from terrasift.stores.clusters import SAVED_MODEL, SUPPLIED, Clusters, Segmentation
@@ -74,6 +75,7 @@ def cluster_sites(
     )
     clusters = _store(scaling, x, rows, partitions, chosen, scores, notes, seed)
     clusters = replace(clusters, chosen_by=chosen_by, refit_method=method, open_k=open_k)
+    model = remembering(model, features, clusters.labels)
     return _with_model(clusters, model, segmenter, rows), model
 
 
@@ -145,7 +147,7 @@ def _apply_model(features: Features, path: str, options: ClusterOptions) -> tupl
     scores = score_sweep(*scored, options.indexes, options.seed, 1)
     clusters = _store(model.scaling, x, rows, [given], given, scores, notes, options.seed)
     clusters = replace(clusters, labels=labels, tried_labels=labels[None].astype(np.int8))
-    return _with_model(clusters, model, segmenter, rows), model
+    return on_new_ground(_with_model(clusters, model, segmenter, rows), model, features), model
 
 
 def _sites_each(features: Features, segment_km: float | None) -> float:

@@ -5,6 +5,7 @@ import numpy as np
 from terrasift.errors import InputError
 from terrasift.sites.plan import MIN_SITES, Plan
 from terrasift.sites.survey import Coverage, Scale, Survey
+from terrasift.stages.tile_agreement import tile_agreement
 from terrasift.stores.batches import MeasuredBatch
 from terrasift.stores.features import Features
 from terrasift.stores.layer_values import LayerValues
@@ -43,7 +44,9 @@ def merge_features(
         ids,
         plan.places is not None,
         planned - len(ids),
+        {n: np.array(v)[ids] for n, v in plan.places.columns.items()} if plan.places else {},
     )
+    agreeing, alarms = tile_agreement(plan, ids)
     about = {feature.name: feature for feature in batches[0].features}
     if layers:
         about |= {feature.name: feature for feature in layers.features}
@@ -59,5 +62,6 @@ def merge_features(
         lat,
         survey,
         any(tile.synthetic for tile in plan.tiles),
-        tuple(notes),
+        (*notes, *agreeing),
+        tuple(alarms),
     )

@@ -1,6 +1,6 @@
 """The cluster store: the chosen partition, and all that it was chosen from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -27,8 +27,8 @@ class Clusters:
 
     ``tried`` has the method and k of each row of ``tried_labels``. ``scores`` has rows of method,
     k, index and value. ``open_k`` are those that the choice was free to take. ``given`` is
-    what a table calls each of its own clusters, and ``descriptions`` what a saved model says of
-    its.
+    what a table calls each of its own clusters. ``descriptions`` and ``percentiles`` are a saved
+    model's.
     """
 
     feature_names: tuple[str, ...]
@@ -48,6 +48,7 @@ class Clusters:
     segmentation: Segmentation | None = None
     descriptions: tuple[str, ...] = ()
     alarms: tuple[str, ...] = ()
+    percentiles: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def space(self) -> np.ndarray:

@@ -123,6 +123,9 @@ def write_features(features: Features, path: Path) -> None:
         **{n: ("site", getattr(survey.coverage, n), a) for n, a in COVERAGE_ATTRIBUTES.items()},
         **({"place": ("site", survey.ids)} if survey.listed else {}),
     }
+    if survey.columns:
+        places["given_column"] = np.array(list(survey.columns))
+        places["given"] = (("given_column", "site"), np.array(list(survey.columns.values())))
     about = {
         "listed": int(survey.listed),
         "body": features.name,
@@ -149,6 +152,7 @@ def read_features(path: Path) -> Features:
         stored["place" if about["listed"] else "site"].values,
         bool(about["listed"]),
         about["sites_with_gaps"],
+        {str(row["given_column"].item()): row.values for row in stored.coords.get("given", [])},
     )
     described = {}
     for name, v in stored.items():

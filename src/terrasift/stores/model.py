@@ -1,6 +1,6 @@
 """The saved model as model.nc: plain arrays, with no pickled objects."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict, astuple, fields
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from terrasift.clustering.scaling import Scaling
 from terrasift.errors import InputError
 from terrasift.sites.survey import Scale
 from terrasift.stores.netcdf import read_dataset, write_dataset
+from terrasift.terrain.fine_texture import FineTexture
 
 FORMAT_VERSION = 2
 SCALING_ARRAYS = ("offset", "centre", "spread", "fill")
@@ -54,6 +55,13 @@ def write_model(model: Model, path: Path) -> None:
         arrays["layer"] = (("feature",), np.array(model.layers, dtype=str))
         about["layers"] = " ".join(dict.fromkeys(filter(None, model.layers)))
     names = {"feature": np.array(model.scaling.names, dtype=str)}
+    if model.descriptions:
+        arrays["description"] = (("number",), np.array(model.descriptions, dtype=str))
+    if model.percentiles:
+        names["measured"] = np.array(list(model.percentiles), dtype=str)
+        arrays["percentiles"] = (("measured", "percent"), np.array([*model.percentiles.values()]))
+    if model.texture:
+        about["fine_texture"] = list(astuple(model.texture))
     dataset = xr.Dataset(arrays, names, about | {"guidance": model.guidance})
     write_dataset(dataset, path, "model", FORMAT_VERSION)
 
@@ -80,4 +88,7 @@ def read_model(path: Path) -> Model:
         stored["factors"].values if "factors" in stored else None,
         about.get("segment_sites", 1.0),
         tuple(stored["layer"].values.tolist()) if "layer" in stored else (),
+        tuple(stored["description"].values.tolist()) if "description" in stored else (),
+        {str(row["measured"].item()): row.values for row in stored.get("percentiles", [])},
+        FineTexture(*about["fine_texture"]) if "fine_texture" in about else None,
     )

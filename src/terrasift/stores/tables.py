@@ -63,7 +63,7 @@ def sites_table(
         table["given_cluster"] = clusters.given[clusters.labels - 1]
     if features.source == "table":
         return table
-    return table.assign(
+    table = table.assign(
         segment=clusters.segmentation.labels + 1 if clusters.segmentation else np.nan,
         membership=clusters.membership.round(3),
         unusualness=anomalies.unusualness.round(3) if anomalies else np.nan,
@@ -73,6 +73,19 @@ def sites_table(
         mismatch=audit.flagged.astype(int) if audit and units.sites.any() else np.nan,
         kind=pd.Series(audit.kinds.kind, dtype="Int64").replace(0, pd.NA) if audit else np.nan,
     )
+    return table.join(given_columns(features, list(table)))
+
+
+def given_columns(features: Features, taken: Sequence[str]) -> pd.DataFrame:
+    """The user's own columns of listed places. One whose name is in use starts with ``given_``."""
+    used = {name.lower() for name in (*taken, *features.values, "verdict", "colour", "fid", "geom")}
+    found = {}
+    for name, values in features.dem.columns.items():
+        while name.lower() in used:
+            name = f"given_{name}"
+        used.add(name.lower())
+        found[name] = values
+    return pd.DataFrame(found, index=range(len(features)))
 
 
 def indexes_table(clusters: Clusters, units: Units) -> pd.DataFrame:

@@ -45,11 +45,23 @@ def read_layer(
         _check_length(path)
     if info["driver"] == "GeoJSON" and path.suffix.lower() != ".zip":
         _check_pages(path, len(frame))
-    crs = frame.crs
+    return frame, field, stated_crs(frame.crs, info, path)
+
+
+def stated_crs(crs: CRS | None, info: dict[str, Any], path: Path) -> CRS | None:
+    """A layer's coordinate system, unless it has none of its own."""
     # GeoJSON cannot name a body, so GDAL calls it Earth.
     if crs is None or ("GeoJSON" in info["driver"] and crs.name.startswith("WGS 84")):
-        return frame, field, None
-    return frame, field, checked_crs(crs, path)
+        return None
+    return checked_crs(crs, path)
+
+
+def has_polygons(path: Path) -> bool:
+    """Whether the file is a layer of polygons, and not of points or a table."""
+    try:
+        return any("Polygon" in kind for _, _, kind in _layers(path).values())
+    except (DataSourceError, zipfile.BadZipFile):
+        return False
 
 
 def _layers(path: Path) -> dict[str, tuple[str, str, str]]:
@@ -87,7 +99,7 @@ def _choose_layer(
         raise InputError(f"{path}: has no polygons. Give polygons, not contacts or points.")
     if unit_field is None:
         if len(infos) > 1:
-            raise InputError(f"{path}: has several layers of polygons. Export the mask's alone.")
+            raise InputError(f"{path}: has several layers of polygons. Export one alone.")
         ((key, info),) = infos.items()
         return *layers[key][:2], None, info
     fields = {key: find_name(list(info["fields"]), unit_field) for key, info in infos.items()}

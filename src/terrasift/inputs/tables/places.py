@@ -1,28 +1,37 @@
 """The user's own list of places, as site centres in place of the grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from terrasift.inputs.body import Body
-from terrasift.inputs.tables.points import read_points
+from terrasift.inputs.tables.points import LAT_COLUMNS, LON_COLUMNS, read_points
 
 NAME_COLUMNS = ("site", "name", "id")
 
 
 @dataclass(frozen=True)
 class Places:
-    """Centres in degrees, and what each is called. A place's id is its position in the lists."""
+    """Centres in degrees, and what each is called. A place's id is its position in the lists.
+
+    ``columns`` are the file's others, as text.
+    """
 
     lon: list[float]
     lat: list[float]
     names: list[str]
+    columns: dict[str, list[str]] = field(default_factory=dict)
 
 
 def read_places(path: Path, body: Body) -> Places:
     """Read a table with columns lon and lat, or a layer of points. Unnamed places count from 1."""
     points = read_points(path, body, "place")
-    named = points.table.find(*NAME_COLUMNS)
-    names = points.table.text(named) if named else [""] * len(points.lon)
+    table = points.table
+    named = table.find(*NAME_COLUMNS)
+    names = table.text(named) if named else [""] * len(points.lon)
+    used = named, table.find(*LON_COLUMNS), table.find(*LAT_COLUMNS)
     return Places(
-        points.lon.tolist(), points.lat.tolist(), [n or str(i) for i, n in enumerate(names, 1)]
+        points.lon.tolist(),
+        points.lat.tolist(),
+        [name or str(number) for number, name in enumerate(names, 1)],
+        {str(name): table.text(name).tolist() for name in table.cells if name not in used},
     )

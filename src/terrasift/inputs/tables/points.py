@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from pyproj import CRS
 
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body, body_of
-from terrasift.inputs.coordinates import checked_crs, projection
+from terrasift.inputs.coordinates import projection
 from terrasift.inputs.tables.delimited import Table, read_table, table_of
 
 LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".zip", ".gdb", ".fgb")
@@ -50,6 +52,8 @@ def _from_layer(path: Path, body: Body) -> tuple[np.ndarray, np.ndarray, Table]:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
+    from terrasift.inputs.maps.vector_files import stated_crs
+
     try:
         layers = [name for name, kind in pyogrio.list_layers(path) if str(kind).startswith("Point")]
         if len(layers) != 1:
@@ -59,15 +63,18 @@ def _from_layer(path: Path, body: Body) -> tuple[np.ndarray, np.ndarray, Table]:
         )
     except (DataSourceError, DataLayerError) as error:
         raise InputError(f"{path}: cannot be read ({error}). Export it again.") from error
-    lon, lat, crs = frame.geometry.x.to_numpy(), frame.geometry.y.to_numpy(), frame.crs
-    # GeoJSON cannot name a body, so GDAL calls it Earth.
-    if crs and not ("GeoJSON" in info["driver"] and crs.name.startswith("WGS 84")):
-        crs = checked_crs(crs, path)
-        if not body.matches(body_of(crs)):
-            raise InputError(
-                f"{path}: its points are on {body_of(crs)}, but the DEM is on {body}. "
-                "Correct its coordinate system."
-            )
-        if crs.is_projected:
-            lon, lat = projection(crs.to_wkt())(lon, lat, inverse=True)
+    lon, lat = in_degrees(frame.geometry, stated_crs(frame.crs, info, path), body, path)
     return lon, lat, table_of(frame.drop(columns=frame.geometry.name), path)
+
+
+def in_degrees(
+    points: Any, crs: CRS | None, body: Body, path: Path
+) -> tuple[np.ndarray, np.ndarray]:
+    """The longitude and latitude of a series of points, which must be on ``body``."""
+    x, y = points.x.to_numpy(), points.y.to_numpy()
+    if crs and not body.matches(body_of(crs)):
+        raise InputError(
+            f"{path}: its points are on {body_of(crs)}, but the DEM is on {body}. "
+            "Correct its coordinate system."
+        )
+    return projection(crs.to_wkt())(x, y, inverse=True) if crs and crs.is_projected else (x, y)

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pyogrio
@@ -14,6 +13,7 @@ from terrasift.inputs.body import Body
 from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 from terrasift.report.figures.palette import channels, cluster_colour
 from terrasift.report.folder import SYNTHETIC, qgis_style
+from terrasift.report.gis.geopackage import write_layer
 from terrasift.report.gis.outlines import site_outlines, western_edge
 from terrasift.report.gis.vector_layers import vector_layers
 from terrasift.report.study import ReportedStudy
@@ -54,18 +54,8 @@ def _write_vectors(
     classes: list[dict[str, object]],
     path: Path,
 ) -> None:
-    about = {SYNTHETIC_TAG: SYNTHETIC} if study.synthetic else None
-    for layer, kind, table, shapes in vector_layers(study, outlines, west):
-        pyogrio.write_dataframe(
-            gpd.GeoDataFrame(table, geometry=gpd.GeoSeries(shapes, table.index), crs=body.crs()),
-            path,
-            layer=layer,
-            driver="GPKG",
-            geometry_type=kind,
-            promote_to_multi=kind != "Point",
-            layer_metadata=about,
-            dataset_options={"VERSION": "1.2"},
-        )
+    for layer in vector_layers(study, outlines, west):
+        write_layer(path, *layer, body, study.synthetic)
     styles = {
         "f_table_catalog": "",
         "f_table_schema": "",

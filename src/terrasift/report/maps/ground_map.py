@@ -1,8 +1,10 @@
 """What every map of a study's sites starts from: its views, their relief, and the names."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,11 +12,11 @@ import numpy as np
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.overview import coarse_heights
 from terrasift.inputs.tables.names import Names
-from terrasift.report.folder import Folder
+from terrasift.report.folder import REPORT_FILES, Folder
 from terrasift.report.maps.backdrop import Backdrop, read_backdrop
 from terrasift.report.maps.map_files import Level, MapFiles, sites_of
 from terrasift.report.maps.map_layer import RELIEF, MapLayer
-from terrasift.report.maps.relief_tiles import height_layer, write_relief
+from terrasift.report.maps.relief_tiles import height_layer, relief_names, write_relief
 from terrasift.report.maps.views import View, views_of
 from terrasift.runtime.workers import run_tasks
 from terrasift.sites.footprints import Footprints
@@ -62,10 +64,28 @@ class GroundMap:
             files, features, ground, backdrops, levels, [RELIEF, height_layer(files, backdrops)]
         )
 
+    @classmethod
+    def copied(cls, folder: Folder, features: Features, report: Path) -> "GroundMap | None":
+        """With the relief of the same sites' ``report``, if that is whole. It has no backdrops."""
+        files, ground = MapFiles(folder), features.footprints()
+        assert ground is not None
+        views, source = views_of(ground.lon, ground.lat, ground.size_deg), report / REPORT_FILES
+        try:
+            told = MapFiles(Folder(report, False)).read("about")["views"]
+            if [each["bounds"] for each in told] != [list(view.bounds) for view in views]:
+                return None
+            levels = [[Level(**level) for level in each["levels"]] for each in told]
+            for view, own in zip(views, levels, strict=True):
+                for name in relief_names(view, own):
+                    shutil.copyfile(source / f"map/{name}.js", folder.file(f"map/{name}.js"))
+        except (OSError, ValueError):
+            return None
+        return cls(files, features, ground, [], list(zip(views, levels, strict=True)), [RELIEF])
+
     @property
     def views(self) -> list[View]:
         """The main one first."""
-        return [each.view for each in self.backdrops]
+        return [view for view, _ in self.levels]
 
     def finish(
         self, layers: Sequence[MapLayer], names: Names | None, likeness: MapLayer | None = None

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from terrasift.inputs.tables.names import Names
-from terrasift.report.folder import STATIC, SYNTHETIC, Folder
+from terrasift.report.folder import REPORT_FILES, STATIC, SYNTHETIC, Folder
 from terrasift.report.maps.map_layer import MapLayer, Pin
 from terrasift.report.maps.views import View
 from terrasift.report.text.formats import decimals_for
@@ -41,6 +41,11 @@ class MapFiles:
         """Anything that JSON can hold."""
         text = json.dumps([name, content], separators=(",", ":"), allow_nan=False)[1:-1]
         self.folder.file(f"map/{name}.js").write_text(f"terrasiftData({text});\n", "ascii")
+
+    def read(self, name: str) -> Any:
+        """What ``add`` wrote."""
+        text = (self.folder.path / REPORT_FILES / f"map/{name}.js").read_text("ascii")
+        return json.loads(f"[{text.removeprefix('terrasiftData(')[:-3]}]")[1]
 
     def add_array(self, name: str, values: np.ndarray) -> None:
         """Whole numbers exactly, and others as they are typed."""

@@ -1,6 +1,5 @@
 """A view's shaded relief in tiles, as sharp as the DEM if a budget of pixels allows."""
 
-from terrasift.report.text.formats import figures
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
@@ -13,6 +12,7 @@ from terrasift.report.maps.backdrop import LEVEL, Backdrop, light_of
 from terrasift.report.maps.map_files import Level, MapFiles
 from terrasift.report.maps.map_layer import MapLayer, quantity_layer
 from terrasift.report.maps.views import View
+from terrasift.report.text.formats import figures
 from terrasift.runtime.workers import run_tasks
 
 TILE, MARGIN, LEAST_GAIN, HEIGHT_STEPS = 1024, 2, 1.3, 254
@@ -50,6 +50,16 @@ def write_relief(
         found.append((view, levels))
     run_tasks(_write_tile, tasks, cores)
     return found
+
+
+def relief_names(view: View, levels: Sequence[Level]) -> list[str]:
+    """Those of all that ``write_relief`` wrote for a view."""
+    return [f"{view.name}-ground"] + [
+        f"{view.name}-relief-{number}-{row}-{column}"
+        for number, level in enumerate(levels)
+        for row in range(-(-level.height // level.tile))
+        for column in range(-(-level.width // level.tile))
+    ]
 
 
 def height_layer(files: MapFiles, backdrops: Sequence[Backdrop]) -> MapLayer:

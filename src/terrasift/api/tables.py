@@ -1,4 +1,4 @@
-"""The public Python interface."""
+"""``assess``, for any table."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -43,6 +43,10 @@ def assess(
     With ``out``, the tables and the report are written to that folder.
 
     Raises ``InputError`` for a table or setting that cannot be used.
+
+    >>> table = pd.DataFrame({"x": [0, 1, 2, 50, 51, 52] * 10, "kind": list("aaabbb") * 10})
+    >>> assess(table, classes="kind", settings={"clustering.k": [2]}).novelty["verdict"].tolist()
+    ['confirms', 'confirms']
     """
     overrides = [*(settings or {}).items(), *([("out", Path(out))] if out else [])]
     options = load(overrides=overrides, source="settings")

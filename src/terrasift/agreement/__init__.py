@@ -1,0 +1,1 @@
+"""How far two studies of the same ground agree."""

@@ -1,0 +1,213 @@
+"""``run`` and ``open_study``, and the ``Study`` that they return."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from terrasift.errors import InputError
+from terrasift.settings import load
+from terrasift.stages.options import ScalingOptions
+from terrasift.stages.scaled_features import scaled_features
+from terrasift.stages.steps import STAGES
+from terrasift.stores.feature_table import features_table
+from terrasift.stores.model import read_model
+from terrasift.stores.saved_study import SavedStudy
+
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+    from matplotlib.figure import Figure
+
+PathLike = str | os.PathLike[str]
+What = PathLike | tuple[float, float]
+
+
+class _Table:
+    """The CSV file that an attribute is named after, read once."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name, self.__doc__ = name, f"{name}.csv, as a data frame."
+
+    def __get__(self, study: "Study", owner: type) -> pd.DataFrame:
+        if study is None:
+            return self
+        return vars(study).setdefault(self._name, study._saved.table(self._name))
+
+
+class Study:
+    """A results folder, with a data frame for each of its tables.
+
+    A table that the run did not write raises ``InputError``.
+
+    >>> study = Study("results")
+    >>> list(study.sites.columns[:6])
+    ['site', 'lon', 'lat', 'unit', 'unit_share', 'cluster']
+    """
+
+    sites, indexes, choices = _Table(), _Table(), _Table()
+    novelty, distances, contingency, power = _Table(), _Table(), _Table(), _Table()
+    anomalies, unusual_places = _Table(), _Table()
+    units, unit_distances, contacts, mismatches = _Table(), _Table(), _Table(), _Table()
+
+    def __init__(self, folder: PathLike) -> None:
+        self._saved = SavedStudy(Path(folder).expanduser())
+
+    def __repr__(self) -> str:
+        return f"Study({str(self.folder)!r})"
+
+    @property
+    def folder(self) -> Path:
+        """Where its files are."""
+        return self._saved.folder
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """Each site's name, position, and features in physical units."""
+        if (self.folder / "features.nc").is_file():
+            return features_table(self._saved.features)
+        return self._saved.table("features")
+
+    @cached_property
+    def scaled_features(self) -> pd.DataFrame:
+        """The features that were clustered, as they were scaled, with the rows of ``features``."""
+        if (path := self.folder / "model.nc").is_file():
+            scaling = read_model(path).scaling
+        else:
+            stated = self._saved.record["settings"]
+            options = ScalingOptions(
+                tuple(stated["features"]["use"]), stated["features"]["scaling"]
+            )
+            is_spatial = stated["clustering"].get("spatial") and not self._saved.features.dem.listed
+            scaling = scaled_features(self._saved.features, options, bool(is_spatial))[0]
+        values = {str(name): column.to_numpy() for name, column in self.features.items()}
+        return pd.DataFrame(scaling.apply(values), columns=scaling.names)
+
+    def to_geodataframe(self) -> "GeoDataFrame":
+        """Each site's outline in degrees, with its columns of ``sites`` and ``features``.
+
+        >>> Study("results").to_geodataframe().crs.is_geographic
+        True
+        """
+        from geopandas import GeoDataFrame
+
+        from terrasift.report.gis.outlines import site_outlines, western_edge
+        from terrasift.stages.saved_ground import body_of_study
+
+        ground = self._saved.features.footprints()
+        assert ground is not None
+        outlines = site_outlines(ground, western_edge(ground))
+        return GeoDataFrame(
+            self._by_site(), geometry=outlines, crs=body_of_study(self._saved).crs()
+        )
+
+    def similar(
+        self,
+        like: What | Sequence[What],
+        unlike: What | Sequence[What] = (),
+        *,
+        within: "Study | PathLike | None" = None,
+        out: PathLike | None = None,
+    ) -> pd.DataFrame:
+        """The table of ``terrasift similar``, whose ``--in`` is ``within``.
+
+        An example may also be a pair of longitude and latitude. With ``out``, the command's files
+        are written there. What makes the search doubtful is given as a warning.
+
+        >>> ranked = Study("results").similar("anomaly:1")
+        >>> bool(ranked.sort_values("rank")["example"].iloc[0])
+        True
+        """
+        from terrasift.stages.find_similar import find_similar
+
+        other = within if within is None or isinstance(within, Study) else Study(within)
+        liked, unliked = _as_words(like), _as_words(unlike)
+        found = find_similar(self._saved, liked, unliked, other._saved if other else None)
+        for doubt in (*found.alarms, *found.notes):
+            warnings.warn(doubt, stacklevel=2)
+        if out:
+            from terrasift.cli.similar import write_search
+
+            write_search(found, Path(out), [*liked, *unliked])
+        return found.table
+
+    def plot(self, column: str | pd.Series | None = None) -> "Figure":
+        """An equal-area map of a column of ``sites`` or ``features``, or of a value for each site.
+
+        By default it shows the clusters, or before there are any the first feature.
+
+        >>> Study("results").plot("relief_m").savefig("relief.png")
+        """
+        from terrasift.report.figures.site_plot import plot_sites
+
+        table = self._by_site()
+        if column is None:
+            column = "cluster" if "cluster" in table else str(table.columns[3])
+        if isinstance(column, str) and column not in table:
+            raise InputError(f"{column}: is no column. Choose from: {', '.join(table.columns)}.")
+        values = table[column] if isinstance(column, str) else pd.Series(column).sort_index()
+        if len(values) != len(table):
+            raise InputError(
+                f"column: has {len(values):,} values for {len(table):,} sites. Give one for each."
+            )
+        return plot_sites(self._saved.features, values)
+
+    def _by_site(self) -> pd.DataFrame:
+        if self._saved.by_site("site") is None:
+            return self.features.copy()
+        return self.sites.join(self.features.drop(columns=["site", "lon", "lat"]))
+
+
+def open_study(folder: PathLike) -> Study:
+    """The results in a folder, which any release may have written. Nothing is run.
+
+    >>> int(open_study("results").anomalies["anomaly"].iloc[0])
+    1
+    """
+    return Study(folder)
+
+
+def run(
+    study: PathLike | None = None,
+    *,
+    dem: PathLike | Sequence[PathLike] | None = None,
+    geology: PathLike | None = None,
+    preset: str | None = None,
+    out: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    until: Literal["features", "clusters", "novelty", "report"] = "report",
+    cores: int | None = None,
+) -> Study:
+    """Bring a study up to date, as ``terrasift run`` does, and open its results.
+
+    ``study`` is a study file, and ``settings`` are by dotted key. With no input it analyses the
+    synthetic demo planet. Raises ``InputError`` for an input or setting that cannot be used.
+
+    >>> demo = run(out="results", cores=1)
+    >>> "novel" in demo.novelty["verdict"].values
+    True
+    """
+    from terrasift.cli.run import update_study
+
+    if until not in STAGES:
+        raise InputError(f"until: cannot be {until!r}. It must be one of: {', '.join(STAGES)}.")
+    flags = {"preset": preset, "dem": dem, "geology.path": geology, "out": out}
+    overrides = [*(settings or {}).items(), *((key, v) for key, v in flags.items() if v)]
+    resolved = load(Path(study) if study else None, overrides, "settings")
+    update_study(resolved, until, cores, False, [])
+    return Study(resolved["out"])
+
+
+def _as_words(examples: Any) -> list[str]:
+    if isinstance(examples, str | os.PathLike):
+        return [os.fspath(examples)]
+    examples = list(examples)
+    if len(examples) == 2 and all(isinstance(each, Real) for each in examples):
+        return ["{:.8f},{:.8f}".format(*examples)]
+    if any(isinstance(each, Real) for each in examples):
+        raise InputError(f"{examples}: is no place. Give a pair of longitude east and latitude.")
+    return [word for each in examples for word in _as_words(each)]

@@ -1,0 +1,31 @@
+"""``terrasift compare``: set two studies side by side, and say what holds."""
+
+from pathlib import Path
+
+from terrasift.report.folder import SYNTHETIC
+from terrasift.report.pages.comparison import write_comparison_page
+from terrasift.report.text.comparison import findings, transferring
+from terrasift.runtime.folder import ResultsFolder
+from terrasift.stages.compare_studies import compare_studies
+from terrasift.stores.saved_study import SavedStudy
+from terrasift.stores.text_files import write_csv
+
+WRITER, PAGE = "compare", "comparison-report/index.html"
+
+
+def compare_folders(first: Path, second: Path, out: Path) -> None:
+    """Write the tables and the page, and print the summary."""
+    found, folder = compare_studies(SavedStudy(first), SavedStudy(second)), ResultsFolder(out)
+    folder.check_free([*found.tables, PAGE])
+    with folder.locked(f"{WRITER}.lock"), folder.writing(WRITER) as scratch:
+        for name, table in found.tables.items():
+            write_csv(table, scratch / name)
+        write_comparison_page(found, scratch / PAGE)
+    if found.first.features.synthetic or found.second.features.synthetic:
+        print(SYNTHETIC)
+    print(*findings(found), sep="\n")
+    if use := transferring(found):
+        print(f"For a model that transfers between them, fit it with\n  features.use: {use}")
+    else:
+        print("Too few features agree for any features.use to transfer between them.")
+    print(f"Report: {out / PAGE}")

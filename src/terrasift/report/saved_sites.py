@@ -1,0 +1,117 @@
+"""A finished study's sites as another command's page shows them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from terrasift.inputs.rasters.dem import OWN_NOTE, Tile
+from terrasift.inputs.tables.names import Names
+from terrasift.report.figures.site_pictures import PicturedSite, read_ground
+from terrasift.report.folder import Folder
+from terrasift.report.maps.ground_map import GroundMap
+from terrasift.report.maps.views import View, close_up
+from terrasift.report.text.formats import position, span
+from terrasift.sites.footprints import Cells, Footprints
+from terrasift.sites.place_names import names_within, nearest_name
+from terrasift.sites.plan import Layout
+from terrasift.stages.saved_ground import body_of_study, names_of, tiles_of
+from terrasift.stores.saved_study import SavedStudy
+
+# For a study that has no report to take its relief from.
+RELIEF_MEGAPIXELS = 2
+
+
+@dataclass(frozen=True)
+class SavedSites:
+    """Without its DEM a study has no pictures, and without its names only positions."""
+
+    study: SavedStudy
+
+    @cached_property
+    def tiles(self) -> list[Tile]:
+        """Its DEM."""
+        return tiles_of(self.study)
+
+    @cached_property
+    def names(self) -> Names | None:
+        """Its named features."""
+        return names_of(self.study)
+
+    @cached_property
+    def ground(self) -> Footprints:
+        """What its sites cover."""
+        ground = self.study.features.footprints()
+        assert ground is not None
+        return ground
+
+    @property
+    def summary(self) -> str:
+        """Its body and its scale."""
+        features, scale = self.study.features, self.study.features.dem.scale
+        sizes = f"of {span(scale.size_km)}, from pixels of {span(scale.pixel_m / 1000)}"
+        return f"{features.name}, {len(features):,} sites {sizes}"
+
+    def where(self, row: int) -> str:
+        """A site's own name if it has one, its position, and the nearest named feature."""
+        features, at, near = self.study.features, (self.ground.lon[row], self.ground.lat[row]), ""
+        if self.names:
+            scale = features.dem.scale
+            near = nearest_name(self.names, *at, scale.radius_m / 1000, scale.size_km)
+        own = str(features.site[row]) if features.dem.listed else ""
+        return ", ".join(filter(None, [own, position(*at, self.ground.size_deg), near]))
+
+    def takes_in(self, rows: np.ndarray) -> list[str]:
+        """The largest named features that are centred on these sites."""
+        if not (self.names and isinstance(self.ground, Cells)):
+            return []
+        return names_within(self.names, self.ground, rows)
+
+    def unit(self, row: int) -> str:
+        """The symbol of a site's unit, if it has one."""
+        return "" if self._units is None else str(self._units[row])
+
+    def pictured(self, rows: Sequence[int], badges: Sequence[str] = ()) -> list[PicturedSite]:
+        """These sites, each captioned with one of ``badges`` if there are any."""
+        if not self.tiles:
+            return []
+        scale, lon, lat = self.study.features.dem.scale, self.ground.lon, self.ground.lat
+        layout = Layout(body_of_study(self.study), scale.size_km, scale.cells)
+        grounds = read_ground(self.tiles, layout, None, lon[list(rows)], lat[list(rows)])
+        return [
+            PicturedSite(
+                ground,
+                scale,
+                f"{badge}{position(lon[row], lat[row], self.ground.size_deg)}",
+                self.unit(row),
+            )
+            for ground, row, badge in zip(grounds, rows, badges or [""] * len(rows), strict=True)
+        ]
+
+    def ground_map(self, folder: Folder) -> GroundMap:
+        """Write the relief of a map of its sites."""
+        features = self.study.features
+        return GroundMap.copied(folder, features, self.study.folder / "report") or GroundMap.of(
+            folder, features, self.tiles, None, RELIEF_MEGAPIXELS, 1
+        )
+
+    def address(self, views: list[View], rows: np.ndarray) -> str:
+        """The link that takes a page's map to these sites."""
+        state = close_up(views, self.ground.lon[rows], self.ground.lat[rows], self.ground.size_deg)
+        return "#map" + "".join(f"&{key}={value}" for key, value in state.items())
+
+    @cached_property
+    def _units(self) -> np.ndarray | None:
+        return self.study.by_site("unit")
+
+
+def credits_of(*studies: SavedStudy) -> dict[str, Any]:
+    """What a page's footer says of the studies' inputs."""
+    names = dict.fromkeys(Path(e["path"]).name for s in studies for e in s.record["inputs"])
+    notes = dict.fromkeys(n for s in studies for n in s.features.notes if OWN_NOTE in n)
+    sources = {"files": [{"name": name} for name in names], "notes": list(notes)}
+    return {"sources": sources, "version": version("terrasift"), "has_map": True}

@@ -1,0 +1,1 @@
+"""Search by example: the ground that is most like some given sites."""

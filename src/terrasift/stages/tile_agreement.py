@@ -1,0 +1,62 @@
+"""Where two tiles of a study overlap, whether they describe the shared ground alike."""
+
+from itertools import combinations
+from pathlib import PurePath
+
+import numpy as np
+
+from terrasift.sites.plan import Batch, Plan
+from terrasift.stages.options import FeatureOptions
+from terrasift.terrain.fine_texture import (
+    FINE,
+    LEAST_SITES,
+    TELLING_SHIFT,
+    shift_in_words,
+    sure_median,
+)
+
+MOST_PAIRS, MOST_SITES = 12, 200
+MEASURED = FeatureOptions(("relief", "roughness"), 0.9, None)
+
+
+def tile_agreement(plan: Plan, ids: np.ndarray) -> tuple[list[str], list[str]]:
+    """Notes and alarms for the pairs of tiles that share most of the sites ``ids``."""
+    notes, alarms = [], []
+    for pair, shared in _overlaps(plan, ids)[:MOST_PAIRS]:
+        first, second = _measured_on_both(plan, pair, shared[:: -(-len(shared) // MOST_SITES)])
+        if first.shape[1] < LEAST_SITES:
+            continue
+        a, b = (PurePath(plan.tiles[i].path).name for i in pair)
+        shift, relief = (sure_median(each) for each in second - first)
+        said = f"On {first.shape[1]} sites that they share, {b}"
+        if max(abs(shift), abs(relief)) <= TELLING_SHIFT:
+            within = f"{np.expm1(TELLING_SHIFT):.0%}"
+            notes.append(f"{said} and {a} agree in fine roughness and relief to within {within}.")
+            continue
+        alarms.append(
+            f"Two tiles differ in texture. {said} is {shift_in_words(shift)} than {a} at the "
+            f"finest scale, and has {np.exp(relief):.2f} times its relief. Clusters and anomalies "
+            "may follow the tiles. Run each alone; terrasift compare then gives the features.use "
+            "on which they agree."
+        )
+    return notes, alarms
+
+
+def _overlaps(plan: Plan, ids: np.ndarray) -> list[tuple[tuple[int, int], np.ndarray]]:
+    near = {pair for batch in plan.batches.values() for pair in combinations(batch.tiles, 2)}
+    centres, tiles = plan.centres(ids), {tile for pair in near for tile in pair}
+    held = {i: ids[plan.tiles[i].placement.cells_at(*centres)[0]] for i in tiles}
+    shared = [((a, b), np.intersect1d(held[a], held[b], True)) for a, b in sorted(near)]
+    return sorted((e for e in shared if len(e[1]) >= LEAST_SITES), key=lambda e: -len(e[1]))
+
+
+def _measured_on_both(plan: Plan, pair: tuple[int, int], ids: np.ndarray) -> np.ndarray:
+    """The logarithms of fine roughness and relief: (tiles, 2, the sites that are whole on both)."""
+    from terrasift.stages.compute_features import compute_features
+
+    found = np.full((2, 2, len(ids)), np.nan)
+    for values, tile in zip(found, pair, strict=True):
+        batch = compute_features(plan, Batch([[i, i + 1] for i in ids], [tile]), MEASURED)
+        names = [feature.name for feature in batch.features]
+        values[:, np.isin(ids, batch.sites)] = batch.values[[*map(names.index, (FINE, "relief_m"))]]
+    return np.log(found[..., (found > 0).all(axis=(0, 1))])
