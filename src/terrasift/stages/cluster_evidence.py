@@ -10,6 +10,7 @@ from terrasift.clustering.procedure import Procedure
 from terrasift.novelty import power, significance
 from terrasift.novelty.judged_sites import JudgedSites, Sites, sampled_rows
 from terrasift.novelty.null import residuals
+from terrasift.novelty.separation import LEAST_FOR_SINGLE_SITES
 from terrasift.runtime.workers import run_seeded
 from terrasift.stages.options import VerdictOptions
 from terrasift.stores.clusters import Clusters
@@ -126,14 +127,24 @@ def _with_significance(
         return np.array(run_seeded(significance.null_replicate, tasks, [options.seed, 3], cores))
 
     def critical(k: int) -> np.ndarray:
-        return significance.critical_values(maxima(k), options.thresholds.p_value)
+        return np.maximum(significance.critical_values(maxima(k), level), floor)
 
+    level = options.thresholds.p_value
+    floor = LEAST_FOR_SINGLE_SITES if outcome.correlated and not procedure.segmenter else 0
     k, labels = procedure.recipe.k, judged.clusters
     observed, on_units = judged.separation(judged.x, labels), judged.on_units(labels)
     needed, evidence = observed.gap_at(np.where(on_units, *critical(k))), outcome.evidence
     # Where places overlap, the last clusters may have no site that counts.
     tested = slice(len(on_units))
-    evidence.p_value[tested] = significance.p_values(observed.statistic, on_units, maxima(k))
+    p_values = significance.p_values(observed.statistic, on_units, maxima(k))
+    if (narrow := (p_values <= level) & (observed.statistic < floor)).any():
+        note = (
+            f"{'One cluster' if narrow.sum() == 1 else f'Each of {narrow.sum()} clusters'} beats "
+            "the null planets by so little that, where neighbours are alike, chance does so too "
+            "often. It is given no p-value, and is not called distinct."
+        )
+        outcome = replace(outcome, notes=[*outcome.notes, note])
+    evidence.p_value[tested] = np.where(narrow, np.nan, p_values)
     evidence.gap_sd[tested] = observed.gap_sd
     evidence.chance_gap_sd[tested] = np.where(np.isfinite(needed + observed.gap_sd), needed, np.nan)
     if not options.power:

@@ -19,7 +19,7 @@ def body_of_study(study: SavedStudy) -> Body:
 def names_of(study: SavedStudy) -> Names | None:
     """Its named features."""
     path = study.input_file(study.record["settings"].get("names"))
-    return names_for(study.features, path and str(path))
+    return names_for(study.features, str(path) if path else None)
 
 
 def tiles_of(study: SavedStudy) -> list[Tile]:
