@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import ConvexHull, KDTree
 
-from benchmarks.studies import measured, options
+from benchmarks.studies import mars_layers, measured, options
 from terrasift.anomalies.chance import LEAST_MATCH, SEPARATIONS_SD, Chance, jaccard, planted_p_value
 from terrasift.anomalies.search import FACTORS, Found, Search
 from terrasift.runtime.workers import run_seeded, run_tasks
@@ -99,9 +99,11 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--size-km", type=float, default=180)
     parser.add_argument("--no-texture", action="store_true")
+    parser.add_argument("--layers", action="store_true")
     parser.add_argument("--significance", action="store_true")
     given = parser.parse_args()
-    mars = Mars.of(given.data.resolve(), given.size_km, version=1 if given.no_texture else 2)
+    data, version = given.data.resolve(), 1 if given.no_texture else 2
+    mars = Mars.of(data, given.size_km, version=version, layers=mars_layers(data) * given.layers)
     tasks = [(mars, target, given.significance) for target in mars.targets()]
     listed, significant = np.sum(run_tasks(rediscovered, tasks, 2), axis=0)
     print(f"{given.size_km:g} km: {listed} of {len(tasks)} found, control {control(mars)}")

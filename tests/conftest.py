@@ -1,9 +1,14 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from browsing import settle
+from playwright.sync_api import sync_playwright
 from support import terrasift
 
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+LOCAL = ("file:", "data:", "blob:")
 DATA = Path(os.environ.get("TERRASIFT_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
@@ -18,10 +23,11 @@ def data():
 
 @pytest.fixture(scope="session")
 def mars_run(data, tmp_path_factory):
-    """The results of the README's run on real Mars."""
+    """The results of a run on real Mars, with its map and its names."""
     folder, mars = tmp_path_factory.mktemp("mars"), data / "mars"
     dem, geology = mars / "mola_8ppd.tif", mars / "sim3292_rebuilt.gpkg"
-    terrasift(folder, "run", "--dem", dem, "--geology", geology)
+    names = f"--set=names={mars / 'iau_names.csv'}"
+    terrasift(folder, "run", "--dem", dem, "--geology", geology, names, "--set=novelty.power=false")
     return folder / "results"
 
 
@@ -31,6 +37,36 @@ def demo_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     terrasift(folder, "run")
     return folder / "results"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        path = next(filter(None, map(shutil.which, BROWSERS)), None)
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file, and fails the test on any request off the disk, dead file, error or dialog."""
+    troubles, contexts = [], []
+
+    def open_page(path, width=1200, address="", **options):
+        size = {"width": width, "height": 1400}
+        contexts.append(browser.new_context(viewport=size, offline=True, **options))
+        page = contexts[-1].new_page()
+        page.on("request", lambda r: r.url.startswith(LOCAL) or troubles.append(r.url))
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on("pageerror", lambda error: troubles.append(error.message))
+        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+        page.goto(Path(path).as_uri() + address)
+        settle(page)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert troubles == []
 
 
 @pytest.hookimpl(tryfirst=True)

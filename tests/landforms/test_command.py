@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import rasterio
+from axe_playwright_python.sync_playwright import Axe
+from browsing import check_fit, details_at
 from rasterio import Affine
 from shapely import Point
 from support import terrasift, uniform_planet, write_map, write_raster
@@ -58,6 +60,17 @@ def test_a_labelled_map_keeps_names_as_text_and_admits_what_it_cannot_test(tmp_p
         assert 50 <= confidence.read(1).min() < confidence.read(1).max() <= 100
     record = json.loads((out / "landforms.json").read_bytes())
     assert [entry["path"] for entry in record["inputs"]] == [str(dem), str(labels)]
+
+
+def test_the_labelled_page_works_when_its_folder_is_sent_alone(tmp_path, dem, labels, visit):
+    run(dem, tmp_path / "out", labels)
+    folder = (tmp_path / "out/landforms-report").replace(tmp_path / "sent")
+    page = visit(folder / "index.html")
+    assert ODD in page.inner_text(".key") and "Class plain" in details_at(page, 3.55, 0.55)
+    for link in page.evaluate("[...document.links].map((a) => a.getAttribute('href'))"):
+        assert link.startswith("#") or (folder / link).is_file()
+    assert not Axe().run(page, options={"preload": False}).violations_count
+    check_fit(page)
 
 
 def test_synthetic_terrain_is_called_so(terrain, tmp_path, capsys):

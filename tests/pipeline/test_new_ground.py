@@ -4,11 +4,12 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import check_fit
 from shapely import box
 from support import MARS, terrasift, uniform_planet, write_map, write_part, write_raster
 
 from benchmarks.studies import options
-from terrasift import InputError, assess
+from terrasift import InputError, assess, open_study
 from terrasift.inputs.body import Body
 from terrasift.inputs.tables.places import read_places
 from terrasift.stages.options import PlanOptions
@@ -86,6 +87,30 @@ def test_listed_places_have_the_features_of_grid_sites_there(first_run, tmp_path
     np.testing.assert_allclose(found.iloc[:, 1:], grid.iloc[:, 1:], rtol=1e-3, atol=1e-3)
     assert (sites["unit"] == np.where(sites["lat"] > 15, "N", "S")).all()
     assert len(gpd.read_file(tmp_path / "results/clusters.gpkg", layer="sites")) == 60
+
+
+def test_a_few_places_keep_their_columns_and_get_percentiles_from_a_model(
+    first_run, tmp_path, visit
+):
+    grid = pd.read_csv(first_run / "results/features.csv")
+    chosen = grid.sample(30, random_state=1).reset_index(drop=True)
+    places = chosen[["lon", "lat"]].assign(
+        name=[f"<i>{i}" for i in range(30)], mission="=007", cluster="mine"
+    )
+    places.to_csv(tmp_path / "places.csv", index=False)
+    given = ["--set=sites.path=places.csv", f"--set=clustering.model={first_run}/results/model.nc"]
+    terrasift(tmp_path, "run", "--dem", first_run / "dem.tif", *given)
+    sites = open_study(tmp_path / "results").sites
+    assert set(sites["mission"]) == {"'=007"} and set(sites["given_cluster"]) == {"mine"}
+    table = pd.read_csv(tmp_path / "results/report/terrasift-files/places.csv")
+    truth = [100 * (grid["relief_m"] < relief).mean() for relief in chosen["relief_m"]]
+    np.testing.assert_allclose(table["relief_m_percentile"], truth, atol=2)
+    fellows = table["most_like"].str.split("; ").str[0].map(table.set_index("site")["cluster"])
+    assert (fellows == table["cluster"]).mean() > 0.8
+    page = visit(tmp_path / "results/report/places.html")
+    assert page.locator(".listed h2").all_inner_texts() == places["name"].tolist()
+    assert page.locator(".listed image").count() == 30 and "=007" in page.inner_text("#place-1")
+    check_fit(page)
 
 
 def test_a_projected_point_layer_gives_the_same_places(tmp_path):

@@ -45,7 +45,7 @@ def test_only_what_a_change_touches_is_redone(folder):
     assert (out / "report/cluster-3.html").exists()
 
     terrasift(folder, "run", "study.yaml", "--set", "clustering.k=[2]")
-    assert sorted(path.name for path in out.glob("report/[!a]*.*")) == [
+    assert sorted(path.name for path in out.glob("report/[!au]*.*")) == [
         "cluster-1.html",
         "cluster-2.html",
         "index.html",

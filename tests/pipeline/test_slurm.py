@@ -59,6 +59,6 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
         assert any(rule in job for job in jobs) == is_submitted
     terrasift(tmp_path, "run", "study.yaml", "--out", "local")
     tables = list((tmp_path / "local").glob("*.csv"))
-    assert len(tables) == 8
+    assert len(tables) == 14
     for table in tables:
         assert table.read_bytes() == (tmp_path / "results" / table.name).read_bytes(), table.name

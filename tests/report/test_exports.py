@@ -72,3 +72,30 @@ def test_snakemake_makes_its_own_report_with_the_figures(demo_run, tmp_path):
     subprocess.run(command, cwd=demo_run, check=True)
     names = {name.rsplit("/")[-1] for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()}
     assert {"report.html", "clusters-map.svg", "cluster-1-sites.svg"} <= names
+
+
+def test_exported_points_fall_inside_exported_polygons(mars_run):
+    def layer(name):
+        return gpd.read_file(mars_run / "clusters.gpkg", layer=name)
+
+    clusters = layer("clusters").set_index("cluster").geometry
+    for number, outline in clusters.items():
+        table = pd.read_csv(mars_run / f"report/terrasift-files/cluster-{number}-regions.csv")
+        assert len(table) and shapely.intersects_xy(outline, table["lon"], table["lat"]).all()
+    assert layer("regions").intersects(layer("region_points")).all()
+    for name in ("anomalies", "mismatches"):
+        areas = layer(name)
+        assert shapely.intersects_xy(
+            areas.geometry, (areas["lon"] + 180) % 360 - 180, areas["lat"]
+        ).all()
+    assert gpd.list_layers(mars_run / "clusters.gpkg")["name"][0] == "clusters"
+
+
+def test_contacts_are_exported_along_the_maps_own_edges(mars_run, data):
+    contacts = gpd.read_file(mars_run / "clusters.gpkg", layer="contacts")[:5]
+    mapped = gpd.read_file(data / "mars/sim3292_rebuilt.gpkg")
+    for row in contacts.itertuples():
+        points = shapely.points(shapely.get_coordinates(row.geometry)[::40])
+        for unit in (row.unit_a, row.unit_b):
+            own = shapely.STRtree(mapped.geometry[mapped["Unit"] == unit])
+            assert np.quantile(own.query_nearest(points, return_distance=True)[1], 0.9) < 0.5

@@ -3,6 +3,7 @@
 import pickle
 import zipfile
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import geopandas as gpd
 import numpy as np
@@ -17,15 +18,17 @@ from terrasift.inputs.tables.names import read_names
 from terrasift.report.figures.palette import BARE, SAFE_COLOURS, channels, cluster_colour
 from terrasift.report.figures.shading import hillshade
 from terrasift.report.figures.site_pictures import read_ground
+from terrasift.report.folder import qgis_style
 from terrasift.report.maps.backdrop import read_backdrop
 from terrasift.report.maps.regions import largest_regions
 from terrasift.report.maps.views import views_of
-from terrasift.report.text.descriptions import describe
+from terrasift.report.text.formats import beside, percent
 from terrasift.segments.neighbours import neighbour_pairs
 from terrasift.sites.footprints import Cells, Squares
 from terrasift.sites.grid import SiteGrid
 from terrasift.sites.plan import Layout
 from terrasift.stores.features import Features
+from terrasift.terrain.feature import Feature
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {
@@ -95,22 +98,42 @@ def test_regions_join_across_the_seam_and_are_placed_inside_and_named(data):
     ring = np.abs(np.hypot((lon + 180) % 360 - 180, lat) - 20) < 4
     labels, names = 1 + (olympus | ring), read_names(data / "mars/iau_names.csv", "Mars")
     cells = Cells(lon, lat, grid, sites)
-    first, second = largest_regions(cells, neighbour_pairs(grid, sites), labels, names)[2]
+    # Ground is the more typical of its cluster, the nearer it is to one summit.
+    x = np.minimum(np.hypot(lon - 226.2, lat - 18.6), 9)[:, None] * np.where(ring, 0, 1)[:, None]
+    first, second = largest_regions(cells, neighbour_pairs(grid, sites), labels, x, names)[2]
     assert (first.sites, second.sites) == (ring.sum(), olympus.sum())
     assert ring[grid.site_at(np.array(first.lon), np.array(first.lat))]
-    assert np.hypot(second.lon - 226.2, second.lat - 18.6) < 1.5 and "Olympus Mons" in second.place
+    assert (
+        np.hypot(second.lon - 226.2, second.lat - 18.6) < 1.5 and "Olympus Mons" in second.takes_in
+    )
 
 
 def test_a_description_follows_the_features():
     rising = np.arange(100.0)
     columns = {"slope_deg": rising, "flooded_share": -rising, "tilt_deg": rising % 2}
-    features = Features("dem", "Synthetic", rising, columns, {})
-    assert describe(features, rising < 10) == "very gentle slopes; very many closed basins"
-    assert (
-        describe(replace(features, source="table"), rising > 89)
-        == "very high slope_deg; very low flooded_share"
-    )
-    assert describe(features, np.abs(rising - 49.5) < 5) == "close to the study's average"
+    about = {name: Feature(name, "1", "") for name in columns}
+    features = Features("dem", "Synthetic", rising, columns, about)
+    assert features.describe(rising < 4) == "very gentle slopes; very many closed basins"
+    table = replace(features, source="table")
+    assert table.describe(rising > 95) == "very high slope_deg; very low flooded_share"
+    assert features.describe(np.abs(rising - 49.5) < 5) == "close to the study's average"
+    # Its median is low, but that is untrue of four sites in ten.
+    assert "slopes" not in features.describe((rising < 12) | (rising > 91))
+
+
+def test_rounding_never_crosses_a_threshold():
+    rng = np.random.default_rng(0)
+    for value in 0.5 + rng.normal(size=300) * 10.0 ** -rng.integers(1, 7, 300):
+        assert np.sign(float(beside(value, 0.5)) - 0.5) == np.sign(value - 0.5)
+    assert (beside(0.4962, 0.5), beside(0.5, 0.5), beside(0.8123, 0.5)) == ("0.496", "0.50", "0.81")
+    assert (percent(0.697, 0.7), percent(0.001), percent(0.999)) == ("69.7%", "<1%", ">99%")
+
+
+@pytest.mark.parametrize("template", ["raster.qml", "polygons.qml"])
+def test_a_control_character_leaves_a_style_well_formed(template):
+    entry = {"value": 1, "label": "a\x01b <&>", "colour": "#102030", "rgb": (16, 32, 48)}
+    labels = [e.get("label") for e in ElementTree.fromstring(qgis_style(template, [entry])).iter()]
+    assert "a b <&>" in labels
 
 
 def test_names_are_read_from_the_zipped_point_layer(tmp_path):

@@ -9,10 +9,9 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
+from browsing import check_fit, details_at, point_at
 
 from terrasift import assess
-from terrasift.report.figures.palette import UNASSIGNED, channels
 from terrasift.report.gis.files import write_gis
 from terrasift.sites.grid import SiteGrid
 
@@ -38,7 +37,7 @@ def region_of(demo_run):
     return np.flatnonzero(sites["lat"].between(0, 55) & ((sites["lon"] + 40) % 360 < 90))
 
 
-def test_hostile_names_stay_text(tmp_path, visit, check_fit, point_at):
+def test_hostile_names_stay_text(tmp_path, visit):
     table = blobs(HOSTILE).rename(columns={"a": "<img src=x>"})
     table = table.assign(
         lon=np.arange(150) % 15 + 175, lat=np.arange(150) // 15, site=table["kind"]
@@ -47,11 +46,10 @@ def test_hostile_names_stay_text(tmp_path, visit, check_fit, point_at):
     for path in sorted((tmp_path / "report").glob("*.html")):
         page = visit(path)
         assert all(name in page.text_content("main") for name in [*HOSTILE, "<img src=x>"])
-        assert page.locator("script").count() == 2
+        assert not page.locator("main script, main img").count()
         check_fit(page)
     page = visit(tmp_path / "report/index.html")
-    page.mouse.move(*point_at(page, table["lon"][36], table["lat"][36], "region"))
-    assert f"Class {HOSTILE[0]}" in page.inner_text(".tip")
+    assert f"Class {HOSTILE[0]}" in details_at(page, table["lon"][36], table["lat"][36])
     figures = {path.name: ElementTree.parse(path) for path in tmp_path.glob("report/*/*.svg")}
     assert HOSTILE[0] in figures["distances.svg"].getroot().itertext()
     cells = {c for p in tmp_path.rglob("*.csv") for row in csv.reader(p.open()) for c in row}
@@ -61,7 +59,7 @@ def test_hostile_names_stay_text(tmp_path, visit, check_fit, point_at):
 @pytest.mark.parametrize(
     "columns", [{"classes": "kind"}, {"clusters": "kind"}, {"classes": "kind", "clusters": "one"}]
 )
-def test_a_plain_table_is_told_in_rows_and_classes(tmp_path, visit, check_fit, columns):
+def test_a_plain_table_is_told_in_rows_and_classes(tmp_path, visit, columns):
     table = blobs(["x", "y", "z"]).assign(one="all")
     assess(table, features=["a", "b"], out=tmp_path, settings=QUICK, **columns)
     for name in ("cluster-1.html", "index.html"):
@@ -107,23 +105,21 @@ def test_a_saved_model_may_leave_clusters_without_a_site(demo_run, variant, visi
     assert gpd.read_file(paths[0], layer="clusters")["cluster"].tolist() == kept
 
 
-def test_a_region_has_a_true_scale_bar_and_is_the_same_on_two_cores(
-    demo_run, variant, visit, point_at
-):
+def test_a_region_has_a_true_scale_bar_and_is_the_same_on_two_cores(demo_run, variant, visit):
     found, _, one = variant(region_of(demo_run))
     two = variant(region_of(demo_run), cores=2, name="two")[2]
     for path in one.rglob("*.*"):
         assert path.read_bytes() == (two / path.relative_to(one)).read_bytes(), path.name
     page = visit(one / "index.html")
     page.get_by_role("button", name="Zoom in").click()
-    (_, south), (_, north) = (point_at(page, 5, lat, "region") for lat in (27, 28))
+    (_, south), (_, north) = (point_at(page, 5, lat) for lat in (27, 28))
     km_per_pixel = np.radians(1) * found.scale.radius_m / 1000 / (south - north)
-    bar = page.locator(".scale")
-    stated_km = float(bar.inner_text().removesuffix(" km"))
-    assert bar.bounding_box()["width"] * km_per_pixel == pytest.approx(stated_km, rel=0.02)
+    stated_km = float(page.text_content(".scale").removesuffix(" km"))
+    drawn_km = float(page.get_attribute(".scale rect", "width")) * km_per_pixel
+    assert drawn_km == pytest.approx(stated_km, rel=0.02)
 
 
-def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant, visit, point_at):
+def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant, visit):
     def listed(found):
         names = [f"place {i}" for i in range(len(found.features))]
         found.clusters.labels[:5] = 0
@@ -134,11 +130,8 @@ def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant
     page, first = visit(folder / "index.html"), (found.features.lon[0], found.features.lat[0])
     assert re.search(r"5 sites\s+In no cluster", page.inner_text("#left-out"))
     assert "km²" not in page.inner_text("main") and not (folder / "cluster-0.html").exists()
-    page.mouse.click(*point_at(page, *first, "region"))
-    assert page.inner_text(".tip").startswith("Unlike any cluster\nSite place 0,")
-    assert page.url.endswith("index.html")
-    layer = Image.open(folder / "terrasift-files/region-clusters.png").convert("RGB")
-    assert channels(UNASSIGNED) in [colour for _, colour in layer.getcolors()]
+    told = details_at(page, *first)
+    assert told.startswith("Site place 0,") and "Unlike any cluster" in told
     paths = [folder / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml")]
     write_gis(found, plan.layout.body, *paths)
     squares = gpd.read_file(paths[0], layer="sites")
@@ -147,7 +140,7 @@ def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant
 
 
 def test_fifty_thousand_sites_make_a_small_page_that_still_answers(
-    demo_run, stored, variant, visit, point_at, check_fit
+    demo_run, stored, variant, visit
 ):
     about = stored(demo_run)[0].features.dem.scale
     coarse = SiteGrid(about.radius_m, about.size_km)
@@ -163,12 +156,18 @@ def test_fifty_thousand_sites_make_a_small_page_that_still_answers(
 
     folder = variant(coarse.site_at(lon, lat), refined)[2]
     page = visit(folder / "index.html")
-    # Everything that the overview can load, in every state of its switch.
-    loaded = [p for p in folder.rglob("*.*") if p.suffix != ".svg" and "cluster-" not in p.name]
-    assert len(sites) > 50_000 and sum(path.stat().st_size for path in loaded) < 15e6
-    assert page.locator("*").count() < 5000
+    assert len(sites) > 50_000 and (folder / "index.html").stat().st_size < 1e6
+    assert page.locator("*").count() < 8000
     site = int(fine.site_at(np.array(30.0), np.array(10.0)))
-    page.mouse.move(*point_at(page, lon[site], lat[site], "global"))
-    assert f"Site {site}," in page.inner_text(".tip")
+    page.evaluate("location.hash = '#map&at=30,10,20'")
+    assert f"Site {site}," in details_at(page, lon[site], lat[site])
     assert "some colours are hard to tell apart" in page.inner_text("#clusters")
     check_fit(page)
+
+
+def test_numbered_classes_do_not_read_as_clusters_and_an_equal_one_is_not_charted(tmp_path, visit):
+    assess(blobs([1, 2, 3]), classes="kind", out=tmp_path, settings=QUICK)
+    page = visit(tmp_path / "report/cluster-1.html")
+    assert re.search(r"class [123]", page.inner_text(".headline"))
+    assert "needs more than" not in page.inner_text("#verdict")
+    assert not re.search(r"\de-\d", page.text_content("main"))

@@ -6,11 +6,13 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from shapely import box
 from support import terrasift, uniform_planet, write_map, write_raster
 
 from benchmarks.first_release import differences, first_release
+from terrasift import open_study
 
 STUDY = """
 version: 1
@@ -57,6 +59,17 @@ def test_it_is_rerun_to_the_same_tables_and_its_owners_files_stay(released_run, 
     assert set(changed.pop("novelty.csv")) <= CORRECTED
     assert not any(columns for name, columns in changed.items() if name != "power.csv")
     assert mine.read_text() == "mine" and not list(out.glob(".terrasift/*.nc"))
+
+
+def test_it_opens_and_is_searched_and_compared_and_can_still_be_rerun(released_run, tmp_path):
+    out = shutil.copytree(released_run / "results", tmp_path / "results")
+    study = open_study(out)
+    assert len(study.sites) == len(study.scaled_features) and len(study.novelty)
+    terrasift(tmp_path, "similar", out, "--like", "100,-40")
+    assert (pd.read_csv(out / "similar.csv").nsmallest(30, "rank")["lat"] < 0).all()
+    assert "100% of the shared ground" in terrasift(tmp_path, "compare", out, out).stdout
+    terrasift(released_run, "run", "study.yaml", "--out", out, "--until=features")
+    assert (out / "similar.csv").exists()
 
 
 def test_it_keeps_its_site_size_even_without_its_hidden_folders(released_run, tmp_path):

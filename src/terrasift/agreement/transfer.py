@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 LEAST_SITES = 10
-GOOD, FAIR, FEWEST, MOST_FAIR = 0.85, 0.6, 2, 4
+GOOD, FAIR, FEWEST, MOST_FAIR = 0.85, 0.6, 2, 3
 
 
 def agreement_of(first: np.ndarray, second: np.ndarray) -> tuple[float, float, float]:
@@ -20,7 +20,7 @@ def agreement_of(first: np.ndarray, second: np.ndarray) -> tuple[float, float, f
 
 
 def transferable(concordance: pd.Series) -> list[str]:
-    """All that agree well, or the best four that agree fairly. Elevation is no kind of terrain."""
+    """All that agree well, or the best three that agree fairly. Elevation is no kind of terrain."""
     ranked = concordance.drop("elevation_m", errors="ignore").sort_values(
         ascending=False, kind="stable"
     )

@@ -74,8 +74,8 @@ def in_words(leans: Mapping[str, float], themes: list[Theme]) -> str:
     for theme in themes:
         name = max((n for n in theme if n in leans), key=lambda n: abs(leans[n]), default="")
         if name and (strength := abs(leans[name])) >= NOTABLE:
-            words = theme[name][leans[name] > 0]
-            found.append((strength, words.replace("~", "very " * (strength >= EXTREME), 1)))
+            words = theme[name][int(leans[name] > 0)]
+            found.append((strength, words.replace("~", "very " * int(strength >= EXTREME), 1)))
     strongest = sorted(range(len(found)), key=lambda i: -found[i][0])[:MOST_PHRASES]
     return "; ".join(found[i][1] for i in sorted(strongest))
 

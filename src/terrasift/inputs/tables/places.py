@@ -6,7 +6,7 @@ from pathlib import Path
 from terrasift.inputs.body import Body
 from terrasift.inputs.tables.points import LAT_COLUMNS, LON_COLUMNS, read_points
 
-NAME_COLUMNS = ("site", "name", "id")
+NAME_COLUMNS = ("site", "name", "feature_name", "id")
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ function swatchOf(entry, x = 0, y = 0) {
 // A ramp is keyed by its stops, from the highest.
 function entriesOf(layer) {
   if (!layer.ramp) return layer.key;
-  const ends = layer.isClipped ? { 0: " or less", [layer.stops.length - 1]: " or more" } : {};
+  const ends = { 0: " or less", [layer.stops.length - 1]: layer.isClipped ? " or more" : "" };
   return layer.stops.map((stop, i) => ({ colour: layer.ramp[i], label: quantity(stop, layer.units) + (ends[i] ?? "") })).reverse();
 }
 

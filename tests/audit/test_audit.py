@@ -1,0 +1,106 @@
+"""The audit, on closed forms, on planted truths, and on Mars."""
+
+import numpy as np
+import pytest
+from scipy.stats import special_ortho_group
+from shapely import box
+from support import RADIUS_M, write_map
+
+from benchmarks import audit_rates, unit_prediction
+from benchmarks.studies import mars_layers
+from terrasift.audit.contact_lines import trace_contacts
+from terrasift.audit.kinds import kinds_of_units
+from terrasift.audit.prediction import predict_units
+from terrasift.audit.unit_distances import unit_distances
+from terrasift.inputs.coordinates import directions
+from terrasift.inputs.maps.geology import open_map
+from terrasift.novelty.field import Field
+from terrasift.novelty.null import NullPlanets
+from terrasift.segments.neighbours import neighbour_pairs
+from terrasift.sites.footprints import Cells
+from terrasift.sites.grid import SiteGrid
+from terrasift.stages.audit_map import predictors
+
+GRID = SiteGrid(RADIUS_M, 300)
+SITES = np.arange(GRID.starts[-1])
+LON, LAT = GRID.centres(SITES)
+POINTS, PAIRS = directions(LON, LAT), neighbour_pairs(GRID, SITES)
+
+
+def test_contacts_have_their_true_lengths(tmp_path):
+    shapes = [
+        ("A", box(-180, 30, 180, 90)),
+        ("B", box(-180, -90, 10, 30)),
+        ("C", box(10, -90, 180, 30)),
+    ]
+    geology = open_map(write_map(tmp_path / "map.gpkg", shapes))
+    traces = trace_contacts(Cells(LON, LAT, GRID, SITES), SITES, geology.units_at)
+    degrees = {(t.first, t.second): np.degrees(1000 * t.length_km / RADIUS_M) for t in traces}
+    parallel = np.cos(np.radians(30))
+    assert degrees == pytest.approx(
+        {(0, 1): 190 * parallel, (0, 2): 170 * parallel, (1, 2): 240}, rel=0.04
+    )
+
+
+def test_the_distance_between_units_is_the_closed_form_and_a_small_unit_is_less_sure():
+    rng, units = np.random.default_rng(0), np.repeat([0, 1, 2], [3000, 3000, 8])
+    x = rng.normal(size=(len(units), 4)) + 2 * np.eye(4)[0] * (units > 0)[:, None]
+    x = x @ special_ortho_group.rvs(4, random_state=0)
+    found = unit_distances(x, units, Field.white(*x.shape), rng)
+    assert found.distance[0, 1] == found.distance[1, 0] == pytest.approx(2**2 / 2, rel=0.08)
+    assert (found.low[0, 1:] < 2).all() and (found.high[0, 1:] > 2).all()
+    widths = (found.high - found.low)[0]
+    assert widths[2] > 5 * widths[1]
+
+
+def test_a_site_is_not_predicted_from_its_own_neighbourhood():
+    # Unit 1 is one small patch, and could be recognised only from itself.
+    units = np.where(POINTS[:, 0] > np.cos(np.radians(7)), 1, 2 * (LAT > 40))
+    x = np.random.default_rng(0).normal(size=(len(units), 3)) + 8 * np.eye(3)[units]
+    found = predict_units(x, units, POINTS, PAIRS)
+    assert (found.unit == units)[units != 1].mean() > 0.99
+    assert (
+        not (found.unit[units == 1] == 1).any() and np.isnan(found.against_mapped[units == 1]).all()
+    )
+
+
+def test_a_unit_of_two_terrains_splits_along_them_and_a_plain_one_does_not():
+    rng, units, east = np.random.default_rng(1), (LAT > 0).astype(int), LON < 120
+    x = rng.normal(size=(len(units), 4))
+    x[(units == 1) & east, 0] += 7
+    null = NullPlanets(x, units, POINTS, rng, long_tailed=True)
+    kind = kinds_of_units(x, units, PAIRS, null, 19, 0.05, 0, 1).kind
+    assert set(kind[units == 0]) == {1} and np.mean((kind == 1 + east)[units == 1]) > 0.97
+
+
+@pytest.fixture(scope="module")
+def mapped_run(data):
+    """Mars at the default site size, in this process."""
+    return audit_rates.MappedMars.of(data)
+
+
+def test_plains_that_are_relabelled_as_highland_are_flagged(mapped_run):
+    assert audit_rates.relabelled_patch(mapped_run, 2000) >= 0.8
+
+
+def test_a_unit_cut_in_two_is_nearest_to_its_other_half(mapped_run):
+    assert audit_rates.cut_unit(mapped_run, "mNh", 2000)
+
+
+def test_most_real_contacts_pass_few_turned_ones_do_and_probabilities_are_true(mapped_run):
+    real, *turned = (mapped_run.turned(seed, 1) for seed in (None, 2000, 2001, 2002))
+    assert audit_rates.passing_contacts(real[0]).mean() > 0.5
+    assert np.concatenate([audit_rates.passing_contacts(a) for a, _ in turned]).mean() <= 0.08
+    levels = audit_rates.calibration(*real).query("sites > 200")
+    assert 0.8 in levels.index and (levels["given"] - levels["right"]).abs().max() < 0.05
+
+
+def test_held_out_units_are_predicted_and_better_with_layers(mapped_run, data):
+    layered = audit_rates.MappedMars.of(data, layers=mars_layers(data)).features
+    symbols = mapped_run.units.symbols(mapped_run.units.codes)
+    for features, least in ((mapped_run.features, 0.52), (layered, 0.57)):
+        x, seeds = predictors(features, ()), unit_prediction.SEEDS[:4]
+        found = unit_prediction.accuracies(
+            unit_prediction.by_the_audit, x, features, symbols, seeds
+        )
+        assert found.mean() >= least
