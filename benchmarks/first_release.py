@@ -12,6 +12,8 @@ import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 COMMIT = "a1ec22b"
 
 
@@ -26,14 +28,18 @@ def first_release(folder: Path) -> dict[str, str]:
 
 def differences(old: Path, new: Path) -> dict[str, list[str]]:
     """For each of the old folder's tables, those of its columns that the new one changes."""
-    import pandas as pd
-
     found = {}
     for path in sorted(old.glob("*.csv")):
         a, b = (pd.read_csv(p, dtype=str, keep_default_na=False) for p in (path, new / path.name))
         assert list(b)[: a.shape[1]] == list(a), f"{path.name}: its columns have moved"
-        found[path.name] = [name for name in a if not a[name].equals(b[name])]
+        found[path.name] = [name for name in a if not _same(a[name], b[name])]
     return found
+
+
+def _same(old: pd.Series, new: pd.Series) -> bool:
+    """Numbers may differ in their last digit, which follows the order of a sum."""
+    a, b = (pd.to_numeric(column, errors="coerce") for column in (old, new))
+    return len(a) == len(b) and bool(((old == new) | ((a - b).abs() <= 1e-14 * a.abs())).all())
 
 
 def main(data: Path) -> None:

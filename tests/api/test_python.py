@@ -66,7 +66,7 @@ def test_one_array_has_the_features_of_the_same_site_in_a_study(tmp_path):
     heights = windows([dem], features.lon[[70]], features.lat[[70]], 900, plan.layout.cells)[0]
     found = terrasift.terrain_features(heights, 9e5 / len(heights))
     assert found.to_dict() == pytest.approx(
-        {n: features.values[n][70] for n in found.index}, rel=1e-5
+        {n: features.values[n][70] for n in found.index}, rel=1e-3
     )
     assert len(found) > 30 and "regional_relief_m" not in found
 

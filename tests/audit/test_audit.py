@@ -33,7 +33,7 @@ def test_contacts_have_their_true_lengths(tmp_path):
         ("B", box(-180, -90, 10, 30)),
         ("C", box(10, -90, 180, 30)),
     ]
-    geology = open_map(write_map(tmp_path / "map.gpkg", shapes))
+    geology = open_map(write_map(tmp_path / "map.gpkg", [(u, s.segmentize(10)) for u, s in shapes]))
     traces = trace_contacts(Cells(LON, LAT, GRID, SITES), SITES, geology.units_at)
     degrees = {(t.first, t.second): np.degrees(1000 * t.length_km / RADIUS_M) for t in traces}
     parallel = np.cos(np.radians(30))
@@ -84,7 +84,7 @@ def test_plains_that_are_relabelled_as_highland_are_flagged(mapped_run):
 
 
 def test_a_unit_cut_in_two_is_nearest_to_its_other_half(mapped_run):
-    assert audit_rates.cut_unit(mapped_run, "mNh", 2000)
+    assert all(audit_rates.cut_unit(mapped_run, unit, 2000) for unit in ("lHl", "eNh"))
 
 
 def test_most_real_contacts_pass_few_turned_ones_do_and_probabilities_are_true(mapped_run):

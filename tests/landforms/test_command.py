@@ -54,7 +54,7 @@ def test_a_labelled_map_keeps_names_as_text_and_admits_what_it_cannot_test(tmp_p
     assert "<script>" not in page
     assert "&lt;script&gt;{{ 7 }}" in page
     figure = ElementTree.parse(out / "landforms-report/terrasift-files/landforms-map.svg")
-    assert ODD in figure.getroot().itertext()
+    assert ODD in "".join(figure.getroot().itertext())
     assert ElementTree.parse(out / "landforms.qml").find(".//paletteEntry").get("label") == ODD
     with rasterio.open(out / "landforms-confidence.tif") as confidence:
         assert 50 <= confidence.read(1).min() < confidence.read(1).max() <= 100

@@ -86,7 +86,7 @@ def test_a_catalogue_is_the_same_in_any_form_and_missing_where_it_does_not_cover
     assert all(found.equals(other) for other, _ in others) and "cover all the ground" in note
     assert found["x_2_up"].sum() == (points["size"] == 3).sum()
     write_map(tmp_path / "covers.gpkg", [("all", box(-60, -30, 60, 30))])
-    for covers in ([-60, 60, -30, 30], tmp_path / "covers.gpkg"):
+    for covers in ([-60, -30, 60, 30], tmp_path / "covers.gpkg"):
         counts = measure(plan, tmp_path / "b.csv", covers=covers)[0]
         assert counts.query("70 < lon < 290 or abs(lat) > 30")["x_count"].isna().all()
         assert counts.query("lon < 45 and abs(lat) < 20")["x_count"].notna().all()
@@ -96,7 +96,7 @@ def test_a_layer_of_another_body_or_off_the_dem_is_refused(dem, plan, tmp_path):
     values = np.ones((20, 20), np.float32)
     with pytest.raises(InputError, match=r"moon\.tif: is a layer on Moon"):
         measure(plan, write_raster(tmp_path / "moon.tif", values, crs="IAU_2015:30100"))
-    region = plan_sites(options(PlanOptions, dem=dem, sites__size_km=600, region=[0, 90, -40, 40]))
+    region = plan_sites(options(PlanOptions, dem=dem, sites__size_km=600, region=[0, -40, 90, 40]))
     with pytest.raises(InputError, match=r"far\.tif: .* gives no site of the DEM a value"):
         measure(region, write_raster(tmp_path / "far.tif", values, Affine(1, 0, 200, 0, -1, 10)))
 

@@ -1,5 +1,6 @@
 import geopandas as gpd
 import pandas as pd
+import shapely
 from support import terrasift
 
 
@@ -57,6 +58,6 @@ def test_the_unmapped_terrain_is_the_first_anomaly_in_every_file(demo_run):
         for n in ("anomalies", "unusual_places", "sites")
     }
     hearts = gpd.points_from_xy((anomalies["lon"] + 180) % 360 - 180, anomalies["lat"])
-    assert layers["anomalies"].geometry.values.intersects(hearts.set_crs(layers["sites"].crs)).all()
+    assert shapely.intersects(layers["anomalies"].geometry.to_numpy(), hearts.to_numpy()).all()
     inside = gpd.sjoin(layers["unusual_places"], layers["sites"])
     assert (inside["site_left"] == inside["site_right"]).groupby(level=0).any().sum() == 25

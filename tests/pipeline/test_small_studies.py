@@ -15,10 +15,17 @@ from terrasift.report.pages.writing import write_report
 from terrasift.report.study import ReportedStudy
 from terrasift.runtime.provenance import run_record
 from terrasift.settings import load
+from terrasift.stages.audit_map import audit_map
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.find_anomalies import find_anomalies
 from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import AnomalyOptions, ClusterOptions, ReportOptions, VerdictOptions
+from terrasift.stages.options import (
+    AnomalyOptions,
+    AuditOptions,
+    ClusterOptions,
+    ReportOptions,
+    VerdictOptions,
+)
 from terrasift.stores.findings import Findings
 from terrasift.stores.units import Units
 from terrasift.stores.working import read_store, write_store
@@ -56,10 +63,14 @@ def test_a_small_study_runs_to_its_report(tmp_path, seed):
     assert bool(anomalies.regions) != any("sought" in note for note in anomalies.notes)
     write_store(anomalies, tmp_path / "stored")
     found = Findings(features, units, clusters, verdicts, run_record(load(), [], None))
-    found = replace(found, anomalies=read_store(type(anomalies), tmp_path / "stored"))
+    ground, padded = features.footprints(), np.append(codes, -1)
+    chosen = options(AuditOptions, **given)
+    audit = audit_map(features, units, chosen, 1, lambda *at: padded[ground.rows_at(*at)])
+    found = replace(found, anomalies=read_store(type(anomalies), tmp_path / "stored"), audit=audit)
     write_report(found, options(ReportOptions), plan, tmp_path / "report/index.html")
     paths = (tmp_path / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml"))
     write_gis(ReportedStudy(found, options(ReportOptions)), plan.layout.body, *paths)
     pages = [path.read_text() for path in tmp_path.glob("report/*.html")]
-    assert len(pages) == 1 + len(verdicts.numbers) + len(anomalies.regions)
+    of_units = (1 + (units.sites > 0).sum()) * units.sites.any()
+    assert len(pages) == 1 + len(verdicts.numbers) + len(anomalies.regions) + of_units
     assert not any(word in page for page in pages for word in (" nan ", ">nan", "nan%"))

@@ -2,14 +2,13 @@
 
 import re
 import shutil
+from importlib import import_module
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
 from browsing import details_at, point_at, saved, settle, state_of
-from marionette_driver import Wait
-from marionette_driver.marionette import Marionette
 from PIL import Image
 from skimage.color import rgb2hsv
 
@@ -167,7 +166,7 @@ def test_places_are_found_by_name_or_by_coordinates(mars_run, visit):
         settle(page)
         assert [*map(float, state_of(page)["site"].split(","))][1] == pytest.approx(18.6, abs=0.2)
         assert "Ave" in page.inner_text(".details")
-        assert "Olympus Mons" in page.locator(".frame .name").all_text_contents()
+        assert "Lycus Sulci" in page.locator(".frame .name").all_text_contents()
         page.get_by_role("button", name="Reset").click()
     page.fill(".search input", "Barsoom")
     page.keyboard.press("Enter")
@@ -199,12 +198,16 @@ def test_firefox_draws_the_map_and_answers_a_click(demo_run, tmp_path):
     if not (binary := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("Firefox is not installed")
     site = sites_of(demo_run, "20 < lon < 40 and 0 < lat < 8").iloc[0]
-    firefox = Marionette(bin=binary, headless=True, port=0, gecko_log=str(tmp_path / "log"))
+    driver = pytest.importorskip("marionette_driver.marionette")
+    firefox = driver.Marionette(bin=binary, headless=True, port=0, gecko_log=str(tmp_path / "log"))
     try:
         firefox.start_session()
         address = f"#map&layer=units&at={site.lon},{site.lat},60"
         firefox.navigate((demo_run / "report/index.html").as_uri() + address)
-        find, wait = firefox.find_element, Wait(firefox, timeout=60)
+        find, wait = (
+            firefox.find_element,
+            import_module("marionette_driver").Wait(firefox, timeout=60),
+        )
         wait.until(lambda _: find("css selector", ".map").get_attribute("data-drawn") == "units")
         find("css selector", ".frame").click()
         wait.until(lambda _: find("css selector", ".details").text)

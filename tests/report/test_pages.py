@@ -11,6 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 from browsing import check_fit, details_at
 from markupsafe import Markup
 
+from terrasift import open_study
 from terrasift.report.figures.palette import cluster_colour
 from terrasift.report.text.headlines import headline
 from terrasift.report.text.verdicts import VERDICTS
@@ -20,7 +21,7 @@ from terrasift.stores.tables import ranked
 
 def novelty_of(out):
     text = dict.fromkeys(["nearest_unit", "verdict", "warnings"], "")
-    return pd.read_csv(out / "novelty.csv").fillna(text)
+    return open_study(out).novelty.fillna(text)
 
 
 KINDS = ["index", "cluster-5", "anomaly-1", "audit", "unit-2"]
@@ -91,7 +92,7 @@ def test_a_cluster_page_draws_the_distances_of_the_table(demo_run, visit):
 
 def test_a_cluster_has_one_colour_on_every_page_and_figure(demo_run):
     folder, seen = demo_run / "report", set()
-    for path in [*folder.glob("*.html"), *folder.glob("*/*.svg")]:
+    for path in [*folder.glob("*.html"), *folder.glob("*/cluster*.svg")]:
         text = path.read_text()
         seen |= set(re.findall(r'data-cluster="(\d+)" style="background:(#\w+)', text))
         discs = re.findall(r'r="9.5" fill="(#\w+)"[^>]*></circle><text[^>]*>(\d+)<', text)

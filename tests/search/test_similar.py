@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from browsing import check_fit, details_at
-from shapely import Point, box
+from shapely import Point, box, intersects_xy
 from support import terrasift, write_map
 
 from benchmarks import search
@@ -87,8 +87,8 @@ def test_every_form_of_example_gives_its_own_sites(mars_run, tmp_path):
     write_map(tmp_path / "speck.gpkg", [("a", box(137.79, -5.41, 137.81, -5.39))])
     for what in ("-222.2, -5.4", *tmp_path.iterdir()):
         assert rows(what) == rows("137.8,-5.4") != []
-    write_map(tmp_path / "wide.geojson", [("a", box(-20, 0, 20, 20))], crs=None)
-    inside = sites.query("(lon < 20 or lon > 340) and 0 < lat < 20")
+    write_map(tmp_path / "wide.geojson", [("a", box(-20.1, 0.1, 20.1, 20.1))], crs=None)
+    inside = sites.query("(lon < 20.1 or lon > 339.9) and 0.1 < lat < 20.1")
     assert rows(tmp_path / "wide.geojson") == inside.index.tolist()
 
 
@@ -119,9 +119,7 @@ def test_the_command_writes_its_files_and_a_page_that_agrees(mars_run, tmp_path,
         ranked["rank"].tolist() == list(range(1, 4475)) and ranked["score"].is_monotonic_decreasing
     )
     regions = gpd.read_file(tmp_path / "similar.gpkg", layer="regions")
-    assert regions.intersects(
-        gpd.points_from_xy((regions["lon"] + 180) % 360 - 180, regions["lat"], crs=regions.crs)
-    ).all()
+    assert intersects_xy(regions.geometry, (regions["lon"] + 180) % 360 - 180, regions["lat"]).all()
     assert not (table["example"] & (table["region"] > 0)).any()
     page = visit(tmp_path / "similar-report/index.html")
     assert "Given as Example" in details_at(page, 226.2, 18.6)

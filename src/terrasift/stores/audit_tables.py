@@ -42,7 +42,7 @@ def units_table(audit: Audit, features: Features, units: Units) -> pd.DataFrame:
             "split_p_value": audit.kinds.p_value,
             "split_p_among_all": audit.kinds.p_among_all,
             "mismatch_share": np.bincount(codes[audit.flagged], minlength=len(every))
-            / np.where(audit.audited, units.sites, np.nan),
+            / np.where(audit.audited & (units.sites > 0), units.sites, np.nan),
         }
     )
     return table[units.sites > 0]

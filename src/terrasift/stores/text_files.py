@@ -26,7 +26,6 @@ def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
             dtype=dict.fromkeys(text, str),
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
     except ValueError as error:
         raise InputError(f"{path}: is damaged ({error}). Move it away, and run again.") from error

@@ -40,7 +40,8 @@ def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
         ]
     if study.verdicts.distinct.any():
         tested = Projections(x, study.ranks, groups, shape, small=small)
-        against = separation(x, study.ranks, groups, least).unit
+        known = study.ranks >= 0
+        against = separation(x[known], study.ranks[known], groups[known], least).unit
         for i in np.flatnonzero(study.verdicts.distinct).tolist():
             panels[study.numbers[i]].insert(0, _gap_panel(study, tested, i, groups, against[i]))
     return panels

@@ -40,7 +40,9 @@ def plot_sites(features: Features, values: pd.Series) -> Figure:
         )
         labels = [str(int(name) if title in NUMBERED else name) for name in names]
         colours = (
-            [cluster_colour(int(n)) for n in names] if title == "cluster" else unit_colours(labels)
+            [cluster_colour(int(n)) for n in names]
+            if title == "cluster"
+            else unit_colours([""] * len(labels))
         )
         classes = np.ma.masked_less(np.append(codes, -1)[backdrop.rows], 0)
         axes.imshow(

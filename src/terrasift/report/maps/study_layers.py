@@ -130,9 +130,9 @@ def unit_layers(
     )
     patches = {}
     for each in backdrops:
-        assert each.units is not None
-        files.add_codes(f"{each.view.name}-units", each.units)
-        patches[each.view.name] = _patches(each, each.units)
+        codes = each.by_site(study.codes) if each.units is None else each.units
+        files.add_codes(f"{each.view.name}-units", codes)
+        patches[each.view.name] = _patches(each, codes)
     drawn = MapLayer(
         *("units", "Units", UNITS),
         data="units",
