@@ -12,6 +12,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.constructor import SafeConstructor
 
 from terrasift.errors import InputError
 from terrasift.inputs.text import read_text
@@ -83,9 +84,21 @@ def _schema() -> dict[str, Any]:
     return _parse(read_text(SCHEMA), SCHEMA)
 
 
+class _KeepsSpelling(SafeConstructor):
+    """Leaves as text a number such as 012345, which the schema may want as a name."""
+
+    def construct_yaml_int(self, node: Any) -> Any:
+        return node.value if re.fullmatch(r"0\d+", node.value) else super().construct_yaml_int(node)
+
+
+_KeepsSpelling.add_constructor("tag:yaml.org,2002:int", _KeepsSpelling.construct_yaml_int)
+
+
 def _parse(text: str, source: Path | str) -> Any:
     try:
-        return YAML(typ="safe", pure=True).load(text.replace("\N{NO-BREAK SPACE}", " "))
+        reader = YAML(typ="safe", pure=True)
+        reader.Constructor = _KeepsSpelling
+        return reader.load(text.replace("\N{NO-BREAK SPACE}", " "))
     except (YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""

@@ -25,8 +25,8 @@ class Archive(BaseHTTPRequestHandler):
         name = url.path.rpartition("/")[2]
         server.asked.append(name)
         if name == "items":
-            first = int(parse_qs(url.query)["offset"][0])
-            page = {"features": server.polygons[first : first + 500]}
+            first, most = (int(parse_qs(url.query)[key][0]) for key in ("offset", "limit"))
+            page = {"features": server.polygons[first : first + min(most, 40)]}
             body = json.dumps(page | {"numberMatched": len(server.polygons)}).encode()
         else:
             body = server.files.get(name)
@@ -93,7 +93,7 @@ def test_a_preset_study_runs_to_its_report_and_downloads_nothing_twice(server, t
     assert 1100 < len(sites) < 1300 and {"mNh", "lHl"} < set(sites["unit"])
     pages = "".join(page.read_text() for page in (tmp_path / "results/report").glob("*.html"))
     assert "Middle Noachian highland unit" in pages and "Hellas" in pages
-    assert server.asked.count("items") == 3
+    assert server.asked.count("items") == 33
     server.asked.clear()
     fetch(server)
     assert not server.asked
@@ -127,11 +127,17 @@ def test_offline_the_error_names_the_file(server):
         fetch(server, "mars")
 
 
-def test_a_map_that_ends_early_is_refused(server, tmp_path):
-    server.polygons = server.polygons[:1000]
+def test_a_map_that_ends_early_is_refused_then_resumes_and_can_be_shared(server, tmp_path):
+    whole, server.polygons = server.polygons, server.polygons[:1000]
     with pytest.raises(InputError, match="sim3292_from_1000"):
         fetch(server)
-    assert not (tmp_path / "cache/sim3292.geojson").exists()
+    assert not (tmp_path / "cache/sim3292.gpkg").exists()
+    server.polygons, server.asked = whole, []
+    assert len(gpd.read_file(fetch(server)["geology"]["path"])) == 1311
+    assert server.asked == ["items"] * 8 and not list(tmp_path.glob("cache/*.json"))
+    (tmp_path / "usual").touch()
+    modes = {path.stat().st_mode for path in (tmp_path / "cache").iterdir()}
+    assert modes == {(tmp_path / "usual").stat().st_mode}
 
 
 def test_a_region_fetches_only_the_tiles_that_it_touches(server, monkeypatch):

@@ -1,3 +1,4 @@
+import atexit
 import json
 import os
 import shlex
@@ -8,6 +9,8 @@ from pathlib import Path
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.inputs.files import all_parts
 from terrasift.inputs.sources import with_preset
+from terrasift.runtime.install import PIPELINE
+from terrasift.runtime.slurm_executor import amend_executor
 from terrasift.runtime.warm import ADDRESS_VARIABLE, CLIENT, JOB_ENVIRONMENT
 from terrasift.settings import load
 from terrasift.stages.schedule import Schedule, recipe_path
@@ -29,6 +32,15 @@ with short_errors():
     # A job on a cluster reads this file again, and must find its recipe as it was submitted.
     if workflow.is_main_process:
         schedule.write_recipes()
+    # Snakemake runs no module's onstart, onsuccess or onerror.
+    is_module = not workflow.modifier.is_main_snakefile()
+    if is_module and workflow.is_main_process and not workflow.output_settings.dryrun:
+        schedule.begin(schedule.steps)
+        schedule.write_recipes()
+        atexit.register(lambda: schedule.end(succeeded=not schedule.stale(schedule.steps)))
+
+if plugin := sys.modules.get("snakemake_executor_plugin_slurm"):
+    amend_executor(plugin.Executor, **study["slurm"])
 
 RESULTS = results_of(*STAGES)
 
@@ -38,8 +50,8 @@ if address := os.environ.get(ADDRESS_VARIABLE):
     python += ["-IS", str(CLIENT), address]
 exports = " ".join(f"{name}={value}" for name, value in JOB_ENVIRONMENT.items())
 shell.prefix(
-    f"set -euo pipefail; export {exports}; "
-    f"step() ( exec {shlex.join(python)} {shlex.quote(workflow.basedir)}"
+    f"set -euo pipefail; step() ( export {exports}; "
+    f"exec {shlex.join(python)} {shlex.quote(str(PIPELINE))}"
     '/scripts/"$1".py "$2" "$3" "$4" ); '
 )
 

@@ -34,7 +34,8 @@ def terrain_features(heights: ArrayLike, cell_m: float) -> pd.Series:
     if np.isfinite(grid).mean() < LEAST_VALID_SHARE:
         raise InputError("heights: is mostly gaps. Give ground that has heights in half its cells.")
     # The square stands in for its own surroundings, whose features are not returned.
-    found = measure(Sites.of(grid[None], grid[None], len(grid) * cell_m), FAMILIES)
+    step_m = float(not np.nansum(grid % 1))
+    found = measure(Sites.of(grid[None], grid[None], len(grid) * cell_m, step_m), FAMILIES)
     return pd.Series(
         {f.name: float(found[f.name][0]) for f in features_of(FAMILIES) if not f.regional}
     )

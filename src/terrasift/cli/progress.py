@@ -31,6 +31,7 @@ class Watcher:
         self._tasks: dict[str, TaskID] = {}
         self._failed_logs: list[str] = []
         self._errors: list[str] = []
+        self._scheduler_said = ""
         self._console = Console(stderr=True)
         columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
         self._bars = Progress(
@@ -77,7 +78,9 @@ class Watcher:
             elif rule in self._tasks:
                 self._bars.update(self._tasks[rule], total=1, completed=1)
         elif event["event"] == "job_error":
-            self._failed_logs += event["log"][:1]
+            # A job that failed at first may have passed on a retry, so the last failure is told.
+            self._failed_logs[:0] = event["log"][:1]
+            self._scheduler_said = str(event["rule_msg"] or "")
         else:
             self._errors.append(" ".join(event["message"].split()))
 
@@ -85,7 +88,7 @@ class Watcher:
         """The cause of a failed run, and the log that says more."""
         log = self._out / self._failed_logs[0] if self._failed_logs else workflow_log
         lines = log.read_text("utf-8", "replace").strip().splitlines() if log.exists() else []
-        return f"{self._cause(lines)}\nLog: {log}"
+        return f"{self._cause(lines)}\nLog: {log if lines else workflow_log}"
 
     def _cause(self, lines: list[str]) -> str:
         if stated := [line for line in lines if line.startswith(ERROR_PREFIX)]:
@@ -93,6 +96,8 @@ class Watcher:
         # On a full disk the log itself is cut short.
         if shutil.disk_usage(self._out).free < FULL_DISK_BYTES:
             return f"{self._out}: the disk is full. {NO_SPACE_FIX}"
+        if self._scheduler_said.startswith(("SLURM", "Job submission")):
+            return _scheduler_cause(self._scheduler_said)
         if self._errors and not self._failed_logs:
             return self._errors[0]
         return "A step was stopped, perhaps for lack of memory. Run the same command to resume."
@@ -111,3 +116,11 @@ class Watcher:
                     if not self._bars.tasks[task].finished:
                         # One short of the end, as the step still has its results to write.
                         self._bars.update(task, completed=count, total=total + 1)
+
+
+def _scheduler_cause(message: str) -> str:
+    """The executor's message, without the command that it quotes."""
+    said = " ".join(message.partition("sbatch call:")[0].split())
+    if "sbatch" in said:
+        return f"{said} Check slurm.account and slurm.partition, and the cluster's limits."
+    return f"{said} If it ran out of memory or time, ask for more with -- --set-resources."

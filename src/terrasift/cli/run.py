@@ -39,7 +39,7 @@ def update_study(
     out = Path(settings["out"])
     executor = ["--cores", str(cores or "all")]
     if slurm:
-        executor = slurm_options(cores, **settings["slurm"])
+        executor = slurm_options(cores, settings["slurm"]["partition"])
     settings = with_preset(settings)
     schedule = _checked(settings, until)
     wanted = schedule.wanted

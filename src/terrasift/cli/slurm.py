@@ -10,18 +10,23 @@ PROFILE = PIPELINE / "workflow" / "profiles" / "slurm"
 CORES_PER_JOB = 8
 
 
-def slurm_options(cores: int | None, account: str | None, partition: str | None) -> list[str]:
-    """The profile, the account and partition, and the most cores that one job may ask for."""
+def slurm_options(cores: int | None, partition: str | None) -> list[str]:
+    """The profile, and the most cores that one job may ask for."""
     if not shutil.which("sinfo"):
         raise InputError("--slurm: SLURM was not found. Run this on the cluster's login node.")
     # A job that asks for more cores than any node has would wait in the queue for ever.
     cores = min(cores or CORES_PER_JOB, _largest_node(partition))
     options = ["--profile", str(PROFILE), "--max-threads", str(cores), "--local-cores", "1"]
-    # Snakemake evaluates these as Python, so they are quoted.
-    names = {"account": account, "partition": partition}
-    chosen = [f"slurm_{key}='{name}'" for key, name in names.items() if name]
-    options += ["--default-resources", *chosen] if chosen else []
-    return options + ([] if account else ["--slurm-no-account"])
+    return [*options, "--slurm-status-command", "sacct" if _has_accounting() else "squeue"]
+
+
+def _has_accounting() -> bool:
+    command = ["sacct", "--noheader", "--allocations", "--starttime=now", "--format=jobid"]
+    try:
+        subprocess.run(command, capture_output=True, check=True, timeout=30)
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return True
 
 
 def _largest_node(partitions: str | None) -> int:

@@ -81,6 +81,8 @@ def summary_of(
         lines.append("SYNTHETIC DATA: this terrain was generated, and is not a real planet.")
     kind = "rows" if features.source == "table" else f"sites of {features.dem.scale.size_km:g} km"
     lines.append(f"{features.name}: {len(features):,} {kind}.")
+    if features.source == "table":
+        lines.append(f"Columns used: {', '.join(features.values)}.")
     if clusters is not None:
         recipe = clusters.recipe
         of = (

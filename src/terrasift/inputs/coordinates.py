@@ -1,5 +1,6 @@
 """Longitude and latitude on a body, to and from a file's own coordinates."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -82,7 +83,8 @@ def checked_crs(crs: CRS, path: Path) -> CRS:
             "Export the file with a planetary coordinate system."
         )
     # GeoTIFF cannot store a westward axis, so there only the IAU's name for the system shows it.
-    planetographic = "/ Ographic" in crs.name and not crs.name.startswith("Earth")
+    names = f"{crs.name} {crs.geodetic_crs.name if crs.geodetic_crs else ''}"
+    planetographic = re.search(r"(?i)(?<![a-z])(planet)?ographic", names) and "Earth" not in names
     if planetographic or any(axis.direction == "west" for axis in crs.axis_info):
         raise InputError(
             f"{path}: its coordinates are west-positive or planetographic ({crs.name}). "
@@ -102,6 +104,13 @@ def checked_crs(crs: CRS, path: Path) -> CRS:
 def is_earth_default(crs: CRS) -> bool:
     """Whether it is degrees on WGS 84, which programs write when they are told of no other."""
     return crs.is_geographic and crs.ellipsoid is not None and crs.ellipsoid.name == "WGS 84"
+
+
+def is_placeholder(crs: CRS) -> bool:
+    """Whether it is what a format writes for no coordinate system at all."""
+    if crs.is_engineering:
+        return bool(re.match("(?i)undefined|unknown|unnamed|arbitrary|non-?earth", crs.name))
+    return crs.name.lower().startswith("undefined")
 
 
 def is_cylindrical(crs: CRS) -> bool:

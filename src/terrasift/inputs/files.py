@@ -35,7 +35,7 @@ def find_tiles(patterns: Iterable[str]) -> list[Path]:
         if not (matches := _expand(Path(pattern))):
             raise InputError(f"{pattern}: no such file. Check the DEM's path.")
         found += map(label_for, matches)
-    tiles = dict.fromkeys(path for path in found if not path.name.lower().endswith(NEVER_TILES))
+    tiles = _each_once(path for path in found if not path.name.lower().endswith(NEVER_TILES))
     # A product with both labels is one tile.
     labelled = {path.with_suffix("") for path in tiles if path.suffix.lower() == ".lbl"}
     twins = {p for p in tiles if p.suffix.lower() == ".xml" and p.with_suffix("") in labelled}
@@ -58,12 +58,12 @@ def parts_of(path: Path) -> list[Path]:
     parts = [path]
     for part in parts:
         parts += [other for other in dict.fromkeys(_read_with(part)) if other not in parts]
-    return list(filter(Path.is_file, parts))
+    return _each_once(filter(Path.is_file, parts))
 
 
 def all_parts(paths: list[Path]) -> list[Path]:
     """The parts of several inputs, each once."""
-    return list(dict.fromkeys(part for path in paths for part in parts_of(path)))
+    return _each_once(part for path in paths for part in parts_of(path))
 
 
 def _expand(pattern: Path) -> list[Path]:
@@ -82,7 +82,15 @@ def _beside(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
         for case in (str, str.lower, str.upper)
         for suffix_case in (str.lower, str.upper)
     )
-    return [path.with_name(name) for name in names if path.with_name(name).is_file()]
+    return _each_once(filter(Path.is_file, map(path.with_name, names)))
+
+
+def _each_once(files: Iterable[Path]) -> list[Path]:
+    """A disk that ignores letter case has one file under many spellings."""
+    found: dict[tuple[str, int], Path] = {}
+    for file in files:
+        found.setdefault((str(file).casefold(), file.stat().st_ino), file)
+    return list(found.values())
 
 
 def _read_with(path: Path) -> list[Path]:

@@ -1,12 +1,16 @@
 """Compiled functions, cached on disk in a way that concurrent jobs can share."""
 
-import fcntl
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from numba import njit
 from numba.core import event
+
+from terrasift.runtime.locks import HeldError, locked
+
+LONGEST_WAIT_S = 60
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -30,17 +34,18 @@ class _OneProcessAtATime(event.Listener):
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._held: list[IO[str] | None] = []
+        self._held: list[ExitStack] = []
 
     def on_start(self, _: event.Event) -> None:
-        lock = None if self._held else self._path.open("a")
-        if lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        self._held.append(lock)
+        self._held.append(stack := ExitStack())
+        # A job that was killed on another node must not hold up all later ones.
+        with suppress(HeldError):
+            if len(self._held) == 1:
+                stack.enter_context(locked(self._path, LONGEST_WAIT_S))
 
     def on_end(self, _: event.Event) -> None:
-        if self._held and (lock := self._held.pop()):
-            lock.close()
+        if self._held:
+            self._held.pop().close()
 
 
 @kernel()

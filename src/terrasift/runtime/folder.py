@@ -5,7 +5,6 @@ since. The record is a visible folder, so that any copy keeps it. It has a file 
 that jobs on several nodes need no lock.
 """
 
-import fcntl
 import json
 import os
 import shutil
@@ -17,6 +16,7 @@ from pathlib import Path
 from terrasift.errors import InputError
 from terrasift.runtime.digests import Checksums, sha256
 from terrasift.runtime.first_release import first_release_files
+from terrasift.runtime.locks import HeldError, locked
 from terrasift.runtime.writing import write_whole
 
 WORK, RECORD = ".terrasift", "terrasift-record"
@@ -75,15 +75,15 @@ class ResultsFolder:
     def locked(self, name: str = "lock") -> Iterator[int]:
         """Hold the folder for one command. The lock dies with those who hold its descriptor."""
         (self.path / WORK).mkdir(parents=True, exist_ok=True)
-        with (self.path / WORK / name).open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError as error:
-                raise InputError(
-                    f"{self.path}: another run is using this folder. Wait for it, or give another "
-                    "--out."
-                ) from error
-            yield lock.fileno()
+        try:
+            with locked(self.path / WORK / name) as lock:
+                yield lock
+        except HeldError as error:
+            dead = f" If it has ended on another machine, delete {error.marker}."
+            raise InputError(
+                f"{self.path}: another run is using this folder. Wait for it, or give another "
+                f"--out.{dead * bool(error.marker)}"
+            ) from error
 
     def adopt(self) -> None:
         """Put a first-release folder's files on record, as they are now."""

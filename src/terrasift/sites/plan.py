@@ -22,11 +22,15 @@ BATCH_CELLS_ACROSS = 4200
 
 @dataclass(frozen=True)
 class Layout:
-    """A study's sites: ``size_km`` wide, each resampled on ``cells`` by ``cells`` points."""
+    """A study's sites: ``size_km`` wide, each resampled on ``cells`` by ``cells`` points.
+
+    ``height_step_m`` is the coarsest that any tile's heights are rounded to, or 0.
+    """
 
     body: Body
     size_km: float
     cells: int
+    height_step_m: float = 0
 
     @property
     def grid(self) -> SiteGrid:

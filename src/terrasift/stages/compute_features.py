@@ -37,7 +37,9 @@ def compute_features(plan: Plan, batch: Batch, options: FeatureOptions) -> Measu
             if (kept := part[enough]).size:
                 around = cut_windows(mosaics, window.surroundings(), lon[kept], lat[kept])
                 around_share[kept] = (~np.isnan(around)).mean(axis=(1, 2))
-                ground = Sites.of(heights[enough], around, 1000 * layout.size_km)
+                ground = Sites.of(
+                    heights[enough], around, 1000 * layout.size_km, layout.height_step_m
+                )
                 found = measure(ground, options.families)
                 values[:, kept] = [found[feature.name] for feature in features]
     if len(options.families) == 1:

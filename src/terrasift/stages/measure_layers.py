@@ -64,7 +64,7 @@ def _of_raster(source: LayerSource, plan: Plan) -> LayerValues:
     median, spread = raster_values.raster_features(
         source.name, source.units or raster.units or "1", across
     )
-    notes, zeros = [], (values == 0).all(axis=0).mean()
+    notes, zeros = list(raster.notes), (values == 0).all(axis=0).mean()
     if across < 1:
         notes.append(
             f"The layer {source.name} is coarser than the sites: a pixel is {1 / across:.2g} sites "

@@ -3,12 +3,16 @@
 import numpy as np
 
 from terrasift.errors import InputError
-from terrasift.sites.plan import MIN_SITES, Plan
+from terrasift.sites.plan import MIN_SITES, Layout, Plan
 from terrasift.sites.survey import Coverage, Scale, Survey
 from terrasift.stages.tile_agreement import tile_agreement
 from terrasift.stores.batches import MeasuredBatch
 from terrasift.stores.features import Features
 from terrasift.stores.layer_values import LayerValues
+from terrasift.terrain.fine_texture import FINE
+
+# Rounding alone gives a fine roughness of 0.115 steps, which is a quarter of the variance at this.
+ROUNDING_SHOWS_BELOW = 0.23
 
 
 def merge_features(
@@ -48,6 +52,7 @@ def merge_features(
     )
     agreeing, alarms = tile_agreement(plan, ids)
     about = {feature.name: feature for feature in batches[0].features}
+    notes += _rounding_notes(dict(zip(about, values, strict=True)), layout)
     if layers:
         about |= {feature.name: feature for feature in layers.features}
         values = np.concatenate([values, layers.values[:, np.searchsorted(layers.sites, ids)]])
@@ -65,3 +70,16 @@ def merge_features(
         (*notes, *agreeing),
         tuple(alarms),
     )
+
+
+def _rounding_notes(values: dict[str, np.ndarray], layout: Layout) -> list[str]:
+    if FINE not in values:
+        return []
+    heights_m = np.tan(np.radians(values[FINE])) * 2 * layout.window.cell_m
+    share = np.mean(heights_m < ROUNDING_SHOWS_BELOW * layout.height_step_m)
+    note = (
+        f"At {share:.0%} of the sites the ground is so smooth that the DEM's steps of "
+        f"{layout.height_step_m:g} m are much of its roughness. There the features of fine "
+        "texture, slope and drainage partly describe that rounding."
+    )
+    return [note] * bool(share >= 0.01)

@@ -19,6 +19,7 @@ def plan_sites(options: PlanOptions) -> Plan:
     """The plan, with its batches numbered."""
     tiles = open_tiles(list(map(Path, options.tiles)), options.dem_crs)
     layout = _layout(tiles, options)
+    layout = replace(layout, height_step_m=max(tile.height_step_m for tile in tiles))
     places = read_places(Path(options.places), layout.body) if options.places else None
     plan = Plan(layout, tiles, {}, places)
     batches = plan_batches(plan, Extent.from_edges(*options.region) if options.region else None)

@@ -92,15 +92,26 @@ class Surface:
 
 @dataclass(frozen=True)
 class Sites:
-    """Sites, and coarser grids three times as wide that have each site as their middle ninth."""
+    """Sites, and coarser grids three times as wide that have each site as their middle ninth.
+
+    ``height_step_m`` is what the DEM's heights were rounded to, or 0.
+    """
 
     own: Surface
     surroundings: Surface
+    height_step_m: float = 0
 
     @classmethod
-    def of(cls, heights_m: np.ndarray, surroundings_m: np.ndarray, size_m: float) -> "Sites":
+    def of(
+        cls,
+        heights_m: np.ndarray,
+        surroundings_m: np.ndarray,
+        size_m: float,
+        height_step_m: float = 0,
+    ) -> "Sites":
         """From two stacks of square grids, for sites ``size_m`` wide."""
         return cls(
             Surface(heights_m, size_m / heights_m.shape[-1]),
             Surface(surroundings_m, 3 * size_m / surroundings_m.shape[-1]),
+            height_step_m,
         )

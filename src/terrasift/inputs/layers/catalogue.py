@@ -10,6 +10,7 @@ from terrasift.errors import InputError
 from terrasift.inputs.body import Body
 from terrasift.inputs.layers.source import LayerSource
 from terrasift.inputs.maps.vector_files import is_polygons
+from terrasift.inputs.tables.numbers import no_data
 from terrasift.inputs.tables.points import TABLE_SUFFIXES, read_points
 
 DEFAULT_STEPS = (1, 2, 4, 8)
@@ -46,6 +47,7 @@ def read_catalogue(source: LayerSource, body: Body) -> Catalogue:
         return Catalogue(points.lon, points.lat, np.zeros(len(points.lon), dtype=int))
     column = points.table.require(source.size_field, f"the size_field of {source.name}")
     sizes = points.table.numbers(column)
+    sizes = np.where(no_data(sizes), np.nan, sizes)
     if not (sizes > 0).any() or not (sizes >= min(source.bins, default=0)).any():
         raise InputError(
             f"{source.path}: no '{column}' is as large as the first of the bins of {source.name}. "

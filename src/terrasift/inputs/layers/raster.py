@@ -12,11 +12,19 @@ from terrasift.inputs.body import Body, body_of
 from terrasift.inputs.files import label_for
 from terrasift.inputs.rasters.integrity import check_whole
 from terrasift.inputs.rasters.mosaic import GDAL_CACHE_BYTES
-from terrasift.inputs.rasters.raster import crs_of, open_raster, place, read_window
+from terrasift.inputs.rasters.raster import (
+    crs_of,
+    data_bands,
+    format_notes,
+    open_raster,
+    place,
+    read_window,
+)
+from terrasift.inputs.rasters.stored_values import StoredValues
 
 READ_SIDE_PX = 2048
 # Programs write these for a gap without saying so, and no measured quantity lands on them.
-UNDECLARED_NODATA = (-32768, -32767, -9999)
+UNDECLARED_NODATA = (-32768, -32767, -9999, -(2**31))
 
 
 class RasterLayer:
@@ -34,9 +42,10 @@ class RasterLayer:
                 )
             self.placement = place(dataset, crs)
             check_whole(dataset)
-            self._scale, self._offset = dataset.scales[0], dataset.offsets[0]
-            self.units = dataset.units[0] or ""
-            self.declares_gaps = dataset.mask_flag_enums[0] != [rasterio.enums.MaskFlags.all_valid]
+            stored, self.notes = StoredValues.of(dataset), format_notes(dataset)
+            self._scale, self._offset, self.units = stored.scale, stored.offset, stored.unit
+            has_mask = dataset.mask_flag_enums[0] != [rasterio.enums.MaskFlags.all_valid]
+            self.declares_gaps = has_mask or dataset.count > 1
             self.has_colour_table = dataset.colorinterp[0] == ColorInterp.palette
 
     def values_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
@@ -58,7 +67,7 @@ class RasterLayer:
 
 
 def _check_one_quantity(dataset: DatasetReader) -> None:
-    bands = sum(kind != ColorInterp.alpha for kind in dataset.colorinterp)
+    bands = data_bands(dataset)
     if bands != 1 or dataset.dtypes[0].startswith("complex"):
         raise InputError(
             f"{dataset.name}: is not one band of numbers (it has {bands or 'several grids'}). "

@@ -11,7 +11,7 @@ from terrasift.inputs.files import label_for
 from terrasift.inputs.maps.polygon_map import PolygonMap
 from terrasift.inputs.maps.vector_files import is_polygons
 from terrasift.inputs.rasters.integrity import check_whole
-from terrasift.inputs.rasters.raster import crs_of, open_raster, place, read_window
+from terrasift.inputs.rasters.raster import crs_of, data_bands, open_raster, place, read_window
 
 
 class Mask:
@@ -26,7 +26,7 @@ class Mask:
             crs = self._polygons.crs
         else:
             with open_raster(path) as dataset:
-                if dataset.count != 1:
+                if data_bands(dataset) != 1:
                     raise InputError(
                         f"{path}: has {dataset.count} bands. Give a mask of one band, "
                         "which is 0 on the ground to keep."

@@ -8,7 +8,7 @@ from terrasift.errors import InputError
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.maps.legend import Legend, Unit
 from terrasift.inputs.rasters.integrity import check_whole
-from terrasift.inputs.rasters.raster import crs_of, open_raster, place, read_window
+from terrasift.inputs.rasters.raster import crs_of, data_bands, open_raster, place, read_window
 
 MAX_PIXELS = 2**28
 MAX_UNITS = 1000
@@ -19,7 +19,7 @@ class RasterMap:
 
     def __init__(self, path: Path, legend: Legend | None) -> None:
         with open_raster(path) as dataset:
-            if dataset.count != 1:
+            if data_bands(dataset) != 1:
                 raise InputError(
                     f"{path}: has {dataset.count} bands. Give one band of unit ids, "
                     "not a picture of the map."

@@ -12,11 +12,13 @@ from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 
 from terrasift.errors import InputError
-from terrasift.inputs.coordinates import checked_crs
+from terrasift.inputs.coordinates import checked_crs, is_placeholder
 from terrasift.inputs.tables.delimited import find_name
 from terrasift.inputs.text import read_text
 
-VECTOR_SUFFIXES = (".shp", ".geojson", ".json", ".gpkg", ".gdb", ".zip")
+VECTOR_SUFFIXES = (".shp", ".geojson", ".json", ".gpkg", ".gdb", ".zip", ".kml", ".kmz")
+# These formats cannot name another body, so GDAL calls theirs Earth.
+ALWAYS_EARTH = ("GeoJSON", "GeoJSONSeq", "JSONFG", "TopoJSON", "KML", "LIBKML", "GPX", "GeoRSS")
 AREAL_KINDS = ("Polygon", "Unknown", "GeometryCollection")
 
 
@@ -50,8 +52,9 @@ def read_layer(
 
 def stated_crs(crs: CRS | None, info: dict[str, Any], path: Path) -> CRS | None:
     """A layer's coordinate system, unless it has none of its own."""
-    # GeoJSON cannot name a body, so GDAL calls it Earth.
-    if crs is None or ("GeoJSON" in info["driver"] and crs.name.startswith("WGS 84")):
+    if crs is None or is_placeholder(crs):
+        return None
+    if info["driver"] in ALWAYS_EARTH and crs.is_geographic and crs.name.startswith("WGS 84"):
         return None
     return checked_crs(crs, path)
 
@@ -59,9 +62,17 @@ def stated_crs(crs: CRS | None, info: dict[str, Any], path: Path) -> CRS | None:
 def has_polygons(path: Path) -> bool:
     """Whether the file is a layer of polygons, and not of points or a table."""
     try:
-        return any("Polygon" in kind for _, _, kind in _layers(path).values())
+        return any(
+            "Polygon" in kind or (kind == "Unknown" and _first_has_area(source, name))
+            for source, name, kind in _layers(path).values()
+        )
     except (DataSourceError, zipfile.BadZipFile):
         return False
+
+
+def _first_has_area(source: str, layer: str) -> bool:
+    shapes = pyogrio.read_dataframe(source, layer=layer, columns=[], max_features=1).geometry
+    return bool(shapes.geom_type.str.contains("Polygon").any())
 
 
 def _layers(path: Path) -> dict[str, tuple[str, str, str]]:
@@ -110,12 +121,17 @@ def _choose_layer(
         if not names:
             fix = "It has no fields at all; a shapefile needs its .dbf beside it."
         raise InputError(f"{path}: has no field '{unit_field}'. {fix}")
-    if len(found) > 1:
+    # An archive may hold one layer in two formats. That in degrees needs no projection undone.
+    if len({(layers[key][1].casefold(), infos[key]["features"]) for key in found}) > 1:
+        sources = {
+            key: f" (in {Path(layers[key][0]).name})" * (".zip/" in layers[key][0]) for key in found
+        }
+        choices = ", ".join(f"'{key}'{source}" for key, source in sources.items())
         raise InputError(
-            f"{path}: several layers hold units. Set geology.layer to one of: {', '.join(found)}."
+            f"{path}: several layers hold units. Set geology.layer to one of: {choices}."
         )
-    ((key, field),) = found.items()
-    return *layers[key][:2], field, infos[key]
+    key = min(found, key=lambda each: "PROJ" in str(infos[each]["crs"]))
+    return *layers[key][:2], found[key], infos[key]
 
 
 def _check_length(path: Path) -> None:

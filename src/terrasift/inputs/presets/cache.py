@@ -1,5 +1,6 @@
 """The folder of downloads: each file is fetched once, verified, and never left half-written."""
 
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -13,7 +14,8 @@ import pooch
 from terrasift.errors import InputError
 
 PAUSES_S = (0, 1, 3)
-TIMEOUT_S = 30
+# The map's service can think for minutes before it sends a page.
+TIMEOUT_S = 300
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,9 @@ class Cache:
             get(url, path, None)
             if not download.accepts(Path(path)):
                 raise ValueError("what the server sent is damaged, or is another file")
+            # A temporary file is its owner's alone, and colleagues may share the cache.
+            os.umask(mask := os.umask(0o077))
+            Path(path).chmod(0o666 & ~mask)
 
         self.folder.mkdir(parents=True, exist_ok=True)
         target, cause = self.folder / download.name, ""

@@ -4,6 +4,7 @@ import json
 import zipfile
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -16,7 +17,7 @@ from terrasift.runtime.writing import write_whole
 from terrasift.settings import Settings
 
 LEGEND = PIPELINE / "resources" / "sim3292_legend.csv"
-PAGE_POLYGONS = 1000
+PAGE_POLYGONS, MARS_DEGREES = 50, "IAU_2015:49900"
 
 
 @cache
@@ -31,7 +32,9 @@ def fill_in(settings: Settings) -> Settings:
     tiles = [] if settings["dem"] else _tiles(grid, settings["region"])
     names = [] if settings["names"] else [_names()]
     geology = settings["geology"]
-    merged = store.folder / "sim3292.geojson"
+    # Release 0.1.0 kept the map as GeoJSON, which need not be fetched again.
+    earlier = store.folder / "sim3292.geojson"
+    merged = earlier if earlier.exists() else earlier.with_suffix(".gpkg")
     wanted = not geology["path"] and not merged.exists()
     paths = store.fetch([*tiles, *names, *([_page(0)] if wanted else [])])
     if wanted:
@@ -72,20 +75,37 @@ def _page(offset: int) -> Download:
 
 
 def _merge_pages(store: Cache, merged: Path) -> None:
-    """A server may send fewer polygons than were asked for, so each page starts after the last."""
-    polygons: list[Any] = []
+    """A server may send fewer polygons than were asked for, so each page starts after the last.
+
+    Pages are kept until all have come, so a download resumes. Only one is in memory at a time.
+    """
+    digests: list[int] = []
     pages, total = [], catalogue()["geology"]["polygons"]
-    while len(polygons) < total:
-        pages += store.fetch([_page(len(polygons))])
-        polygons += _polygons(pages[-1])
-    if (count := len({json.dumps(polygon) for polygon in polygons})) != total:
-        for page in pages:
-            page.unlink()
+    while len(digests) < total:
+        pages += store.fetch([_page(len(digests))])
+        digests += [hash(json.dumps(polygon)) for polygon in _polygons(pages[-1])]
+    if (count := len(set(digests))) == total:
+        _write_geopackage(pages, merged)
+    for page in pages:
+        page.unlink()
+    if count != total:
         raise InputError(
             f"{merged.name}: the server sent {count:,} different polygons, and the map has "
             f"{total:,}. Try again later, or give a copy of SIM 3292 with --geology."
         )
-    write_whole(merged, json.dumps({"type": "FeatureCollection", "features": polygons}).encode())
+
+
+def _write_geopackage(pages: list[Path], path: Path) -> None:
+    import geopandas as gpd
+
+    with TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+        for page in pages:
+            frame = gpd.GeoDataFrame.from_features(_polygons(page), MARS_DEGREES)
+            # A GeoPackage numbers its own rows, and a page's columns of nulls have no type.
+            frame = frame.drop(columns=[name for name in frame if name.lower() == "fid"])
+            frame = frame.astype(dict.fromkeys(frame.columns.drop("geometry"), "string"))
+            frame.to_file(Path(folder, path.name), mode="a", geometry_type="Unknown", index=False)
+        Path(folder, path.name).replace(path)
 
 
 def _legend(store: Cache) -> str:

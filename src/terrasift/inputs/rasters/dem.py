@@ -1,5 +1,6 @@
 """DEM tiles: what each holds, and its heights in metres."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,25 +17,40 @@ from terrasift.inputs.coordinates import checked_crs, is_earth_default
 from terrasift.inputs.files import label_for
 from terrasift.inputs.rasters import pds
 from terrasift.inputs.rasters.integrity import check_whole
-from terrasift.inputs.rasters.raster import Placement, crs_of, open_raster, place, read_window
+from terrasift.inputs.rasters.raster import (
+    Placement,
+    crs_of,
+    data_bands,
+    format_notes,
+    open_raster,
+    place,
+    read_window,
+)
+from terrasift.inputs.rasters.stored_values import StoredValues
 
 SYNTHETIC_TAG, OWN_NOTE = "SYNTHETIC", " says of itself: "
 METRES_PER_UNIT = {
+    **dict.fromkeys(["", "n/a", "none", "unk", "unknown", "m", "meter", "metre"], 1.0),
     **dict.fromkeys(["km", "kilometer", "kilometre"], 1000.0),
     **dict.fromkeys(["dm", "decimeter", "decimetre"], 0.1),
     **dict.fromkeys(["cm", "centimeter", "centimetre"], 0.01),
     **dict.fromkeys(["mm", "millimeter", "millimetre"], 0.001),
     **dict.fromkeys(["ft", "foot", "feet", "us survey foot"], 0.3048),
 }
-UNDECLARED_NODATA = (-32768, -32767)
+UNDECLARED_NODATA = (-32768, -32767, 32767, 65535)
 # Nodata by custom among plain metres, but an ordinary height among LOLA's half metres.
 UNSCALED_NODATA = (*UNDECLARED_NODATA, -9999)
 BELOW_ALL_MARS_M = -9000
+# Well over the relief of any large body; and over any distance from a body's centre.
+GREATEST_HEIGHT_M, BEYOND_ANY_BODY_M = 40_000, 10**8
 
 
 @dataclass(frozen=True)
 class Tile:
-    """One DEM file. A stored value times ``scale``, plus ``offset_m``, is a height in metres."""
+    """One DEM file. A stored value times ``scale``, plus ``offset_m``, is a height in metres.
+
+    ``height_step_m`` is what its heights are rounded to, or 0.
+    """
 
     path: str
     body: Body
@@ -43,6 +59,7 @@ class Tile:
     offset_m: float
     synthetic: bool
     notes: tuple[str, ...]
+    height_step_m: float = 0
 
     @property
     def pixel_m(self) -> float:
@@ -102,19 +119,29 @@ def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
                 "Remove dem_crs, or correct the file with gdal_edit -a_srs."
             )
         check_whole(dataset)
-        image = pds.image_of(pds.label_of(dataset))
-        unit = str(dataset.units[0] or image.get("UNIT", "")).strip('"').lower().removesuffix("s")
-        metres = METRES_PER_UNIT.get(unit, 1.0)
-        scale, offset_m = dataset.scales[0] * metres, dataset.offsets[0] * metres
+        stored, image = StoredValues.of(dataset), pds.part_of(pds.label_of(dataset), "IMAGE")
+        scale, offset_m = _in_metres(stored, body.radius_m)
         rows = [
             read_window(dataset, placement, range(row, row + 1), range(dataset.width))
             for row in np.linspace(0, dataset.height - 1, 5).astype(int)
         ]
-        tags = dataset.tags()
-    probe = _with_gaps(np.ma.concatenate(rows), scale) * scale + offset_m
+        tags, notes = dataset.tags(), format_notes(dataset)
+    probe = _with_gaps(np.ma.concatenate(rows), scale)
+    is_rounded = rows[0].dtype.kind != "f" or (
+        np.isfinite(probe).any() and not np.nansum(probe % 1)
+    )
+    probe = probe * scale + offset_m
     probe = probe[~np.isnan(probe)] if not np.isnan(probe).all() else np.array([offset_m])
     holds_radius = abs(np.median(probe) / body.radius_m - 1) < 0.2
-    notes = [f"{path.name}{OWN_NOTE}{tags['SOURCE']}"] if "SOURCE" in tags else []
+    notes += [f"{path.name}{OWN_NOTE}{tags['SOURCE']}"] if "SOURCE" in tags else []
+    if _metres_per(stored.unit) is None:
+        notes.append(f"{path.name} states the unit '{stored.unit}', and was read as metres.")
+    heights = probe - stated_radius_m(crs) * holds_radius
+    if np.abs(heights).max() > (GREATEST_HEIGHT_M if body.radius_m > 1e6 else body.radius_m / 2):
+        notes.append(
+            f"{path.name} gives heights from {heights.min():,.0f} to {heights.max():,.0f} m, which "
+            f"is implausible on {body.name}. Check its scale, offset, unit and nodata value."
+        )
     if body.name == "Mars" and (
         holds_radius
         or "RADIUS" in str(image.get("NAME", "")).upper()
@@ -136,7 +163,23 @@ def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
         )
     if holds_radius:
         offset_m -= stated_radius_m(crs)
-    return Tile(str(path), body, placement, scale, offset_m, SYNTHETIC_TAG in tags, tuple(notes))
+    about = SYNTHETIC_TAG in tags, tuple(notes), abs(scale) if is_rounded else 0.0
+    return Tile(str(path), body, placement, scale, offset_m, *about)
+
+
+def _metres_per(unit: str) -> float | None:
+    return METRES_PER_UNIT.get(
+        re.sub(r"s?( (above|from|relative)\b.*)?$", "", unit.lower(), count=1)
+    )
+
+
+def _in_metres(stored: StoredValues, radius_m: float) -> tuple[float, float]:
+    """The scale and the offset. Labels give the body's radius in km or m, whatever their unit."""
+    metres = _metres_per(stored.unit) or 1.0
+    if stored.offset_unit:
+        return stored.scale * metres, stored.offset * (_metres_per(stored.offset_unit) or 1.0)
+    radii = (stored.offset * f for f in (1, 1000) if abs(stored.offset * f / radius_m - 1) < 0.007)
+    return stored.scale * metres, next(radii, stored.offset * metres)
 
 
 def _parse_crs(text: str | None) -> CRS | None:
@@ -156,8 +199,8 @@ def _check_holds_heights(dataset: DatasetReader) -> None:
             f"{dataset.name}: holds several grids ({names}). "
             "Write the one of heights to a file of its own, as with gdal_translate -sds."
         )
-    eight_bit = dataset.dtypes[0] in ("uint8", "int8") and dataset.scales[0] == 1
-    if dataset.count != 1 or eight_bit or dataset.colorinterp[0] == ColorInterp.palette:
+    eight_bit = dataset.dtypes[0] in ("uint8", "int8") and StoredValues.of(dataset).scale == 1
+    if data_bands(dataset) != 1 or eight_bit or dataset.colorinterp[0] == ColorInterp.palette:
         raise InputError(
             f"{dataset.name}: looks like an image, not heights (bands: {dataset.count}, type: "
             f"{dataset.dtypes[0]}). Give a one-band DEM, not a shaded or coloured picture of it."
@@ -167,9 +210,11 @@ def _check_holds_heights(dataset: DatasetReader) -> None:
 def _with_gaps(stored: np.ma.MaskedArray, scale: float) -> np.ndarray:
     values = stored.data.astype(np.float64)
     missing = np.ma.getmaskarray(stored)
-    if stored.dtype.kind == "f":
-        missing = missing | ~(np.abs(stored.data) < 1e30)
+    if stored.itemsize > 2:
+        missing = missing | ~(np.abs(values) < BEYOND_ANY_BODY_M / abs(scale))
     for nodata in UNSCALED_NODATA if scale == 1 else UNDECLARED_NODATA:
-        missing = missing | (stored.data == nodata)
+        # A finely scaled grid of 32 bits passes through all these values.
+        if stored.itemsize <= 2 or scale == 1 or nodata < 0:
+            missing = missing | (stored.data == nodata)
     values[missing] = np.nan
     return values

@@ -1,24 +1,39 @@
-"""What a PDS3 or ISIS label says that GDAL does not pass on, or gets wrong."""
+"""What a PDS, ISIS or VICAR label says that GDAL does not pass on, or gets wrong."""
 
 import json
+import re
+from pathlib import Path
 from typing import Any
 
 from rasterio import Affine
 from rasterio.io import DatasetReader
 
+LONGEST_LABEL = 2**17
+
 
 def label_of(dataset: DatasetReader) -> dict[str, Any]:
     """The PDS3 or ISIS label as nested mappings; empty for other formats."""
-    if dataset.driver not in ("PDS", "ISIS3"):
+    if dataset.driver not in ("PDS", "ISIS3", "VICAR"):
         return {}
     # rasterio splits the JSON text at its first colon, as if it were a key and a value.
     ((head, tail),) = dataset.tags(ns=f"json:{dataset.driver}").items()
     return json.loads(f"{head}:{tail}")
 
 
-def image_of(label: dict[str, Any]) -> dict[str, Any]:
-    """The label's description of the samples."""
-    return label.get("UNCOMPRESSED_FILE", label).get("IMAGE", {})
+def text_of(dataset: DatasetReader) -> str:
+    """The start of a label that GDAL does not pass on whole; empty for other formats."""
+    if dataset.driver not in ("PDS4", "ISIS2"):
+        return ""
+    with Path(dataset.name).open("rb") as stream:
+        return stream.read(LONGEST_LABEL).decode("latin-1")
+
+
+def part_of(label: dict[str, Any], name: str) -> dict[str, Any]:
+    """The object of this name, however deep it is nested. Empty if there is none."""
+    parts = [part for part in label.values() if isinstance(part, dict)]
+    if isinstance(own := label.get(name), dict):
+        return own
+    return next(filter(None, (part_of(part, name) for part in parts)), {})
 
 
 def degrees_from_limits(label: dict[str, Any], width: int, height: int) -> Affine | None:
@@ -27,9 +42,9 @@ def degrees_from_limits(label: dict[str, Any], width: int, height: int) -> Affin
     Missions count projection offsets from different origins, and GDAL's one reading of them moves
     MOLA by a whole pixel. The limits are unambiguous.
     """
-    stated = label.get("IMAGE_MAP_PROJECTION", {})
+    stated = part_of(label, "IMAGE_MAP_PROJECTION")
     west, east, south, north = (
-        _number(stated.get(key))
+        number(stated.get(key))
         for key in (
             "WESTERNMOST_LONGITUDE",
             "EASTERNMOST_LONGITUDE",
@@ -37,7 +52,7 @@ def degrees_from_limits(label: dict[str, Any], width: int, height: int) -> Affin
             "MAXIMUM_LATITUDE",
         )
     )
-    per_degree = _number(stated.get("MAP_RESOLUTION"))
+    per_degree = number(stated.get("MAP_RESOLUTION"))
     columns, rows = ((east - west) % 360 or 360) * per_degree, (north - south) * per_degree
     if not (abs(columns - width) < 0.01 and abs(rows - height) < 0.01):
         return None
@@ -46,26 +61,32 @@ def degrees_from_limits(label: dict[str, Any], width: int, height: int) -> Affin
 
 def lacks_offsets(label: dict[str, Any]) -> bool:
     """Whether the label has a projection but no usable offsets, so that GDAL has guessed."""
-    stated = label.get("IMAGE_MAP_PROJECTION")
-    return stated is not None and not abs(_number(stated.get("LINE_PROJECTION_OFFSET"))) >= 0
+    stated = part_of(label, "IMAGE_MAP_PROJECTION")
+    return bool(stated) and not abs(number(stated.get("LINE_PROJECTION_OFFSET"))) >= 0
 
 
-def foreign_convention(label: dict[str, Any]) -> str:
-    """How the label departs from east-positive, planetocentric coordinates, if it does."""
-    stated = label.get("IMAGE_MAP_PROJECTION") or label.get("IsisCube", {}).get("Mapping", {})
+def foreign_convention(dataset: DatasetReader) -> str:
+    """How a raster says that it departs from east-positive, planetocentric coordinates."""
+    text = json.dumps([label_of(dataset), dataset.tags()]) + text_of(dataset)
 
-    def either(pds3: str, isis: str) -> Any:
-        return stated.get(pds3, stated.get(isis))
+    def stated(keys: str) -> str:
+        """The first value of any of these keys, in JSON, in a label's own syntax, or in XML."""
+        start = rf'(?i)(?:{keys})(?:": (?:{{"value": )?| *= *|(?: unit="\w+")?>)'
+        found = re.search(start + r'[\\"\s]*([\w. +-]+)', text)
+        return found[1].upper() if found else ""
 
-    if "WEST" in str(either("POSITIVE_LONGITUDE_DIRECTION", "LongitudeDirection")).upper():
+    if "WEST" in stated("longitude_?direction|lon(?:gitude)?#units|x#units"):
         return "longitudes are west-positive"
-    polar = _number(either("C_AXIS_RADIUS", "PolarRadius"))
-    flattened = polar < _number(either("A_AXIS_RADIUS", "EquatorialRadius"))
-    if flattened and "GRAPHIC" in str(either("COORDINATE_SYSTEM_NAME", "LatitudeType")).upper():
+    polar = number(stated("c_axis_radius|polar_?radius"))
+    flattened = polar < number(stated("a_axis_radius|equatorialradius|semi_major_radius"))
+    if flattened and "GRAPHIC" in stated("coordinate_system_name|latitude_?type"):
         return "latitudes are planetographic"
     return ""
 
 
-def _number(entry: Any) -> float:
-    value = entry.get("value") if isinstance(entry, dict) else entry
-    return float(value) if isinstance(value, int | float) else float("nan")
+def number(entry: Any) -> float:
+    """A label's value, without its unit. NaN if it is no number."""
+    try:
+        return float(entry.get("value", "") if isinstance(entry, dict) else entry)
+    except (TypeError, ValueError):
+        return float("nan")

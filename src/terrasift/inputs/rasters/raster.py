@@ -2,12 +2,14 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import rasterio
 from pyproj import CRS
 from rasterio import Affine
+from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
@@ -20,12 +22,16 @@ from terrasift.inputs.coordinates import (
     extent_of_points,
     is_cylindrical,
     is_earth_default,
+    is_placeholder,
     projection,
 )
 from terrasift.inputs.rasters import pds
 
 # Labels round their pixel sizes. Grids that agree within this share of a pixel are one grid.
 ALIGNMENT_PX = 0.05
+# A projection whose scale on a grid is this near to true is taken at its word.
+TRUE_SCALE_WITHIN = 0.05
+TESTED_FORMATS = ("GTiff", "VRT", "PDS", "PDS4", "ISIS3", "ENVI", "netCDF", "AAIGrid", "GPKG")
 
 
 @dataclass(frozen=True)
@@ -93,10 +99,22 @@ class Placement:
         )
 
     def pixel_m(self, radius_m: float) -> float:
-        """The north-south size of a pixel."""
+        """The north-south size of a pixel on the ground, where the grid's scale is typical."""
         if not self.projected:
             return float(np.radians(self.step_y) * radius_m)
-        return self.step_y * projection(self.projected).crs.axis_info[0].unit_conversion_factor
+        unit_m = projection(self.projected).crs.axis_info[0].unit_conversion_factor
+        return self.step_y * unit_m / self._magnification
+
+    @cached_property
+    def _magnification(self) -> float:
+        """The median, over the grid, of the root of the projection's scale of area."""
+        rows, columns = (range(n // 32, n, -(-n // 16)) for n in (self.height, self.width))
+        factors = projection(self.projected).get_factors(*self.centres(rows, columns))
+        areas = np.array(factors.areal_scale)
+        scale = (
+            float(np.sqrt(np.median(areas[np.isfinite(areas)]))) if np.isfinite(areas).any() else 1
+        )
+        return scale if abs(scale - 1) > TRUE_SCALE_WITHIN else 1.0
 
 
 def open_raster(path: Path) -> DatasetReader:
@@ -104,13 +122,30 @@ def open_raster(path: Path) -> DatasetReader:
     if not path.exists():
         raise InputError(f"{path}: no such file. Check the path.")
     try:
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+        # GDAL takes a text grid for integers unless it sees a point, and then reads nan as 0.
+        as_floats = rasterio.Env(AAIGRID_DATATYPE="Float64", GRASSASCIIGRID_DATATYPE="Float64")
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning), as_floats:
             return rasterio.open(path)
     except RasterioError as error:
         raise InputError(
             f"{path}: cannot be read as a raster ({error}). Give a whole GeoTIFF, "
             "or a PDS label with its image beside it."
         ) from error
+
+
+def data_bands(dataset: DatasetReader) -> int:
+    """How many bands it has, apart from a last one that says where the others are valid."""
+    return dataset.count - (dataset.count > 1 and dataset.colorinterp[-1] == ColorInterp.alpha)
+
+
+def format_notes(dataset: DatasetReader) -> list[str]:
+    """A note if its format might state a convention that goes unread."""
+    note = (
+        f"{Path(dataset.name).name} is in a format ({dataset.driver}) that terrasift is not tested "
+        "with. It was taken as east-positive and planetocentric, with the scale that GDAL reads. "
+        "Check a known place on the map."
+    )
+    return [note] * (dataset.driver not in TESTED_FORMATS)
 
 
 def read_window(
@@ -133,7 +168,13 @@ def read_stored(
     """As ``read_window``, but with rows in the file's own order."""
     window = Window(columns.start, rows.start, len(columns), len(rows))
     try:
-        return dataset.read(1, window=window, masked=True, out_shape=shape)
+        stored = dataset.read(1, window=window, masked=True, out_shape=shape)
+        # GDAL heeds only one of a mask band, a nodata value and an alpha band, and no float alpha.
+        if dataset.nodata is not None and MaskFlags.nodata not in dataset.mask_flag_enums[0]:
+            stored[stored.data == dataset.nodata] = np.ma.masked
+        if dataset.count > data_bands(dataset):
+            stored[dataset.read(dataset.count, window=window, out_shape=shape) == 0] = np.ma.masked
+        return stored
     except RasterioError as error:
         raise InputError(
             f"{dataset.name}: its data are truncated or damaged ({error.__cause__ or error}). "
@@ -152,6 +193,7 @@ def crs_of(
             f"corners with gdal_edit -a_ullr and its coordinate system with {fix}."
         )
     stated = CRS(dataset.crs.to_wkt()) if dataset.crs else None
+    stated = None if stated is None or is_placeholder(stated) else stated
     crs = assumed if assumed and (stated is None or is_earth_default(stated)) else stated
     if crs is None:
         raise InputError(
@@ -185,7 +227,7 @@ def place(dataset: DatasetReader, crs: CRS) -> Placement:
 
 def _transform(dataset: DatasetReader, crs: CRS) -> tuple[Affine, str]:
     transform, label = dataset.transform, pds.label_of(dataset)
-    if convention := pds.foreign_convention(label):
+    if convention := pds.foreign_convention(dataset):
         raise InputError(
             f"{dataset.name}: its {convention}. "
             "Convert it to east-positive, planetocentric coordinates, as with ISIS's map2map."

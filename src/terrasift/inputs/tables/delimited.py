@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from terrasift.inputs.text import read_text
 
 SEPARATORS = ("\t", ";", "|", ",")
 SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
-MAX_LINES = 2_100_000
+MAX_LINES, MOST_TITLES = 2_100_000, 5
 END = "end of table"
 
 
@@ -93,14 +94,16 @@ class Table:
 
 
 def find_name(available: list[str], *wanted: str) -> str | None:
-    """The first wanted name that is available, whatever its letter case and spacing."""
+    """The first wanted name that is available, whatever its case, spacing, or bracketed unit."""
     for name in wanted:
         if name in available:
             return name
         for candidate in available:
             if _plain(candidate) == _plain(name):
                 return candidate
-    return None
+    bare = {re.sub(r"\s*[(\[].*[)\]]$", "", each): each for each in reversed(available)}
+    found = find_name(list(bare), *wanted) if set(bare) != set(available) else None
+    return bare[found] if found else None
 
 
 def table_of(frame: pd.DataFrame, path: Path = Path("table")) -> Table:
@@ -132,12 +135,8 @@ def read_table(path: Path) -> Table:
         )
     if len(rows) < 2:
         raise InputError(f"{path}: has no rows of data. It needs a header and a row below it.")
-    filled = {line: sum(map(bool, row)) for line, row in rows.items()}
-    usual = Counter(filled.values()).most_common(1)[0][0]
-    header_line = next(
-        line for line, count in filled.items() if count >= max(usual - 1, min(usual, 2))
-    )
-    header = rows[header_line]
+    header = rows[header_line := _header_line(rows, head.split("\n"), separator)]
+    _check_quotes(path, text, separator, len(header))
     body = {line: row for line, row in rows.items() if line > header_line and row != header}
     named = [(place, name) for place, name in enumerate(header) if name]
     _check_shape(path, [name for _, name in named], named[-1][0] + 1, body)
@@ -147,6 +146,40 @@ def read_table(path: Path) -> Table:
         for place, name in named
     }
     return Table(path, pd.DataFrame(cells, index=list(body), dtype=str))
+
+
+def _header_line(rows: dict[int, list[str]], lines: list[str], separator: str) -> int:
+    """The first row that is about as full as most, and is not a title that holds the separator."""
+    filled = {line: sum(map(bool, row)) for line, row in rows.items()}
+    usual = Counter(filled.values()).most_common(1)[0][0]
+    full = (line for line, count in filled.items() if count >= max(usual - 1, min(usual, 2)))
+    candidates = list(islice(full, MOST_TITLES + 1))
+    for line, below in pairwise(candidates):
+        is_short = filled[line] < filled[below] and bool(rows[line][0])
+        own, other = ("".join(lines[n - 1 : n]) for n in (line, below))
+        is_prose = f"{separator} " in own and f"{separator} " not in other
+        has_numbers = any(re.match(r"[-+.\N{MINUS SIGN}]*\d[^a-z]*$", c) for c in rows[below])
+        if has_numbers or not (is_short or is_prose):
+            return line
+    return candidates[-1]
+
+
+def _check_quotes(path: Path, text: str, separator: str, width: int) -> None:
+    """Two stray quotation marks make one cell of all the rows between them."""
+    if '"' not in text or width < 2:
+        return
+    lines = text.replace("\0", "").split("\n")
+    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    for _ in reader:
+        spanned = [line for line in lines[start : reader.line_num] if line.strip()]
+        if len(spanned) > 1 and 2 * sum(n.count(separator) >= width - 1 for n in spanned) > len(
+            spanned
+        ):
+            raise InputError(
+                f"{path}: a quotation mark on line {start + 1} joins the rows down to line "
+                f"{reader.line_num} into one cell. Remove it, or double it."
+            )
+        start = reader.line_num
 
 
 def _as_text(column: pd.Series) -> pd.Series:

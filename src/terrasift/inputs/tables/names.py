@@ -1,5 +1,6 @@
 """Named features, so that a report can say where things are."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pandas as pd
 
 from terrasift.errors import InputError
 from terrasift.inputs.tables.delimited import Table, read_table, table_of
+from terrasift.inputs.tables.positions import read_positions
+
+DIAMETERS = ("diameter", "diameter_km", "diam_km", "diam", "diameter_m", "diam_m")
 
 
 @dataclass(frozen=True)
@@ -37,24 +41,14 @@ def read_names(path: Path, body: str = "") -> Names:
                 f"{body}. Give the names of that body."
             )
         table = Table(path, table.cells[here])
-    system = table.find("coordinate_system")
-    if system and table.cells[system].str.contains("west", case=False).any():
-        raise InputError(
-            f"{path}: its longitudes are west-positive. Export it as planetocentric, +East."
-        )
     name = table.find("feature_name") or table.require("name", "the features' names")
     table = Table(path, table.cells[table.cells[name] != ""])
     if table.cells.empty:
         raise InputError(f"{path}: its column '{name}' is empty. Give each feature a name.")
-    lon, lat = (
-        table.numbers(
-            table.find(full, f"center_{full}", f"center_{short}")
-            or table.require(short, f"each feature's {full}")
-        )
-        for short, full in (("lon", "longitude"), ("lat", "latitude"))
-    )
-    sized = table.find("diameter", "diameter_km")
+    (lon, lat), sized = read_positions(table), table.find(*DIAMETERS)
     diameter_km = np.nan_to_num(table.numbers(sized)) if sized else np.zeros(len(lon))
+    if sized and re.search(r"(?i)[\W_](m|metres|meters)\W*$", sized):
+        diameter_km = diameter_km / 1000
     if (bad := ~((np.abs(lat) <= 90) & (np.abs(lon) <= 360) & (diameter_km >= 0))).any():
         raise InputError(
             f"{path}: '{table.cells[name][bad].iloc[0]}' on line {table.cells.index[bad][0]} has "

@@ -1,10 +1,14 @@
 """Numbers as people type them, with either decimal mark and with thousands grouped."""
 
+import numpy as np
 import pandas as pd
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 # 1,234 and 1.234 are each a fraction in some countries and a thousand times more in others.
 EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+# The limits of floats, Surfer's blank, NetCDF's fill, and powers of ten that programs write.
+EXTREME_FILLS = np.array([1.7976931348623157e308, 3.4028235e38, 1.70141e38, 9.96921e36, 1e38, 1e30])
+ROUND_FILLS = (-9999, -99999, -32767, -32768, -(2**31), 1 - 2**31)
 EXPONENT = r"(?:[eE][-+]?\d+)?"
 
 
@@ -45,3 +49,12 @@ def _grouping(mark: str) -> str:
 def _written_with(mark: str, optional: str) -> str:
     whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:{_grouping(mark)}\d{{3}})+)"
     return rf"[-+]?{whole}(?:[{mark}]\d*){optional}{EXPONENT}"
+
+
+def no_data(values: np.ndarray) -> np.ndarray:
+    """Which values are a GIS's marks for none. A round one counts only far from all the others."""
+    marked = np.any([np.abs(np.abs(values) / fill - 1) < 1e-3 for fill in EXTREME_FILLS], axis=0)
+    for fill in ROUND_FILLS:
+        if not ((np.abs(values / fill - 1) < 0.1) & (values != fill)).any():
+            marked |= values == fill
+    return marked

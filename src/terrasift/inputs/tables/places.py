@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from terrasift.inputs.body import Body
-from terrasift.inputs.tables.points import LAT_COLUMNS, LON_COLUMNS, read_points
+from terrasift.inputs.tables.points import read_points
+from terrasift.inputs.tables.positions import position_columns
 
 NAME_COLUMNS = ("site", "name", "feature_name", "id")
 
@@ -28,7 +29,7 @@ def read_places(path: Path, body: Body) -> Places:
     table = points.table
     named = table.find(*NAME_COLUMNS)
     names = table.text(named) if named else [""] * len(points.lon)
-    used = named, table.find(*LON_COLUMNS), table.find(*LAT_COLUMNS)
+    used = named, *position_columns(table)
     return Places(
         points.lon.tolist(),
         points.lat.tolist(),

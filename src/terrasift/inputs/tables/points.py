@@ -11,11 +11,10 @@ from terrasift.errors import InputError
 from terrasift.inputs.body import Body, body_of
 from terrasift.inputs.coordinates import projection
 from terrasift.inputs.tables.delimited import Table, read_table, table_of
+from terrasift.inputs.tables.positions import read_positions
 
-LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".zip", ".gdb", ".fgb")
+LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".zip", ".gdb", ".fgb", ".kml", ".kmz")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
-LON_COLUMNS = ("lon", "longitude", "center_lon", "center_longitude", "lon_circ_img")
-LAT_COLUMNS = ("lat", "latitude", "center_lat", "center_latitude", "lat_circ_img")
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,7 @@ def read_points(path: Path, body: Body, noun: str) -> Points:
 
 def _from_table(path: Path, body: Body) -> tuple[np.ndarray, np.ndarray, Table]:
     table = read_table(path)
-    lon, lat = (
-        table.numbers(table.find(*names) or table.require(names[0], "positions"))
-        for names in (LON_COLUMNS, LAT_COLUMNS)
-    )
-    return lon, lat, table
+    return *read_positions(table), table
 
 
 def _from_layer(path: Path, body: Body) -> tuple[np.ndarray, np.ndarray, Table]:
@@ -55,7 +50,9 @@ def _from_layer(path: Path, body: Body) -> tuple[np.ndarray, np.ndarray, Table]:
     from terrasift.inputs.maps.vector_files import stated_crs
 
     try:
-        layers = [name for name, kind in pyogrio.list_layers(path) if str(kind).startswith("Point")]
+        kinds = dict(pyogrio.list_layers(path).tolist())
+        layers = [name for name, kind in kinds.items() if str(kind).startswith("Point")]
+        layers = layers or [name for name, kind in kinds.items() if kind == "Unknown"]
         if len(layers) != 1:
             raise InputError(f"{path}: has {len(layers)} layers of single points. Export one.")
         frame, info = (
@@ -63,6 +60,8 @@ def _from_layer(path: Path, body: Body) -> tuple[np.ndarray, np.ndarray, Table]:
         )
     except (DataSourceError, DataLayerError) as error:
         raise InputError(f"{path}: cannot be read ({error}). Export it again.") from error
+    if not frame.geom_type.dropna().eq("Point").all():
+        raise InputError(f"{path}: holds other shapes than single points. Export the points alone.")
     lon, lat = in_degrees(frame.geometry, stated_crs(frame.crs, info, path), body, path)
     return lon, lat, table_of(frame.drop(columns=frame.geometry.name), path)
 

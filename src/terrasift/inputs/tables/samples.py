@@ -10,11 +10,17 @@ import pandas as pd
 
 from terrasift.errors import InputError
 from terrasift.inputs.tables.delimited import Table
+from terrasift.inputs.tables.numbers import no_data
+from terrasift.inputs.tables.positions import position_columns
 from terrasift.stores.features import Features
 from terrasift.terrain.feature import Feature
 
 MIN_ROWS, MAX_ROWS, MAX_FEATURES, MAX_CLASSES, MAX_CLUSTERS = 10, 2_000_000, 64, 1000, 50
 FILL_VALUES = (-999, -9999, -32768)
+# Squares of squares must not overflow.
+LARGEST = 1e60
+IDENTIFIER = r"(?i:(^|[\W_])([fou]?id|objectid)\W*$|^(index|row|no\.?|#)$)|[a-z](Id|ID)$"
+MOST_IDENTIFIERS, LEAST_SHUFFLED = 8, 30
 
 
 @dataclass(frozen=True)
@@ -41,11 +47,7 @@ def read_samples(
             f"{table.path}: line {(by_cluster == '').idxmax()} has no cluster. "
             "Give every row one, or remove the row."
         )
-    site, lon, lat = (
-        table.find("site"),
-        table.find("lon", "longitude"),
-        table.find("lat", "latitude"),
-    )
+    site, (lon, lat) = table.find("site"), position_columns(table)
     taken = {
         site,
         lon,
@@ -61,27 +63,27 @@ def read_samples(
             f"{table.path}: '{clash[0]}' names a row or gives its position, and cannot be a "
             "feature. To cluster on it, copy it to a column of another name."
         )
-    if not 1 <= len(used) <= MAX_FEATURES:
-        raise InputError(
-            f"{table.path}: has {len(used)} columns of numbers to cluster. "
-            f"Name from 1 to {MAX_FEATURES} with --features."
+    if len(used) > MAX_FEATURES + MOST_IDENTIFIERS * (not names):
+        raise _wrong_count(table, len(used))
+    values, notes = _without_fills(table, used)
+    if not names and (counters := [name for name in used if _is_identifier(name, values[name])]):
+        notes.append(
+            f"These columns only number the rows and were not used: {', '.join(counters)}. "
+            "To use one, name it in --features."
         )
-    values = {name: table.numbers(name) for name in used}
+        values = {name: column for name, column in values.items() if name not in counters}
+    if not 1 <= len(values) <= MAX_FEATURES:
+        raise _wrong_count(table, len(values))
     if (empty := np.isnan(list(values.values())).all(axis=0)).any():
         raise InputError(
             f"{table.path}: line {table.cells.index[empty][0]} has no value for any feature. "
             "Fill it in, or remove the row."
         )
-    notes = _doubts(values, by_class)
+    notes += _doubts(values, by_class)
     if (lon is None) != (lat is None):
         notes.append(f"The column {lon or lat} was not used: a position needs both lon and lat.")
     if not names and (skipped := [name for name in others if name not in used]):
         notes.append(f"These columns do not hold numbers and were not used: {', '.join(skipped)}.")
-    if not names and (counters := [name for name in used if _counts_rows(values[name])]):
-        notes.append(
-            f"These columns only number the rows and were not used: {', '.join(counters)}."
-        )
-        values = {name: column for name, column in values.items() if name not in counters}
     rows = table.text(site).to_numpy(str) if site else np.arange(len(table.cells)) + 1
     about = {name: Feature(name, "1", "", core=True) for name in values}
     east, north = _positions(table, lon, lat)
@@ -122,8 +124,42 @@ def _doubts(values: dict[str, np.ndarray], classes: pd.Series | None) -> list[st
     return notes
 
 
-def _counts_rows(values: np.ndarray) -> bool:
-    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+def _wrong_count(table: Table, count: int) -> InputError:
+    return InputError(
+        f"{table.path}: has {count} columns of numbers to cluster. "
+        f"Name from 1 to {MAX_FEATURES} with --features."
+    )
+
+
+def _without_fills(table: Table, used: list[str]) -> tuple[dict[str, np.ndarray], list[str]]:
+    values, notes = {}, []
+    for name in used:
+        column = table.numbers(name)
+        if (marked := no_data(column)).any():
+            notes.append(
+                f"The feature {name} holds {column[marked][0]:.10g}, a mark for no data, in "
+                f"{marked.sum():,} of its rows. Those were taken as missing."
+            )
+        values[name] = np.where(marked, np.nan, column)
+        largest = np.fmax.reduce(np.abs(values[name]), initial=0)
+        if largest > LARGEST or 0 < largest < 1 / LARGEST:
+            raise InputError(
+                f"{table.path}: column '{name}' reaches {largest:.3g}, too "
+                f"{'large' if largest > 1 else 'small'} to compute with. Give it in other units, "
+                "or leave out any cells that mean no data."
+            )
+    return values, notes
+
+
+def _is_identifier(name: str, values: np.ndarray) -> bool:
+    """Whole numbers that are named so, or that never repeat and climb or nearly fill a run."""
+    known = values[~np.isnan(values)]
+    if len(known) < MIN_ROWS / 2 or (known % 1).any():
+        return False
+    if re.search(IDENTIFIER, name):
+        return True
+    is_dense = len(known) >= LEAST_SHUFFLED and np.ptp(known) < 1.5 * len(known)
+    return bool((np.diff(known) > 0).all() or (is_dense and len(np.unique(known)) == len(known)))
 
 
 def _positions(

@@ -1,0 +1,51 @@
+"""What a raster's stored numbers stand for: their scale, offset and unit, wherever it says so."""
+
+import re
+from dataclasses import dataclass
+
+from rasterio.io import DatasetReader
+
+from terrasift.inputs.rasters import pds
+
+
+@dataclass(frozen=True)
+class StoredValues:
+    """A number times ``scale``, plus ``offset``, is in ``unit``. An offset may have its own."""
+
+    scale: float
+    offset: float
+    unit: str
+    offset_unit: str
+
+    @classmethod
+    def of(cls, dataset: DatasetReader) -> "StoredValues":
+        """GDAL's reading, or else the label's or the tags' where it passes none on."""
+        image = pds.part_of(pds.label_of(dataset), "IMAGE")
+        envi = dataset.tags(ns="ENVI") if dataset.driver == "ENVI" else {}
+        stated = {
+            key.lower(): v for key, v in (envi | dataset.tags() | dataset.tags(1) | image).items()
+        }
+
+        def first(*keys: str) -> object:
+            return next((stated[key] for key in keys if key in stated), None)
+
+        scale, offset = first("scaling_factor", "scale_factor"), first("offset", "add_offset")
+        unit = dataset.units[0] or first("unit", "units", "unittype", "z_units", "data_units")
+        return cls(
+            _chosen(dataset.scales[0], scale, 1),
+            _chosen(dataset.offsets[0], offset, 0),
+            str(unit or _pds4_unit(dataset)).strip('" '),
+            str(offset.get("unit", "")) if isinstance(offset, dict) else "",
+        )
+
+
+def _chosen(by_gdal: float, stated: object, neutral: float) -> float:
+    number = pds.number(stated)
+    return number if by_gdal == neutral and number == number else by_gdal
+
+
+def _pds4_unit(dataset: DatasetReader) -> str:
+    found = re.search(
+        r"(?s)<Element_Array>(?:(?!</Element_Array).)*<unit>([^<]*)", pds.text_of(dataset)
+    )
+    return found[1] if found else ""
