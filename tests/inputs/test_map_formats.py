@@ -121,7 +121,7 @@ def test_unnamed_empty_and_nested_shapes(tmp_path):
 def test_several_layers_of_units_need_a_choice(tmp_path):
     for layer, square in zip(["old", "new"], SQUARES, strict=False):
         path = write_map(tmp_path / "map.gpkg", [square], layer=layer)
-    with pytest.raises(InputError, match=r"geology.layer to one of: old, new"):
+    with pytest.raises(InputError, match=r"geology.layer to one of: 'old', 'new'"):
         open_map(path)
     assert [unit.symbol for unit in open_map(path, layer="new").units] == ["B"]
 
@@ -183,3 +183,26 @@ def test_a_grouping_that_is_incomplete_or_contradictory_is_refused(tmp_path, leg
     path = write_map(tmp_path / "map.gpkg", SQUARES)
     with pytest.raises(InputError, match=message):
         open_map(path, legend=legend and tmp_path / "legend.csv", group_by="age")
+
+
+def test_kml_is_in_degrees_on_the_dems_body(tmp_path):
+    path = write_map(tmp_path / "map.kml", SQUARES, "EPSG:4326", field="Name", driver="KML")
+    geology = open_map(path, unit_field="Name")
+    geology.check_body(Body("Mars", RADIUS_M))
+    assert symbols_at(geology, (5, 5), (15, 5)) == ["A", "B"]
+
+
+@pytest.mark.parametrize("suffix", ["shp", "gpkg"])
+def test_planetographic_latitudes_are_refused_in_every_format(tmp_path, suffix):
+    with pytest.raises(InputError, match="planetographic"):
+        open_map(write_map(tmp_path / f"map.{suffix}", SQUARES, "IAU_2015:49901"))
+
+
+def test_an_archive_that_holds_one_layer_in_two_formats_opens(tmp_path):
+    write_map(tmp_path / "Geology.shp", SQUARES)
+    write_map(tmp_path / "maps.gdb", SQUARES, driver="OpenFileGDB", layer="Geology")
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    with zipfile.ZipFile(tmp_path / "map.zip", "w") as archive:
+        for path in files:
+            archive.write(path, f"GIS/{path.relative_to(tmp_path)}")
+    assert symbols_at(open_map(tmp_path / "map.zip"), (5, 5), (25, 5)) == ["A", "C"]

@@ -136,11 +136,11 @@ def test_a_position_is_not_a_feature(tmp_path):
 def test_a_data_frames_numbers_are_taken_as_they_are(monkeypatch):
     values = np.array([1.234, 5.678, np.nan, *np.random.default_rng(0).random(9)])
     frame = pd.DataFrame(
-        {"a": values, "b": pd.array([None, *range(11)]), "kind": ["1,2", "3,4"] * 6}
+        {"a": values, "b": pd.array([None, *range(33, 0, -3)]), "kind": ["1,2", "3,4"] * 6}
     )
     monkeypatch.setattr(numbers, "parse", lambda *_: pytest.fail("numbers were read as text"))
     found = read_samples(table_of(frame), "kind", None, [])
-    np.testing.assert_equal(found.features.values, {"a": values, "b": [np.nan, *range(11)]})
+    np.testing.assert_equal(found.features.values, {"a": values, "b": [np.nan, *range(33, 0, -3)]})
     assert set(found.classes) == {"1,2", "3,4"}
     with pytest.raises(InputError, match="line 3 has 'inf' in column 'a'"):
         read_samples(table_of(frame.fillna({"a": np.inf})), "kind", None, [])

@@ -17,7 +17,7 @@ geology: map.gpkg
 sites: {size_km: 900}
 clustering: {k: [2, 3], methods: [gmm]}
 novelty: {replicates: 3, power: false}
-slurm: {partition: test, account: geo-42}
+slurm: {partition: test, account: 012345}
 """
 
 
@@ -54,7 +54,7 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
         [*cluster, "scontrol", "-o", "show", "job"], capture_output=True, text=True
     )
     jobs = jobs.stdout.splitlines()
-    assert all("Account=geo-42" in job and "JobState=COMPLETED" in job for job in jobs)
+    assert all("Account=012345" in job and "JobState=COMPLETED" in job for job in jobs)
     for rule, is_submitted in (("compute_features", 1), ("judge_clusters", 1), ("plan_sites", 0)):
         assert any(rule in job for job in jobs) == is_submitted
     terrasift(tmp_path, "run", "study.yaml", "--out", "local")
@@ -62,3 +62,20 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
     assert len(tables) == 14
     for table in tables:
         assert table.read_bytes() == (tmp_path / "results" / table.name).read_bytes(), table.name
+
+
+def test_forgotten_jobs_in_a_hidden_partition_end_and_a_refusal_is_told(cluster, tmp_path):
+    def control(*words):
+        subprocess.run([*cluster, *words], check=True, capture_output=True)
+
+    control("sh", "-c", "echo MinJobAge=2 >> $SLURM_CONF && scontrol reconfigure")
+    control("scontrol", "update", "PartitionName=test", "Hidden=YES")
+    write_raster(tmp_path / "dem.tif", uniform_planet(120).astype(np.float32))
+    command = [*cluster, sys.executable, "-m", "terrasift", "run", "--dem", "dem.tif", "--slurm"]
+    command += ["--until", "features", "--set", "slurm.partition=test"]
+    options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 200}
+    greedy = "--", "--retries", "0", "--set-resources", "compute_features:mem_mb=900000"
+    refused = subprocess.run([*command, *greedy], **options)
+    assert refused.returncode and "Memory specification can not be satisfied" in refused.stderr
+    done = subprocess.run(command, **options)
+    assert done.returncode == 0 and (tmp_path / "results/features.csv").exists(), done.stderr

@@ -1,14 +1,15 @@
 """Amendments to Snakemake's SLURM executor (2.0 to 2.8), which has no settings for them.
 
 It takes a job that has left the queue for one that is running, so without accounting a short
-MinJobAge or a hidden partition makes it wait for ever. And it reads the account 012345 as a number.
+MinJobAge or a hidden partition makes it wait for ever. So does one failed query, after which it
+forgets its jobs. And it reads the account 012345 as a number.
 """
 
 import os
 import shlex
 import subprocess
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,20 @@ def amend_executor(executor: Any, account: str | None, partition: str | None) ->
         executor.get_partition_arg,
     )
     last_seen: dict[str, float] = {}
+    reported: set[str] = set()
     os.environ["SQUEUE_ALL"] = "1"
 
+    def noting(report: Callable[..., None]) -> Callable[..., None]:
+        def noted(self: Any, job_info: Any, *arguments: Any, **options: Any) -> None:
+            reported.add(job_info.external_jobid)
+            report(self, job_info, *arguments, **options)
+
+        return noted
+
     async def check_active_jobs(self: Any, jobs: list[Any]) -> AsyncIterator[Any]:
-        unfinished = [job async for job in check(self, jobs)]
+        async for _ in check(self, jobs):
+            pass
+        unfinished = [each for each in jobs if each.external_jobid not in reported]
         pause = self.next_seconds_between_status_checks
         self.next_seconds_between_status_checks = min(pause, LONGEST_PAUSE_S)
         queued, now = _queued(self.run_uuid) if unfinished else set(), time.monotonic()
@@ -58,6 +69,8 @@ def amend_executor(executor: Any, account: str | None, partition: str | None) ->
         return partition_of(self, job)
 
     executor.check_active_jobs = check_active_jobs
+    executor.report_job_success = noting(executor.report_job_success)
+    executor.report_job_error = noting(executor.report_job_error)
     executor.get_account_arg, executor.get_partition_arg = get_account_arg, get_partition_arg
 
 

@@ -111,9 +111,7 @@ class Placement:
         rows, columns = (range(n // 32, n, -(-n // 16)) for n in (self.height, self.width))
         factors = projection(self.projected).get_factors(*self.centres(rows, columns))
         areas = np.array(factors.areal_scale)
-        scale = (
-            float(np.sqrt(np.median(areas[np.isfinite(areas)]))) if np.isfinite(areas).any() else 1
-        )
+        scale = float(np.sqrt(np.median(areas[np.isfinite(areas)].tolist() or [1])))
         return scale if abs(scale - 1) > TRUE_SCALE_WITHIN else 1.0
 
 
