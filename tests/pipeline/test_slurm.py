@@ -69,13 +69,14 @@ def test_forgotten_jobs_in_a_hidden_partition_end_and_a_refusal_is_told(cluster,
         subprocess.run([*cluster, *words], check=True, capture_output=True)
 
     control("sh", "-c", "echo MinJobAge=2 >> $SLURM_CONF && scontrol reconfigure")
-    control("scontrol", "update", "PartitionName=test", "Hidden=YES")
+    control("scontrol", "update", "PartitionName=test", "Hidden=YES", "State=DRAIN")
     write_raster(tmp_path / "dem.tif", uniform_planet(120).astype(np.float32))
     command = [*cluster, sys.executable, "-m", "terrasift", "run", "--dem", "dem.tif", "--slurm"]
     command += ["--until", "features", "--set", "slurm.partition=test"]
     options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 200}
-    greedy = "--", "--retries", "0", "--set-resources", "compute_features:mem_mb=900000"
-    refused = subprocess.run([*command, *greedy], **options)
-    assert refused.returncode and "Memory specification can not be satisfied" in refused.stderr
+    refused = subprocess.run(command, **options)
+    assert refused.returncode and "partition not available" in refused.stderr
+    assert "lack of memory" not in refused.stderr
+    control("scontrol", "update", "PartitionName=test", "State=UP")
     done = subprocess.run(command, **options)
     assert done.returncode == 0 and (tmp_path / "results/features.csv").exists(), done.stderr
