@@ -49,10 +49,10 @@ python = [sys.executable]
 if address := os.environ.get(ADDRESS_VARIABLE):
     python += ["-IS", str(CLIENT), address]
 exports = " ".join(f"{name}={value}" for name, value in JOB_ENVIRONMENT.items())
+script_file = os.path.join(shlex.quote(str(PIPELINE)), "scripts", '"$1".py')
 shell.prefix(
     f"set -euo pipefail; step() ( export {exports}; "
-    f"exec {shlex.join(python)} {shlex.quote(str(PIPELINE))}"
-    '/scripts/"$1".py "$2" "$3" "$4" ); '
+    f'exec {shlex.join(python)} {script_file} "$2" "$3" "$4" ); '
 )
 
 
