@@ -8,7 +8,7 @@ from support import RADIUS_M, uniform_planet
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.rasters.raster import Placement
 from terrasift.landforms.drainage import drain
-from terrasift.landforms.measures import compute_layers
+from terrasift.landforms.measures import Ground
 from terrasift.landforms.metric import Metric, metric_of
 from terrasift.landforms.shape import margin_for
 from terrasift.terrain.landforms import FORM_OF, geomorphons
@@ -33,7 +33,19 @@ def square(cell_m, shape):
 
 def layers_of(heights, metric):
     margin, cells = margin_for(metric), tuple(np.indices((20, 20)).reshape(2, -1))
-    return compute_layers(heights.astype(np.float32), metric, margin, cells, 1), margin
+    ground = Ground(heights.astype(np.float32), metric, margin, cells, 1)
+    return ground.strip(range(len(ground.heights_m))), margin
+
+
+def test_layers_at_cells_are_those_of_the_whole_grid_however_it_is_cut(monkeypatch):
+    rng = np.random.default_rng(0)
+    heights, metric = 100 * rng.normal(size=(70, 60)), square(500.0, (70, 60))
+    whole, margin = layers_of(heights, metric)
+    monkeypatch.setattr("terrasift.landforms.grid.STRIP_CELLS", 200)
+    sample, cells = np.indices((20, 20)).reshape(2, -1), rng.integers(38, size=(2, 90))
+    found = Ground(heights.astype(np.float32), metric, margin, tuple(sample), 2).at(tuple(cells))
+    for name, layer in whole.items():
+        assert np.array_equal(found[name], layer[*cells]), name
 
 
 def distances_m(grid):

@@ -5,7 +5,7 @@ from scipy.ndimage import label
 
 from terrasift.landforms.metric import Metric
 from terrasift.runtime.compiled import kernel
-from terrasift.terrain.routing import OUTLET, route
+from terrasift.terrain.routing import OUTLET, flood
 
 
 def drain(heights_m: np.ndarray, metric: Metric) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -17,9 +17,7 @@ def drain(heights_m: np.ndarray, metric: Metric) -> tuple[np.ndarray, np.ndarray
     gaps = np.isnan(heights_m)
     if gaps.any():
         _bridge(heights_m, _enclosed(gaps))
-    flow = route(heights_m[None])
-    filled, receiver = flow.filled_m[0], flow.receiver[0]
-    del flow
+    filled, receiver = flood(heights_m)
     filled = np.ascontiguousarray(filled)
     # Level ground keeps the flood's way to its spill point.
     filled_area = _contributing_area(filled, receiver, metric)

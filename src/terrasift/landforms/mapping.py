@@ -17,7 +17,7 @@ from terrasift.landforms import grid as grids
 from terrasift.landforms.accuracy import Accuracy, Examples, default_block_km, held_out_accuracy
 from terrasift.landforms.labels import Labels, burn, read_labels
 from terrasift.landforms.legend import colours_by_slope, legend_of
-from terrasift.landforms.measures import Layers, compute_layers, on_strips, values_at
+from terrasift.landforms.measures import Cells, Ground, on_strips
 from terrasift.landforms.metric import Metric, metric_of
 from terrasift.landforms.models import Model, fit_clusters, fit_forest
 from terrasift.landforms.shape import REACH_STEPS, margin_for
@@ -26,7 +26,6 @@ from terrasift.sites.grid import SiteGrid
 
 NODATA = 255
 MIN_CELLS, SAMPLE_CELLS, CELLS_PER_CLASS = 100, 50_000, 5000
-Cells = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -115,32 +114,31 @@ def map_landforms(inputs: Inputs, options: LandformOptions, cores: int) -> Landf
         del codes
     around = (range(-edge, size + edge) for edge, size in zip(margin, grid.shape, strict=True))
     wider = metric_of(grids.window_of(grid.placement, *around), grid.body.radius_m)
-    layers = compute_layers(heights, wider, margin, sample, cores)
+    ground = Ground(heights, wider, margin, sample, cores)
+    sampled = ground.at(sample)
 
     accuracy, k = None, options.k
     with threadpool_limits(1):
         if names:
-            examples = _examples(grid, layers, drawn, labelled)
+            examples = _examples(grid, ground, drawn, labelled)
             model = fit_forest(examples.values, examples.classes, int(rng.integers(2**31)), cores)
             accuracy = _score(examples, grid, options.block_km, rng, cores)
         else:
-            model = fit_clusters(values_at(layers, sample), grid.pixel_m, k, rng)
-    classes, confidence, area_m2 = _apply(model, layers, wanted, metric, cores)
+            model = fit_clusters(sampled, grid.pixel_m, k, rng)
+    classes, confidence, area_m2 = _apply(model, ground, wanted, metric, cores)
     if not names:
         classes, area_m2 = _largest_first(classes, area_m2)
         names = [f"Class {number}" for number in range(1, len(area_m2) + 1)]
         if len(names) < k:
             notes.append(f"The ground is too uniform for {k} classes, and has {len(names)}.")
-    legend = legend_of(names, area_m2[: len(names)], classes[sample], values_at(layers, sample))
+    legend = legend_of(names, area_m2[: len(names)], classes[sample], sampled)
     if accuracy:
         legend = legend.assign(labelled_cells=labelled).join(accuracy.by_class)
     else:
         legend["colour"] = colours_by_slope(legend)
     synthetic = any(tile.synthetic for tile in inputs.tiles)
     sure = confidence if accuracy else None
-    return LandformMap(
-        grid, layers["elevation_m"], classes, sure, legend, accuracy, synthetic, notes
-    )
+    return LandformMap(grid, ground.heights_m, classes, sure, legend, accuracy, synthetic, notes)
 
 
 def _buffer_km(grid: grids.Grid) -> float:
@@ -163,14 +161,14 @@ def _by_area(cells: Cells, metric: Metric, rng: np.random.Generator) -> Cells:
 
 
 def _examples(
-    grid: grids.Grid, layers: Layers, drawn: list[Cells], labelled: np.ndarray
+    grid: grids.Grid, ground: Ground, drawn: list[Cells], labelled: np.ndarray
 ) -> Examples:
     sizes = [len(rows) for rows, _ in drawn]
     rows, columns = np.concatenate(drawn, axis=1)
     classes = np.repeat(np.arange(len(drawn)), sizes)
     lon, lat = grids.positions(grid.placement, rows, columns)
     weights = (labelled / sizes)[classes]
-    return Examples(values_at(layers, (rows, columns)), classes, weights, lon, lat)
+    return Examples(ground.at((rows, columns)), classes, weights, lon, lat)
 
 
 def _score(
@@ -186,7 +184,7 @@ def _score(
 
 
 def _apply(
-    model: Model, layers: Layers, wanted: np.ndarray, metric: Metric, cores: int
+    model: Model, ground: Ground, wanted: np.ndarray, metric: Metric, cores: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cell's class and confidence, and each class's area."""
     classes, confidence = (np.full(wanted.shape, NODATA, dtype=np.uint8) for _ in range(2))
@@ -195,7 +193,7 @@ def _apply(
         rows = slice(strip.start, strip.stop)
         if not (inside := wanted[rows]).any():
             return np.zeros(NODATA)
-        found, sure = model({name: layer[rows][inside] for name, layer in layers.items()})
+        found, sure = model({name: layer[inside] for name, layer in ground.strip(strip).items()})
         classes[rows][inside] = found + 1
         if sure is not None:
             confidence[rows][inside] = sure

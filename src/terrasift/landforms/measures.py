@@ -14,51 +14,75 @@ from terrasift.landforms.metric import Metric
 from terrasift.landforms.shape import geomorphon_counts, slope_and_curvature
 
 Layers = dict[str, np.ndarray]
+Cells = tuple[np.ndarray, np.ndarray]
 
 LONG_TAILED = ("flood_depth_m", "slope", "filled_slope", "curvature_per_m")
 AREAS = ("area_m2", "filled_area_m2")
 
 
-def compute_layers(
-    heights_m: np.ndarray,
-    metric: Metric,
-    margin: tuple[int, int],
-    sample: tuple[np.ndarray, np.ndarray],
-    cores: int,
-) -> Layers:
-    """The layers of the cells inside the margin. Their values in gaps mean nothing.
+class Ground:
+    """The layers of the cells inside a margin. Their values in gaps mean nothing.
 
+    Slopes and curvature are quick to compute, so they are made a strip at a time and not kept.
     As for sites, ground is flat below half the median slope: here, that of the cells ``sample``.
     """
-    filled, area, filled_area = drain(heights_m, metric)
-    inner = tuple(slice(edge, -edge) for edge in margin)
-    parts = strips(*heights_m[inner].shape)
-    steps = metric.steps_m, metric.tall, metric.wide
 
-    def fill(measure: Callable[..., None], surface: np.ndarray, *rest: Any) -> None:
-        def part(rows: range) -> None:
-            measure(surface, steps, margin, rows.start + margin[0], rows.stop + margin[0], *rest)
+    def __init__(
+        self,
+        heights_m: np.ndarray,
+        metric: Metric,
+        margin: tuple[int, int],
+        sample: Cells,
+        cores: int,
+    ) -> None:
+        self._heights, self._margin, self._cores = heights_m, margin, cores
+        self._steps = metric.steps_m, metric.tall, metric.wide
+        self._filled, self._area, self._filled_area = drain(heights_m, metric)
+        self._higher, self._lower = (np.zeros(heights_m.shape, np.uint8) for _ in range(2))
+        self.heights_m = heights_m[tuple(slice(edge, -edge) for edge in margin)]
+        flat = np.median(self.at(sample)["slope"]) / 2
 
-        on_strips(part, parts, cores)
+        def count(rows: range) -> None:
+            part = slice(rows.start + margin[0], rows.stop + margin[0])
+            counts = self._higher[part], self._lower[part]
+            geomorphon_counts(heights_m, self._steps, margin, part.start, part.stop, flat, *counts)
 
-    slope, filled_slope, curvature = (np.zeros_like(heights_m) for _ in range(3))
-    fill(slope_and_curvature, filled, filled_slope, curvature)
-    fill(slope_and_curvature, heights_m, slope, curvature)
-    higher, lower = (np.zeros(heights_m.shape, np.uint8) for _ in range(2))
-    fill(geomorphon_counts, heights_m, np.median(slope[inner][sample]) / 2, higher, lower)
-    filled -= heights_m
-    layers = {
-        "elevation_m": heights_m,
-        "flood_depth_m": filled,
-        "slope": slope,
-        "area_m2": area,
-        "filled_slope": filled_slope,
-        "filled_area_m2": filled_area,
-        "curvature_per_m": curvature,
-        "higher": higher,
-        "lower": lower,
-    }
-    return {name: layer[inner] for name, layer in layers.items()}
+        on_strips(count, strips(*self.heights_m.shape), cores)
+
+    def strip(self, rows: range) -> Layers:
+        """Each layer in these rows."""
+        down, across = self._margin
+        part = slice(rows.start + down, rows.stop + down)
+        slope, filled_slope, curvature = (np.zeros_like(self._heights[part]) for _ in range(3))
+        for surface, rise in ((self._filled, filled_slope), (self._heights, slope)):
+            slope_and_curvature(
+                surface, self._steps, self._margin, part.start, part.stop, rise, curvature
+            )
+        layers = {
+            "elevation_m": self._heights[part],
+            "flood_depth_m": self._filled[part] - self._heights[part],
+            "slope": slope,
+            "area_m2": self._area[part],
+            "filled_slope": filled_slope,
+            "filled_area_m2": self._filled_area[part],
+            "curvature_per_m": curvature,
+            "higher": self._higher[part],
+            "lower": self._lower[part],
+        }
+        return {name: layer[:, across:-across] for name, layer in layers.items()}
+
+    def at(self, cells: Cells) -> Layers:
+        """Each layer at some rows and columns."""
+        rows, columns = cells
+        found = {name: np.empty(len(rows), v.dtype) for name, v in self.strip(range(0)).items()}
+
+        def gather(strip: range) -> None:
+            if (held := np.flatnonzero((rows >= strip.start) & (rows < strip.stop))).size:
+                for name, layer in self.strip(strip).items():
+                    found[name][held] = layer[rows[held] - strip.start, columns[held]]
+
+        on_strips(gather, strips(*self.heights_m.shape), self._cores)
+        return found
 
 
 def on_strips(task: Callable[[range], Any], parts: list[range], cores: int) -> list[Any]:
@@ -69,11 +93,6 @@ def on_strips(task: Callable[[range], Any], parts: list[range], cores: int) -> l
             return list(pool.map(task, parts))
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def values_at(layers: Layers, cells: tuple[np.ndarray, np.ndarray]) -> Layers:
-    """Each layer at some rows and columns."""
-    return {name: layer[cells] for name, layer in layers.items()}
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Slope, curvature and geomorphons on cells that need not be square.
 
 A cell's neighbours are those nearest to the points of a square lattice on the ground, so that a
-measure has the same baseline in every direction and at every latitude. Each kernel fills the rows
-``first`` to ``stop`` of a grid whose ``margin`` of rows and columns is only read.
+measure has the same baseline in every direction and at every latitude. Each kernel measures the
+rows ``first`` to ``stop`` of a grid whose ``margin`` of rows and columns is only read, and puts
+them in arrays of that many rows.
 """
 
 import numpy as np
@@ -81,7 +82,7 @@ def slope_and_curvature(
                     both = a + b
                     bend[i] += both * per_m2 if both == both else zero
                     pairs[i] += np.float32(both == both)
-            rises, bends = slope[row, left:], curvature[row, left:]
+            rises, bends = slope[row - first, left:], curvature[row - first, left:]
             for i in range(count):
                 # Neighbours in one line leave the slope across it unknown, and this makes it 0.
                 tiny = 1e-6 * (xx[i] + yy[i]) + 1e-30
@@ -115,7 +116,7 @@ def geomorphon_counts(
         while left < end:
             count = min(RUN, end - left, wide - left % wide)
             own, here = steps[row // tall, left // wide], heights[row, left:]
-            above, below = higher[row, left:], lower[row, left:]
+            above, below = higher[row - first, left:], lower[row - first, left:]
             for way in WAYS:
                 highest[:count], lowest[:count] = -np.inf, np.inf
                 for distance in range(1, REACH_STEPS + 1):

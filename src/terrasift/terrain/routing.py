@@ -35,8 +35,7 @@ def route(heights_m: np.ndarray) -> Flow:
     fewest steps to the spill point, so flats make no pits.
     """
     grids, rows, columns = heights_m.shape
-    filled = np.full((grids, rows + 2, columns + 2), np.nan, dtype=np.float32)
-    filled[:, 1:-1, 1:-1] = heights_m
+    filled = _bordered(heights_m)
     flat = filled.reshape(grids, -1)
     keys, spare = np.empty((2, flat.shape[1]), dtype=np.uint64)
     order = np.empty(rows * columns, dtype=np.int32)
@@ -49,6 +48,27 @@ def route(heights_m: np.ndarray) -> Flow:
         _descend(filled[i], receiver[i])
         accumulate(drains_to, order[:valid], columns, area[i].ravel(), length[i].ravel())
     return Flow(filled[:, 1:-1, 1:-1], receiver, area, length)
+
+
+def flood(heights_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One large grid filled, in little memory, and the cell from which the flood reached each."""
+    filled = _bordered(heights_m[None])[0]
+    keys = np.empty(filled.size, dtype=np.uint64)
+    keys = keys[: _make_keys(filled.ravel(), keys)[0]]
+    keys.sort()
+    rising = keys.astype(np.uint32)
+    del keys
+    receiver = np.full(heights_m.shape, OUTLET, dtype=np.int32)
+    order = np.empty(heights_m.size, dtype=np.int32)
+    _flood(filled.ravel(), rising, heights_m.shape[1], receiver.ravel(), order)
+    return filled[1:-1, 1:-1], receiver
+
+
+def _bordered(heights_m: np.ndarray) -> np.ndarray:
+    grids, rows, columns = heights_m.shape
+    bordered = np.full((grids, rows + 2, columns + 2), np.nan, dtype=np.float32)
+    bordered[:, 1:-1, 1:-1] = heights_m
+    return bordered
 
 
 @kernel()
@@ -68,8 +88,8 @@ def accumulate(
 
 
 @kernel()
-def _sorted_keys(heights: np.ndarray, keys: np.ndarray, spare: np.ndarray) -> np.ndarray:
-    """Height in the upper half and index in the lower, by a radix sort that keeps ties in order."""
+def _make_keys(heights: np.ndarray, keys: np.ndarray) -> tuple[int, np.int64]:
+    """Height in the upper half and index in the lower. Returns their count, and the bits used."""
     bits, count, varying = heights.view(np.uint32), 0, np.int64(0)
     for cell in range(heights.size):
         word = np.int64(bits[cell])
@@ -77,7 +97,13 @@ def _sorted_keys(heights: np.ndarray, keys: np.ndarray, spare: np.ndarray) -> np
         keys[count] = np.uint64(rank) << np.uint64(32) | np.uint64(cell)
         if not np.isnan(heights[cell]):
             count, varying = count + 1, varying | rank
-    lowest = 0
+    return count, varying
+
+
+@kernel()
+def _sorted_keys(heights: np.ndarray, keys: np.ndarray, spare: np.ndarray) -> np.ndarray:
+    """By a radix sort, which keeps ties in order."""
+    (count, varying), lowest = _make_keys(heights, keys), 0
     while lowest < 31 and not varying >> lowest & 1:  # Whole metres leave the low bits empty.
         lowest += 1
     width = 11 if count > 2**12 else 8
@@ -115,18 +141,18 @@ def _flood(
                 if 0 <= cell + step < heights.size and state[cell + step] == unseen:
                     state[cell + step] = waiting
     queue = np.empty(order.size, dtype=np.int32)
-    head = tail = 0
+    taken = 0
     for key in keys:
-        spill = np.uint32(key & np.uint64(0xFFFFFFFF))
+        spill = np.uint32(key)
         if state[spill] != waiting:
             continue
         level = heights[spill]
         state[spill] = done
-        queue[tail] = spill
-        order[tail] = spill - 2 * np.int32(spill // np.uint32(width)) - columns - 1
-        tail += 1
+        # The queue starts afresh for each lake, so most of its memory is never touched.
+        queue[0], head, tail = spill, 0, 1
+        order[taken] = spill - 2 * np.int32(spill // np.uint32(width)) - columns - 1
         while head < tail:
-            cell, inner = queue[head], order[head]
+            cell, inner = queue[head], order[taken + head]
             head += 1
             for k in range(8):
                 neighbour = np.uint32(cell + around[k])
@@ -136,9 +162,10 @@ def _flood(
                     if heights[neighbour] <= level:
                         heights[neighbour] = level
                         state[neighbour] = done
-                        queue[tail], order[tail] = neighbour, inner + inside[k]
+                        queue[tail], order[taken + tail] = neighbour, inner + inside[k]
                         tail += 1
-    return tail
+        taken += tail
+    return taken
 
 
 @kernel()
