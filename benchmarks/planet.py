@@ -3,17 +3,14 @@
 Usage: python -m benchmarks.planet FOLDER
 """
 
+import json
 import shutil
-import subprocess
 import sys
-import time
-from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
-import psutil
+import pandas as pd
 import rasterio
 from rasterio import Affine
 from rasterio.features import shapes
@@ -21,13 +18,14 @@ from scipy.ndimage import zoom
 from shapely.geometry import shape
 
 from benchmarks.scenarios import MARS
+from benchmarks.timed_run import timed_run
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 
 ROWS, COLUMNS, PER_DEGREE, UNITS = 5632, 11520, 128, 40
 # A tenth of the area between 88 S and 88 N.
-TENTH = "region=[0, -23.56, 90, 23.56]"
+TENTH = [0, -23.56, 90, 23.56]
 
 
 def generate(folder: Path) -> None:
@@ -58,40 +56,29 @@ def generate(folder: Path) -> None:
     frame.to_file(folder / "synthetic_map.gpkg")
 
 
-def run(folder: Path, out: str, *settings: str) -> tuple[float, float, dict[str, float]]:
-    """Seconds to the features and to the report, and each rule's peak megabytes, workers too."""
-    shutil.rmtree(folder / out, ignore_errors=True)
-    command = [sys.executable, "-m", "terrasift", "run", "--dem", "synthetic_??.tif", "--out", out]
-    command += ["--geology", "synthetic_map.gpkg", "--cores", "2", "--set", "sites.size_km=30"]
-    command += [word for setting in settings for word in ("--set", setting)]
-    start, peaks = time.time(), defaultdict(float)
-    with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            time.sleep(0.25)
-            with suppress(psutil.Error):
-                for job in process.children(recursive=True):
-                    script = Path(["", *job.cmdline()][-1])
-                    if script.parent.name == "scripts":
-                        used = sum(each.memory_info().rss for each in [job, *job.children()])
-                        peaks[script.stem] = max(peaks[script.stem], used / 1e6)
-    if process.returncode:
-        raise SystemExit("The run failed.")
-    features = (folder / out / "features.csv").stat().st_mtime
-    return features - start, time.time() - start, peaks
-
-
-def measure(folder: Path) -> None:
-    """Print the figures for a tenth of the planet, and for all of it."""
+def study(folder: Path) -> dict:
+    """The planet's settings. It is generated if ``folder`` lacks it."""
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "synthetic_map.gpkg").exists():
         generate(folder)
-    for name, settings in (("tenth", [TENTH]), ("whole", [])):
-        features, report, peaks = run(folder, name, *settings)
+    files = {"dem": f"{folder}/synthetic_??.tif", "geology": f"{folder}/synthetic_map.gpkg"}
+    return files | {"sites": {"size_km": 30}}
+
+
+def measure(folder: Path) -> None:
+    """Print each step's seconds and megabytes for a tenth of the planet, and for all of it."""
+    steps = {}
+    for name, settings in (("tenth", {"region": TENTH}), ("whole", {})):
+        settings |= study(folder)
+        (folder / "study.yaml").write_text(json.dumps(settings))
+        shutil.rmtree(folder / name, ignore_errors=True)
+        timing = timed_run(folder, ["run", "study.yaml", "--out", name])
+        features = timing.seconds_to(folder / name / "features.csv")
         sites = len((folder / name / "sites.csv").read_text().splitlines()) - 1
-        print(f"{name}: {sites:,} sites, features in {features:.0f} s, report in {report:.0f} s")
-        print(
-            "    peak MB:", ", ".join(f"{rule} {mb:.0f}" for rule, mb in peaks.items()), flush=True
-        )
+        print(f"{name}: {sites:,} sites, features in {features:.0f} s, all {timing.seconds:.0f} s")
+        steps |= {(name, "s"): timing.rule_seconds, (name, "MB"): timing.peak_mb}
+    table = pd.DataFrame(steps)
+    print(table.assign(growth=table["whole", "s"] / table["tenth", "s"]).round(1).to_string())
 
 
 if __name__ == "__main__":
