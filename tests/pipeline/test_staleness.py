@@ -1,8 +1,10 @@
 """Which steps a change makes stale, judged without running any."""
 
+import ast
 import os
 import shutil
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -125,6 +127,19 @@ def test_an_edit_reaches_the_steps_that_import_it(tmp_path, monkeypatch, file, r
         stream.write("\n")
     stale = changed(before, {name: code.code_digest(name) for name in before})
     assert redone in stale and kept not in stale
+
+
+def test_the_imports_found_are_those_of_a_full_parse():
+    for path in [*PACKAGE.rglob("*.py"), *(PIPELINE / "scripts").glob("*.py")]:
+        names = set()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                names |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                assert not node.level, path
+                names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+        files = {PACKAGE.parent / f"{name.replace('.', '/')}.py" for name in names}
+        assert code._imports(path) == set(filter(Path.is_file, files)), path
 
 
 def test_computing_packages_import_no_later_layer():

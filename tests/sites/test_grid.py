@@ -5,8 +5,7 @@ from support import RADIUS_M, write_map
 
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.maps.geology import open_map
-from terrasift.sites.grid import SiteGrid
-from terrasift.sites.plan import default_size_km
+from terrasift.sites.grid import SiteGrid, default_size_km
 from terrasift.sites.units import units_of_sites
 
 

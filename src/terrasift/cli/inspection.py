@@ -14,7 +14,7 @@ from terrasift.inputs.maps.vector_files import is_polygons
 from terrasift.inputs.rasters.dem import Tile, open_tile
 from terrasift.inputs.rasters.raster import open_raster
 from terrasift.settings import Settings
-from terrasift.sites.plan import default_size_km
+from terrasift.sites.grid import default_size_km
 
 PIXELS_PER_READ = 2**23
 

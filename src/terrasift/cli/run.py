@@ -3,22 +3,25 @@
 import json
 import sys
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
-from terrasift.cli.progress import Watcher
 from terrasift.cli.slurm import slurm_options
 from terrasift.errors import InputError
 from terrasift.inputs.sources import other_inputs, with_demo, with_preset
-from terrasift.runtime.folder import WORK
+from terrasift.runtime.code import module_digest
+from terrasift.runtime.digests import digest
+from terrasift.runtime.folder import WORK, ResultsFolder
 from terrasift.runtime.guard import guarded
 from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.options import options_from
+from terrasift.runtime.writing import write_whole
 from terrasift.settings import Settings
 from terrasift.stages.options import PlanOptions, ReportOptions, ThresholdOptions
 from terrasift.stages.schedule import BATCHED, Schedule
 from terrasift.stages.steps import results_of, stages_until
 
-WORKFLOW_LOG = "logs/workflow.log"
+WORKFLOW_LOG, SUMMARY = "logs/workflow.log", f"{WORK}/summary.json"
 
 
 def run_study(
@@ -27,9 +30,21 @@ def run_study(
     """Bring a study's results up to date, and print their summary."""
     if not update_study(settings, until, cores, slurm, extra):
         print("Nothing to do: the results are up to date.")
+    print(_summary(Path(settings["out"]), until, options_from(ThresholdOptions, settings)))
+
+
+def _summary(out: Path, until: str, limits: ThresholdOptions) -> str:
+    """It is kept, since its libraries take longer to load than the rest of an idle run."""
+    results = {name: e.files for name, e in ResultsFolder(out).entries().items() if e.made_from}
+    code = module_digest(Path(__file__).with_name("summary.py"))
+    made_from = digest([str(out), until, asdict(limits), results, code])
+    with suppress(OSError, ValueError, KeyError):
+        return json.loads((out / SUMMARY).read_bytes())[made_from]
     from terrasift.cli.summary import summarise
 
-    print(summarise(Path(settings["out"]), until, options_from(ThresholdOptions, settings)))
+    text = summarise(out, until, limits)
+    write_whole(out / SUMMARY, json.dumps({made_from: text}).encode())
+    return text
 
 
 def update_study(
@@ -92,6 +107,8 @@ def _checked(settings: Settings, until: str) -> Schedule:
 def _run_quietly(
     schedule: Schedule, wanted: list[str], command: list[str], lock: int, warm: list[str]
 ) -> None:
+    from terrasift.cli.progress import Watcher
+
     folder, succeeded = schedule.folder, False
     watcher = Watcher(folder.path)
     schedule.begin(wanted)

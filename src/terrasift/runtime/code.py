@@ -11,20 +11,26 @@ from terrasift.runtime.digests import digest, sha256
 from terrasift.runtime.install import PACKAGE, PIPELINE
 
 RESOURCE_FOLDERS = ("templates", "static")
+OWN_IMPORT = re.compile(r"(?m)^ *(from terrasift\S* import (?:\([^)]*\)|.*)|import terrasift.*)")
 
 
 def code_digest(script: str) -> str:
     """It changes with an edit or an upgrade, and not with a reinstall of the same code."""
-    return digest([sorted(map(sha256, code_files(script))), versions()])
+    return module_digest(PIPELINE / "scripts" / f"{script}.py")
 
 
-def code_files(script: str) -> set[Path]:
-    """A script, the modules that it imports at any depth, and the templates beside those."""
+def module_digest(module: Path) -> str:
+    """The same for any file of Python."""
+    return digest([sorted(map(sha256, code_files(module))), versions()])
+
+
+def code_files(module: Path) -> set[Path]:
+    """A file, the modules that it imports at any depth, and the templates beside those."""
     found: set[Path] = set()
-    pending = {PIPELINE / "scripts" / f"{script}.py"}
+    pending = {module}
     while pending:
         found |= pending
-        pending = {module for path in pending for module in _imports(path)} - found
+        pending = {other for path in pending for other in _imports(path)} - found
     folders = {path.parent / name for path in found for name in RESOURCE_FOLDERS}
     return found | {path for folder in folders for path in folder.glob("*.*")}
 
@@ -42,13 +48,11 @@ def versions() -> dict[str, str]:
 def _imports(path: Path) -> set[Path]:
     """The package's modules that a file imports, inside functions too. Imports are absolute."""
     names = []
-    statements: list[ast.AST] = [ast.parse(path.read_bytes())]
-    for node in statements:
+    # Parsing whole files would be half the time of a run that has nothing to do.
+    for node in ast.parse("\n".join(OWN_IMPORT.findall(path.read_text("utf-8")))).body:
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
-        else:
-            statements += [n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.expr)]
-    ours = (name.split(".")[1:] for name in names if name.startswith("terrasift."))
-    return set(filter(Path.is_file, (PACKAGE.joinpath(*p).with_suffix(".py") for p in ours)))
+    parts = (name.split(".")[1:] for name in names if name.startswith("terrasift."))
+    return set(filter(Path.is_file, (PACKAGE.joinpath(*p).with_suffix(".py") for p in parts)))

@@ -12,6 +12,15 @@ import numpy as np
 from terrasift.inputs.coordinates import Extent
 
 POINTS_PER_SITE = 233  # A Fibonacci number, for which the lattice of points is most even.
+TARGET_PIXELS = 24
+ROUND_SIZES = np.array([1, 1.2, 1.5, 1.8, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10])
+
+
+def default_size_km(pixel_m: float) -> float:
+    """The round number nearest to 24 pixels."""
+    exact = TARGET_PIXELS * pixel_m / 1000
+    sizes = ROUND_SIZES * 10 ** np.floor(np.log10(exact))
+    return float(f"{sizes[np.abs(np.log(sizes / exact)).argmin()]:.2g}")
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,9 @@ from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.tables.places import Places
-from terrasift.sites.grid import SiteGrid
+from terrasift.sites.grid import SiteGrid, default_size_km
 from terrasift.sites.window import Window
 
-TARGET_PIXELS = 24
-ROUND_SIZES = np.array([1, 1.2, 1.5, 1.8, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10])
 MIN_PIXELS, MAX_PIXELS = 10, 2048
 MIN_CELLS, MAX_CELLS = 18, 256
 MIN_SITES, MAX_SITES = 10, 2_000_000
@@ -81,13 +79,6 @@ class Plan:
     def sites(self) -> np.ndarray:
         """Every site over the DEM, in order."""
         return np.sort(np.concatenate([batch.sites for batch in self.batches.values()]))
-
-
-def default_size_km(pixel_m: float) -> float:
-    """The round number nearest to 24 pixels."""
-    exact = TARGET_PIXELS * pixel_m / 1000
-    sizes = ROUND_SIZES * 10 ** np.floor(np.log10(exact))
-    return float(f"{sizes[np.abs(np.log(sizes / exact)).argmin()]:.2g}")
 
 
 def choose_layout(tiles: list[Tile], size_km: float | None) -> Layout:

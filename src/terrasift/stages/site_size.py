@@ -12,7 +12,7 @@ from terrasift.runtime.digests import digest
 from terrasift.runtime.first_release import first_release_record
 from terrasift.runtime.folder import RECORD, WORK, ResultsFolder
 from terrasift.runtime.writing import write_whole
-from terrasift.sites.plan import default_size_km
+from terrasift.sites.grid import default_size_km
 
 FORMAT_VERSION = 1
 
