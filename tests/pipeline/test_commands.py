@@ -1,12 +1,15 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from shapely import box
 from support import terrasift, write_map
 
 from terrasift.cli.inspection import show
-from terrasift.cli.main import _spread_dems
-from terrasift.settings import load
+from terrasift.cli.main import _spread_lists
+from terrasift.runtime.install import PIPELINE
+from terrasift.settings import load, parse_assignment
 
 
 def test_inspect_shows_how_mola_is_understood(data, tmp_path):
@@ -33,7 +36,7 @@ def test_init_writes_the_defaults_and_never_overwrites(tmp_path, monkeypatch):
 
 def test_a_glob_that_the_shell_expanded_is_all_dem():
     words = ["run", "--dem", "a.tif", "b.tif", "s.yaml", "--out", "x"]
-    assert _spread_dems(words) == ["run", "--dem", "a.tif", "--dem", "b.tif", *words[4:]]
+    assert _spread_lists(words) == ["run", "--dem", "a.tif", "--dem", "b.tif", *words[4:]]
 
 
 def test_text_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
@@ -45,3 +48,15 @@ def test_text_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
 def test_inspect_takes_a_pds4_label_for_a_dem(data, capsys):
     show(data / "mars/megt90n000cb.xml", load(), as_json=True)
     assert json.loads(capsys.readouterr().out)["max_m"] == 21_134
+
+
+@pytest.mark.parametrize(("typed", "name"), [("012345", "012345"), ("'007'", "007"), ("42", "42")])
+def test_an_account_keeps_its_spelling(typed, name):
+    assert load(overrides=[parse_assignment(f"slurm.account={typed}")])["slurm"]["account"] == name
+
+
+@pytest.mark.parametrize("snakefile", ["Snakefile", "workflow/Snakefile"])
+def test_snakemake_with_no_target_makes_the_report(tmp_path, snakefile):
+    command = [sys.executable, "-m", "snakemake", "--dry-run", "-s", PIPELINE / snakefile]
+    planned = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True)
+    assert "write_report" in planned.stdout

@@ -10,7 +10,8 @@ import pytest
 from shapely import box
 from support import terrasift, uniform_planet, write_map, write_raster
 
-pytestmark = pytest.mark.slow
+# The machine has room for one cluster at a time.
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("slurm")]
 STUDY = """
 dem: dem.tif
 geology: map.gpkg

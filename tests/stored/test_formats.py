@@ -46,6 +46,12 @@ def test_stored_features_mean_what_they_do_today(tmp_path):
     today = features_of_study(str(V1 / "synthetic_dem.tif"), sites__size_km=1800)
     assert stored.shape == (45, 33) and store.about["relief_m"].units == "m"
     assert today.index.equals(stored.index)
+    # The trough behind a whole-metre step is no basin, which takes one cell from one site.
+    corrected = ~np.isclose(today["flooded_share"], stored["flooded_share"])
+    assert corrected.sum() == 1
+    assert (stored["flooded_share"] - today["flooded_share"]).max() == pytest.approx(1 / 18**2)
+    basins = ["flooded_share", "flood_depth_m"]
+    today.loc[corrected, basins] = stored.loc[corrected, basins]
     np.testing.assert_allclose(today[stored.columns], stored, rtol=1e-3)
 
 

@@ -183,7 +183,7 @@ properties:
     additionalProperties: false
     properties:
       account: &name
-        type: [string, integer, "null"]
+        type: [string, "null"]
         pattern: "^[\\w.,@-]+$"
         expects: a name of letters, digits and . , @ - _
       partition: *name

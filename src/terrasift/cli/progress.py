@@ -80,7 +80,7 @@ class Watcher:
         elif event["event"] == "job_error":
             # A job that failed at first may have passed on a retry, so the last failure is told.
             self._failed_logs[:0] = event["log"][:1]
-            self._scheduler_said = str(event["rule_msg"] or "")
+            self._scheduler_said = str(event.get("rule_msg") or "")
         else:
             self._errors.append(" ".join(event["message"].split()))
 

@@ -66,7 +66,9 @@ def read_samples(
     if len(used) > MAX_FEATURES + MOST_IDENTIFIERS * (not names):
         raise _wrong_count(table, len(used))
     values, notes = _without_fills(table, used)
-    if not names and (counters := [name for name in used if _is_identifier(name, values[name])]):
+    counters = [] if names else [name for name in used if _is_identifier(name, values[name])]
+    # A table of one feature is often sorted by it.
+    if counters and len(used) > 1:
         notes.append(
             f"These columns only number the rows and were not used: {', '.join(counters)}. "
             "To use one, name it in --features."
