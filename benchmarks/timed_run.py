@@ -50,7 +50,8 @@ def _jobs(run: psutil.Process) -> list[tuple[str, float]]:
     """A job is known by the log that it writes to. Anything else counts as the command."""
     logs = defaultdict(list)
     for process in [run, *run.children(recursive=True)]:
-        logs[Path(f"/proc/{process.pid}/fd/2").readlink()].append(process)
+        with suppress(OSError):  # It has ended.
+            logs[Path(f"/proc/{process.pid}/fd/2").readlink()].append(process)
     found = []
     for log, processes in logs.items():
         *workers, job = sorted(processes, key=lambda process: process.memory_info().rss)

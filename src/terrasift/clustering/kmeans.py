@@ -27,7 +27,13 @@ def k_means(
 @kernel()
 def _squares(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
     out[:] = 0
-    for f in range(len(centre)):
+    by_fours = len(centre) // 4 * 4
+    for f in range(0, by_fours, 4):
+        a, b, c, d = columns[f], columns[f + 1], columns[f + 2], columns[f + 3]
+        p, q, r, s = centre[f], centre[f + 1], centre[f + 2], centre[f + 3]
+        for i in range(len(out)):
+            out[i] = out[i] + (a[i] - p) ** 2 + (b[i] - q) ** 2 + (c[i] - r) ** 2 + (d[i] - s) ** 2
+    for f in range(by_fours, len(centre)):
         column, value = columns[f], centre[f]
         for i in range(len(out)):
             out[i] += (column[i] - value) ** 2

@@ -12,6 +12,8 @@ import numpy as np
 # No component is thinner than this share of the data's variance in any direction. Otherwise a
 # few sites, or many that share a value such as zero, would have unbounded likelihood.
 VARIANCE_FLOOR = 1e-3
+# BLAS multiplies small matrices without copying them first, which halves the time.
+BLOCK_ROWS = 256
 STRUCTURES = ("full", "tied", "diagonal", "tied_diagonal", "spherical")
 
 
@@ -46,11 +48,20 @@ class MixtureFitter:
     """Expectation-maximisation on one data set, from any number of starts.
 
     A state is the responsibilities: an array of (components, rows) whose columns sum to one.
-    ``weights`` are of the rows, and average one.
+    ``weights`` are of the rows, and average one. ``precision`` is that of the two products.
     """
 
-    def __init__(self, x: np.ndarray, covariance: str, weights: np.ndarray | None = None) -> None:
-        self._covariance, self._weights = covariance, weights
+    def __init__(
+        self,
+        x: np.ndarray,
+        covariance: str,
+        weights: np.ndarray | None = None,
+        precision: str = "float64",
+    ) -> None:
+        self._covariance = covariance
+        self._weights = (
+            None if weights is None else np.pad(weights, (0, _padding(len(x)))).astype(precision)
+        )
         self._centre, spread = x.mean(axis=0), x.std(axis=0)
         self._spread = np.where(spread > 0, spread, 1)
         z = np.ascontiguousarray(((x - self._centre) / self._spread).T)
@@ -60,22 +71,24 @@ class MixtureFitter:
         none = (np.empty(0, dtype=int),) * 2
         self._pairs = {"full": every, "tied": none}.get(covariance, squares)
         self._total = self._weighed(z) @ z.T / len(x)
-        self._products = np.concatenate(
-            [np.ones((1, len(x))), z, z[self._pairs[0]] * z[self._pairs[1]]]
-        )
+        z = z.astype(precision, copy=False)
+        products = np.concatenate([np.ones_like(z[:1]), z, z[self._pairs[0]] * z[self._pairs[1]]])
+        self._products = _in_blocks(np.pad(products, ((0, 0), (0, _padding(len(x)))))).copy()
 
     def run_em(self, state: np.ndarray, steps: int, tolerance: float) -> tuple[np.ndarray, float]:
         """Step until the mean log likelihood gains less than ``tolerance``; return both."""
-        score = -np.inf
+        score, padded = -np.inf, self._padded(state)
+        state = padded[:, : state.shape[1]]
         for _ in range(steps):
-            state = self._coefficients(*self._estimate(state)) @ self._products
+            coefficients = self._coefficients(*self._estimate(padded)).astype(padded.dtype)
+            np.matmul(coefficients, self._products, out=_in_blocks(padded))
             top = state.max(axis=0)
             state -= top
             # The cut keeps denormal numbers, which are very slow, out of the next product.
             np.exp(np.maximum(state, -50, out=state), out=state)
             total = state.sum(axis=0)
             state /= total
-            previous, score = score, float(self._weighed(top + np.log(total)).mean())
+            previous, score = score, float(self._weighed(top + np.log(total)).mean(dtype=float))
             if score - previous < tolerance:
                 break
         return state, score
@@ -87,49 +100,68 @@ class MixtureFitter:
 
     def mixture(self, state: np.ndarray) -> Mixture:
         """The mixture that a state implies, in the data's own units."""
-        weights, means, variances, axes = self._estimate(state)
-        covariances = (axes * variances[:, None, :]) @ axes.transpose(0, 2, 1)
+        weights, means, covariances = self._estimate(self._padded(state))
         scale = np.outer(self._spread, self._spread)
         means = means * self._spread + self._centre
         return Mixture(weights, means, covariances * scale, np.array(self._covariance))
 
-    def _weighed(self, values: np.ndarray) -> np.ndarray:
-        return values if self._weights is None else values * self._weights
+    def _padded(self, state: np.ndarray) -> np.ndarray:
+        state = np.ascontiguousarray(state, self._products.dtype)
+        return np.pad(state, ((0, 0), (0, _padding(state.shape[1]))))
 
-    def _estimate(self, state: np.ndarray) -> tuple[np.ndarray, ...]:
-        d, (rows, columns) = self._d, self._pairs
-        sums = self._weighed(state) @ self._products.T
+    def _weighed(self, values: np.ndarray) -> np.ndarray:
+        return values if self._weights is None else values * self._weights[: values.shape[-1]]
+
+    def _estimate(self, padded: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        k, d, (rows, columns) = len(padded), self._d, self._pairs
+        by_block = _in_blocks(self._weighed(padded)) @ self._products.transpose(0, 2, 1)
+        sums = by_block.sum(axis=0, dtype=float)
         counts = sums[:, :1] + 1e-12
         weights, means = counts[:, 0] / counts.sum(), sums[:, 1 : d + 1] / counts
         if self._covariance == "tied":
-            variances, axes = np.linalg.eigh(self._total - (weights * means.T) @ means)
-            variances = np.tile(np.maximum(variances, VARIANCE_FLOOR), (len(state), 1))
-            return weights, means, variances, np.broadcast_to(axes, (len(state), d, d))
-        covariances = np.zeros((len(state), d, d))
-        covariances[:, rows, columns] = covariances[:, columns, rows] = sums[:, d + 1 :] / counts
-        covariances -= means[:, :, None] * means[:, None, :]
+            shared = _floored(self._total - (weights * means.T) @ means)
+            return weights, means, np.broadcast_to(shared, (k, d, d))
         if self._covariance == "full":
-            variances, axes = np.linalg.eigh(covariances)
-            return weights, means, np.maximum(variances, VARIANCE_FLOOR), axes
-        variances = np.maximum(covariances.diagonal(axis1=1, axis2=2), VARIANCE_FLOOR)
+            moments = np.empty((k, d, d))
+            moments[:, rows, columns] = moments[:, columns, rows] = sums[:, d + 1 :] / counts
+            return weights, means, _floored(moments - means[:, :, None] * means[:, None, :])
+        variances = np.maximum(sums[:, d + 1 :] / counts - means**2, VARIANCE_FLOOR)
         if self._covariance == "tied_diagonal":
             variances[:] = weights @ variances
         if self._covariance == "spherical":
             variances = (variances * self._spread**2).mean(axis=1)[:, None] / self._spread**2
-        return weights, means, variances, np.broadcast_to(np.eye(d), covariances.shape)
+        return weights, means, variances[:, :, None] * np.eye(d)
 
     def _coefficients(
-        self, weights: np.ndarray, means: np.ndarray, variances: np.ndarray, axes: np.ndarray
+        self, weights: np.ndarray, means: np.ndarray, covariances: np.ndarray
     ) -> np.ndarray:
-        rows, columns = self._pairs
-        precisions = (axes / variances[:, None, :]) @ axes.transpose(0, 2, 1)
+        (rows, columns), precisions = self._pairs, np.linalg.inv(covariances)
         linear = np.einsum("kij,kj->ki", precisions, means)
-        constant = np.log(weights) - 0.5 * (np.log(variances) + linear * means).sum(axis=1)
+        volumes = np.linalg.slogdet(covariances)[1]
+        constant = np.log(weights) - 0.5 * (volumes + (linear * means).sum(axis=1))
         if self._covariance == "tied":
             # The quadratic term is the same for every component, so its mean over rows will do.
             constant -= 0.5 * (precisions[0] * self._total).sum()
         quadratic = precisions[:, rows, columns] * np.where(rows == columns, -0.5, -1)
         return np.column_stack([constant, linear, quadratic])
+
+
+def _padding(rows: int) -> int:
+    return -rows % BLOCK_ROWS if rows > BLOCK_ROWS else 0
+
+
+def _in_blocks(padded: np.ndarray) -> np.ndarray:
+    """A view of (blocks, lines, rows of a block)."""
+    return padded.reshape(len(padded), -1, min(padded.shape[1], BLOCK_ROWS)).transpose(1, 0, 2)
+
+
+def _floored(covariances: np.ndarray) -> np.ndarray:
+    try:
+        np.linalg.cholesky(covariances - VARIANCE_FLOOR * np.eye(covariances.shape[-1]))
+    except np.linalg.LinAlgError:
+        variances, axes = np.linalg.eigh(covariances)
+        return (axes * np.maximum(variances, VARIANCE_FLOOR)[..., None, :]) @ axes.swapaxes(-1, -2)
+    return covariances
 
 
 def free_parameters(structure: str, k: int, d: int) -> int:

@@ -1,7 +1,7 @@
 """What the study would have found: terrains planted in it, and put through its own procedure."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,11 +23,15 @@ LEAST_MATCH = 0.5
 
 @dataclass(frozen=True)
 class Planting:
-    """A study's sites and procedure, the k that it may choose from, and its bar for stability."""
+    """A study's sites and procedure, the k that it may choose from, and its bar for stability.
+
+    No statistic passes at a k unless it exceeds that k's ``least_statistics``.
+    """
 
     judged: JudgedSites
     procedure: Procedure
     ks: tuple[int, ...]
+    least_statistics: tuple[float, ...]
     least_stability: float
 
 
@@ -37,19 +41,20 @@ def smallest_found(
     """For each separation, the smallest share of sites that is found in 4 of 5 trials, or NaN.
 
     ``critical`` gives the statistic that a cluster must pass at a k. A terrain that is found is
-    taken to be found when it is larger or farther too, so only the edge of the table is tried.
+    taken to be found when it is larger or farther too, so only the edge of the table is tried. But
+    a large patch can fail by swallowing a unit, so no size is given up at the last separation.
     """
     judged = planting.judged
 
     def is_found(separation_sd: int, share: float) -> bool:
-        count, misses = round(share * len(judged.x)), 0
+        count, outcomes = round(share * len(judged.x)), []
         for part, trials in enumerate((MISSES_ALLOWED + 1, TRIALS - MISSES_ALLOWED - 1)):
             tasks = [(planting, separation_sd, count)] * trials
-            outcomes = run_seeded(_trial, tasks, [seed, 4, separation_sd, count, part], cores)
-            misses += sum(not (k and statistic > critical(k)) for k, statistic in outcomes)
-            if misses > MISSES_ALLOWED:
+            outcomes += run_seeded(_trial, tasks, [seed, 4, separation_sd, count, part], cores)
+            if sum(not k for k, _ in outcomes) > MISSES_ALLOWED:
                 return False
-        return True
+        # Only now are null planets drawn for any other k.
+        return sum(not (k and found > critical(k)) for k, found in outcomes) <= MISSES_ALLOWED
 
     room = (judged.units >= 0).sum() / 2
     left = [share for share in SHARES if judged.least <= round(share * len(judged.x)) <= room]
@@ -58,6 +63,9 @@ def smallest_found(
         while left and is_found(separation_sd, left[-1]):
             smallest = left.pop()
         found.append(smallest)
+    if np.isnan(smallest):
+        smaller = (share for share in left[:-1] if is_found(SEPARATIONS_SD[-1], share))
+        found[-1] = next(smaller, np.nan)
     return np.array(found)
 
 
@@ -76,7 +84,7 @@ def patch(
 def _trial(
     planting: Planting, separation_sd: float, count: int, rng: np.random.Generator
 ) -> tuple[int, float]:
-    """The chosen k and the statistic of a stable cluster that matches the terrain, or else 0.
+    """The chosen k and the statistic of a stable cluster that matches and may pass, or else 0.
 
     The terrain has a typical unit's scatter, and lies in a random direction from its own unit.
     """
@@ -92,19 +100,25 @@ def _trial(
     x[planted] = home + (offset + rng.normal(size=(count, len(root)))) @ root
 
     rows, seed = Rows.of(x, judged.classes, procedure.segmenter), int(rng.integers(2**31))
-    tried = {k: fit_partition(rows, replace(procedure.recipe, k=k), seed) for k in planting.ks}
+    tried = {k: fit_partition(rows, procedure.at(k).recipe, seed) for k in planting.ks}
     matches = {k: _matches(each.labels[rows.of_site] - 1, planted) for k, each in tried.items()}
-    if max(match.max() for match in matches.values()) < LEAST_MATCH:
+    statistics = {
+        k: float(judged.separation(x, tried[k].labels[rows.of_site] - 1).statistic[match.argmax()])
+        for k, match in matches.items()
+        if match.max() >= LEAST_MATCH
+    }
+    bars = zip(planting.ks, planting.least_statistics, strict=True)
+    if not (hopeful := [k for k, least in bars if statistics.get(k, -np.inf) > least]):
         return 0, 0
     k = choose_k(usual_scores(rows, list(tried.values()), seed), procedure.recipe.method)[0]
-    labels, best = tried[k].labels[rows.of_site] - 1, matches[k].argmax()
-    if matches[k][best] < LEAST_MATCH:
+    if k not in hopeful:
         return 0, 0
+    labels, best = tried[k].labels[rows.of_site] - 1, matches[k].argmax()
     again = (x, labels, judged.classes, judged.blocks, procedure.at(k), rng)
     stability = mean_matches([resampled_matches(*again) for _ in range(RESAMPLES)])[0][best]
     if not stability >= planting.least_stability:
         return 0, 0
-    return k, float(judged.separation(x, labels).statistic[best])
+    return k, statistics[k]
 
 
 def _matches(labels: np.ndarray, planted: np.ndarray) -> np.ndarray:

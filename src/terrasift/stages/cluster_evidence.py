@@ -150,6 +150,7 @@ def _with_significance(
     if not options.power:
         return outcome
     ks = (k, *sorted(other for other in open_k if other > k)[:FURTHER_K])
-    planting = power.Planting(judged, procedure, ks, options.thresholds.stability)
+    least = (critical(k)[0], *[floor] * (len(ks) - 1))
+    planting = power.Planting(judged, procedure, ks, least, options.thresholds.stability)
     shares = power.smallest_found(planting, lambda k: critical(k)[0], options.seed, cores)
     return replace(outcome, power=Power(np.array(power.SEPARATIONS_SD), shares))
