@@ -73,7 +73,10 @@ class MixtureFitter:
         self._total = self._weighed(z) @ z.T / len(x)
         z = z.astype(precision, copy=False)
         products = np.concatenate([np.ones_like(z[:1]), z, z[self._pairs[0]] * z[self._pairs[1]]])
-        self._products = _in_blocks(np.pad(products, ((0, 0), (0, _padding(len(x)))))).copy()
+        products = np.pad(products, ((0, 0), (0, _padding(len(x)))))
+        self._products = _in_blocks(products).copy()
+        del products
+        self._transposed = self._products.transpose(0, 2, 1).copy()
 
     def run_em(self, state: np.ndarray, steps: int, tolerance: float) -> tuple[np.ndarray, float]:
         """Step until the mean log likelihood gains less than ``tolerance``; return both."""
@@ -114,7 +117,7 @@ class MixtureFitter:
 
     def _estimate(self, padded: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         k, d, (rows, columns) = len(padded), self._d, self._pairs
-        by_block = _in_blocks(self._weighed(padded)) @ self._products.transpose(0, 2, 1)
+        by_block = _in_blocks(self._weighed(padded)) @ self._transposed
         sums = by_block.sum(axis=0, dtype=float)
         counts = sums[:, :1] + 1e-12
         weights, means = counts[:, 0] / counts.sum(), sums[:, 1 : d + 1] / counts
