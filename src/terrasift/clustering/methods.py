@@ -27,7 +27,6 @@ class Recipe:
     covariance: str = "auto"
     max_sites: int = 10_000
     guidance: float = 0.0
-    precision: str = "float64"
 
     @property
     def fitted_sites(self) -> int:
@@ -86,7 +85,7 @@ def _gmm(
     """
     starts, short = mixture_starts(x, recipe.k, rng), []
     for structure in recipe.structures:
-        fitter = MixtureFitter(x, structure, weights, recipe.precision)
+        fitter = MixtureFitter(x, structure, weights)
         ends = (fitter.run_em(hard_state(labels, recipe.k), 15, 1e-3) for labels in starts)
         short.append((fitter, *max(ends, key=lambda end: end[1])))
     short.sort(key=lambda end: end[0].bic(*end[1:]))

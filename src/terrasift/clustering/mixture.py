@@ -48,20 +48,12 @@ class MixtureFitter:
     """Expectation-maximisation on one data set, from any number of starts.
 
     A state is the responsibilities: an array of (components, rows) whose columns sum to one.
-    ``weights`` are of the rows, and average one. ``precision`` is that of the two products.
+    ``weights`` are of the rows, and average one.
     """
 
-    def __init__(
-        self,
-        x: np.ndarray,
-        covariance: str,
-        weights: np.ndarray | None = None,
-        precision: str = "float64",
-    ) -> None:
+    def __init__(self, x: np.ndarray, covariance: str, weights: np.ndarray | None = None) -> None:
         self._covariance = covariance
-        self._weights = (
-            None if weights is None else np.pad(weights, (0, _padding(len(x)))).astype(precision)
-        )
+        self._weights = None if weights is None else _padded(weights[None])[0]
         self._centre, spread = x.mean(axis=0), x.std(axis=0)
         self._spread = np.where(spread > 0, spread, 1)
         z = np.ascontiguousarray(((x - self._centre) / self._spread).T)
@@ -71,19 +63,16 @@ class MixtureFitter:
         none = (np.empty(0, dtype=int),) * 2
         self._pairs = {"full": every, "tied": none}.get(covariance, squares)
         self._total = self._weighed(z) @ z.T / len(x)
-        z = z.astype(precision, copy=False)
         products = np.concatenate([np.ones_like(z[:1]), z, z[self._pairs[0]] * z[self._pairs[1]]])
-        products = np.pad(products, ((0, 0), (0, _padding(len(x)))))
-        self._products = _in_blocks(products).copy()
-        del products
-        self._transposed = self._products.transpose(0, 2, 1).copy()
+        self._products = products = _in_blocks(_padded(products)).copy()
+        self._transposed = products.transpose(0, 2, 1).copy()
 
     def run_em(self, state: np.ndarray, steps: int, tolerance: float) -> tuple[np.ndarray, float]:
         """Step until the mean log likelihood gains less than ``tolerance``; return both."""
-        score, padded = -np.inf, self._padded(state)
+        score, padded = -np.inf, _padded(state)
         state = padded[:, : state.shape[1]]
         for _ in range(steps):
-            coefficients = self._coefficients(*self._estimate(padded)).astype(padded.dtype)
+            coefficients = self._coefficients(*self._estimate(padded))
             np.matmul(coefficients, self._products, out=_in_blocks(padded))
             top = state.max(axis=0)
             state -= top
@@ -91,7 +80,7 @@ class MixtureFitter:
             np.exp(np.maximum(state, -50, out=state), out=state)
             total = state.sum(axis=0)
             state /= total
-            previous, score = score, float(self._weighed(top + np.log(total)).mean(dtype=float))
+            previous, score = score, float(self._weighed(top + np.log(total)).mean())
             if score - previous < tolerance:
                 break
         return state, score
@@ -103,14 +92,10 @@ class MixtureFitter:
 
     def mixture(self, state: np.ndarray) -> Mixture:
         """The mixture that a state implies, in the data's own units."""
-        weights, means, covariances = self._estimate(self._padded(state))
+        weights, means, covariances = self._estimate(_padded(state))
         scale = np.outer(self._spread, self._spread)
         means = means * self._spread + self._centre
         return Mixture(weights, means, covariances * scale, np.array(self._covariance))
-
-    def _padded(self, state: np.ndarray) -> np.ndarray:
-        state = np.ascontiguousarray(state, self._products.dtype)
-        return np.pad(state, ((0, 0), (0, _padding(state.shape[1]))))
 
     def _weighed(self, values: np.ndarray) -> np.ndarray:
         return values if self._weights is None else values * self._weights[: values.shape[-1]]
@@ -118,7 +103,7 @@ class MixtureFitter:
     def _estimate(self, padded: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         k, d, (rows, columns) = len(padded), self._d, self._pairs
         by_block = _in_blocks(self._weighed(padded)) @ self._transposed
-        sums = by_block.sum(axis=0, dtype=float)
+        sums = by_block.sum(axis=0)
         counts = sums[:, :1] + 1e-12
         weights, means = counts[:, 0] / counts.sum(), sums[:, 1 : d + 1] / counts
         if self._covariance == "tied":
@@ -149,8 +134,12 @@ class MixtureFitter:
         return np.column_stack([constant, linear, quadratic])
 
 
-def _padding(rows: int) -> int:
-    return -rows % BLOCK_ROWS if rows > BLOCK_ROWS else 0
+def _padded(lines: np.ndarray) -> np.ndarray:
+    """A copy with zeros to the end of its last block."""
+    rows = lines.shape[1]
+    padded = np.zeros((len(lines), rows + (-rows % BLOCK_ROWS if rows > BLOCK_ROWS else 0)))
+    padded[:, :rows] = lines
+    return padded
 
 
 def _in_blocks(padded: np.ndarray) -> np.ndarray:

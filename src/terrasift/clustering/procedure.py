@@ -52,5 +52,5 @@ class Procedure:
         return Procedure(self.recipe, self.segmenter.among(rows) if self.segmenter else None)
 
     def at(self, k: int) -> "Procedure":
-        """The same at any k, for refits. Only their labels are kept, so single precision does."""
-        return replace(self, recipe=replace(self.recipe, k=k, precision="float32"))
+        """The same at another k."""
+        return replace(self, recipe=replace(self.recipe, k=k))
