@@ -10,6 +10,7 @@ from terrasift.anomalies.search import Search
 from terrasift.novelty.power import patch
 from terrasift.novelty.shapes import matrix_power, own_marginal
 from terrasift.novelty.surrogate import Surrogate
+from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 
 # The regions from the fourth to the twelfth show how lumpy a planet is all over.
@@ -34,12 +35,11 @@ class Chance:
         replicates: int,
         seed: int,
         cores: int,
+        drawn: Drawn | None = None,
     ) -> "Chance":
-        """Search surrogates of the searched sites, whose factors and positions are given."""
-        scatter, rng = standardised(x, search.units), np.random.default_rng([seed, 6])
-        surrogate = Surrogate(scatter, search.units, points, own_marginal, rng)
-        found = run_seeded(_null_planet, [(search, surrogate)] * replicates, [seed, 7], cores)
-        return cls(*map(np.array, zip(*found, strict=True)))
+        """For the searched sites, whose factors and positions are given."""
+        found = null_searches(search, x, points, replicates, seed).every(cores, drawn)
+        return cls(found[:, :RANKS], found[:, RANKS])
 
     def lumpiness(self, scores: np.ndarray) -> float:
         """How much stronger a planet's lesser regions are than the null planets', and at least 1.
@@ -55,6 +55,15 @@ class Chance:
         """How often the very best region of a null planet does as well as each of these."""
         reached = (self.lumpiness(scores) * self.scores[:, :1] >= scores).sum(axis=0)
         return (reached + 1) / (len(self.scores) + 1)
+
+
+def null_searches(
+    search: Search, x: np.ndarray, points: np.ndarray, replicates: int, seed: int
+) -> Replicates:
+    """The same search on surrogates of the searched sites."""
+    scatter, rng = standardised(x, search.units), np.random.default_rng([seed, 6])
+    surrogate = Surrogate(scatter, search.units, points, own_marginal, rng)
+    return Replicates(_null_planet, (search, surrogate), replicates, [seed, 7])
 
 
 def faintest_found(
@@ -103,14 +112,12 @@ def jaccard(first: np.ndarray, second: np.ndarray) -> float:
     return shared / (len(first) + len(second) - shared)
 
 
-def _null_planet(
-    search: Search, surrogate: Surrogate, rng: np.random.Generator
-) -> tuple[np.ndarray, float]:
+def _null_planet(search: Search, surrogate: Surrogate, rng: np.random.Generator) -> np.ndarray:
     z = surrogate.draw(rng)
     found = search.run(z, RANKS)
     scores = np.pad(found.scores, (0, RANKS - len(found.scores)))
     if not found.regions:
-        return scores, np.nan
+        return np.append(scores, np.nan)
     x, codes = np.zeros((search.sites, z.shape[1])), np.full(search.sites, -1)
     x[search.searched] = z
     if search.is_mapped:
@@ -120,4 +127,4 @@ def _null_planet(
         reference_of(found.regions[0], codes, search.pairs)[1],
     )
     other = borrowed_gaussian(x[rest], z.T @ z / len(z))
-    return scores, fisher_distance(borrowed_gaussian(x[own], other[1]), other)
+    return np.append(scores, fisher_distance(borrowed_gaussian(x[own], other[1]), other))

@@ -11,6 +11,7 @@ from terrasift.novelty import power, significance
 from terrasift.novelty.judged_sites import JudgedSites, Sites, sampled_rows
 from terrasift.novelty.null import residuals
 from terrasift.novelty.separation import LEAST_FOR_SINGLE_SITES
+from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 from terrasift.stages.options import VerdictOptions
 from terrasift.stores.clusters import Clusters
@@ -40,25 +41,53 @@ def put_to_the_test(
     clusters: Clusters,
     options: VerdictOptions,
     cores: int,
+    drawn: Drawn | None = None,
 ) -> Outcome:
     """``nearest`` is each cluster's nearest among the sites' ``units``, or -1."""
-    known, procedure = np.flatnonzero(sites.clusters >= 0), clusters.procedure
-    if not sites.x.size or len(known) < 2:
+    procedure = clusters.procedure
+    if not _can_be_tested(sites):
         return Outcome(Evidence.unknown(len(nearest)))
     outcome = _stability(sites, len(nearest), procedure, options, cores)
     if nearest.max() < 0:
         return outcome
-    rng = np.random.default_rng(options.seed)
-    rows = sampled_rows(sites.clusters, sites.units, sites.least, rng)
-    judged = JudgedSites.of(sites.among(rows), rng)
-    evidence = _with_intervals(outcome.evidence, judged, distances, nearest, options.seed, cores)
-    outcome = replace(outcome, evidence=evidence, correlated=bool(judged.blocks.width))
+    sample, judged = _judged(sites, procedure, options.seed)
+    evidence = _with_intervals(outcome.evidence, sample, distances, nearest, options.seed, cores)
+    outcome = replace(outcome, evidence=evidence, correlated=bool(sample.blocks.width))
     if procedure is None:
         return outcome
-    if procedure.segmenter and len(rows) < len(known):
+    return _with_significance(outcome, judged, procedure, clusters.open_k, options, cores, drawn)
+
+
+def null_planets(
+    sites: Sites, nearest: np.ndarray, procedure: Procedure | None, options: VerdictOptions
+) -> Replicates | None:
+    """Those that ``put_to_the_test`` needs at the chosen k, if any."""
+    if procedure is None or not _can_be_tested(sites) or nearest.max() < 0:
+        return None
+    return _nulls(_judged(sites, procedure, options.seed)[1], procedure, options)
+
+
+def _can_be_tested(sites: Sites) -> bool:
+    return bool(sites.x.size and (sites.clusters >= 0).sum() > 1)
+
+
+def _judged(
+    sites: Sites, procedure: Procedure | None, seed: int
+) -> tuple[JudgedSites, JudgedSites]:
+    """The sites for intervals, and those for null planets."""
+    rng = np.random.default_rng(seed)
+    rows = sampled_rows(sites.clusters, sites.units, sites.least, rng)
+    sample = JudgedSites.of(sites.among(rows), rng)
+    if procedure and procedure.segmenter and len(rows) < (sites.clusters >= 0).sum():
         # A sample has no neighbours to merge.
-        judged = JudgedSites.of(sites, rng)
-    return _with_significance(outcome, judged, procedure, clusters.open_k, options, cores)
+        return sample, JudgedSites.of(sites, rng)
+    return sample, sample
+
+
+def _nulls(judged: JudgedSites, procedure: Procedure, options: VerdictOptions) -> Replicates:
+    return Replicates(
+        significance.null_replicate, (judged, procedure), options.replicates, [options.seed, 3]
+    )
 
 
 def _stability(
@@ -120,11 +149,12 @@ def _with_significance(
     open_k: tuple[int, ...],
     options: VerdictOptions,
     cores: int,
+    drawn: Drawn | None,
 ) -> Outcome:
     @cache
     def maxima(k: int) -> np.ndarray:
-        tasks = [(judged, procedure.at(k))] * options.replicates
-        return np.array(run_seeded(significance.null_replicate, tasks, [options.seed, 3], cores))
+        known = drawn if k == procedure.recipe.k else None
+        return _nulls(judged, procedure.at(k), options).every(cores, known)
 
     def critical(k: int) -> np.ndarray:
         return np.maximum(significance.critical_values(maxima(k), level), floor)

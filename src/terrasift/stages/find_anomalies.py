@@ -1,10 +1,10 @@
 """Find the regions that are unlike their unit, and the sites that are unlike all others."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from terrasift.anomalies.chance import RANKS, Chance, faintest_found
+from terrasift.anomalies.chance import RANKS, Chance, faintest_found, null_searches
 from terrasift.anomalies.likeness import (
     UnitModels,
     borrowed_gaussian,
@@ -15,6 +15,7 @@ from terrasift.anomalies.search import FACTORS, LEAST_SITES, MOST_SHARE, Search
 from terrasift.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
 from terrasift.inputs.tables.names import Names
 from terrasift.novelty.comparison import contrast
+from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.segments.factors import persistent_factors
 from terrasift.segments.neighbours import connected_patches
 from terrasift.sites.footprints import Cells
@@ -30,33 +31,43 @@ from terrasift.stores.units import Units
 FEWEST_SITES = round(LEAST_SITES / MOST_SHARE)
 
 
+@dataclass(frozen=True)
+class _Ground:
+    """Every site's scaled features and factors, and the search of them."""
+
+    feature_names: tuple[str, ...]
+    scaled: np.ndarray
+    x: np.ndarray
+    points: np.ndarray
+    search: Search
+
+    @property
+    def searched(self) -> tuple[Search, np.ndarray, np.ndarray]:
+        return self.search, self.x[self.search.searched], self.points[self.search.searched]
+
+
+def anomaly_nulls(features: Features, units: Units, options: AnomalyOptions) -> Replicates | None:
+    """The null planets that ``find_anomalies`` needs, if any."""
+    if ground := _ground(features, units, options):
+        return null_searches(*ground.searched, options.replicates, options.seed)
+    return None
+
+
 def find_anomalies(
-    features: Features, units: Units, options: AnomalyOptions, cores: int
+    features: Features,
+    units: Units,
+    options: AnomalyOptions,
+    cores: int,
+    drawn: Drawn | None = None,
 ) -> Anomalies:
-    """For the sites of a DEM."""
+    """For the sites of a DEM. Other jobs may have ``drawn`` its null planets."""
     names = names_for(features, options.names)
     found = _unusual_sites(features, options, names)
-    if not options.count:
-        return found
-    if features.dem.listed:
-        note = "Listed places do not join into regions, so no anomalies were sought."
-        return replace(found, notes=(note,))
-    scaling, scaled, _ = scaled_features(features, options.scaling, for_regions=True)
-    has_units = units.codes.max() >= 0
-    searched = (units.codes >= 0).sum() if has_units else len(features)
-    if searched < FEWEST_SITES or not (scaling.names and len(features.neighbours)):
-        note = (
-            f"No anomalies were sought. That needs {FEWEST_SITES} sites that touch, "
-            f"{'have a unit ' * bool(has_units)}and differ in some feature."
-        )
-        return replace(found, notes=(note,))
-    scaled = filled_by_unit(scaled, scaling.names, features, units.codes)
-    x = scaled @ persistent_factors(scaled, features.neighbours, FACTORS)
-    search = Search.of(features.dem.scale.grid, features.dem.ids, features.neighbours, units.codes)
-    assert features.points is not None
-    sites = search, x[search.searched], features.points[search.searched]
-    best = search.run(x[search.searched], max(options.count, RANKS))
-    chance = Chance.of(*sites, options.replicates, options.seed, cores)
+    if not (ground := _ground(features, units, options)):
+        return replace(found, notes=(_why_none(features, units),)) if options.count else found
+    sites, x, scaled = ground.searched, ground.x, ground.scaled
+    best = ground.search.run(sites[1], max(options.count, RANKS))
+    chance = Chance.of(*sites, options.replicates, options.seed, cores, drawn)
     models, labels, regions = UnitModels(x, units.codes), found.labels.copy(), []
     listed = zip(
         best.regions[: options.count], best.scores, chance.p_values(best.scores), strict=False
@@ -65,7 +76,7 @@ def find_anomalies(
         labels[rows] = number
         anomaly = _described(rows, x, scaled, features, units, models, names)
         regions.append(replace(anomaly, score=score, p_value=p_value))
-    warned = zip(regions, cautions(labels, features, units, scaling.names), strict=True)
+    warned = zip(regions, cautions(labels, features, units, ground.feature_names), strict=True)
     faintest = (
         faintest_found(*sites, chance, options.p_value, options.seed, cores)
         if options.power
@@ -76,10 +87,33 @@ def find_anomalies(
         found,
         labels=labels,
         regions=tuple(replace(anomaly, warnings=" ".join(keys)) for anomaly, keys in warned),
-        feature_names=tuple(scaling.names),
+        feature_names=ground.feature_names,
         yardsticks=Yardsticks(
             next(spreads), next(spreads), chance.lumpiness(best.scores), faintest
         ),
+    )
+
+
+def _ground(features: Features, units: Units, options: AnomalyOptions) -> _Ground | None:
+    if not options.count or features.dem.listed:
+        return None
+    scaling, scaled, _ = scaled_features(features, options.scaling, for_regions=True)
+    searched = (units.codes >= 0).sum() or len(features)
+    if searched < FEWEST_SITES or not (scaling.names and len(features.neighbours)):
+        return None
+    scaled = filled_by_unit(scaled, scaling.names, features, units.codes)
+    x = scaled @ persistent_factors(scaled, features.neighbours, FACTORS)
+    search = Search.of(features.dem.scale.grid, features.dem.ids, features.neighbours, units.codes)
+    assert features.points is not None
+    return _Ground(tuple(scaling.names), scaled, x, features.points, search)
+
+
+def _why_none(features: Features, units: Units) -> str:
+    if features.dem.listed:
+        return "Listed places do not join into regions, so no anomalies were sought."
+    return (
+        f"No anomalies were sought. That needs {FEWEST_SITES} sites that touch, "
+        f"{'have a unit ' * bool(units.codes.max() >= 0)}and differ in some feature."
     )
 
 

@@ -1,6 +1,6 @@
 """All the evidence about each cluster, and its verdict."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from terrasift.novelty.comparison import Comparison, compare, contrasts, renumbe
 from terrasift.novelty.judged_sites import Sites, independent_places
 from terrasift.novelty.mixture_units import compare_mixtures, components_of, part_labels
 from terrasift.novelty.verdicts import Overlap, Thresholds, verdict
+from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 from terrasift.stages.cautions import cautions
-from terrasift.stages.cluster_evidence import put_to_the_test
+from terrasift.stages.cluster_evidence import null_planets, put_to_the_test
 from terrasift.stages.options import VerdictOptions
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features
@@ -21,25 +22,49 @@ from terrasift.stores.verdicts import Verdicts
 from terrasift.validity.external import contingency
 
 
-def judge_clusters(
+@dataclass(frozen=True)
+class _Compared:
+    """Clusters against units, on the ``counted`` sites. ``nearest`` is among the sites' units."""
+
+    sites: Sites
+    counted: np.ndarray
+    found: Comparison
+    nearest: np.ndarray
+    least_unit: int
+
+
+def verdict_nulls(
     features: Features, units: Units, clusters: Clusters, options: VerdictOptions, cores: int
+) -> Replicates | None:
+    """The null planets that ``judge_clusters`` needs, if any."""
+    compared = _compare(features, units, clusters, options, cores)
+    return null_planets(compared.sites, compared.nearest, clusters.procedure, options)
+
+
+def judge_clusters(
+    features: Features,
+    units: Units,
+    clusters: Clusters,
+    options: VerdictOptions,
+    cores: int,
+    drawn: Drawn | None = None,
 ) -> Verdicts:
-    """The matrix of distances, and by cluster all that novelty.csv holds."""
-    x, seed, counted = clusters.space, options.seed, _counted_sites(features)
-    # A saved model may leave sites in no cluster (0), and some of its clusters without a site.
-    numbers = np.setdiff1d(clusters.labels, [0])
-    everywhere = renumber(clusters.labels, numbers) + 1
-    labels, codes = np.where(counted, everywhere, 0), np.where(counted, units.codes, -1)
-    shape, least = (len(numbers), len(units.legend)), smallest_group(x.shape[1], options.min_sites)
-    borrows = options.small_units and features.source == "dem" and not options.min_sites
-    least_unit = LEAST_UNIT_SITES if borrows else least
-    found = compare(x, labels, codes, shape, least, options.max_units, least_unit)
-    compared = np.flatnonzero(found.compared)
-    groups, nearest = renumber(codes, compared), renumber(found.nearest, compared)
-    if options.unit_model == "mixture" and (nearest >= 0).any():
-        found, groups, nearest = _with_mixtures(found, x, labels, codes, least, seed, cores)
-    sites = Sites(x, labels - 1, groups, codes, features.points, least, features.source == "dem")
-    tested = put_to_the_test(sites, found.distance, nearest, clusters, options, cores)
+    """The matrix of distances, and by cluster all that novelty.csv holds.
+
+    Other jobs may have ``drawn`` its null planets.
+    """
+    compared, (numbers, everywhere) = (
+        _compare(features, units, clusters, options, cores),
+        _present(clusters),
+    )
+    sites, counted, found, nearest = (
+        compared.sites,
+        compared.counted,
+        compared.found,
+        compared.nearest,
+    )
+    codes, least, shape = sites.classes, sites.least, (len(numbers), len(units.legend))
+    tested = put_to_the_test(sites, found.distance, nearest, clusters, options, cores, drawn)
     evidence, limits = tested.evidence, Thresholds(**asdict(options.thresholds))
     distinct = (evidence.stability >= limits.stability) & (evidence.p_value <= limits.p_value)
     warnings = cautions(everywhere, features, units, clusters.feature_names)
@@ -51,9 +76,8 @@ def judge_clusters(
         verdict(Overlap(shared, size, unit_sites, counted.sum()), least, stability, p_value, limits)
         for shared, size, stability, p_value in each
     ]
-    notes = tested.notes + _notes(
-        counted, bool(units.legend and not compared.size), least_unit, options
-    )
+    none_compared = bool(units.legend and not found.compared.any())
+    notes = tested.notes + _notes(counted, none_compared, compared.least_unit, options)
     return Verdicts(
         numbers,
         replace(
@@ -68,14 +92,40 @@ def judge_clusters(
         clusters.silhouettes[numbers - 1],
         np.array([" ".join(keys) for keys in warnings], dtype=str),
         clusters.feature_names,
-        contrasts(clusters.scaled, everywhere, groups, nearest),
+        contrasts(clusters.scaled, everywhere, sites.units, nearest),
         tested.power,
         least,
-        least_unit,
+        compared.least_unit,
         tested.block_count,
         tested.correlated,
         tuple(notes),
     )
+
+
+def _present(clusters: Clusters) -> tuple[np.ndarray, np.ndarray]:
+    """The clusters' numbers, and each site's place among them from 1.
+
+    A saved model may leave sites in no cluster (0), and some of its clusters without a site.
+    """
+    numbers = np.setdiff1d(clusters.labels, [0])
+    return numbers, renumber(clusters.labels, numbers) + 1
+
+
+def _compare(
+    features: Features, units: Units, clusters: Clusters, options: VerdictOptions, cores: int
+) -> _Compared:
+    x, counted, (numbers, everywhere) = clusters.space, _counted_sites(features), _present(clusters)
+    labels, codes = np.where(counted, everywhere, 0), np.where(counted, units.codes, -1)
+    shape, least = (len(numbers), len(units.legend)), smallest_group(x.shape[1], options.min_sites)
+    borrows = options.small_units and features.source == "dem" and not options.min_sites
+    least_unit = LEAST_UNIT_SITES if borrows else least
+    found = compare(x, labels, codes, shape, least, options.max_units, least_unit)
+    compared = np.flatnonzero(found.compared)
+    groups, nearest = renumber(codes, compared), renumber(found.nearest, compared)
+    if options.unit_model == "mixture" and (nearest >= 0).any():
+        found, groups, nearest = _with_mixtures(found, x, labels, codes, least, options.seed, cores)
+    sites = Sites(x, labels - 1, groups, codes, features.points, least, features.source == "dem")
+    return _Compared(sites, counted, found, nearest, least_unit)
 
 
 def _counted_sites(features: Features) -> np.ndarray:

@@ -1,0 +1,32 @@
+"""Repeats of one random task, which several jobs may share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from terrasift.runtime.workers import run_tasks
+
+Drawn = Mapping[int, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """``task(*arguments, rng)``, ``count`` times. Each is the same whichever job draws it."""
+
+    task: Callable[..., np.ndarray]
+    arguments: tuple
+    count: int
+    seed: list[int]
+
+    def some(self, numbers: Sequence[int], cores: int) -> dict[int, np.ndarray]:
+        """The results of these, which count from 0."""
+        generators = np.random.default_rng(self.seed).spawn(self.count)
+        tasks = [(*self.arguments, generators[number]) for number in numbers]
+        return dict(zip(numbers, run_tasks(self.task, tasks, cores), strict=True))
+
+    def every(self, cores: int, drawn: Drawn | None = None) -> np.ndarray:
+        """A row for each. Those already ``drawn`` are not drawn again."""
+        found = dict(drawn or {})
+        found |= self.some([number for number in range(self.count) if number not in found], cores)
+        return np.array([found[number] for number in range(self.count)])
