@@ -43,7 +43,10 @@ class Procedure:
 
     def cluster(self, x: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Each site's cluster, from 0."""
-        rows = Rows.of(x, classes, self.segmenter)
+        return self.cluster_rows(Rows.of(x, classes, self.segmenter), rng)
+
+    def cluster_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
+        """The same for ground that is already segmented."""
         recipe = replace(self.recipe, k=min(self.recipe.k, len(rows.x)))
         return assign(recipe.fit(rows.x, rng, rows.classes, rows.weights), rows.x)[rows.of_site]
 

@@ -13,6 +13,8 @@ SCALES, ANCHORS, LAGS = 7, 3000, 24
 # Beyond this many sites from an anchor, pairs within one unit are few and tell little.
 FARTHEST_RANK = 3000
 LEAST_PAIRS = 30
+# The lattice's nodes draw on a table of noise, which at this length stays in the processor's cache.
+MOST_NODES = 2**15
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ class Field:
             # A quadratic B-spline is nearly a Gaussian, here of this correlation length.
             turn = Rotation.random(rng=rng).as_matrix() / (np.sqrt(2) * length)
             places = self.points @ turn + rng.uniform(size=3)
-            nodes = min(3 * len(z), int(8 * (np.ptp(places, axis=0) + 4).prod()))
+            nodes = min(3 * len(z), MOST_NODES, int(8 * (np.ptp(places, axis=0) + 4).prod()))
             noise = rng.standard_normal((nodes, shape[1]), dtype=np.float32)
             _add_smoothed(places, noise * spread.astype(np.float32), z)
         return z @ self.axes.T

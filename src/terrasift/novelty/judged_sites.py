@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from terrasift.clustering.procedure import Procedure
 from terrasift.novelty.null import NullPlanets, residuals
 from terrasift.novelty.separation import Separation, separation
 from terrasift.validity.blocks import Blocks, make_blocks
@@ -65,13 +64,6 @@ class JudgedSites(Sites):
     def on_units(self, clusters: np.ndarray) -> np.ndarray:
         """Whether at least half of each cluster's sites belong to compared units."""
         return 2 * np.bincount(clusters, self.units >= 0) >= np.bincount(clusters)
-
-    def recluster(
-        self, x: np.ndarray, procedure: Procedure, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Cluster other features of these sites: the labels, and each cluster's statistic."""
-        labels = procedure.cluster(x, self.classes, rng)
-        return labels, self.separation(x, labels).statistic
 
 
 def sampled_rows(

@@ -1,8 +1,10 @@
 """Could chance have put a cluster this clear of the units, and how sure is its distance?"""
 
+from copy import deepcopy
+
 import numpy as np
 
-from terrasift.clustering.procedure import Procedure
+from terrasift.clustering.procedure import Procedure, Rows
 from terrasift.novelty.comparison import renumber
 from terrasift.novelty.fisher import Projections, deal_folds, small_units
 from terrasift.novelty.judged_sites import JudgedSites
@@ -13,17 +15,21 @@ MIN_RESAMPLED_SITES = 10
 
 
 def null_replicate(
-    judged: JudgedSites, procedure: Procedure, rng: np.random.Generator
+    judged: JudgedSites, procedure: Procedure, ks: tuple[int, ...], rng: np.random.Generator
 ) -> np.ndarray:
-    """On one null planet: the largest statistic of a cluster that lies on units, and of any.
+    """On one null planet, by k: the largest statistic of a cluster that lies on units, and of any.
 
     Ground without a unit is drawn as a group of its own, which may be far from every unit. It
     must not raise the bar for clusters on mapped ground.
     """
-    labels, found = judged.recluster(judged.null.draw(rng), procedure, rng)
-    return np.array(
-        [np.fmax.reduce(part, initial=0) for part in (found[judged.on_units(labels)], found)]
-    )
+    x, maxima = judged.null.draw(rng), []
+    rows = Rows.of(x, judged.classes, procedure.segmenter)
+    for k in ks:
+        labels = procedure.at(k).cluster_rows(rows, deepcopy(rng))
+        found = judged.separation(x, labels).statistic
+        parts = found[judged.on_units(labels)], found
+        maxima.append([np.fmax.reduce(part, initial=0) for part in parts])
+    return np.array(maxima)
 
 
 def p_values(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import operator
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 import numpy as np
 
@@ -59,12 +58,26 @@ def put_to_the_test(
 
 
 def null_planets(
-    sites: Sites, nearest: np.ndarray, procedure: Procedure | None, options: VerdictOptions
+    sites: Sites, nearest: np.ndarray, clusters: Clusters, options: VerdictOptions
 ) -> Replicates | None:
-    """Those that ``put_to_the_test`` needs at the chosen k, if any."""
+    """Those that ``put_to_the_test`` is sure to draw, if any."""
+    procedure = clusters.procedure
     if procedure is None or not _can_be_tested(sites) or nearest.max() < 0:
         return None
-    return _nulls(_judged(sites, procedure, options.seed)[1], procedure, options)
+    ks = _drawn_together(procedure, _planting_ks(procedure, clusters.open_k, options))
+    return _nulls(_judged(sites, procedure, options.seed)[1], procedure, ks, options)
+
+
+def _planting_ks(
+    procedure: Procedure, open_k: tuple[int, ...], options: VerdictOptions
+) -> tuple[int, ...]:
+    k = procedure.recipe.k
+    return (k, *sorted(other for other in open_k if other > k)[: FURTHER_K * options.power])
+
+
+def _drawn_together(procedure: Procedure, ks: tuple[int, ...]) -> tuple[int, ...]:
+    """Segmenting a null planet costs far more than clustering its segments at a further k."""
+    return ks if procedure.segmenter else ks[:1]
 
 
 def _can_be_tested(sites: Sites) -> bool:
@@ -84,9 +97,11 @@ def _judged(
     return sample, sample
 
 
-def _nulls(judged: JudgedSites, procedure: Procedure, options: VerdictOptions) -> Replicates:
+def _nulls(
+    judged: JudgedSites, procedure: Procedure, ks: tuple[int, ...], options: VerdictOptions
+) -> Replicates:
     return Replicates(
-        significance.null_replicate, (judged, procedure), options.replicates, [options.seed, 3]
+        significance.null_replicate, (judged, procedure, ks), options.replicates, [options.seed, 3]
     )
 
 
@@ -151,10 +166,15 @@ def _with_significance(
     cores: int,
     drawn: Drawn | None,
 ) -> Outcome:
-    @cache
+    ks = _planting_ks(procedure, open_k, options)
+    first = _drawn_together(procedure, ks)
+    by_k = _nulls(judged, procedure, first, options).every(cores, drawn).swapaxes(0, 1)
+    known = dict(zip(first, by_k, strict=True))
+
     def maxima(k: int) -> np.ndarray:
-        known = drawn if k == procedure.recipe.k else None
-        return _nulls(judged, procedure.at(k), options).every(cores, known)
+        if k not in known:
+            known[k] = _nulls(judged, procedure, (k,), options).every(cores)[:, 0]
+        return known[k]
 
     def critical(k: int) -> np.ndarray:
         return np.maximum(significance.critical_values(maxima(k), level), floor)
@@ -179,8 +199,7 @@ def _with_significance(
     evidence.chance_gap_sd[tested] = np.where(np.isfinite(needed + observed.gap_sd), needed, np.nan)
     if not options.power:
         return outcome
-    ks = (k, *sorted(other for other in open_k if other > k)[:FURTHER_K])
-    least = (critical(k)[0], *[floor] * (len(ks) - 1))
+    least = tuple(critical(each)[0] if each in known else floor for each in ks)
     planting = power.Planting(judged, procedure, ks, least, options.thresholds.stability)
     shares = power.smallest_found(planting, lambda k: critical(k)[0], options.seed, cores)
     return replace(outcome, power=Power(np.array(power.SEPARATIONS_SD), shares))

@@ -38,7 +38,7 @@ def verdict_nulls(
 ) -> Replicates | None:
     """The null planets that ``judge_clusters`` needs, if any."""
     compared = _compare(features, units, clusters, options, cores)
-    return null_planets(compared.sites, compared.nearest, clusters.procedure, options)
+    return null_planets(compared.sites, compared.nearest, clusters, options)
 
 
 def judge_clusters(

@@ -2,6 +2,11 @@
 
 import numpy as np
 
+from terrasift.terrain.selection import either_side
+
+# Shorter rows are quicker to sort whole.
+SORTED_PER_LEVEL = 400
+
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """``top / bottom``, NaN where ``bottom`` is not positive."""
@@ -20,9 +25,14 @@ def mean(values: np.ndarray) -> np.ndarray:
 
 def quantiles(values: np.ndarray, levels: np.ndarray | list[float]) -> np.ndarray:
     """As ``numpy.nanquantile`` for each grid, without its loop: an array of (levels, grids)."""
-    rows = np.sort(values.reshape(len(values), -1), axis=1)
+    rows, shares = values.reshape(len(values), -1), np.asarray(levels, float)
+    if rows.shape[1] > SORTED_PER_LEVEL * (len(shares) + 1):
+        rows = np.ascontiguousarray(rows)
+        low, high, beyond = either_side(rows, rows.view(f"i{rows.itemsize}"), shares)
+        return low + beyond * (high - low)
+    rows = np.sort(rows, axis=1)
     last = np.maximum((~np.isnan(rows)).sum(axis=1) - 1, 0)
-    place = np.asarray(levels)[:, None] * last
+    place = shares[:, None] * last
     below, grid = place.astype(int), np.arange(len(rows))
     low, high = rows[grid, below], rows[grid, np.minimum(below + 1, last)]
     return low + (place - below) * (high - low)
