@@ -143,6 +143,9 @@ landforms:
 slurm:
   account: null
   partition: null
+  # The jobs that share each test's null planets. Raise it for over 100,000 sites with hundreds of
+  # novelty.replicates. Results do not depend on it.
+  null_jobs: 1
 
 # The same inputs and seed give the same results, on any number of cores.
 seed: 0

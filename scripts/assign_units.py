@@ -10,7 +10,9 @@ from terrasift.stores.working import write_store
 
 def main(job: Job) -> None:
     plan, sites = read_plan(job.input["plan"]), read_features(job.input["features"]).dem.ids
-    write_store(assign_units(plan, sites, job.options(UnitOptions)), job.output["units"])
+    write_store(
+        assign_units(plan, sites, job.options(UnitOptions), job.threads), job.output["units"]
+    )
 
 
 if __name__ == "__main__":

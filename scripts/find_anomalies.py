@@ -5,6 +5,7 @@ from terrasift.stages.find_anomalies import find_anomalies
 from terrasift.stages.options import AnomalyOptions
 from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
 from terrasift.stores.features import read_features
+from terrasift.stores.nulls import drawn_for
 from terrasift.stores.text_files import write_csv
 from terrasift.stores.units import Units
 from terrasift.stores.working import read_store, write_store
@@ -12,7 +13,9 @@ from terrasift.stores.working import read_store, write_store
 
 def main(job: Job) -> None:
     features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
-    found = find_anomalies(features, units, job.options(AnomalyOptions), job.threads)
+    found = find_anomalies(
+        features, units, job.options(AnomalyOptions), job.threads, drawn_for(job)
+    )
     write_store(found, job.output["anomalies"])
     write_csv(anomalies_table(found, features, units), job.output["anomaly_table"])
     write_csv(unusual_table(found, features, units), job.output["unusual_places"])

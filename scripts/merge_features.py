@@ -1,6 +1,7 @@
 """Merge the batches."""
 
 from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.workers import run_tasks
 from terrasift.stages.merge_features import merge_features
 from terrasift.stores.batches import MeasuredBatch
 from terrasift.stores.feature_table import features_table
@@ -13,11 +14,12 @@ from terrasift.stores.working import read_store
 
 def main(job: Job) -> None:
     plan, folder = read_plan(job.input["plan"]), job.input["plan"].with_name("batches")
-    batches = [read_store(MeasuredBatch, folder / f"{name}.npz") for name in plan.batches]
+    files = [(MeasuredBatch, folder / f"{name}.npz") for name in plan.batches]
+    batches = run_tasks(read_store, files, job.threads)
     layers = read_store(LayerValues, job.input["layers"]) if "layers" in job.input else None
     features = merge_features(batches, plan, layers)
     write_features(features, job.output["features"])
-    write_csv(features_table(features), job.output["table"])
+    write_csv(features_table(features), job.output["table"], job.threads)
 
 
 if __name__ == "__main__":

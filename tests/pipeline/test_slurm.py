@@ -49,7 +49,7 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
     refused = subprocess.run([*command, "--set", "slurm.partition=gpu"], **options)
     assert refused.returncode and "no partition gpu. Set it to one of: test." in refused.stderr
     # More cores than the node has must not leave a job in the queue.
-    done = subprocess.run([*command, "--cores", "64"], **options)
+    done = subprocess.run([*command, "--cores", "64", "--set", "slurm.null_jobs=2"], **options)
     assert done.returncode == 0, done.stderr
     jobs = subprocess.run(
         [*cluster, "scontrol", "-o", "show", "job"], capture_output=True, text=True
@@ -58,6 +58,7 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
     assert all("Account=012345" in job and "JobState=COMPLETED" in job for job in jobs)
     for rule, is_submitted in (("compute_features", 1), ("judge_clusters", 1), ("plan_sites", 0)):
         assert any(rule in job for job in jobs) == is_submitted
+    assert sum("draw_nulls" in job for job in jobs) == 6
     terrasift(tmp_path, "run", "study.yaml", "--out", "local")
     tables = list((tmp_path / "local").glob("*.csv"))
     assert len(tables) == 14

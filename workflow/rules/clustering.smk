@@ -8,9 +8,9 @@ rule assign_units:
         "logs/assign_units.log",
     conda:
         "../envs/terrasift.yaml"
-    threads: 1
+    threads: 4
     resources:
-        mem_mb=memory(1200, 3),
+        mem_mb=memory(1200, 3, 100),
         runtime=minutes(10, 0.5),
     shell:
         script("assign_units")

@@ -10,6 +10,7 @@ from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.inputs.files import all_parts
 from terrasift.inputs.sources import with_preset
 from terrasift.runtime.install import PIPELINE
+from terrasift.runtime.replicates import SHARE_FILE, share_name
 from terrasift.runtime.slurm_executor import amend_executor
 from terrasift.runtime.warm import ADDRESS_VARIABLE, CLIENT, JOB_ENVIRONMENT
 from terrasift.settings import load
@@ -40,9 +41,10 @@ with short_errors():
         atexit.register(lambda: schedule.end(succeeded=not schedule.stale(schedule.steps)))
 
 if plugin := sys.modules.get("snakemake_executor_plugin_slurm"):
-    amend_executor(plugin.Executor, **study["slurm"])
+    amend_executor(plugin.Executor, study["slurm"]["account"], study["slurm"]["partition"])
 
 RESULTS = results_of(*STAGES)
+NULL_JOBS = min(study["slurm"]["null_jobs"], study["novelty"]["replicates"])
 
 # `step` keeps install paths out of the commands, which Snakemake compares between runs.
 python = [sys.executable]
@@ -78,6 +80,16 @@ def inputs(step):
 
 def outputs(step):
     return schedule.steps[step].outputs
+
+
+def null_shares(step):
+    """The files of a step's null planets, if other jobs draw them."""
+    made_from, shares = schedule.recipes[step].made_from, range(NULL_JOBS if NULL_JOBS > 1 else 0)
+    return [SHARE_FILE.format(batch=share_name(step, made_from, i, NULL_JOBS)) for i in shares]
+
+
+def share_inputs(wildcards):
+    return inputs(wildcards.batch.partition("-")[0])
 
 
 def script(step, batch="''"):

@@ -70,9 +70,9 @@ rule merge_features:
     localrule: True
     conda:
         "../envs/terrasift.yaml"
-    threads: 1
+    threads: 4
     resources:
-        mem_mb=memory(500, 6),
+        mem_mb=memory(500, 6, 100),
         runtime=minutes(5, 0.1),
     shell:
         script("merge_features")

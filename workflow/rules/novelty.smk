@@ -3,6 +3,7 @@ rule judge_clusters:
     distances against chance and the clusters against resampling, and give each a verdict.
     """
     input:
+        null_shares("judge_clusters"),
         **inputs("judge_clusters"),
     output:
         **outputs("judge_clusters"),
@@ -23,6 +24,7 @@ rule find_anomalies:
     same search on null planets, and score how unusual each site is.
     """
     input:
+        null_shares("find_anomalies"),
         **inputs("find_anomalies"),
     output:
         **outputs("find_anomalies"),
@@ -43,6 +45,7 @@ rule audit_map:
     other, look for kinds of terrain within each, and test each contact against chance.
     """
     input:
+        null_shares("audit_map"),
         **inputs("audit_map"),
     output:
         **outputs("audit_map"),
@@ -56,3 +59,21 @@ rule audit_map:
         runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
     shell:
         script("audit_map")
+
+
+rule draw_nulls:
+    """With slurm.null_jobs above 1: draw one share of the null planets of a rule above."""
+    input:
+        unpack(share_inputs),
+    output:
+        temp(SHARE_FILE),
+    log:
+        SHARE_FILE.replace(".npz", ".log"),
+    conda:
+        "../envs/terrasift.yaml"
+    threads: 16
+    resources:
+        mem_mb=memory(500, 10, 400),
+        runtime=minutes(15 + study["novelty"]["replicates"] / 4 / NULL_JOBS, 0.2),
+    shell:
+        script("draw_nulls", "{wildcards.batch}")

@@ -187,5 +187,6 @@ properties:
         pattern: "^[\\w.,@-]+$"
         expects: a name of letters, digits and . , @ - _
       partition: *name
+      null_jobs: { type: integer, minimum: 1, maximum: 100, expects: a whole number from 1 to 100 }
   seed: { type: integer, minimum: 0, expects: "a whole number, 0 or more" }
   out: { type: string, minLength: 1, path: true, expects: the path of a folder }

@@ -9,7 +9,7 @@ from pyproj import Geod
 
 from terrasift.sites.footprints import Cells
 
-PIXELS_PER_SITE, SITES_PER_PASS = 8, 4096
+PIXELS_PER_SITE, SITES_PER_PASS, PIXELS_PER_PASS = 8, 4096, 2**18
 # Just over the height of a step, so that a staircase of pixels becomes the line that it stands for.
 STRAIGHTENED_PX = 1.01
 LONGEST_EDGE_PX = 8
@@ -40,12 +40,14 @@ def trace_contacts(
     width = 2 * int(np.ceil(180 * widest / step_y))
     steps = np.array([360 / width, 180 / np.ceil(180 / step_y)])
     parts = np.array_split(ground.sites[near], len(near) // SITES_PER_PASS + 1)
-    keys = [_pixels(ground, sites, steps, width) for sites in parts]
-    codes = np.concatenate(
-        [units_at((k % width + 0.5) * steps[0], (k // width + 0.5) * steps[1] - 90) for k in keys]
-    )
-    order = np.argsort(pixels := np.concatenate(keys))
-    edges, sides = _edges(pixels[order], codes[order], width)
+    pixels = np.concatenate([_pixels(ground, sites, steps, width) for sites in parts])
+    pixels.sort()
+    codes = np.empty(len(pixels), np.int32)
+    for start in range(0, len(pixels), PIXELS_PER_PASS):
+        row, column = np.divmod(pixels[start : start + PIXELS_PER_PASS], width)
+        centres = (column + 0.5) * steps[0], (row + 0.5) * steps[1] - 90
+        codes[start : start + PIXELS_PER_PASS] = units_at(*centres)
+    edges, sides = _edges(pixels, codes, width)
     kinds, which = np.unique(sides, axis=0, return_inverse=True)
     sphere, traces = Geod(a=ground.grid.radius_m / 1000, f=0), []
     for i, (first, second) in enumerate(kinds.tolist()):
@@ -81,15 +83,15 @@ def _pixels(ground: Cells, sites: np.ndarray, steps: np.ndarray, width: int) -> 
 
 def _edges(pixels: np.ndarray, codes: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
     """The sides between pixels of two units, as (sides, 2, 2) corners, and those units."""
-    row, column = np.divmod(pixels, width)
     edges, sides = [], []
-    for beyond, corners in (
-        (row * width + (column + 1) % width, [(1, 0), (1, 1)]),
-        (pixels + width, [(0, 1), (1, 1)]),
-    ):
-        other = np.minimum(np.searchsorted(pixels, beyond), len(pixels) - 1)
-        both = np.sort(np.column_stack([codes, codes[other]]), axis=1)
-        kept = (pixels[other] == beyond) & (both[:, 0] >= 0) & (both[:, 0] != both[:, 1])
-        edges.append(np.column_stack([column, row])[kept, None] + corners)
-        sides.append(both[kept])
+    for corners in ([(1, 0), (1, 1)], [(0, 1), (1, 1)]):
+        for start in range(0, len(pixels), PIXELS_PER_PASS):
+            own = slice(start, start + PIXELS_PER_PASS)
+            row, column = np.divmod(pixels[own], width)
+            beyond = row * width + (column + 1) % width if corners[0][0] else pixels[own] + width
+            other = np.minimum(np.searchsorted(pixels, beyond), len(pixels) - 1)
+            low, high = np.minimum(codes[own], codes[other]), np.maximum(codes[own], codes[other])
+            kept = (pixels[other] == beyond) & (low >= 0) & (low != high)
+            edges.append(np.column_stack([column[kept], row[kept]])[:, None] + corners)
+            sides.append(np.column_stack([low[kept], high[kept]]))
     return np.concatenate(edges).astype(float), np.concatenate(sides)

@@ -8,7 +8,7 @@ import numpy as np
 from terrasift.clustering.kmeans import k_means
 from terrasift.clustering.sweep import numbers_by_size
 from terrasift.novelty.null import NullPlanets
-from terrasift.runtime.workers import run_seeded
+from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.segments.segmenting import Segmenter
 
 MOST_KINDS, STARTS = 4, 8
@@ -41,14 +41,12 @@ def kinds_of_units(
     level: float,
     seed: int,
     cores: int,
+    drawn: Drawn | None = None,
 ) -> Kinds:
     """For ``units`` from 0. Any ground can be halved, so a unit is one kind unless p is low."""
-    within = pairs[units[pairs[:, 0]] == units[pairs[:, 1]]]
-    segmenter = Segmenter(within, max(SEGMENT_SITES, len(x) / MOST_SEGMENTS))
-    real = _splits(x, units, segmenter, MOST_KINDS, np.random.default_rng([seed, 10]))
-    tasks = [(null, units, segmenter)] * replicates
+    real = _splits(x, units, _within(units, pairs), MOST_KINDS, np.random.default_rng([seed, 10]))
     gaps = np.array([[gap for _, gap in each] for each in real])
-    chance = np.array(run_seeded(_null_gaps, tasks, [seed, 11], cores))
+    chance = null_splits(units, pairs, null, replicates, seed).every(cores, drawn)
     p_values = ((chance[:, :, None] >= gaps).sum(axis=0) + 1).T / (replicates + 1)
     # The real planet is one of the draws that set each unit's scale, so the test stays exact.
     every = np.sqrt([gaps[:, 0], *chance])
@@ -63,6 +61,18 @@ def kinds_of_units(
             kind[units == unit] = splits[passed[-1]][0]
     untried = np.where(gaps[:, 0] > 0, 0, np.nan)
     return Kinds(kind, halves, gaps[:, 0] + untried, p_values[0] + untried, among_all + untried)
+
+
+def null_splits(
+    units: np.ndarray, pairs: np.ndarray, null: NullPlanets, replicates: int, seed: int
+) -> Replicates:
+    """On each null planet, how far apart each unit's halves are."""
+    return Replicates(_null_gaps, (null, units, _within(units, pairs)), replicates, [seed, 11])
+
+
+def _within(units: np.ndarray, pairs: np.ndarray) -> Segmenter:
+    within = pairs[units[pairs[:, 0]] == units[pairs[:, 1]]]
+    return Segmenter(within, max(SEGMENT_SITES, len(units) / MOST_SEGMENTS))
 
 
 def _null_gaps(

@@ -54,8 +54,11 @@ class Job:
         return options_from(kind, self.recipe.settings)
 
 
-def run_job(main: Callable[[Job], None]) -> None:
-    """Run a script's ``main``. The arguments are its recipe, its threads and perhaps its batch."""
+def run_job(main: Callable[[Job], None], outputs: dict[str, str] | None = None) -> None:
+    """Run a script's ``main``. The arguments are its recipe, its threads and perhaps its batch.
+
+    A script that works from another step's recipe names its own ``outputs``.
+    """
     logging.getLogger("terrasift").setLevel(logging.INFO)
     logging.getLogger("terrasift").addHandler(logging.StreamHandler())
     # Most jobs are short, and would spend a fifth of their time scanning libraries for garbage.
@@ -63,7 +66,7 @@ def run_job(main: Callable[[Job], None]) -> None:
     gc.set_threshold(50_000)
     allow_forks()
     try:
-        _run(main, *sys.argv[1:])
+        _run(main, outputs, *sys.argv[1:])
     except (InputError, OSError, MemoryError) as error:
         sys.exit(f"{ERROR_PREFIX}{explain(error)}")
     except Exception as error:
@@ -72,10 +75,18 @@ def run_job(main: Callable[[Job], None]) -> None:
     gc.freeze()
 
 
-def _run(main: Callable[[Job], None], path: str, threads: str, batch: str = "") -> None:
+def _run(
+    main: Callable[[Job], None],
+    outputs: dict[str, str] | None,
+    path: str,
+    threads: str,
+    batch: str = "",
+) -> None:
     recipe = Recipe(**json.loads(Path(path).read_bytes())["recipe"])
     folder = ResultsFolder(Path.cwd(), map(Path, recipe.reads))
-    names = {name: pattern.format(batch=batch) for name, pattern in recipe.outputs.items()}
+    names = {
+        name: pattern.format(batch=batch) for name, pattern in (outputs or recipe.outputs).items()
+    }
     # A batch is a working file that is named by what it is made from, so it needs no record.
     with folder.scratch(batch) if batch else folder.writing(recipe.step, recipe.made_from) as root:
         for name in names.values():

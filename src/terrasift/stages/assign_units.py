@@ -13,7 +13,7 @@ from terrasift.stages.options import UnitOptions
 from terrasift.stores.units import Units
 
 
-def assign_units(plan: Plan, sites: np.ndarray, options: UnitOptions) -> Units:
+def assign_units(plan: Plan, sites: np.ndarray, options: UnitOptions, cores: int = 1) -> Units:
     """For sites by id. With no map, none has a unit."""
     if not options.geology.path:
         return Units.whole([], np.full(len(sites), NO_UNIT))
@@ -22,5 +22,5 @@ def assign_units(plan: Plan, sites: np.ndarray, options: UnitOptions) -> Units:
     joint = OWN_NOTE if isinstance(geology.source, RasterMap) else ": "
     notes = (f"{geology.path.name}{joint}{geology.source.note}",) if geology.source.note else ()
     return Units(
-        tuple(geology.units), *units_of_sites(geology, plan, sites, options.min_share), notes
+        tuple(geology.units), *units_of_sites(geology, plan, sites, options.min_share, cores), notes
     )

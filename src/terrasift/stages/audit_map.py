@@ -10,7 +10,7 @@ from terrasift.anomalies.search import FACTORS
 from terrasift.audit import contacts
 from terrasift.audit.contact_lines import trace_contacts
 from terrasift.audit.descriptors import descriptors
-from terrasift.audit.kinds import Kinds, kinds_of_units
+from terrasift.audit.kinds import Kinds, kinds_of_units, null_splits
 from terrasift.audit.mismatch import is_mismatch, largest_areas
 from terrasift.audit.prediction import places_that_overlap, predict_units
 from terrasift.audit.unit_distances import UnitDistances, unit_distances
@@ -18,6 +18,7 @@ from terrasift.inputs.maps.geology import open_map
 from terrasift.novelty.comparison import compared_units, renumber
 from terrasift.novelty.judged_sites import independent_places, sampled_rows
 from terrasift.novelty.null import NullPlanets
+from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 from terrasift.segments.factors import persistent_factors
 from terrasift.sites.footprints import Cells
@@ -40,28 +41,21 @@ def audit_map(
     options: AuditOptions,
     cores: int,
     units_at: UnitsAt | None = None,
+    drawn: Drawn | None = None,
 ) -> Audit:
-    """For the sites of a DEM. ``units_at`` stands in for the map that the options name."""
+    """For the sites of a DEM. ``units_at`` stands in for the map that the options name.
+
+    Other jobs may have ``drawn`` its null planets.
+    """
     audit, is_grid = Audit.empty(len(features), len(units.legend)), not features.dem.listed
     if not units.sites.any():
         return audit
-    counted = (
-        np.ones(len(features), dtype=bool) if is_grid else independent_places(*_places(features))
-    )
-    kept = compared_units(units.codes[counted], len(units.legend), LEAST_UNIT_SITES, MOST_UNITS)
-    scaling, x, _ = scaled_features(features, options.scaling, for_regions=is_grid)
-    x = filled_by_unit(x, scaling.names, features, units.codes)
-    if len(features.neighbours) and x.size:
-        x = x @ persistent_factors(x, features.neighbours, FACTORS)
-    audit = replace(
-        audit,
-        audited=np.isin(np.arange(len(units.legend)), kept) & bool(x.size),
-        feature_names=tuple(scaling.names),
-    )
+    (names, x), (kept, groups) = _factors(features, units, options), _audited(features, units)
+    audited = np.isin(np.arange(len(units.legend)), kept) & bool(x.size)
+    audit = replace(audit, audited=audited, feature_names=names)
     audit = _with_prediction(audit, features, units, options)
-    if audit.audited.any():
-        groups = np.where(counted, renumber(units.codes, kept), -1)
-        audit = _with_units(audit, x, groups, features, units, options, cores)
+    if audited.any():
+        audit = _with_units(audit, x, groups, features, units, options, cores, drawn)
     if not is_grid:
         note = "Listed places do not touch, so the audit has no contacts, areas or kinds."
         return replace(audit, notes=(note,))
@@ -69,10 +63,59 @@ def audit_map(
     return replace(audit, contacts=_contacts(x, features, units, units_at, options.seed, cores))
 
 
+def audit_nulls(features: Features, units: Units, options: AuditOptions) -> Replicates | None:
+    """The null planets that ``audit_map`` needs, if any."""
+    if not (units.sites.any() and len(features.neighbours)):
+        return None
+    x, groups = _factors(features, units, options)[1], _audited(features, units)[1]
+    if not (x.size and len(every := np.flatnonzero(groups >= 0))):
+        return None
+    null = _null(x, groups, features, every, np.random.default_rng([options.seed, 12]))
+    return null_splits(
+        groups[every], _pairs(features, every), null, options.replicates, options.seed
+    )
+
+
 def predictors(features: Features, use: tuple[str, ...]) -> np.ndarray:
     """The descriptors of the chosen features, or else of all but elevation."""
     names = use or [name for name in features.values if name != "elevation_m"]
     return descriptors(np.column_stack([features.values[n] for n in names]), features.neighbours)
+
+
+def _factors(
+    features: Features, units: Units, options: AuditOptions
+) -> tuple[tuple[str, ...], np.ndarray]:
+    """The features that are used, and each site's persistent factors of them."""
+    scaling, x, _ = scaled_features(features, options.scaling, for_regions=not features.dem.listed)
+    x = filled_by_unit(x, scaling.names, features, units.codes)
+    if len(features.neighbours) and x.size:
+        x = x @ persistent_factors(x, features.neighbours, FACTORS)
+    return tuple(scaling.names), x
+
+
+def _audited(features: Features, units: Units) -> tuple[np.ndarray, np.ndarray]:
+    """The units that are large enough, and each counted site's place among them, or -1."""
+    counted = np.ones(len(features), dtype=bool)
+    if features.dem.listed:
+        counted = independent_places(*_places(features))
+    kept = compared_units(units.codes[counted], len(units.legend), LEAST_UNIT_SITES, MOST_UNITS)
+    return kept, np.where(counted, renumber(units.codes, kept), -1)
+
+
+def _null(
+    x: np.ndarray,
+    groups: np.ndarray,
+    features: Features,
+    rows: np.ndarray,
+    rng: np.random.Generator,
+) -> NullPlanets:
+    return NullPlanets(x[rows], groups[rows], _places(features)[0][rows], rng, long_tailed=True)
+
+
+def _pairs(features: Features, rows: np.ndarray) -> np.ndarray:
+    """The neighbours among these rows, by their places there."""
+    pairs = features.neighbours
+    return np.searchsorted(rows, pairs[np.isin(pairs, rows).all(axis=1)])
 
 
 def _places(features: Features) -> tuple[np.ndarray, float]:
@@ -121,35 +164,24 @@ def _with_units(
     units: Units,
     options: AuditOptions,
     cores: int,
+    drawn: Drawn | None,
 ) -> Audit:
     """``groups`` number the audited units from 0."""
-    rng, points, kept = (
-        np.random.default_rng([options.seed, 12]),
-        _places(features)[0],
-        np.flatnonzero(audit.audited),
-    )
+    rng, kept = np.random.default_rng([options.seed, 12]), np.flatnonzero(audit.audited)
     rows, every = sampled_rows(groups, None, 0, rng), np.flatnonzero(groups >= 0)
-    null = NullPlanets(x[rows], groups[rows], points[rows], rng, long_tailed=True)
+    null = _null(x, groups, features, rows, rng)
     matrices = np.array(list(vars(audit.distances).values()))
     matrices[:, kept[:, None], kept] = list(
         vars(unit_distances(x[rows], groups[rows], null.surrogate.field, rng)).values()
     )
     kind, halves = np.repeat([np.isin(units.codes, kept)], 2, axis=0).astype(int)
     by_unit = np.full((3, len(audit.audited)), np.nan)
-    if len(pairs := features.neighbours):
+    if len(features.neighbours):
         if len(rows) < len(every):
-            null = NullPlanets(x[every], groups[every], points[every], rng, long_tailed=True)
-        pairs = np.searchsorted(every, pairs[(groups[pairs] >= 0).all(axis=1)])
-        found = kinds_of_units(
-            x[every],
-            groups[every],
-            pairs,
-            null,
-            options.replicates,
-            options.p_value,
-            options.seed,
-            cores,
-        )
+            null = _null(x, groups, features, every, np.random.default_rng([options.seed, 12]))
+        sites = x[every], groups[every], _pairs(features, every)
+        test = options.replicates, options.p_value, options.seed
+        found = kinds_of_units(*sites, null, *test, cores, drawn)
         kind[every], halves[every] = found.kind, found.halves
         by_unit[:, kept] = found.gap_sd, found.p_value, found.p_among_all
     return replace(audit, distances=UnitDistances(*matrices), kinds=Kinds(kind, halves, *by_unit))

@@ -8,14 +8,21 @@ from typing import Any
 import pandas as pd
 
 from terrasift.errors import InputError
+from terrasift.runtime.workers import run_tasks
+
+ROWS_PER_PASS = 10_000
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def write_csv(table: pd.DataFrame, path: Path, cores: int = 1) -> None:
     """Write a table in which no text can be taken for a formula by a spreadsheet."""
     safe = table.rename(columns=_as_text)
     for name in safe.select_dtypes(exclude="number"):
         safe[name] = safe[name].map(_as_text)
-    safe.to_csv(path, index=False, lineterminator="\n")
+    starts = range(0, max(len(safe), 1), ROWS_PER_PASS)
+    with path.open("wb") as file:
+        for turn in range(0, len(starts), 2 * cores):
+            parts = [(safe[i : i + ROWS_PER_PASS], i == 0) for i in starts[turn : turn + 2 * cores]]
+            file.writelines(run_tasks(_lines, parts, cores))
 
 
 def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
@@ -37,6 +44,12 @@ def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
 def write_json(value: Any, path: Path) -> None:
     """Write JSON for people to read."""
     path.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def _lines(rows: pd.DataFrame, header: bool) -> bytes:
+    # Python spells a float as numpy does, and sooner.
+    rows = rows.astype(dict.fromkeys(rows.select_dtypes("float64"), object))
+    return rows.to_csv(index=False, header=header, lineterminator="\n").encode()
 
 
 def _as_text(value: Any) -> Any:

@@ -102,7 +102,16 @@ class _Plane:
         x, y, ranks = x[order], y[order], np.full(len(order), NO_RANK, dtype=np.int32)
         first = np.searchsorted(y, self._bounds[:, 1])
         stop = np.searchsorted(y, self._bounds[:, 3], side="right")
-        for i in np.flatnonzero(stop > first):
+        (west, east), low, high = (
+            self._bounds[:, ::2].T,
+            x.min(initial=np.inf),
+            x.max(initial=-np.inf),
+        )
+        # In degrees, a polygon is reached if some whole turn brings it among the points.
+        is_aside = (east < low) | (west > high)
+        if not self._projected:
+            is_aside = np.floor((east - low) / 360) < np.ceil((west - high) / 360)
+        for i in np.flatnonzero((stop > first) & ~is_aside):
             (rank, (outer, *holes)), rows = self._shapes[i], slice(first[i], stop[i])
             open_points = first[i] + np.flatnonzero(ranks[rows] == NO_RANK)
             inside = open_points[self._covers(outer, x[open_points], y[open_points])]

@@ -1,0 +1,33 @@
+"""Draw one share of the null planets of the step whose recipe this is given."""
+
+from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.replicates import SHARE_FILE, Replicates
+from terrasift.stages.audit_map import audit_nulls
+from terrasift.stages.find_anomalies import anomaly_nulls
+from terrasift.stages.judge_clusters import verdict_nulls
+from terrasift.stages.options import AnomalyOptions, AuditOptions, VerdictOptions
+from terrasift.stores.clusters import Clusters
+from terrasift.stores.features import read_features
+from terrasift.stores.nulls import NullShare
+from terrasift.stores.units import Units
+from terrasift.stores.working import read_store, write_store
+
+
+def nulls_of(job: Job) -> Replicates | None:
+    features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
+    if job.recipe.step == "find_anomalies":
+        return anomaly_nulls(features, units, job.options(AnomalyOptions))
+    if job.recipe.step == "audit_map":
+        return audit_nulls(features, units, job.options(AuditOptions))
+    clusters = read_store(Clusters, job.input["clusters"])
+    return verdict_nulls(features, units, clusters, job.options(VerdictOptions), job.threads)
+
+
+def main(job: Job) -> None:
+    (share, shares), nulls = map(int, job.batch.split("-")[-2:]), nulls_of(job)
+    drawn = nulls.some(range(share, nulls.count, shares), job.threads) if nulls else {}
+    write_store(NullShare(tuple(drawn), tuple(drawn.values())), job.output["share"])
+
+
+if __name__ == "__main__":
+    run_job(main, {"share": SHARE_FILE})
