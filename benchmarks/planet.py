@@ -78,7 +78,8 @@ def measure(folder: Path) -> None:
         print(f"{name}: {sites:,} sites, features in {features:.0f} s, all {timing.seconds:.0f} s")
         steps |= {(name, "s"): timing.rule_seconds, (name, "MB"): timing.peak_mb}
     table = pd.DataFrame(steps)
-    print(table.assign(growth=table["whole", "s"] / table["tenth", "s"]).round(1).to_string())
+    table["growth", ""] = table["whole", "s"] / table["tenth", "s"]
+    print(table.round(1).to_string())
 
 
 if __name__ == "__main__":
