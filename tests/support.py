@@ -113,3 +113,12 @@ def open_in_a_gis(path):
         edit("PRAGMA journal_mode=WAL")
         edit("SELECT count(*) FROM gpkg_contents")
         yield edit
+
+
+def flat_settings(settings, prefix=""):
+    """Each dotted key, with its value."""
+    for key, value in settings.items():
+        if type(value) is dict:
+            yield from flat_settings(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from benchmarks.studies import measured, options
 from terrasift import assess
 from terrasift.inputs.coordinates import Extent, directions
 from terrasift.inputs.maps.legend import Unit
-from terrasift.novelty import judged_sites
+from terrasift.novelty import judged_sites, power
 from terrasift.novelty.artefacts import map_flags, warnings_of
 from terrasift.novelty.power import patch
 from terrasift.segments.neighbours import connected_patches, neighbour_pairs
@@ -187,3 +188,13 @@ def test_power_is_that_of_the_studys_own_procedure():
     assert np.isnan(found[1].smallest_share[:2]).all() and found[3].smallest_share[-1] <= 0.04
     rows = patch(np.arange(len(POINTS)), POINTS, 30, np.random.default_rng(0))
     assert connected_patches(neighbour_pairs(GRID, np.sort(rows)), np.zeros(30)).max() == 0
+
+
+def test_small_terrains_are_tried_even_if_large_ones_are_never_found(monkeypatch):
+    def trial(planting, separation_sd, count, rng):
+        return (3, 2.0) if separation_sd == 14 and count == 40 else (0, 0)
+
+    monkeypatch.setattr(power, "_trial", trial)
+    judged = SimpleNamespace(x=np.zeros((2000, 1)), units=np.zeros(2000), least=20)
+    found = power.smallest_found(SimpleNamespace(judged=judged), lambda k: 1.0, 0, 1)
+    np.testing.assert_array_equal(found, [np.nan, np.nan, np.nan, 0.02])

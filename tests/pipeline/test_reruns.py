@@ -122,3 +122,14 @@ def test_stopping_at_clusters_leaves_the_later_columns_empty_unless_they_are_kno
     assert known("--until=clusters") == ([True, True, True], True)
     assert known("--until=clusters", "--set=anomalies.count=3") == ([True, False, False], False)
     assert not (folder / "results/anomalies.csv").exists()
+
+
+def test_null_planets_that_other_jobs_drew_give_the_same_tables(folder):
+    for jobs in (1, 2):
+        words = ["--until", "novelty", "--out", f"by-{jobs}", "--set", f"slurm.null_jobs={jobs}"]
+        terrasift(folder, "run", "study.yaml", "--set", "novelty.replicates=7", *words)
+    for table in (folder / "by-1").glob("*.csv"):
+        assert table.read_bytes() == (folder / "by-2" / table.name).read_bytes(), table.name
+    for step in ("judge_clusters", "find_anomalies", "audit_map"):
+        drew = ["7/7" in (folder / f"by-{jobs}/logs/{step}.log").read_text() for jobs in (1, 2)]
+        assert drew == [True, False], step

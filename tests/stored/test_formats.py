@@ -1,4 +1,4 @@
-"""Files as each format version stored them, of a synthetic planet. They are never regenerated."""
+"""Files as format version 1 stored them, of a synthetic planet. They are never regenerated."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from ruamel.yaml import YAML
-from support import features_of_study
+from support import features_of_study, flat_settings
 
 from benchmarks.studies import options
 from terrasift import InputError
@@ -24,18 +24,11 @@ from terrasift.stores.working import read_store, write_store
 V1 = Path(__file__).parent / "v1"
 
 
-def flat(settings, prefix=""):
-    for key, value in settings.items():
-        yield from (
-            flat(value, f"{prefix}{key}.") if type(value) is dict else [(prefix + key, value)]
-        )
-
-
 def test_a_study_file_keeps_every_value():
-    written = dict(flat(YAML(typ="safe").load(V1 / "study.yaml")))
+    written = dict(flat_settings(YAML(typ="safe").load(V1 / "study.yaml")))
     written["dem"] = [str(V1 / "synthetic_dem.tif")]
     written |= {key: str(V1 / written[key]) for key in ("out", "downloads.cache")}
-    loaded = dict(flat(load(V1 / "study.yaml")))
+    loaded = dict(flat_settings(load(V1 / "study.yaml")))
     assert {key: loaded[key] for key in written} == written
 
 

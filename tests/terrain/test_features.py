@@ -124,3 +124,15 @@ def test_statistics_skip_gaps_as_numpy_does():
     expected = np.nanquantile(values, [0, 0.3, 1], axis=(1, 2))
     np.testing.assert_allclose(statistics.quantiles(values, [0, 0.3, 1]), expected)
     np.testing.assert_allclose(statistics.mean(values), np.nanmean(values, axis=(1, 2)))
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_quantiles_of_long_rows_are_numpys(kind):
+    rng, levels = np.random.default_rng(4), [0, 0.05, 0.5, 0.5001, 0.9, 1]
+    values = rng.normal(size=(7, 3001)) * np.array([1, 1e-9, 1e12, 1, 1, 0, 1])[:, None]
+    values[3], values[6, 1:] = values[3].round(), np.nan
+    values[4, rng.random(3001) < 0.3] = np.nan
+    values = values.astype(kind)
+    expected = np.nanquantile(values.astype(float), levels, axis=1)
+    np.testing.assert_allclose(statistics.quantiles(values, levels), expected, rtol=1e-6)
+    assert np.isnan(statistics.quantiles(np.full((1, 3001), np.nan, kind), levels)).all()

@@ -115,8 +115,13 @@ def _trial(
         return 0, 0
     labels, best = tried[k].labels[rows.of_site] - 1, matches[k].argmax()
     again = (x, labels, judged.classes, judged.blocks, procedure.at(k), rng)
-    stability = mean_matches([resampled_matches(*again) for _ in range(RESAMPLES)])[0][best]
-    if not stability >= planting.least_stability:
+    refits: list[np.ndarray] = []
+    # The rest cannot matter once these would pass with zeros for them.
+    while len(refits) < RESAMPLES and (
+        not refits or np.nansum(refits, axis=0)[best] < RESAMPLES * planting.least_stability
+    ):
+        refits.append(resampled_matches(*again))
+    if not mean_matches(refits)[0][best] >= planting.least_stability:
         return 0, 0
     return k, statistics[k]
 
