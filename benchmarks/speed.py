@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import rasterio
 from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_limits
@@ -68,7 +69,7 @@ def routing(grids: np.ndarray) -> None:
             agree(f"{name}'s filling", (np.abs(filled - flow.filled_m) < 0.5).mean(), 1)
         else:
             agree(f"{name}'s areas", (np.array(areas) == flow.area_cells)[dry].mean(), 0.8)
-    show("Fill, D8 and accumulation", seconds(partial(route, grids)), theirs, 4)
+    show("Fill, D8 and accumulation", seconds(partial(route, grids)), theirs, 6)
 
 
 def landforms(grids: np.ndarray) -> None:
@@ -99,7 +100,7 @@ def indexes() -> None:
     error = np.abs([s["silhouette"] - peer for s, peer in zip(ours(), found, strict=True)]).max()
     agree("silhouettes", 1 - error, 1 - 1e-9)
     one = seconds(partial(score, x, sweep[4], names), 3)
-    show("Silhouette and Dunn", one, {"scikit-learn's silhouette": min(theirs)}, 5)
+    show("Silhouette and Dunn", one, {"scikit-learn's silhouette": min(theirs)}, 10)
     show("The same for ten partitions", seconds(ours, 2), {"scikit-learn": sum(theirs)}, 12)
 
 
@@ -110,11 +111,12 @@ def features(dem: Path) -> None:
     sites = layout.grid.starts[len(layout.grid.starts) // 2] + np.arange(500)
     lon, _ = layout.grid.centres(sites)
     sites = sites[(lon > 10) & (lon < 350)]
-    batch = Batch([[sites[0], sites[-1] + 1]], [0])
+    batch = Batch([[site, site + 1] for site in sites], [0])
     ours = partial(compute_features, Plan(layout, tiles, {}), batch, options(FeatureOptions))
     theirs = partial(peers.straightforward_features, dem, layout, sites)
-    table = theirs()
-    alike = table.corrwith(ours().to_dataframe().reset_index()[table.columns], method="spearman")
+    table, found = theirs(), ours()
+    own = pd.DataFrame(found.values.T, columns=[feature.name for feature in found.features])
+    alike = table.corrwith(own[table.columns], method="spearman")
     for name, value in alike.items():
         # The peers have their own rules for crossing lakes and for what is flat.
         agree(f"the ranks of {name}", value, 0.4 if name in ("tau", "slope_share") else 0.9)
