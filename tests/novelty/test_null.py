@@ -74,7 +74,8 @@ def test_surrogates_are_as_alike_from_place_to_place_as_the_real_sites(shape):
     )
 
 
-def test_p_values_of_noise_are_spread_evenly():
+def test_p_values_of_noise_are_spread_evenly(monkeypatch):
+    monkeypatch.setattr("terrasift.stages.cluster_evidence.LEAST_FOR_SINGLE_SITES", 0)
     settings = {"clustering.methods": ["kmeans"], "clustering.k": [4], "novelty.power": False}
     settings |= {"novelty.replicates": 19, "novelty.resamples": 5}
     tables = (scenarios.noise(kind, 3, seed, 300) for kind in scenarios.NOISES for seed in range(6))

@@ -15,8 +15,8 @@ from terrasift.novelty.fisher import Projections
 # Any cut through a Gaussian leaves its two sides about this many standard deviations apart.
 GAUSSIAN_CUT_SD = 2.5
 MIN_REST = 5
-# Single sites on correlated ground must also reach this statistic. A mixture finds tight knots in
-# real scatter that null planets lack: without it, 6 of 40 uniform planets gave a discovery.
+# Single sites and rows must also reach this statistic, as their scatter has knots and corners that
+# null planets lack. Without it 6 of 40 uniform planets, and 5 of 20 turned boxes, gave a discovery.
 LEAST_FOR_SINGLE_SITES = 1.3
 
 

@@ -180,7 +180,7 @@ def _with_significance(
         return np.maximum(significance.critical_values(maxima(k), level), floor)
 
     level = options.thresholds.p_value
-    floor = LEAST_FOR_SINGLE_SITES if outcome.correlated and not procedure.segmenter else 0
+    floor = 0 if procedure.segmenter else LEAST_FOR_SINGLE_SITES
     k, labels = procedure.recipe.k, judged.clusters
     observed, on_units = judged.separation(judged.x, labels), judged.on_units(labels)
     needed, evidence = observed.gap_at(np.where(on_units, *critical(k))), outcome.evidence
@@ -190,8 +190,8 @@ def _with_significance(
     if (narrow := (p_values <= level) & (observed.statistic < floor)).any():
         note = (
             f"{'One cluster' if narrow.sum() == 1 else f'Each of {narrow.sum()} clusters'} beats "
-            "the null planets by so little that, where neighbours are alike, chance does so too "
-            "often. It is given no p-value, and is not called distinct."
+            "the null planets by so little that chance does so too often. It is given no p-value, "
+            "and is not called distinct."
         )
         outcome = replace(outcome, notes=[*outcome.notes, note])
     evidence.p_value[tested] = np.where(narrow, np.nan, p_values)
