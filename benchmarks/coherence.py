@@ -11,14 +11,14 @@ import numpy as np
 
 from benchmarks.rediscovery import triangulation
 from benchmarks.studies import measured, options
-from terrasift.segments.neighbours import connected_patches
+from terrasift.clusters.validity.external import external_indexes
+from terrasift.space.neighbours import connected_patches
 from terrasift.stages.assign_units import assign_units
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import ClusterOptions, UnitOptions, VerdictOptions
 from terrasift.stores.features import Features
 from terrasift.stores.units import Units
-from terrasift.validity.external import external_indexes
 
 
 @cache

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks import planets
 from benchmarks.studies import options
-from terrasift.anomalies.chance import jaccard
+from terrasift.findings.anomalies.chance import jaccard
 from terrasift.runtime.workers import run_tasks
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.find_anomalies import find_anomalies

@@ -14,8 +14,8 @@ from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
-from terrasift.clustering.kmeans import k_means
-from terrasift.clustering.mixture import MixtureFitter, hard_state
+from terrasift.clusters.kmeans import k_means
+from terrasift.clusters.mixture import MixtureFitter, hard_state
 from terrasift.report.figures import svg
 
 ROWS, FEATURES, K, STEPS = 4474, 16, 7, 30

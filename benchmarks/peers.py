@@ -17,7 +17,7 @@ import whitebox_workflows
 from rasterio import Affine
 from rasterio.warp import Resampling, reproject
 
-from terrasift.sites.plan import Layout
+from terrasift.ground.sites.plan import Layout
 
 SCRATCH = TemporaryDirectory()
 WHITEBOX = whitebox_workflows.WbEnvironment()

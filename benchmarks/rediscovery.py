@@ -14,11 +14,17 @@ import numpy as np
 from scipy.spatial import ConvexHull, KDTree
 
 from benchmarks.studies import mars_layers, measured, options
-from terrasift.anomalies.chance import LEAST_MATCH, SEPARATIONS_SD, Chance, jaccard, planted_p_value
-from terrasift.anomalies.search import FACTORS, Found, Search
+from terrasift.findings.anomalies.chance import (
+    LEAST_MATCH,
+    SEPARATIONS_SD,
+    Chance,
+    jaccard,
+    planted_p_value,
+)
+from terrasift.findings.anomalies.search import FACTORS, Found, Search
 from terrasift.runtime.workers import run_seeded, run_tasks
-from terrasift.segments.factors import persistent_factors
-from terrasift.segments.neighbours import connected_patches
+from terrasift.space.factors import persistent_factors
+from terrasift.space.neighbours import connected_patches
 from terrasift.stages.assign_units import assign_units
 from terrasift.stages.options import ScalingOptions, UnitOptions
 from terrasift.stages.scaled_features import scaled_features

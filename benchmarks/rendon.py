@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from terrasift import InputError
-from terrasift.clustering.methods import Recipe
-from terrasift.clustering.procedure import Rows
-from terrasift.clustering.scaling import fit_scaling
-from terrasift.clustering.sweep import sweep
+from terrasift.clusters.methods import Recipe
+from terrasift.clusters.procedure import Rows
+from terrasift.clusters.sweep import sweep
+from terrasift.clusters.validity.external import EXTERNAL, external_indexes
+from terrasift.clusters.validity.internal import INDEXES, score
 from terrasift.inputs.tables.delimited import read_table
 from terrasift.inputs.tables.samples import read_samples
-from terrasift.validity.external import EXTERNAL, external_indexes
-from terrasift.validity.internal import INDEXES, score
+from terrasift.space.scaling import fit_scaling
 
 METHODS, KS = ("bisecting_kmeans", "kmeans"), range(2, 9)
 INTERNAL = ["bic", "calinski_harabasz", "davies_bouldin", "silhouette", "dunn"]

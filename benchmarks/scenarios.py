@@ -11,10 +11,10 @@ from scipy.stats import special_ortho_group
 
 from benchmarks import planets
 from benchmarks.studies import measured
-from terrasift.clustering.scaling import fit_scaling
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
-from terrasift.sites.grid import SiteGrid
+from terrasift.space.scaling import fit_scaling
 from terrasift.stores.features import Features
 
 MARS = "IAU_2015:49900"

@@ -15,12 +15,12 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.studies import mars_layers, measured, options
-from terrasift.search.likeness import scores
+from terrasift.ground.terrain.landforms import FEATURES
+from terrasift.queries.search.likeness import scores
 from terrasift.stages.assign_units import assign_units
 from terrasift.stages.find_similar import space_of
 from terrasift.stages.options import UnitOptions
 from terrasift.stores.features import Features
-from terrasift.terrain.landforms import FEATURES
 
 EXAMPLES, APART_KM, LEAST_SITES = 10, 500, 20
 # The score was developed on the dune fields, with seeds 0 to 29.

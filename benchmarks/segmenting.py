@@ -10,12 +10,12 @@ from scipy.sparse import coo_array
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
+from terrasift.clusters.segments import FACTORS, Segmenter, default_sites_each
+from terrasift.clusters.tree import grow_tree
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
-from terrasift.segments.neighbours import neighbour_pairs
-from terrasift.segments.segmenting import FACTORS, Segmenter, default_sites_each
-from terrasift.segments.tree import grow_tree
-from terrasift.sites.grid import SiteGrid
+from terrasift.space.neighbours import neighbour_pairs
 
 SITES = 250_000
 

@@ -20,15 +20,15 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import peers, planet
 from benchmarks.studies import options
-from terrasift.clustering.kmeans import k_means
+from terrasift.clusters.kmeans import k_means
+from terrasift.clusters.validity.internal import score, score_together
+from terrasift.clusters.validity.pairs import sharing_a_pass
+from terrasift.ground.sites.plan import Batch, Plan, choose_layout
+from terrasift.ground.terrain.landforms import geomorphons
+from terrasift.ground.terrain.routing import route
 from terrasift.inputs.rasters.dem import open_tiles
-from terrasift.sites.plan import Batch, Plan, choose_layout
 from terrasift.stages.compute_features import compute_features
 from terrasift.stages.options import FeatureOptions
-from terrasift.terrain.landforms import geomorphons
-from terrasift.terrain.routing import route
-from terrasift.validity.internal import score, score_together
-from terrasift.validity.pairs import sharing_a_pass
 
 SIDE, CELL_M = 256, 7400.0
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, TypeVar
 
+from terrasift.ground.sites.plan import Plan
 from terrasift.inputs.files import find_tiles
 from terrasift.runtime.options import options_from
 from terrasift.settings import load
-from terrasift.sites.plan import Plan
 from terrasift.stages.compute_features import compute_features
 from terrasift.stages.measure_layers import measure_layers
 from terrasift.stages.merge_features import merge_features

@@ -13,9 +13,9 @@ import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from terrasift.audit.calibration import tempered
-from terrasift.audit.descriptors import descriptors
-from terrasift.audit.discriminant import Sums
+from terrasift.findings.audit.calibration import tempered
+from terrasift.findings.audit.descriptors import descriptors
+from terrasift.findings.audit.discriminant import Sums
 from terrasift.stages.audit_map import predictors
 from terrasift.stores.features import Features
 from terrasift.stores.saved_study import SavedStudy

@@ -11,12 +11,12 @@ import rasterio
 from rasterio import Affine
 
 from benchmarks.studies import measured
+from terrasift.ground.sites.window import Window, cut_windows
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.rasters.dem import open_tiles
 from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.inputs.rasters.raster import open_raster
-from terrasift.sites.window import Window, cut_windows
 from terrasift.stores.feature_table import features_table
 
 MARS = "IAU_2015:49900"

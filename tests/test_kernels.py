@@ -4,7 +4,7 @@ import sys
 
 ROUTE = """
 import numpy as np
-from terrasift.terrain import routing
+from terrasift.ground.terrain import routing
 routing.accumulate(np.array([-1, 0]), np.arange(2), 2, area := np.zeros(2), np.zeros(2))
 print(area.max(), sum(routing.accumulate.stats.cache_misses.values()))
 """

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from terrasift import InputError, settings
-from terrasift.clustering.methods import METHODS
+from terrasift.clusters.methods import METHODS
+from terrasift.ground.terrain.families import FAMILIES
 from terrasift.runtime.install import PIPELINE
-from terrasift.terrain.families import FAMILIES
 
 
 def keys(mapping, prefix=""):

@@ -14,16 +14,16 @@ from support import terrasift, uniform_planet, write_part
 from benchmarks import new_tiles
 from benchmarks.studies import measured, options
 from terrasift import InputError
-from terrasift.agreement.matching import OTHER, SAME, SPLIT, Matching
-from terrasift.agreement.shared_ground import shared_rows
-from terrasift.agreement.transfer import agreement_of
+from terrasift.ground.terrain.fine_texture import TELLING_SHIFT
+from terrasift.queries.agreement.matching import OTHER, SAME, SPLIT, Matching
+from terrasift.queries.agreement.shared_ground import shared_rows
+from terrasift.queries.agreement.transfer import agreement_of
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.compare_studies import compare_studies, feature_agreement
 from terrasift.stages.options import ClusterOptions
 from terrasift.stores.features import write_features
 from terrasift.stores.model import write_model
 from terrasift.stores.saved_study import SavedStudy
-from terrasift.terrain.fine_texture import TELLING_SHIFT
 
 
 def test_renumbered_split_and_moved_clusters_are_told_apart():

@@ -6,11 +6,11 @@ from sklearn.neighbors import NearestNeighbors
 
 from benchmarks import planets, rediscovery
 from benchmarks.studies import options
-from terrasift.anomalies.chance import jaccard
-from terrasift.anomalies.likeness import borrowed_gaussian, fisher_distance
-from terrasift.anomalies.unusualness import unusualness
+from terrasift.findings.anomalies.chance import jaccard
+from terrasift.findings.anomalies.likeness import borrowed_gaussian, fisher_distance
+from terrasift.findings.anomalies.unusualness import unusualness
 from terrasift.inputs.coordinates import directions
-from terrasift.segments.neighbours import connected_patches
+from terrasift.space.neighbours import connected_patches
 from terrasift.stages.find_anomalies import find_anomalies
 from terrasift.stages.options import AnomalyOptions
 from terrasift.stores.anomaly_tables import anomalies_table

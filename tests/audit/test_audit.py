@@ -8,17 +8,17 @@ from support import RADIUS_M, write_map
 
 from benchmarks import audit_rates, unit_prediction
 from benchmarks.studies import mars_layers
-from terrasift.audit.contact_lines import trace_contacts
-from terrasift.audit.kinds import kinds_of_units
-from terrasift.audit.prediction import predict_units
-from terrasift.audit.unit_distances import unit_distances
+from terrasift.findings.audit.contact_lines import trace_contacts
+from terrasift.findings.audit.kinds import kinds_of_units
+from terrasift.findings.audit.prediction import predict_units
+from terrasift.findings.audit.unit_distances import unit_distances
+from terrasift.findings.novelty.field import Field
+from terrasift.findings.novelty.null import NullPlanets
+from terrasift.ground.sites.footprints import Cells
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
-from terrasift.novelty.field import Field
-from terrasift.novelty.null import NullPlanets
-from terrasift.segments.neighbours import neighbour_pairs
-from terrasift.sites.footprints import Cells
-from terrasift.sites.grid import SiteGrid
+from terrasift.space.neighbours import neighbour_pairs
 from terrasift.stages.audit_map import predictors
 
 GRID = SiteGrid(RADIUS_M, 300)

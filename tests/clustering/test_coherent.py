@@ -9,13 +9,13 @@ from sklearn.cluster import KMeans
 from benchmarks import planets
 from benchmarks.studies import options
 from terrasift import InputError
-from terrasift.clustering.kmeans import k_means
-from terrasift.clustering.methods import METHODS
-from terrasift.clustering.mixture import MixtureFitter, hard_state
+from terrasift.clusters.kmeans import k_means
+from terrasift.clusters.methods import METHODS
+from terrasift.clusters.mixture import MixtureFitter, hard_state
+from terrasift.clusters.validity.external import external_indexes
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.options import ClusterOptions
 from terrasift.stores.model import write_model
-from terrasift.validity.external import external_indexes
 
 THIRDS = (planets.GRID.centres(planets.SITES)[0] // 120).astype(int)
 

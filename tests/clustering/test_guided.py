@@ -6,11 +6,11 @@ from scipy.special import softmax
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from terrasift import InputError, assess
-from terrasift.clustering.guided import agreement
-from terrasift.clustering.methods import Recipe, assign
-from terrasift.clustering.mixture import hard_state
-from terrasift.clustering.procedure import Rows
-from terrasift.clustering.sweep import fit_partition
+from terrasift.clusters.guided import agreement
+from terrasift.clusters.methods import Recipe, assign
+from terrasift.clusters.mixture import hard_state
+from terrasift.clusters.procedure import Rows
+from terrasift.clusters.sweep import fit_partition
 
 
 def two_groupings(seed, n=1200):

@@ -5,11 +5,11 @@ from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
-from terrasift.clustering.kmeans import k_means
-from terrasift.clustering.methods import METHODS, Recipe
-from terrasift.clustering.mixture import MixtureFitter, hard_state
-from terrasift.clustering.procedure import Rows
-from terrasift.clustering.sweep import fit_partition, sweep
+from terrasift.clusters.kmeans import k_means
+from terrasift.clusters.methods import METHODS, Recipe
+from terrasift.clusters.mixture import MixtureFitter, hard_state
+from terrasift.clusters.procedure import Rows
+from terrasift.clusters.sweep import fit_partition, sweep
 
 
 @pytest.mark.parametrize("method", METHODS)

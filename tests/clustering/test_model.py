@@ -4,14 +4,14 @@ import xarray as xr
 
 from benchmarks.studies import options
 from terrasift import InputError
-from terrasift.clustering.methods import METHODS
-from terrasift.clustering.procedure import Rows
-from terrasift.clustering.scaling import fit_scaling
+from terrasift.clusters.methods import METHODS
+from terrasift.clusters.procedure import Rows
+from terrasift.ground.terrain.feature import Feature
+from terrasift.space.scaling import fit_scaling
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.options import ClusterOptions
 from terrasift.stores.features import Features
 from terrasift.stores.model import read_model, write_model
-from terrasift.terrain.feature import Feature
 
 
 def store():

@@ -13,10 +13,10 @@ from shapely import GeometryCollection, LineString, MultiPolygon, Polygon, box
 from support import MARS, RADIUS_M, symbols_at, write_map, write_raster
 
 from terrasift import InputError
+from terrasift.ground.sites.grid import SiteGrid
+from terrasift.ground.sites.units import units_of_sites
 from terrasift.inputs.body import Body
 from terrasift.inputs.maps.geology import open_map
-from terrasift.sites.grid import SiteGrid
-from terrasift.sites.units import units_of_sites
 
 pytestmark = pytest.mark.filterwarnings("ignore:'crs' was not provided")
 

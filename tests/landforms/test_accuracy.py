@@ -7,10 +7,10 @@ from support import RADIUS_M, write_map
 
 from benchmarks.landforms import KINDS, korolev_zones, mapped
 from terrasift.errors import InputError
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.landforms.accuracy import Examples, held_out_accuracy
 from terrasift.landforms.mapping import NODATA
 from terrasift.landforms.wording import cautions, headline
-from terrasift.sites.grid import SiteGrid
 
 
 def points_of(path, terrain, cells):

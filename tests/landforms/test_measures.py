@@ -5,15 +5,15 @@ import pytest
 from pyproj import CRS
 from support import RADIUS_M, uniform_planet
 
+from terrasift.ground.terrain.landforms import FORM_OF, geomorphons
+from terrasift.ground.terrain.routing import route
+from terrasift.ground.terrain.surface import Surface
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.rasters.raster import Placement
 from terrasift.landforms.drainage import drain
 from terrasift.landforms.measures import Ground
 from terrasift.landforms.metric import Metric, metric_of
 from terrasift.landforms.shape import margin_for
-from terrasift.terrain.landforms import FORM_OF, geomorphons
-from terrasift.terrain.routing import route
-from terrasift.terrain.surface import Surface
 
 STEP = 1 / 128
 POLAR, SINUSOIDAL = (

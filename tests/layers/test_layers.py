@@ -12,7 +12,7 @@ from support import MARS, pixel_centres, terrasift, uniform_planet, write_map, w
 
 from benchmarks.studies import mars_layers, options
 from terrasift import InputError
-from terrasift.layers.attribution import chief_sources, separation_by_source
+from terrasift.ground.layers.attribution import chief_sources, separation_by_source
 from terrasift.stages.measure_layers import measure_layers
 from terrasift.stages.options import LayerOptions, PlanOptions
 from terrasift.stages.plan_sites import plan_sites

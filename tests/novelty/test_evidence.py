@@ -8,20 +8,20 @@ from support import uniform_planet, write_raster
 from benchmarks import planets, scenarios
 from benchmarks.studies import measured, options
 from terrasift import assess
+from terrasift.clusters.validity import blocks
+from terrasift.clusters.validity.blocks import make_blocks
+from terrasift.findings.novelty import judged_sites, power
+from terrasift.findings.novelty.artefacts import map_flags, warnings_of
+from terrasift.findings.novelty.power import patch
+from terrasift.ground.sites.grid import SiteGrid
+from terrasift.ground.sites.survey import Coverage
 from terrasift.inputs.coordinates import Extent, directions
 from terrasift.inputs.maps.legend import Unit
-from terrasift.novelty import judged_sites, power
-from terrasift.novelty.artefacts import map_flags, warnings_of
-from terrasift.novelty.power import patch
-from terrasift.segments.neighbours import connected_patches, neighbour_pairs
-from terrasift.sites.grid import SiteGrid
-from terrasift.sites.survey import Coverage
+from terrasift.space.neighbours import connected_patches, neighbour_pairs
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import ClusterOptions, VerdictOptions
 from terrasift.stores.units import Units
-from terrasift.validity import blocks
-from terrasift.validity.blocks import make_blocks
 
 QUICK = {"clustering.methods": ["gmm"], "clustering.k": [3], "novelty.power": False}
 GRID = SiteGrid(1000, 0.08)

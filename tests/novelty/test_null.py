@@ -6,9 +6,14 @@ from scipy import stats
 
 from benchmarks import planets, scenarios
 from terrasift import assess
-from terrasift.novelty.null import NullPlanets
-from terrasift.novelty.shapes import SCORES, long_tailed_marginal, one_peaked_marginal, own_marginal
-from terrasift.novelty.surrogate import Surrogate
+from terrasift.findings.novelty.null import NullPlanets
+from terrasift.findings.novelty.shapes import (
+    SCORES,
+    long_tailed_marginal,
+    one_peaked_marginal,
+    own_marginal,
+)
+from terrasift.findings.novelty.surrogate import Surrogate
 
 POINTS = planets.POINTS
 MIDDLE = np.abs(SCORES) <= 2

@@ -7,7 +7,7 @@ import xarray as xr
 from support import RADIUS_M
 
 from benchmarks import coherence
-from terrasift.sites.grid import SiteGrid
+from terrasift.ground.sites.grid import SiteGrid
 
 
 def test_olympus_mons_is_an_amazonian_edifice(mars_run):

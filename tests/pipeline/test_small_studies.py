@@ -8,7 +8,7 @@ from rasterio import Affine
 from support import uniform_planet, write_raster
 
 from benchmarks.studies import measured, options
-from terrasift.clustering.methods import METHODS
+from terrasift.clusters.methods import METHODS
 from terrasift.inputs.maps.legend import Unit
 from terrasift.report.gis.files import write_gis
 from terrasift.report.pages.writing import write_report

@@ -111,9 +111,9 @@ def test_content_counts_and_not_dates_and_an_untouched_file_is_not_read(tmp_path
     ("file", "redone", "kept"),
     [
         ("inputs/coordinates.py", "judge_clusters", None),
-        ("terrain/routing.py", "compute_features", None),
-        ("novelty/fisher.py", "judge_clusters", "cluster_sites"),
-        ("clustering/kmeans.py", "cluster_sites", "compute_features"),
+        ("ground/terrain/routing.py", "compute_features", None),
+        ("space/fisher.py", "judge_clusters", "cluster_sites"),
+        ("clusters/kmeans.py", "cluster_sites", "compute_features"),
         ("report/templates/index.html", "write_report", "judge_clusters"),
     ],
 )

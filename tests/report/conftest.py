@@ -3,7 +3,7 @@ from dataclasses import fields, is_dataclass, replace
 import numpy as np
 import pytest
 
-from terrasift.novelty.comparison import compare
+from terrasift.findings.novelty.comparison import compare
 from terrasift.report.pages.writing import write_report
 from terrasift.report.study import ReportedStudy
 from terrasift.runtime.options import options_from

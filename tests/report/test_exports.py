@@ -15,10 +15,10 @@ import rasterio
 import shapely
 from pyproj import CRS
 
+from terrasift.ground.sites.footprints import Squares
 from terrasift.report.figures.palette import channels, cluster_colour
 from terrasift.report.gis.outlines import site_outlines
 from terrasift.runtime.install import PIPELINE
-from terrasift.sites.footprints import Squares
 
 
 def test_the_gis_files_put_every_site_in_its_cluster_on_mars(mars_run):

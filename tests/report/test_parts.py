@@ -12,6 +12,10 @@ from skimage.color import deltaE_ciede2000, rgb2lab
 from support import MARS, RADIUS_M, pixel_centres, write_raster
 
 from terrasift import InputError
+from terrasift.ground.sites.footprints import Cells, Squares
+from terrasift.ground.sites.grid import SiteGrid
+from terrasift.ground.sites.plan import Layout
+from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.rasters.dem import open_tiles
 from terrasift.inputs.tables.names import read_names
@@ -23,12 +27,8 @@ from terrasift.report.maps.backdrop import read_backdrop
 from terrasift.report.maps.regions import largest_regions
 from terrasift.report.maps.views import views_of
 from terrasift.report.text.formats import beside, percent
-from terrasift.segments.neighbours import neighbour_pairs
-from terrasift.sites.footprints import Cells, Squares
-from terrasift.sites.grid import SiteGrid
-from terrasift.sites.plan import Layout
+from terrasift.space.neighbours import neighbour_pairs
 from terrasift.stores.features import Features
-from terrasift.terrain.feature import Feature
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {

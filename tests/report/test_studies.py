@@ -12,8 +12,8 @@ import pytest
 from browsing import check_fit, details_at, point_at
 
 from terrasift import assess
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.report.gis.files import write_gis
-from terrasift.sites.grid import SiteGrid
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "\"'></style>$x^{$ {0} sites " + "W" * 60]
 QUICK = {

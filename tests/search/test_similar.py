@@ -15,7 +15,7 @@ from support import terrasift, write_map
 from benchmarks import search
 from benchmarks.studies import mars_layers, measured
 from terrasift import InputError, open_study
-from terrasift.search.likeness import held_out, scores
+from terrasift.queries.search.likeness import held_out, scores
 from terrasift.stages.examples import read_example
 from terrasift.stores.saved_study import SavedStudy
 

@@ -4,12 +4,12 @@ import shapely
 from scipy.sparse import coo_array
 from sklearn.cluster import ward_tree
 
+from terrasift.clusters.segments import Segmenter, default_sites_each
+from terrasift.clusters.tree import grow_tree
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import Extent
-from terrasift.segments.factors import persistent_factors
-from terrasift.segments.neighbours import connected_patches, neighbour_pairs
-from terrasift.segments.segmenting import Segmenter, default_sites_each
-from terrasift.segments.tree import grow_tree
-from terrasift.sites.grid import SiteGrid
+from terrasift.space.factors import persistent_factors
+from terrasift.space.neighbours import connected_patches, neighbour_pairs
 
 GRID = SiteGrid(1000, 0.15)
 SITES = np.arange(GRID.starts[-1])

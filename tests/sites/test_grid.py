@@ -3,10 +3,10 @@ import pytest
 from shapely import box
 from support import RADIUS_M, write_map
 
+from terrasift.ground.sites.grid import SiteGrid, default_size_km
+from terrasift.ground.sites.units import units_of_sites
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.maps.geology import open_map
-from terrasift.sites.grid import SiteGrid, default_size_km
-from terrasift.sites.units import units_of_sites
 
 
 @pytest.mark.parametrize("size_km", [30, 180, 350, 977])

@@ -7,8 +7,8 @@ from scipy.ndimage import map_coordinates
 from support import RADIUS_M, pixel_centres, uniform_planet, windows, write_part, write_raster
 
 from benchmarks.studies import measured
+from terrasift.ground.sites.interpolation import interpolate
 from terrasift.inputs.coordinates import directions
-from terrasift.sites.interpolation import interpolate
 
 
 def waves(lon, lat):

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from terrasift.terrain import statistics
-from terrasift.terrain.families import FAMILIES, features_of, measure
-from terrasift.terrain.landforms import FORMS, UNCLASSIFIED, geomorphons
-from terrasift.terrain.surface import Sites
+from terrasift.ground.terrain import statistics
+from terrasift.ground.terrain.families import FAMILIES, features_of, measure
+from terrasift.ground.terrain.landforms import FORMS, UNCLASSIFIED, geomorphons
+from terrasift.ground.terrain.surface import Surfaces
 
 CELL_M = 100.0
 
@@ -14,7 +14,7 @@ def features(surface, cells=48):
     """Of a site cut from the middle of ``surface``: a function of metres east and south."""
     steps = (np.arange(3 * cells) - (3 * cells - 1) / 2) * CELL_M
     heights = surface(*np.meshgrid(steps, steps))[None]
-    site = Sites.of(heights[:, cells:-cells, cells:-cells], heights, cells * CELL_M)
+    site = Surfaces.of(heights[:, cells:-cells, cells:-cells], heights, cells * CELL_M)
     return {name: value[0] for name, value in measure(site, FAMILIES).items()}
 
 
@@ -56,7 +56,7 @@ def test_white_noise_and_parallel_ridges():
 def test_brownian_ground_has_a_hurst_exponent_of_a_half():
     walks = np.random.default_rng(0).normal(size=(2, 60, 96)).cumsum(axis=-1)
     heights = walks[0][:, :, None] + walks[1][:, None, :]
-    found = measure(Sites.of(heights, heights, 9600), ["roughness"])
+    found = measure(Surfaces.of(heights, heights, 9600), ["roughness"])
     assert found["hurst"].mean() == pytest.approx(0.5, abs=0.05)
 
 
@@ -112,9 +112,9 @@ def test_flat_ground_has_undefined_shape_and_no_warning():
 def test_a_sites_features_do_not_depend_on_its_neighbours_in_the_stack():
     heights = np.random.default_rng(2).normal(0, 50, (9, 24, 24))
     heights[3, :3, :9] = np.nan
-    together = measure(Sites.of(heights, heights, 2400), FAMILIES)
+    together = measure(Surfaces.of(heights, heights, 2400), FAMILIES)
     for i in (0, 3):
-        alone = measure(Sites.of(heights[[i]], heights[[i]], 2400), FAMILIES)
+        alone = measure(Surfaces.of(heights[[i]], heights[[i]], 2400), FAMILIES)
         assert {n: v[0] for n, v in alone.items()} == {n: v[i] for n, v in together.items()}
 
 

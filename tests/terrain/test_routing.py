@@ -3,8 +3,8 @@ import pytest
 import rasterio
 from skimage.morphology import reconstruction
 
-from terrasift.terrain.drainage import network_exponents
-from terrasift.terrain.routing import OUTLET, accumulate, flood, route
+from terrasift.ground.terrain.drainage import network_exponents
+from terrasift.ground.terrain.routing import OUTLET, accumulate, flood, route
 
 
 def peer_fill(heights):

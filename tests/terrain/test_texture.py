@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from terrasift.terrain import texture
-from terrasift.terrain.surface import Sites
+from terrasift.ground.terrain import texture
+from terrasift.ground.terrain.surface import Surfaces
 
 
 def measured(heights):
-    return texture.measure(Sites.of(heights, heights, 24_000))
+    return texture.measure(Surfaces.of(heights, heights, 24_000))
 
 
 @pytest.mark.parametrize("cells", [24, 96])

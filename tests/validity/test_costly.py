@@ -7,9 +7,9 @@ from sklearn.metrics import silhouette_samples
 
 from benchmarks import rendon
 from terrasift import assess
-from terrasift.validity.choice import choices
-from terrasift.validity.grouping import Grouping
-from terrasift.validity.internal import cluster_silhouettes, score
+from terrasift.clusters.validity.choice import choices
+from terrasift.clusters.validity.grouping import Grouping
+from terrasift.clusters.validity.internal import cluster_silhouettes, score
 
 QUICK = {"novelty.resamples": 5, "clustering.k": range(2, 7), "clustering.methods": ["kmeans"]}
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from terrasift.validity.external import external_indexes
+from terrasift.clusters.validity.external import external_indexes
 
 
 @pytest.mark.parametrize("seed", range(6))

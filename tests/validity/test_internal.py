@@ -6,9 +6,9 @@ from sklearn import metrics
 from sklearn.datasets import make_blobs
 from sklearn.mixture import GaussianMixture
 
-from terrasift.validity import grouping
-from terrasift.validity.choice import choose_k, edge_note
-from terrasift.validity.internal import INDEXES, score, score_together
+from terrasift.clusters.validity import grouping
+from terrasift.clusters.validity.choice import choose_k, edge_note
+from terrasift.clusters.validity.internal import INDEXES, score, score_together
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from terrasift.clustering.methods import Recipe
-from terrasift.clustering.mixture import Mixture
-from terrasift.clustering.procedure import Rows
-from terrasift.clustering.sweep import fit_partition
-from terrasift.validity.external import external_indexes
-from terrasift.validity.internal import score
+from terrasift.clusters.methods import Recipe
+from terrasift.clusters.mixture import Mixture
+from terrasift.clusters.procedure import Rows
+from terrasift.clusters.sweep import fit_partition
+from terrasift.clusters.validity.external import external_indexes
+from terrasift.clusters.validity.internal import score
 
 NOT_OFFERED = {"C_index", "McClain_Rao", "PBM", "Ray_Turi", "Trace_W", "Xie_Beni", "Connectivity"}
 STRUCTURES = {"VVV": "full", "EEE": "tied", "VVI": "diagonal", "VII": "spherical"}

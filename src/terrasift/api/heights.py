@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from terrasift.errors import InputError
-from terrasift.sites.plan import MAX_PIXELS, MIN_CELLS
-from terrasift.terrain.families import FAMILIES, features_of, measure
-from terrasift.terrain.surface import Sites
+from terrasift.ground.sites.plan import MAX_PIXELS, MIN_CELLS
+from terrasift.ground.terrain.families import FAMILIES, features_of, measure
+from terrasift.ground.terrain.surface import Surfaces
 
 LEAST_VALID_SHARE = 0.5
 
@@ -35,7 +35,7 @@ def terrain_features(heights: ArrayLike, cell_m: float) -> pd.Series:
         raise InputError("heights: is mostly gaps. Give ground that has heights in half its cells.")
     # The square stands in for its own surroundings, whose features are not returned.
     step_m = float(not np.nansum(grid % 1))
-    found = measure(Sites.of(grid[None], grid[None], len(grid) * cell_m, step_m), FAMILIES)
+    found = measure(Surfaces.of(grid[None], grid[None], len(grid) * cell_m, step_m), FAMILIES)
     return pd.Series(
         {f.name: float(found[f.name][0]) for f in features_of(FAMILIES) if not f.regional}
     )

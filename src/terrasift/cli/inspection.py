@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from rasterio.enums import ColorInterp
 
+from terrasift.ground.sites.grid import default_size_km
 from terrasift.inputs.files import label_for
 from terrasift.inputs.maps.geology import GeologicMap, open_map
 from terrasift.inputs.maps.vector_files import is_polygons
 from terrasift.inputs.rasters.dem import Tile, open_tile
 from terrasift.inputs.rasters.raster import open_raster
 from terrasift.settings import Settings
-from terrasift.sites.grid import default_size_km
 
 PIXELS_PER_READ = 2**23
 

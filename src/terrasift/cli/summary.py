@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from terrasift.novelty.artefacts import WARNINGS
+from terrasift.findings.novelty.artefacts import WARNINGS
 from terrasift.report.text.anomalies import anomaly_headline, anomaly_power
 from terrasift.report.text.audit import contact_tally, left_out_of_map, recognition
 from terrasift.report.text.formats import beside, position

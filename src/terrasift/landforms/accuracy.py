@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
 from terrasift.landforms.measures import Layers
 from terrasift.landforms.models import fit_forest
-from terrasift.sites.grid import SiteGrid
 
 FOLDS = MIN_BLOCKS = 5
 BLOCKS_ACROSS, RESAMPLES = 8, 1000

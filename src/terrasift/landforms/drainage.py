@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import label
 
+from terrasift.ground.terrain.routing import OUTLET, flood
 from terrasift.landforms.metric import Metric
 from terrasift.runtime.compiled import kernel
-from terrasift.terrain.routing import OUTLET, flood
 
 
 def drain(heights_m: np.ndarray, metric: Metric) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from terrasift.ground.terrain.landforms import FORM_OF, FORMS
 from terrasift.landforms.measures import Layers
 from terrasift.report.figures.palette import cluster_colour, heat_colour
-from terrasift.terrain.landforms import FORM_OF, FORMS
 
 DRY = ("#fbf6d5", "#a9dc8c", "#3f9e6b", "#e8b62f", "#dd6420", "#a51d4d", "#43123f")
 FLOODED = ("#8fd0e6", "#1c4f9c")

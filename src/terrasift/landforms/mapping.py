@@ -8,6 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from terrasift.errors import InputError
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.files import find_tiles
 from terrasift.inputs.maps.mask import Mask
@@ -19,10 +20,9 @@ from terrasift.landforms.labels import Labels, burn, read_labels
 from terrasift.landforms.legend import colours_by_slope, legend_of
 from terrasift.landforms.measures import Cells, Ground, on_strips
 from terrasift.landforms.metric import Metric, metric_of
-from terrasift.landforms.models import Model, fit_clusters, fit_forest
+from terrasift.landforms.models import Classifier, fit_clusters, fit_forest
 from terrasift.landforms.shape import REACH_STEPS, margin_for
 from terrasift.runtime.options import setting
-from terrasift.sites.grid import SiteGrid
 
 NODATA = 255
 MIN_CELLS, SAMPLE_CELLS, CELLS_PER_CLASS = 100, 50_000, 5000
@@ -184,7 +184,7 @@ def _score(
 
 
 def _apply(
-    model: Model, ground: Ground, wanted: np.ndarray, metric: Metric, cores: int
+    model: Classifier, ground: Ground, wanted: np.ndarray, metric: Metric, cores: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cell's class and confidence, and each class's area."""
     classes, confidence = (np.full(wanted.shape, NODATA, dtype=np.uint8) for _ in range(2))

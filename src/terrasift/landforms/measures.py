@@ -96,7 +96,7 @@ def on_strips(task: Callable[[range], Any], parts: list[range], cores: int) -> l
 
 
 @dataclass(frozen=True)
-class Scale:
+class LayerScaling:
     """Puts layers on one footing: areas are logged, long tails drawn in, and all z-scored."""
 
     pixel_m2: float
@@ -105,7 +105,7 @@ class Scale:
     deviation: np.ndarray
 
     @classmethod
-    def of(cls, values: Layers, pixel_m: float) -> "Scale":
+    def of(cls, values: Layers, pixel_m: float) -> "LayerScaling":
         """The scale of a sample of cells."""
         spreads = {name: float(values[name].std()) or 1.0 for name in LONG_TAILED}
         plain = cls(pixel_m**2, spreads, np.zeros(1), np.ones(1))(values)

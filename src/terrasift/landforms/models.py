@@ -5,25 +5,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from terrasift.clustering.methods import Recipe, assign
-from terrasift.landforms.measures import Layers, Scale
+from terrasift.clusters.methods import Recipe, assign
+from terrasift.landforms.measures import Layers, LayerScaling
 
 if TYPE_CHECKING:
     from sklearn.ensemble import RandomForestClassifier
 
 # From cells' layers to their classes, from 0, and to its confidence in percent if it has any.
-Model = Callable[[Layers], tuple[np.ndarray, np.ndarray | None]]
+Classifier = Callable[[Layers], tuple[np.ndarray, np.ndarray | None]]
 
 TREES = 40
 
 
-def fit_clusters(values: Layers, pixel_m: float, k: int, rng: np.random.Generator) -> Model:
+def fit_clusters(values: Layers, pixel_m: float, k: int, rng: np.random.Generator) -> Classifier:
     """K-means on the scaled layers.
 
     A Gaussian mixture would spend its components on the many cells that share one value, such as
     a flood depth of zero.
     """
-    scale = Scale.of(values, pixel_m)
+    scale = LayerScaling.of(values, pixel_m)
     x = scale(values)
     # On level ground only the arbitrary paths of water differ.
     k = min(k, len(np.unique(x, axis=0))) if np.ptp(values["elevation_m"]) else 1
@@ -31,7 +31,7 @@ def fit_clusters(values: Layers, pixel_m: float, k: int, rng: np.random.Generato
     return lambda cells: (assign(rule, scale(cells)), None)
 
 
-def fit_forest(values: Layers, classes: np.ndarray, seed: int, cores: int) -> Model:
+def fit_forest(values: Layers, classes: np.ndarray, seed: int, cores: int) -> Classifier:
     """A random forest in which each class weighs the same, however much of it was labelled."""
     from sklearn.ensemble import RandomForestClassifier
 

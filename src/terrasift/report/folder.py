@@ -11,8 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from terrasift.anomalies.likeness import RESEMBLES_WITHIN
-from terrasift.novelty.artefacts import SHORT_WARNINGS, WARNINGS
+from terrasift.findings.anomalies.likeness import RESEMBLES_WITHIN
+from terrasift.findings.novelty.artefacts import SHORT_WARNINGS, WARNINGS
 from terrasift.report.figures import palette, svg
 from terrasift.report.text import formats
 from terrasift.stores.text_files import write_csv

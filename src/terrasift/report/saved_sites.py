@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from terrasift.ground.sites.footprints import Cells, Footprints
+from terrasift.ground.sites.place_names import names_within, nearest_name
+from terrasift.ground.sites.plan import Layout
 from terrasift.inputs.rasters.dem import OWN_NOTE, Tile
 from terrasift.inputs.tables.names import Names
 from terrasift.report.figures.site_pictures import PicturedSite, read_ground
@@ -16,9 +19,6 @@ from terrasift.report.folder import Folder
 from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.views import View, close_up
 from terrasift.report.text.formats import position, span
-from terrasift.sites.footprints import Cells, Footprints
-from terrasift.sites.place_names import names_within, nearest_name
-from terrasift.sites.plan import Layout
 from terrasift.stages.saved_ground import body_of_study, names_of, tiles_of
 from terrasift.stores.saved_study import SavedStudy
 

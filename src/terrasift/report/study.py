@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from terrasift.findings.novelty.comparison import Comparison, renumber
+from terrasift.ground.sites.footprints import Cells, Footprints
+from terrasift.ground.sites.place_names import names_within, nearest_name
+from terrasift.ground.sites.survey import Scale
 from terrasift.inputs.tables.names import Names
-from terrasift.novelty.comparison import Comparison, renumber
 from terrasift.report.maps.regions import Region, largest_regions
 from terrasift.report.shown_units import ShownUnit, legend_order, shown_units
 from terrasift.report.text.formats import position
 from terrasift.report.text.vocabulary import TABLE, TERRAIN, Vocabulary
-from terrasift.sites.footprints import Cells, Footprints
-from terrasift.sites.place_names import names_within, nearest_name
-from terrasift.sites.survey import Scale
 from terrasift.stages.named_places import names_for
 from terrasift.stages.options import ReportOptions
 from terrasift.stages.scaled_features import with_gaps

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from terrasift.clustering.model import Model
-from terrasift.clustering.sweep import numbers_by_size
+from terrasift.clusters.model import Model
+from terrasift.clusters.sweep import numbers_by_size
 from terrasift.errors import InputError
+from terrasift.ground.sites.units import NO_UNIT
 from terrasift.inputs.maps.legend import Unit
 from terrasift.inputs.sources import other_inputs
 from terrasift.inputs.tables.delimited import read_table, table_of
@@ -20,7 +21,6 @@ from terrasift.runtime.folder import WORK, ResultsFolder
 from terrasift.runtime.options import options_from
 from terrasift.runtime.provenance import run_record
 from terrasift.settings import Settings
-from terrasift.sites.units import NO_UNIT
 from terrasift.stages.cluster_sites import adopt_partition, cluster_sites
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import ClusterOptions, ReportOptions, VerdictOptions

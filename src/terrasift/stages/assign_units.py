@@ -4,11 +4,11 @@ from dataclasses import asdict
 
 import numpy as np
 
+from terrasift.ground.sites.plan import Plan
+from terrasift.ground.sites.units import NO_UNIT, units_of_sites
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.maps.raster_map import RasterMap
 from terrasift.inputs.rasters.dem import OWN_NOTE
-from terrasift.sites.plan import Plan
-from terrasift.sites.units import NO_UNIT, units_of_sites
 from terrasift.stages.options import UnitOptions
 from terrasift.stores.units import Units
 

@@ -5,24 +5,24 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from terrasift.anomalies.likeness import LEAST_UNIT_SITES
-from terrasift.anomalies.search import FACTORS
-from terrasift.audit import contacts
-from terrasift.audit.contact_lines import trace_contacts
-from terrasift.audit.descriptors import descriptors
-from terrasift.audit.kinds import Kinds, kinds_of_units, null_splits
-from terrasift.audit.mismatch import is_mismatch, largest_areas
-from terrasift.audit.prediction import places_that_overlap, predict_units
-from terrasift.audit.unit_distances import UnitDistances, unit_distances
+from terrasift.findings.anomalies.likeness import LEAST_UNIT_SITES
+from terrasift.findings.anomalies.search import FACTORS
+from terrasift.findings.audit import contacts
+from terrasift.findings.audit.contact_lines import trace_contacts
+from terrasift.findings.audit.descriptors import descriptors
+from terrasift.findings.audit.kinds import Kinds, kinds_of_units, null_splits
+from terrasift.findings.audit.mismatch import is_mismatch, largest_areas
+from terrasift.findings.audit.prediction import places_that_overlap, predict_units
+from terrasift.findings.audit.unit_distances import UnitDistances, unit_distances
+from terrasift.findings.novelty.comparison import compared_units, renumber
+from terrasift.findings.novelty.judged_sites import independent_places, sampled_rows
+from terrasift.findings.novelty.null import NullPlanets
+from terrasift.ground.sites.footprints import Cells
+from terrasift.ground.sites.place_names import innermost, region_name
 from terrasift.inputs.maps.geology import open_map
-from terrasift.novelty.comparison import compared_units, renumber
-from terrasift.novelty.judged_sites import independent_places, sampled_rows
-from terrasift.novelty.null import NullPlanets
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
-from terrasift.segments.factors import persistent_factors
-from terrasift.sites.footprints import Cells
-from terrasift.sites.place_names import innermost, region_name
+from terrasift.space.factors import persistent_factors
 from terrasift.stages.cautions import cautions
 from terrasift.stages.named_places import names_for
 from terrasift.stages.options import AuditOptions
@@ -205,7 +205,7 @@ def _contacts(
     contrasts, p_values = np.full((2, len(traces)), np.nan)
     if tested := [i for i, own in enumerate(across) if len(own) >= contacts.LEAST_PAIRS and x.size]:
         steps = contacts.in_steps(x, pairs)
-        contrasts[tested] = [contacts.contrast(steps, across[i]) for i in tested]
+        contrasts[tested] = [contacts.step_size(steps, across[i]) for i in tested]
         tasks = [(x, ground, across[i]) for i in tested]
         p_values[tested] = run_seeded(contacts.p_value, tasks, [seed, 13], cores)
     return tuple(map(Contact, traces, across, contrasts, p_values, contacts.q_values(p_values)))

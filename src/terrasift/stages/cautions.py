@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from terrasift.novelty.artefacts import map_flags, warnings_of
+from terrasift.findings.novelty.artefacts import map_flags, warnings_of
 from terrasift.stores.features import Features
 from terrasift.stores.units import Units
 

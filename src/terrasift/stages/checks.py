@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from terrasift.errors import InputError
-from terrasift.sites.plan import Plan
+from terrasift.ground.sites.plan import Plan
 from terrasift.stages.options import MapOptions, PlanOptions, ReportOptions
 from terrasift.stages.plan_sites import plan_sites
 
@@ -18,7 +18,7 @@ def check_feature_names(options: ReportOptions, of_layers: list[str] | None = No
     """
     if not options.scaling.use:
         return
-    from terrasift.terrain.families import features_of
+    from terrasift.ground.terrain.families import features_of
 
     names = [feature.name for feature in features_of(options.features.families)] + (of_layers or [])
     starts = tuple(f"{layer.name}_" for layer in options.layers.layers if of_layers is None)
@@ -47,8 +47,8 @@ def check_files(sites: PlanOptions, options: ReportOptions) -> None:
         of_layers = [feature.name for feature in check_layers(plan, options.layers)]
         check_feature_names(options, of_layers)
     if sites.model:
+        from terrasift.ground.terrain.families import features_of
         from terrasift.stores.model import read_model
-        from terrasift.terrain.families import features_of
 
         names = [feature.name for feature in features_of(sites.families)]
         read_model(Path(sites.model)).check_features(sites.model, names + of_layers)

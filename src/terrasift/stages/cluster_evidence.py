@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from terrasift.clustering.procedure import Procedure
-from terrasift.novelty import power, significance
-from terrasift.novelty.judged_sites import JudgedSites, Sites, sampled_rows
-from terrasift.novelty.null import residuals
-from terrasift.novelty.separation import LEAST_FOR_SINGLE_SITES
+from terrasift.clusters.procedure import Procedure
+from terrasift.clusters.validity.blocks import make_blocks
+from terrasift.clusters.validity.stability import mean_matches, resampled_matches
+from terrasift.findings.novelty import power, significance
+from terrasift.findings.novelty.judged_sites import JudgedSites, Sites, sampled_rows
+from terrasift.findings.novelty.null import residuals
+from terrasift.findings.novelty.separation import LEAST_FOR_SINGLE_SITES
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 from terrasift.stages.options import VerdictOptions
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.verdicts import Evidence, Power
-from terrasift.validity.blocks import make_blocks
-from terrasift.validity.stability import mean_matches, resampled_matches
 
 # A planted terrain adds a cluster or two, so the choice of k is made again among these few.
 FURTHER_K = 2

@@ -6,25 +6,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from terrasift.clustering.methods import METHODS, Recipe
-from terrasift.clustering.model import Model, Reach
-from terrasift.clustering.procedure import Rows
-from terrasift.clustering.scaling import Scaling
-from terrasift.clustering.sweep import Partition, sweep
+from terrasift.clusters.methods import METHODS, Recipe
+from terrasift.clusters.model import Model, Reach
+from terrasift.clusters.procedure import Rows
+from terrasift.clusters.segments import FACTORS, LEAST_FACTORS, Segmenter, default_sites_each
+from terrasift.clusters.sweep import Partition, sweep
+from terrasift.clusters.validity.choice import choose_k, edge_note
+from terrasift.clusters.validity.grouping import MAX_EXACT_SITES, Grouping
+from terrasift.clusters.validity.internal import cluster_silhouettes
+from terrasift.clusters.validity.scoring import score_sweep
+from terrasift.clusters.validity.stability import best_jaccard
 from terrasift.errors import InputError
-from terrasift.segments.factors import persistent_factors
-from terrasift.segments.segmenting import FACTORS, LEAST_FACTORS, Segmenter, default_sites_each
+from terrasift.space.factors import persistent_factors
+from terrasift.space.scaling import Scaling
 from terrasift.stages.model_ground import on_new_ground, remembering
 from terrasift.stages.options import ClusterOptions
 from terrasift.stages.scaled_features import scaled_features
 from terrasift.stores.clusters import SAVED_MODEL, SUPPLIED, Clusters, Segmentation
 from terrasift.stores.features import Features
 from terrasift.stores.model import read_model
-from terrasift.validity.choice import choose_k, edge_note
-from terrasift.validity.grouping import MAX_EXACT_SITES, Grouping
-from terrasift.validity.internal import cluster_silhouettes
-from terrasift.validity.scoring import score_sweep
-from terrasift.validity.stability import best_jaccard
 
 FOR_SITES, FOR_SEGMENTS = (
     ("gmm", "kmeans", "bisecting_kmeans"),

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from terrasift.agreement.matching import Matching
-from terrasift.agreement.shared_ground import pooled, shared_rows
-from terrasift.agreement.transfer import LEAST_SITES, agreement_of
-from terrasift.anomalies.chance import LEAST_MATCH
-from terrasift.clustering.scaling import fit_scaling
+from terrasift.clusters.validity.external import external_indexes
 from terrasift.errors import InputError
+from terrasift.findings.anomalies.chance import LEAST_MATCH
 from terrasift.inputs.coordinates import extent_of_points
+from terrasift.queries.agreement.matching import Matching
+from terrasift.queries.agreement.shared_ground import pooled, shared_rows
+from terrasift.queries.agreement.transfer import LEAST_SITES, agreement_of
+from terrasift.space.scaling import fit_scaling
 from terrasift.stages.saved_ground import body_of_study
 from terrasift.stores.features import Features
 from terrasift.stores.saved_study import SavedStudy
-from terrasift.validity.external import external_indexes
 
 SAME_CLUSTER = 0.5
 CLUSTER_COLUMNS = [

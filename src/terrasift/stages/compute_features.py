@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from terrasift.ground.sites.plan import Batch, Plan
+from terrasift.ground.sites.window import cut_windows
+from terrasift.ground.terrain.families import features_of, measure
+from terrasift.ground.terrain.surface import Surfaces
 from terrasift.inputs.rasters.mosaic import open_mosaics
-from terrasift.sites.plan import Batch, Plan
-from terrasift.sites.window import cut_windows
 from terrasift.stages.options import FeatureOptions
 from terrasift.stores.batches import MeasuredBatch
-from terrasift.terrain.families import features_of, measure
-from terrasift.terrain.surface import Sites
 
 CELLS_PER_PASS = 2**18  # Small enough to stay in the processor's cache.
 
@@ -37,7 +37,7 @@ def compute_features(plan: Plan, batch: Batch, options: FeatureOptions) -> Measu
             if (kept := part[enough]).size:
                 around = cut_windows(mosaics, window.surroundings(), lon[kept], lat[kept])
                 around_share[kept] = (~np.isnan(around)).mean(axis=(1, 2))
-                ground = Sites.of(
+                ground = Surfaces.of(
                     heights[enough], around, 1000 * layout.size_km, layout.height_step_m
                 )
                 found = measure(ground, options.families)

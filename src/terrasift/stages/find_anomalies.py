@@ -4,22 +4,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from terrasift.anomalies.chance import RANKS, Chance, faintest_found, null_searches
-from terrasift.anomalies.likeness import (
+from terrasift.findings.anomalies.chance import RANKS, Chance, faintest_found, null_searches
+from terrasift.findings.anomalies.likeness import (
     UnitModels,
     borrowed_gaussian,
     fisher_distance,
     reference_of,
 )
-from terrasift.anomalies.search import FACTORS, LEAST_SITES, MOST_SHARE, Search
-from terrasift.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
+from terrasift.findings.anomalies.search import FACTORS, LEAST_SITES, MOST_SHARE, Search
+from terrasift.findings.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
+from terrasift.findings.novelty.comparison import contrast
+from terrasift.ground.sites.footprints import Cells
+from terrasift.ground.sites.place_names import innermost, lone_crater, nearest_name, region_name
 from terrasift.inputs.tables.names import Names
-from terrasift.novelty.comparison import contrast
 from terrasift.runtime.replicates import Drawn, Replicates
-from terrasift.segments.factors import persistent_factors
-from terrasift.segments.neighbours import connected_patches
-from terrasift.sites.footprints import Cells
-from terrasift.sites.place_names import innermost, lone_crater, nearest_name, region_name
+from terrasift.space.factors import persistent_factors
+from terrasift.space.neighbours import connected_patches
 from terrasift.stages.cautions import cautions
 from terrasift.stages.named_places import names_for
 from terrasift.stages.options import AnomalyOptions

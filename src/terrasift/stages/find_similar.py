@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from terrasift.clustering.model import RESOLUTION_TOLERANCE
+from terrasift.clusters.model import RESOLUTION_TOLERANCE
 from terrasift.errors import InputError
-from terrasift.search.likeness import HeldOut, held_out, scores, search_space
-from terrasift.search.matches import best_regions, separate_examples
+from terrasift.ground.terrain.fine_texture import TELLING_SHIFT, FineTexture, shift_in_words
+from terrasift.queries.search.likeness import HeldOut, held_out, scores, search_space
+from terrasift.queries.search.matches import best_regions, separate_examples
 from terrasift.stages.examples import FORMS, Example, read_example
 from terrasift.stages.saved_ground import body_of_study
 from terrasift.stores.feature_table import positions_table
 from terrasift.stores.features import Features
 from terrasift.stores.saved_study import SavedStudy
-from terrasift.terrain.fine_texture import TELLING_SHIFT, FineTexture, shift_in_words
 
 
 @dataclass(frozen=True)

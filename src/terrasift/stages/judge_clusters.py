@@ -4,12 +4,19 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from terrasift.anomalies.likeness import LEAST_UNIT_SITES
-from terrasift.novelty.artefacts import CLEAR_GAP_SD
-from terrasift.novelty.comparison import Comparison, compare, contrasts, renumber, smallest_group
-from terrasift.novelty.judged_sites import Sites, independent_places
-from terrasift.novelty.mixture_units import compare_mixtures, components_of, part_labels
-from terrasift.novelty.verdicts import Overlap, Thresholds, verdict
+from terrasift.clusters.validity.external import contingency
+from terrasift.findings.anomalies.likeness import LEAST_UNIT_SITES
+from terrasift.findings.novelty.artefacts import CLEAR_GAP_SD
+from terrasift.findings.novelty.comparison import (
+    Comparison,
+    compare,
+    contrasts,
+    renumber,
+    smallest_group,
+)
+from terrasift.findings.novelty.judged_sites import Sites, independent_places
+from terrasift.findings.novelty.mixture_units import compare_mixtures, components_of, part_labels
+from terrasift.findings.novelty.verdicts import Overlap, Thresholds, verdict
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 from terrasift.stages.cautions import cautions
@@ -19,7 +26,6 @@ from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features
 from terrasift.stores.units import Units
 from terrasift.stores.verdicts import Verdicts
-from terrasift.validity.external import contingency
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from terrasift.errors import InputError
+from terrasift.ground.layers import point_counts, raster_values
+from terrasift.ground.sites.footprints import Cells, Squares
+from terrasift.ground.sites.grid import POINTS_PER_SITE
+from terrasift.ground.sites.plan import Plan
+from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.layers.catalogue import is_catalogue, read_catalogue
 from terrasift.inputs.layers.coverage import Covers, read_covers
 from terrasift.inputs.layers.raster import RasterLayer
 from terrasift.inputs.layers.source import LayerSource
-from terrasift.layers import point_counts, raster_values
-from terrasift.sites.footprints import Cells, Squares
-from terrasift.sites.grid import POINTS_PER_SITE
-from terrasift.sites.plan import Plan
 from terrasift.stages.options import LayerOptions
 from terrasift.stores.layer_values import LayerValues
-from terrasift.terrain.feature import Feature
 
 SITES_PER_PASS, POINTS_FOR_FINE_RASTERS, POINTS_TO_CHECK = 4096, 610, 5
 SUSPECT_ZERO_SHARE = 0.02

@@ -3,13 +3,13 @@
 import numpy as np
 
 from terrasift.errors import InputError
-from terrasift.sites.plan import MIN_SITES, Layout, Plan
-from terrasift.sites.survey import Coverage, Scale, Survey
+from terrasift.ground.sites.plan import MIN_SITES, Layout, Plan
+from terrasift.ground.sites.survey import Coverage, Scale, Survey
+from terrasift.ground.terrain.fine_texture import FINE
 from terrasift.stages.tile_agreement import tile_agreement
 from terrasift.stores.batches import MeasuredBatch
 from terrasift.stores.features import Features
 from terrasift.stores.layer_values import LayerValues
-from terrasift.terrain.fine_texture import FINE
 
 # Rounding alone gives a fine roughness of 0.115 steps, which is a quarter of the variance at this.
 ROUNDING_SHOWS_BELOW = 0.23

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from terrasift.clustering.model import Model
+from terrasift.clusters.model import Model
+from terrasift.ground.terrain.description import AVERAGE, in_words, themes_of
+from terrasift.ground.terrain.fine_texture import TELLING_SHIFT, FineTexture, shift_in_words
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features
-from terrasift.terrain.description import AVERAGE, in_words, themes_of
-from terrasift.terrain.fine_texture import TELLING_SHIFT, FineTexture, shift_in_words
 
 
 def remembering(model: Model, features: Features, labels: np.ndarray) -> Model:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from terrasift.ground.sites.plan import Layout, Plan, choose_layout, plan_batches
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.files import parts_of
 from terrasift.inputs.rasters.dem import Tile, open_tiles
 from terrasift.inputs.tables.places import read_places
 from terrasift.runtime.digests import digest
-from terrasift.sites.plan import Layout, Plan, choose_layout, plan_batches
 from terrasift.stages.options import PlanOptions
 
 
@@ -47,8 +47,8 @@ def named_by_content(plan: Plan, method: str, checksum: Callable[[Path], str]) -
 def _layout(tiles: list[Tile], options: PlanOptions) -> Layout:
     if not options.model:
         return choose_layout(tiles, options.size_km or options.default_size_km)
+    from terrasift.ground.terrain.families import features_of
     from terrasift.stores.model import read_model
-    from terrasift.terrain.families import features_of
 
     model, pixel_m = read_model(Path(options.model)), max(tile.pixel_m for tile in tiles)
     scale = model.checked_scale(options.model, options.size_km, pixel_m)

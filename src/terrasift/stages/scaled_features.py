@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from terrasift.clustering.scaling import Scaling, fit_scaling
 from terrasift.errors import InputError
-from terrasift.segments.factors import persistent_factors
+from terrasift.space.factors import persistent_factors
+from terrasift.space.scaling import Scaling, fit_scaling
 from terrasift.stages.options import ScalingOptions
 from terrasift.stores.features import Features
 

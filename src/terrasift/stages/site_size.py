@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from terrasift.errors import InputError
+from terrasift.ground.sites.grid import default_size_km
 from terrasift.inputs.rasters.dem import Tile, open_tiles
 from terrasift.runtime.digests import digest
 from terrasift.runtime.first_release import first_release_record
 from terrasift.runtime.folder import RECORD, WORK, ResultsFolder
 from terrasift.runtime.writing import write_whole
-from terrasift.sites.grid import default_size_km
 
 FORMAT_VERSION = 1
 

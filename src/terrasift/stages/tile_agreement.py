@@ -5,15 +5,15 @@ from pathlib import PurePath
 
 import numpy as np
 
-from terrasift.sites.plan import Batch, Plan
-from terrasift.stages.options import FeatureOptions
-from terrasift.terrain.fine_texture import (
+from terrasift.ground.sites.plan import Batch, Plan
+from terrasift.ground.terrain.fine_texture import (
     FINE,
     LEAST_SITES,
     TELLING_SHIFT,
     shift_in_words,
     sure_median,
 )
+from terrasift.stages.options import FeatureOptions
 
 MOST_PAIRS, MOST_SITES = 12, 200
 MEASURED = FeatureOptions(("relief", "roughness"), 0.9, None)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.audit.contact_lines import Trace
-from terrasift.audit.kinds import Kinds
-from terrasift.audit.prediction import Prediction
-from terrasift.audit.unit_distances import UnitDistances
+from terrasift.findings.audit.contact_lines import Trace
+from terrasift.findings.audit.kinds import Kinds
+from terrasift.findings.audit.prediction import Prediction
+from terrasift.findings.audit.unit_distances import UnitDistances
 
 LEAST_TESTED_SITES = 5
 

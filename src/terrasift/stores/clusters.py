@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from terrasift.clustering.methods import Recipe
-from terrasift.clustering.procedure import Procedure
-from terrasift.segments.segmenting import Segmenter
+from terrasift.clusters.methods import Recipe
+from terrasift.clusters.procedure import Procedure
+from terrasift.clusters.segments import Segmenter
 
 SUPPLIED, SAVED_MODEL = "supplied", "the saved model"
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from terrasift.ground.sites.survey import Coverage, Scale, Survey
+from terrasift.ground.terrain.description import AVERAGE, describe_group, themes_of
+from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.coordinates import directions
-from terrasift.sites.survey import Coverage, Scale, Survey
-from terrasift.terrain.description import AVERAGE, describe_group, themes_of
-from terrasift.terrain.feature import Feature
 
 if TYPE_CHECKING:
-    from terrasift.sites.footprints import Footprints
+    from terrasift.ground.sites.footprints import Footprints
 
 FORMAT_VERSION = 2
 V1_REGIONAL = ("regional_relief_m", "topographic_position", "regional_roughness_deg", "patchiness")
@@ -63,7 +63,7 @@ class Features:
     @cached_property
     def neighbours(self) -> np.ndarray:
         """The pairs of rows that share an edge. Listed places and a table's rows have none."""
-        from terrasift.segments.neighbours import neighbour_pairs
+        from terrasift.space.neighbours import neighbour_pairs
 
         if self.source == "table" or self.dem.listed:
             return np.empty((0, 2), dtype=np.int64)
@@ -86,7 +86,7 @@ class Features:
 
     def footprints(self) -> "Footprints | None":
         """The ground that the sites cover, if they have positions."""
-        from terrasift.sites.footprints import Cells, Squares
+        from terrasift.ground.sites.footprints import Cells, Squares
 
         if self.lon is None or self.lat is None:
             return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.terrain.feature import Feature
+from terrasift.ground.terrain.feature import Feature
 
 
 @dataclass(frozen=True)

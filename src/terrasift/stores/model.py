@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from terrasift.clustering.model import Model, Reach
-from terrasift.clustering.scaling import Scaling
+from terrasift.clusters.model import Model, Reach
 from terrasift.errors import InputError
-from terrasift.sites.survey import Scale
+from terrasift.ground.sites.survey import Scale
+from terrasift.ground.terrain.fine_texture import FineTexture
+from terrasift.space.scaling import Scaling
 from terrasift.stores.netcdf import read_dataset, write_dataset
-from terrasift.terrain.fine_texture import FineTexture
 
 FORMAT_VERSION = 2
 SCALING_ARRAYS = ("offset", "centre", "spread", "fill")

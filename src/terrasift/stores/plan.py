@@ -5,10 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from terrasift.errors import InputError
+from terrasift.ground.sites.plan import Batch, Layout, Plan
 from terrasift.inputs.body import Body
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.tables.places import Places
-from terrasift.sites.plan import Batch, Layout, Plan
 
 FORMAT_VERSION = 2
 

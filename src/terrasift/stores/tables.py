@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from terrasift.novelty.comparison import MEASURES
+from terrasift.clusters.validity.choice import choices
+from terrasift.clusters.validity.external import external_indexes
+from terrasift.findings.novelty.comparison import MEASURES
 from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.audit import Audit
 from terrasift.stores.clusters import Clusters
@@ -13,8 +15,6 @@ from terrasift.stores.feature_table import positions_table
 from terrasift.stores.features import Features
 from terrasift.stores.units import Units
 from terrasift.stores.verdicts import Power, Verdicts
-from terrasift.validity.choice import choices
-from terrasift.validity.external import external_indexes
 
 
 def cluster_tables(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from terrasift.novelty.comparison import Comparison
+from terrasift.findings.novelty.comparison import Comparison
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 import numpy as np
 from markupsafe import Markup
 
-from terrasift.novelty.comparison import renumber
-from terrasift.novelty.fisher import Projections, deal_folds, small_units
-from terrasift.novelty.separation import separation
+from terrasift.findings.novelty.comparison import renumber
+from terrasift.findings.novelty.separation import separation
 from terrasift.report.figures import svg
 from terrasift.report.figures.axes import HEIGHT, WIDTH, Axes, round_ticks
 from terrasift.report.figures.palette import INK, MUTED, cluster_colour
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import fixed, percent
+from terrasift.space.fisher import Projections, deal_folds, small_units
 
 NEAREST_UNITS, BINS, GREY = 3, 32, "#c4c8ce"
 # Nearer than this, two groups are the same sites, or nearly, and no axis tells them apart.
@@ -25,7 +25,7 @@ def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
         return {}
     groups, folds = renumber(study.codes, kept), None
     if found.site_component is not None:
-        from terrasift.novelty.mixture_units import part_labels
+        from terrasift.findings.novelty.mixture_units import part_labels
 
         groups = part_labels(study.codes, found.site_component)[0]
         folds = deal_folds(study.ranks, np.where(groups >= 0, study.codes, -1))

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from terrasift.clusters.validity.internal import INDEXES
 from terrasift.report.figures import svg
 from terrasift.report.figures.axes import HEIGHT, WIDTH, Axes, round_ticks
 from terrasift.report.figures.palette import INK, MUTED, RULE
 from terrasift.report.text.formats import figures
-from terrasift.validity.internal import INDEXES
 
 METHOD_NAMES = {
     "gmm": "Gaussian mixture",

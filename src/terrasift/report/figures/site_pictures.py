@@ -8,14 +8,14 @@ import numpy as np
 from markupsafe import Markup
 from PIL import Image
 
+from terrasift.ground.sites.plan import Layout
+from terrasift.ground.sites.survey import Scale
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.report.figures import svg
 from terrasift.report.figures.palette import MUTED, PONDED, STREAM
 from terrasift.report.figures.shading import hillshade, typical_slope
 from terrasift.report.text.formats import figures, round_below, span
-from terrasift.sites.plan import Layout
-from terrasift.sites.survey import Scale
 
 SIDE, SHADED_CELLS, PIXELS = 200, 120, 256
 SHOWN_SLOPE = 0.35
@@ -38,9 +38,9 @@ def read_ground(
     tiles: list[Tile], layout: Layout, mask: str | None, lon: np.ndarray, lat: np.ndarray
 ) -> list[Ground]:
     """Cut and route the sites at these centres, as the features were."""
-    from terrasift.sites.window import cut_windows
-    from terrasift.terrain.drainage import CHANNEL_CELLS
-    from terrasift.terrain.surface import Surface
+    from terrasift.ground.sites.window import cut_windows
+    from terrasift.ground.terrain.drainage import CHANNEL_CELLS
+    from terrasift.ground.terrain.surface import Surface
 
     if not len(lon):
         return []

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
+from terrasift.clusters.validity.external import contingency
+from terrasift.findings.novelty.artefacts import PURE_SHARE
 from terrasift.inputs.coordinates import directions
-from terrasift.novelty.artefacts import PURE_SHARE
 from terrasift.report.study import ReportedStudy
-from terrasift.validity.external import contingency
 
 GALLERY_SITES, CANDIDATES, APART_SITES = 4, 200, 2.5
 LEAST_REST = 0.3

@@ -9,6 +9,7 @@ import rasterio
 import shapely
 from rasterio.windows import Window
 
+from terrasift.ground.sites.footprints import Cells
 from terrasift.inputs.body import Body
 from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 from terrasift.report.figures.palette import channels, cluster_colour
@@ -18,7 +19,6 @@ from terrasift.report.gis.outlines import site_outlines, western_edge
 from terrasift.report.gis.vector_layers import vector_layers
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.verdicts import VERDICTS
-from terrasift.sites.footprints import Cells
 
 NODATA = 255
 PIXELS_PER_SITE, PIXELS_ACROSS, BLOCK = 6, (2048, 8192), 256

@@ -4,9 +4,9 @@ import numpy as np
 import shapely
 from pyproj import Geod
 
-from terrasift.audit.contact_lines import Trace
+from terrasift.findings.audit.contact_lines import Trace
+from terrasift.ground.sites.footprints import Cells, Footprints, Squares
 from terrasift.inputs.coordinates import extent_of_points
-from terrasift.sites.footprints import Cells, Footprints, Squares
 
 # Edges along parallels need vertices to stay curved when a GIS reprojects them.
 LONGEST_EDGE_DEG = 2.0

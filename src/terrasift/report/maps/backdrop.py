@@ -9,12 +9,12 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 
+from terrasift.ground.sites.footprints import Footprints
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.overview import coarse_heights
 from terrasift.report.figures.palette import BARE, channels
 from terrasift.report.figures.shading import SUN_ELEVATION, hillshade, typical_slope
 from terrasift.report.maps.views import View
-from terrasift.sites.footprints import Footprints
 
 if TYPE_CHECKING:
     from terrasift.inputs.maps.geology import GeologicMap

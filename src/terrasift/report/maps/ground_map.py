@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from terrasift.ground.sites.footprints import Footprints
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.overview import coarse_heights
 from terrasift.inputs.tables.names import Names
@@ -19,7 +20,6 @@ from terrasift.report.maps.map_layer import RELIEF, MapLayer
 from terrasift.report.maps.relief_tiles import height_layer, relief_names, write_relief
 from terrasift.report.maps.views import View, views_of
 from terrasift.runtime.workers import run_tasks
-from terrasift.sites.footprints import Footprints
 from terrasift.stores.features import Features
 
 if TYPE_CHECKING:

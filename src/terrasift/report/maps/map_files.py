@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from terrasift.ground.sites.footprints import Cells, Footprints
 from terrasift.inputs.tables.names import Names
 from terrasift.report.folder import REPORT_FILES, STATIC, SYNTHETIC, Folder
 from terrasift.report.maps.map_layer import MapLayer, Pin
 from terrasift.report.maps.views import View
 from terrasift.report.text.formats import decimals_for
-from terrasift.sites.footprints import Cells, Footprints
 
 SCRIPTS = ("projection", "data", "paint", "marks", "key", "page")
 MOST_NAMES = 20_000

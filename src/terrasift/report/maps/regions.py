@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from terrasift.ground.sites.footprints import Cells
+from terrasift.ground.sites.place_names import names_within, nearest_name
 from terrasift.inputs.tables.names import Names
-from terrasift.segments.neighbours import connected_patches
-from terrasift.sites.footprints import Cells
-from terrasift.sites.place_names import names_within, nearest_name
+from terrasift.space.neighbours import connected_patches
 
 REGIONS, LETTERS = 5, "ABCDE"
 COLUMNS = ["cluster", "sites", "area_km2", "lon", "lat", "place", "region", "takes_in"]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from terrasift.anomalies.likeness import reference_of
-from terrasift.novelty.artefacts import WARNINGS
+from terrasift.findings.anomalies.likeness import reference_of
+from terrasift.findings.novelty.artefacts import WARNINGS
 from terrasift.report.figures import svg
 from terrasift.report.figures.outlined_region import outlined, view_round
 from terrasift.report.figures.typical_sites import typical_rows

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from terrasift.agreement.matching import OTHER, SAME, SPLIT
+from terrasift.queries.agreement.matching import OTHER, SAME, SPLIT
 from terrasift.report.figures.palette import OUTLINE, cluster_colour
 from terrasift.report.folder import Folder
 from terrasift.report.maps.map_files import MapFiles, page_map

@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from terrasift.clusters.validity.choice import ONLY_K, choices
+from terrasift.clusters.validity.external import EXTERNAL
+from terrasift.clusters.validity.internal import INDEXES
 from terrasift.inputs.coordinates import directions
 from terrasift.report.figures import svg
 from terrasift.report.figures.index_charts import METHOD_NAMES, index_panels, is_shown, method_keys
@@ -20,9 +23,6 @@ from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.verdicts import main_findings
 from terrasift.stores.tables import indexes_table
-from terrasift.validity.choice import ONLY_K, choices
-from terrasift.validity.external import EXTERNAL
-from terrasift.validity.internal import INDEXES
 
 
 def region_of(study: ReportedStudy) -> str:

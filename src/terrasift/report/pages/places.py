@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from terrasift.ground.terrain.description import in_words, themes_of
 from terrasift.report.pages.report import Report
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import units_of
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.tables import given_columns
-from terrasift.terrain.description import in_words, themes_of
 
 MOST_PLACES, FELLOWS = 200, 3
 ALWAYS_GIVEN = ("elevation_m", "relief_m", "slope_deg")

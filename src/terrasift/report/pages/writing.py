@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from terrasift.ground.sites.plan import Plan
 from terrasift.report.figures.fisher_charts import fisher_panels
 from terrasift.report.figures.site_pictures import Ground, read_ground
 from terrasift.report.figures.typical_sites import crossed_rows, gallery_of
@@ -27,7 +28,6 @@ from terrasift.report.pages.report import Report
 from terrasift.report.pages.unit import unit_galleries, write_unit_page
 from terrasift.report.study import ReportedStudy
 from terrasift.runtime.workers import run_tasks
-from terrasift.sites.plan import Plan
 from terrasift.stages.options import ReportOptions
 from terrasift.stages.scaled_features import likeness_space
 from terrasift.stores.findings import Findings

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terrasift.anomalies.chance import PLANTED_SITES, SEPARATIONS_SD
+from terrasift.findings.anomalies.chance import PLANTED_SITES, SEPARATIONS_SD
 from terrasift.report.text.formats import listing
 from terrasift.stores.anomalies import Anomalies
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from terrasift.agreement.matching import SAME, SPLIT
-from terrasift.agreement.transfer import GOOD, transferable
-from terrasift.clustering.model import RESOLUTION_TOLERANCE
+from terrasift.clusters.model import RESOLUTION_TOLERANCE
+from terrasift.ground.terrain.fine_texture import FINE
+from terrasift.queries.agreement.matching import SAME, SPLIT
+from terrasift.queries.agreement.transfer import GOOD, transferable
 from terrasift.report.text.formats import counted, fixed, listing, percent
 from terrasift.stages.compare_studies import Compared
-from terrasift.terrain.fine_texture import FINE
 
 TEXTURE_SD = 0.5
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.layers.attribution import chief_sources, separation_by_source
-from terrasift.novelty.comparison import contrast
+from terrasift.findings.novelty.comparison import contrast
+from terrasift.ground.layers.attribution import chief_sources, separation_by_source
+from terrasift.ground.terrain.feature import Feature
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import listing
 from terrasift.stores.features import Features
-from terrasift.terrain.feature import Feature
 
 MOST_CONTRASTS, MOST_ATTRIBUTED_SITES = 6, 2000
 UNIT_SIGNS = {"1": "", "degree": "°"}

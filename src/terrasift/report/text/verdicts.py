@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from terrasift.novelty.artefacts import WARNINGS
-from terrasift.novelty.verdicts import Overlap
+from terrasift.findings.novelty.artefacts import WARNINGS
+from terrasift.findings.novelty.verdicts import Overlap
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.anomalies import anomaly_headline, anomaly_power, lumpiness_note
 from terrasift.report.text.audit import contact_tally, left_out_of_map, recognition

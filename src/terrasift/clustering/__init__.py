@@ -1,1 +1,0 @@
-"""Feature scaling, the clustering methods and the saved model."""

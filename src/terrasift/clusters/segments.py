@@ -1,0 +1,52 @@
+"""Cutting a study into segments: connected regions of like terrain, of one typical size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from terrasift.clusters.tree import grow_tree
+
+FACTORS, LEAST_FACTORS = 8, 2
+USUAL_SITES, FEWEST_SEGMENTS, READABLE_SEGMENTS = (10, 100), 30, 500
+
+
+@dataclass(frozen=True)
+class Segments:
+    """Each site's segment, from 0, and each segment's number of sites and mean."""
+
+    labels: np.ndarray
+    sizes: np.ndarray
+    means: np.ndarray
+
+    def commonest(self, classes: np.ndarray) -> np.ndarray:
+        """The class of most of each segment's sites, which may be -1 for none."""
+        counts = np.zeros((len(self.sizes), classes.max() + 2), dtype=int)
+        np.add.at(counts, (self.labels, classes + 1), 1)
+        return counts.argmax(axis=1) - 1
+
+
+@dataclass(frozen=True)
+class Segmenter:
+    """The pairs of sites that are neighbours, and how many sites a segment has on average."""
+
+    pairs: np.ndarray
+    sites_each: float
+
+    def cut(self, x: np.ndarray) -> Segments:
+        """Segment sites with these factors."""
+        labels = grow_tree(x, self.pairs, compact=True).cut(max(round(len(x) / self.sites_each), 1))
+        sizes = np.bincount(labels)
+        sums = np.column_stack([np.bincount(labels, column) for column in x.T])
+        return Segments(labels, sizes, sums / sizes[:, None])
+
+    def among(self, rows: np.ndarray) -> "Segmenter":
+        """The same for some of the sites, whose ``rows`` are in order."""
+        kept = self.pairs[np.isin(self.pairs, rows).all(axis=1)]
+        return Segmenter(np.searchsorted(rows, kept), self.sites_each)
+
+
+def default_sites_each(sites: int) -> float:
+    """From 10 to 100, for a map of 500 segments, unless that leaves too few to cluster."""
+    return float(
+        min(np.clip(sites / READABLE_SEGMENTS, *USUAL_SITES), max(sites / FEWEST_SEGMENTS, 1))
+    )

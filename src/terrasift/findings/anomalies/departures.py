@@ -1,0 +1,74 @@
+"""How each site differs from what its unit would lead one to expect there."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+from scipy.special import chdtri
+
+from terrasift.findings.novelty.shapes import matrix_power
+from terrasift.ground.sites.grid import SiteGrid
+from terrasift.inputs.coordinates import directions
+
+# A unit's covariance is mixed with that of all units, as if it had this many more sites of theirs.
+BORROWED_SITES = 100
+# No site counts as farther from its unit than Gaussian scatter is, this share of the time. So one
+# crater wall or one blunder in the DEM cannot carry a region.
+TAIL_SHARE = 0.01
+# What is expected of a site leans this far from its unit's median to the unit's ground nearby.
+NEARBY_WEIGHT = 0.7
+KNOT_SPACING_SITES, KNOTS_PER_SITE, NEARBY_PRIOR_SITES = 7, 6, 10
+
+
+def standardised(x: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Offsets from each unit's median, in that unit's scatter. ``units`` count from 0."""
+    groups, d = [np.flatnonzero(units == unit) for unit in np.unique(units)], x.shape[1]
+    # Factors come weighted, which must not decide which way they are whitened.
+    z = x / np.maximum(x.std(axis=0), 1e-300)
+    for rows in groups:
+        z[rows] -= np.median(z[rows], axis=0)
+    # The second pass counts the outliers that the first one found no farther than the cap.
+    for is_first in (True, False):
+        counted = z.copy() if is_first else z * nearness(z)[:, None]
+        pooled = matrix_power(counted.T @ counted / len(z), -0.5)
+        for rows in groups:
+            own = counted[rows] @ pooled
+            mixed = (own.T @ own + BORROWED_SITES * np.eye(d)) / (len(rows) + BORROWED_SITES)
+            z[rows] = z[rows] @ (pooled @ matrix_power(mixed, -0.5))
+    return z
+
+
+def nearness(z: np.ndarray) -> np.ndarray:
+    """What each standardised row is multiplied by to bring it within the cap: 1 for most."""
+    cap = np.sqrt(chdtri(z.shape[1], TAIL_SHARE))
+    return cap / np.maximum(np.sqrt(np.einsum("ij,ij->i", z, z)), cap)
+
+
+class Nearby:
+    """Means over the same unit within some seven sites, taken through a coarse grid of knots.
+
+    Large units drift from one end to the other, which is no news to a geologist.
+    """
+
+    def __init__(self, grid: SiteGrid, lon: np.ndarray, lat: np.ndarray, units: np.ndarray) -> None:
+        coarse = SiteGrid(grid.radius_m, KNOT_SPACING_SITES * grid.size_km)
+        knots = directions(*coarse.centres(np.unique(coarse.site_at(lon, lat))))
+        ranks = list(range(1, min(KNOTS_PER_SITE, len(knots)) + 1))
+        chords, nearest = KDTree(knots).query(directions(lon, lat), ranks)
+        weights = np.exp(-2 * (chords / np.radians(coarse.size_deg)) ** 2)
+        weights /= weights.sum(axis=1, keepdims=True)
+        columns = np.unique(units[:, None] * len(knots) + nearest, return_inverse=True)[1]
+        starts = np.arange(len(units) + 1) * len(ranks)
+        self._spread = csr_array((weights.ravel(), columns.ravel(), starts))
+
+    def mean(self, z: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """At each site. Where the unit has few sites nearby, it tends to 0."""
+        counts = self._spread.T @ weights + NEARBY_PRIOR_SITES / KNOTS_PER_SITE
+        return self._spread @ (self._spread.T @ (z * weights[:, None]) / counts[:, None])
+
+
+def departures(z: np.ndarray, nearby: Nearby, nearby_weight: float) -> np.ndarray:
+    """Standardised rows within their cap, less what the ground nearby would lead one to expect."""
+    near = nearness(z)
+    capped = z * near[:, None]
+    # Outliers hardly count as nearby ground, or each anomaly would cast its opposite round it.
+    return capped - nearby_weight * nearby.mean(capped, near**4)

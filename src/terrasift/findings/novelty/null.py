@@ -1,0 +1,59 @@
+"""Planets on which the units explain all terrain: within each unit, the sites are one lump."""
+
+import numpy as np
+
+from terrasift.findings.novelty.shapes import (
+    long_tailed_marginal,
+    matrix_power,
+    one_peaked_marginal,
+)
+from terrasift.findings.novelty.surrogate import Surrogate
+
+
+class NullPlanets:
+    """Every site is redrawn about its own unit's mean, with that unit's covariance.
+
+    ``units`` count from 0. Sites with -1, which have no compared unit, are one more group.
+    ``points`` are the sites' unit vectors, or None if neighbours are not alike. The features
+    of a DEM are ``long_tailed``: a few craters on a plain are far from it, and are no new terrain.
+    """
+
+    def __init__(
+        self,
+        x: np.ndarray,
+        units: np.ndarray,
+        points: np.ndarray | None,
+        rng: np.random.Generator,
+        long_tailed: bool = False,
+    ) -> None:
+        left, self._groups = residuals(x, units), []
+        self._means, scores = x - left, np.empty_like(x)
+        for rows in (np.flatnonzero(units == unit) for unit in np.unique(units)):
+            spread = left[rows].std(axis=0)
+            scores[rows] = left[rows] / np.where(spread > 1e-12, spread, np.inf)
+            self._groups.append((rows, _root(scores[rows]) * spread))
+        # Whitening unit by unit would magnify each one's roughest directions, and hide correlation.
+        white = scores @ np.linalg.inv(_root(scores))
+        marginal = long_tailed_marginal if long_tailed else one_peaked_marginal
+        self.surrogate = Surrogate(white, units, points, marginal, rng)
+
+    def draw(self, rng: np.random.Generator) -> np.ndarray:
+        """The features of one planet."""
+        z = self.surrogate.draw(rng)
+        for rows, root in self._groups:
+            z[rows] = z[rows] @ root
+        return self._means + z
+
+
+def residuals(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each row less the mean of its group."""
+    left = x.copy()
+    for group in np.unique(groups):
+        left[groups == group] -= x[groups == group].mean(axis=0)
+    return left
+
+
+def _root(scores: np.ndarray) -> np.ndarray:
+    correlation = scores.T @ scores / len(scores)
+    np.fill_diagonal(correlation, 1)
+    return matrix_power(correlation, 0.5)

@@ -1,0 +1,1 @@
+"""From a DEM and layers to what is measured of the ground."""

@@ -1,0 +1,89 @@
+"""What a group of sites is like, in a few words that hold for most of them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from terrasift.ground.terrain.feature import Feature
+
+# By theme, so that a description does not say one thing twice: words for low and high values.
+# A "~" takes "very" when the value is extreme. None may read as a statement about elevation.
+PHRASES = {
+    "texture": {
+        "roughness_short_deg": ("~smooth", "~rough"),
+        "slope_deg": ("~gentle slopes", "~steep slopes"),
+    },
+    "relief": {"relief_m": ("~low relief", "~high relief")},
+    "tilt": {"tilt_deg": ("~little tilt", "~strongly tilted")},
+    "basins": {
+        "flooded_share": ("~few closed basins", "~many closed basins"),
+        "flood_depth_m": ("~shallow basins", "~deep basins"),
+    },
+    "profile": {"hypsometric_integral": ("more floor than rise", "a surface cut by hollows")},
+    "position": {"topographic_position": ("below its surroundings", "above its surroundings")},
+    "evenness": {
+        "slope_tail": ("even slopes", "flats broken by steeper slopes"),
+        "patchiness": ("uniform texture", "patchy texture"),
+    },
+    "grain": {"anisotropy": ("no preferred direction", "~strong directional grain")},
+    "scale": {"hurst": ("mostly small landforms", "mostly broad landforms")},
+    "drainage": {"tau": ("long, gathering drainage", "short, dispersed drainage")},
+    "channels": {"rho": ("unevenly drained", "evenly drained")},
+    "polarity": {"coarse_extreme_skew": ("marked by pits", "little marked by pits")},
+    "ridges": {"ridge_share": ("~few ridges", "many ridges")},
+}
+NOTABLE, EXTREME, MOST_PHRASES, MOST_SITES = 0.2, 0.47, 4, 20_000
+# A trait is named only if this share of the group lies on that side of the others' median.
+LEAST_AGREEING = 0.75
+AVERAGE = "close to the study's average"
+Theme = dict[str, tuple[str, str]]
+
+
+def themes_of(about: Mapping[str, Feature], is_terrain: bool) -> list[Theme]:
+    """The terrain's and one for each layer, or else one for each feature."""
+    layers: dict[str, Theme] = {}
+    for name, feature in about.items():
+        if feature.layer and not name.endswith("_spread"):
+            what = feature.description.removeprefix("Median ").removeprefix("Number of ")
+            words = ("~few", "~many") if feature.transform == "root" else ("~low", "~high")
+            layers.setdefault(feature.layer, {})[name] = (
+                f"{words[0]} {what}",
+                f"{words[1]} {what}",
+            )
+    if is_terrain and any(name in about for theme in PHRASES.values() for name in theme):
+        return [*PHRASES.values(), *layers.values()]
+    return [{name: (f"~low {name}", f"~high {name}")} for name in about]
+
+
+def describe_group(
+    values: Mapping[str, np.ndarray], themes: list[Theme], inside: np.ndarray, against: np.ndarray
+) -> str:
+    """How the sites ``inside`` differ from those ``against`` them. Empty if they hardly do."""
+    own, others = (
+        rows[:: len(rows) // MOST_SITES + 1] for rows in map(np.flatnonzero, (inside, against))
+    )
+    names = (name for theme in themes for name in theme if name in values)
+    return in_words(
+        {name: _lean(values[name][own], values[name][others]) for name in names}, themes
+    )
+
+
+def in_words(leans: Mapping[str, float], themes: list[Theme]) -> str:
+    """From the rank of a group's median in each feature, between -0.5 and 0.5."""
+    found = []
+    for theme in themes:
+        name = max((n for n in theme if n in leans), key=lambda n: abs(leans[n]), default="")
+        if name and (strength := abs(leans[name])) >= NOTABLE:
+            words = theme[name][int(leans[name] > 0)]
+            found.append((strength, words.replace("~", "very " * int(strength >= EXTREME), 1)))
+    strongest = sorted(range(len(found)), key=lambda i: -found[i][0])[:MOST_PHRASES]
+    return "; ".join(found[i][1] for i in sorted(strongest))
+
+
+def _lean(own: np.ndarray, others: np.ndarray) -> float:
+    own, others = own[~np.isnan(own)], others[~np.isnan(others)]
+    if not (own.size and others.size):
+        return 0.0
+    lean = float(np.sign(np.median(own) - others).mean() / 2)
+    agreeing = (np.sign(lean) * (own - np.median(others)) >= 0).mean()
+    return lean if agreeing >= LEAST_AGREEING else 0.0

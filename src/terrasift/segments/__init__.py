@@ -1,1 +1,0 @@
-"""Connected regions of like terrain: neighbours, persistent factors, and their tree."""

@@ -1,0 +1,1 @@
+"""The space in which terrain is compared: scaling, factors, neighbours and distances."""

@@ -1,0 +1,170 @@
+"""Clusters and units projected on their Fisher axes, w = (S1 + S2)^-1 (m1 - m2).
+
+An axis fitted to the very sites that it then measures separates them by chance, the more so the
+more features there are. So the axis is cross-fitted: each fifth of the sites is projected on the
+axis of the other four.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from terrasift.space import gaussians
+
+FOLDS = 5
+# In units of the features' own variance. It keeps a group of identical sites at a finite distance.
+VARIANCE_FLOOR = 1e-4
+_EVERY = slice(None)
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Counts, sums and sums of products of groups of rows. Leading axes are (groups, folds)."""
+
+    count: np.ndarray
+    total: np.ndarray
+    products: np.ndarray
+
+    @classmethod
+    def of(cls, x: np.ndarray, labels: np.ndarray, groups: int, folds: np.ndarray) -> "Moments":
+        """For ``labels`` from 0 to ``groups`` - 1; rows with a negative label are left out."""
+        cell, d = labels * FOLDS + folds, x.shape[1]
+        order = np.argsort(cell, kind="stable")
+        edges = np.searchsorted(cell[order], np.arange(groups * FOLDS + 1))
+        parts = np.split(x[order], edges)[1:-1]
+        return cls(
+            np.diff(edges).reshape(groups, FOLDS),
+            np.reshape([part.sum(axis=0) for part in parts], (groups, FOLDS, d)),
+            np.reshape([part.T @ part for part in parts], (groups, FOLDS, d, d)),
+        )
+
+    def whole(self) -> "Moments":
+        """Of all folds together, with a fold axis of length one."""
+        return Moments(*(a.sum(axis=1, keepdims=True) for a in vars(self).values()))
+
+    def others(self) -> "Moments":
+        """For each fold, of the other folds."""
+        return Moments(*(a.sum(axis=1, keepdims=True) - a for a in vars(self).values()))
+
+    def gaussian(self) -> tuple[np.ndarray, np.ndarray]:
+        """Mean and covariance. Correlations are shrunk by d / (n + d), for d features."""
+        n, d = np.maximum(self.count, 2)[..., None, None], self.total.shape[-1]
+        mean = self.total / np.maximum(self.count, 1)[..., None]
+        scatter = self.products - self.total[..., :, None] * mean[..., None, :]
+        keep = np.where(np.eye(d), 1, n / (n + d))
+        return mean, keep * scatter / (n - 1) + VARIANCE_FLOOR * np.eye(d)
+
+
+class Projections:
+    """Every cluster against every unit. Results are arrays of (clusters, units).
+
+    Labels count from 0, and a negative one is in no group. Rows that repeat one site, as in a
+    resample, must be given one fold through ``folds``. A unit that is ``small`` borrows covariance
+    from the cluster that it is set against, as if it had two more sites a feature.
+    """
+
+    def __init__(
+        self,
+        x: np.ndarray,
+        clusters: np.ndarray,
+        units: np.ndarray,
+        shape: tuple[int, int],
+        folds: np.ndarray | None = None,
+        small: np.ndarray | None = None,
+    ) -> None:
+        spread = x.std(axis=0)
+        self._x = (x - x.mean(axis=0)) / np.where(spread > 0, spread, 1)
+        self._folds = deal_folds(clusters, units) if folds is None else folds
+        self._labels = clusters, units
+        self._clusters = Moments.of(self._x, clusters, shape[0], self._folds)
+        self._units = Moments.of(self._x, units, shape[1], self._folds)
+        (mean1, cov1), (mean2, cov2) = (
+            m.others().gaussian() for m in (self._clusters, self._units)
+        )
+        borrowed = 0 if small is None else 2 * x.shape[1] * small
+        self._lent = borrowed / np.maximum(self._units.count.sum(axis=1) - 1 + borrowed, 1)
+        lent = self._lent[:, None, None, None]
+        self._axes = np.stack(
+            [_axes(m, c, mean2, cov2 + lent * (c - cov2)) for m, c in zip(mean1, cov1, strict=True)]
+        )
+        # One origin for all folds, so that their scores can be pooled.
+        whole1, whole2 = (m.whole().gaussian()[0] for m in (self._clusters, self._units))
+        self._origins = (self._axes * (whole1[:, None] + whole2) / 2).sum(axis=-1)
+        self.cluster_curve = self._curve(self._clusters, "k")
+        self._own_curve = mean, variance = self._curve(self._units, "u")
+        self.unit_curve = mean, variance + self._lent * (self.cluster_curve[1] - variance)
+
+    @property
+    def kl(self) -> np.ndarray:
+        """Of the cluster from the unit."""
+        return gaussians.kl(*self.cluster_curve, *self.unit_curve)
+
+    @property
+    def kl_reverse(self) -> np.ndarray:
+        """Of the unit from the cluster."""
+        return gaussians.kl(*self.unit_curve, *self.cluster_curve)
+
+    @property
+    def distance(self) -> np.ndarray:
+        """The mean of the two divergences."""
+        return (self.kl + self.kl_reverse) / 2
+
+    @property
+    def overlap(self) -> np.ndarray:
+        """The area under both projected curves."""
+        return gaussians.overlap(*self.cluster_curve, *self.unit_curve)
+
+    @property
+    def kl_full(self) -> np.ndarray:
+        """Of the cluster from the unit in all features, which also sees unequal covariances."""
+        (mean1, cov1), (mean2, cov2) = (m.whole().gaussian() for m in (self._clusters, self._units))
+        cov2 = cov2[:, 0] + self._lent[:, None, None] * (cov1 - cov2[:, 0])
+        return gaussians.kl_full(mean1, cov1, mean2[:, 0], cov2)
+
+    def scores(self, cluster: int, unit: int, rows: np.ndarray | slice = _EVERY) -> np.ndarray:
+        """The place of ``rows`` on the axis of one pair."""
+        along = (self._x[rows] * self._axes[cluster, unit][self._folds[rows]]).sum(axis=1)
+        return along - self._origins[cluster, unit][self._folds[rows]]
+
+    def rest_of_units(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Count, mean and variance on each pair's axis of the unit's sites outside the cluster."""
+        both = (self._labels[0] >= 0) & (self._labels[1] >= 0)
+        place = (self._labels[0][both], self._labels[1][both], self._folds[both])
+        along = (self._x[both] * self._axes[place]).sum(axis=1) - self._origins[place]
+        (mean, variance), n = self._own_curve, self._units.count.sum(axis=1)
+        cell = np.ravel_multi_index(place[:2], mean.shape)
+        count, total, squares = (
+            whole - np.bincount(cell, along**power, mean.size).reshape(mean.shape)
+            for power, whole in enumerate((n, n * mean, (n - 1) * variance + n * mean**2))
+        )
+        mean = total / np.maximum(count, 1)
+        return count, mean, np.maximum(squares - count * mean**2, 0) / np.maximum(count - 1, 1)
+
+    def _curve(self, moments: Moments, group: str) -> tuple[np.ndarray, np.ndarray]:
+        axes, origins = self._axes, self._origins
+        count = moments.count[:, None] if group == "k" else moments.count[None]
+        first = np.einsum(f"kufi,{group}fi->kuf", axes, moments.total)
+        second = (np.einsum(f"kufi,{group}fij->kufj", axes, moments.products) * axes).sum(axis=-1)
+        n = np.maximum(count.sum(axis=-1), 2)
+        mean = (first - count * origins).sum(axis=-1) / n
+        squares = (second - 2 * origins * first + count * origins**2).sum(axis=-1)
+        floor = VARIANCE_FLOOR * (axes**2).sum(axis=-1).mean(axis=-1) + 1e-12
+        return mean, np.maximum((squares - n * mean**2) / (n - 1), floor)
+
+
+def small_units(units: np.ndarray, least: int) -> np.ndarray:
+    """Which units, from 0, have too few sites to be modelled alone."""
+    return np.bincount(units[units >= 0]) < least
+
+
+def deal_folds(clusters: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Deal the rows out in turn, so that every cluster and unit is spread over the folds."""
+    return np.argsort(np.lexsort((clusters, units))) % FOLDS
+
+
+def _axes(mean1: np.ndarray, cov1: np.ndarray, mean2: np.ndarray, cov2: np.ndarray) -> np.ndarray:
+    """Fisher's direction, scaled so that the two variances along it average one."""
+    gap = mean1 - mean2
+    axes = np.linalg.solve((cov1 + cov2) / 2, gap[..., None])[..., 0]
+    length = np.sqrt(np.maximum((axes * gap).sum(axis=-1, keepdims=True), 0))
+    return axes / np.where(length > 1e-9, length, np.inf)

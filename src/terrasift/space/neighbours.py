@@ -1,0 +1,39 @@
+"""Which sites of the grid share an edge."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from terrasift.ground.sites.grid import SiteGrid
+
+# Sites that meet over less than this share of the narrower one's width only touch at a corner.
+LEAST_OVERLAP = 1e-6
+
+
+def neighbour_pairs(grid: SiteGrid, sites: np.ndarray) -> np.ndarray:
+    """Rows of ``sites`` (ids, in order) that share an edge: an array of (pairs, 2), each once.
+
+    Pairs cross the seam, and a polar cap touches all of the next band. None crosses a gap.
+    """
+    band = grid.band_of(sites)
+    place, count = sites - grid.starts[band], grid.counts[band]
+    rows, east = np.arange(len(sites)), grid.starts[band] + (place + 1) % count
+    above = rows[band < len(grid.counts) - 1]
+    below = grid.counts[band[above] + 1]
+    first = np.floor(place[above] * below / count[above] + LEAST_OVERLAP).astype(np.int64)
+    spans = np.ceil((place[above] + 1) * below / count[above] - LEAST_OVERLAP).astype(int) - first
+    south = np.arange(spans.sum()) + np.repeat(
+        grid.starts[band[above] + 1] + first - spans.cumsum() + spans, spans
+    )
+    own, ids = np.concatenate([rows, np.repeat(above, spans)]), np.concatenate([east, south])
+    other = np.minimum(np.searchsorted(sites, ids), len(sites) - 1)
+    kept = (sites[other] == ids) & (other != own)
+    keys = np.unique(np.minimum(own, other)[kept] * len(sites) + np.maximum(own, other)[kept])
+    return np.column_stack(np.divmod(keys, len(sites)))
+
+
+def connected_patches(pairs: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each site's patch, from 0: the sites of its own label that it can reach by neighbours."""
+    alike = pairs[labels[pairs[:, 0]] == labels[pairs[:, 1]]]
+    links = coo_array((np.ones(len(alike), bool), tuple(alike.T)), (len(labels),) * 2)
+    return connected_components(links, directed=False)[1]
