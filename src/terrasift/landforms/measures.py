@@ -1,17 +1,16 @@
 """The layers that describe each cell, and their common scale."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from terrasift.landforms.drainage import drain
 from terrasift.landforms.grid import strips
 from terrasift.landforms.metric import Metric
 from terrasift.landforms.shape import geomorphon_counts, slope_and_curvature
+from terrasift.runtime.workers import run_tasks
 
 Layers = dict[str, np.ndarray]
 Cells = tuple[np.ndarray, np.ndarray]
@@ -87,12 +86,7 @@ class Ground:
 
 def on_strips(task: Callable[[range], Any], parts: list[range], cores: int) -> list[Any]:
     """``task`` of each strip, in threads, which share the layers without copying them."""
-    pool = ThreadPoolExecutor(cores)
-    try:
-        with threadpool_limits(1):
-            return list(pool.map(task, parts))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return run_tasks(task, [(part,) for part in parts], cores, threads=True)
 
 
 @dataclass(frozen=True)

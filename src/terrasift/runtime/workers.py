@@ -5,7 +5,7 @@ import multiprocessing
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,32 +13,29 @@ from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
 log = logging.getLogger("terrasift.progress")
-# What forked workers inherit, and whether this process is one that may fork.
-_inherited: list[Callable[[], dict[int, Any]]] = []
-_is_job = False
+_inherited: list[Callable[[], Any]] = []
+_may_fork = False
 
 
 def allow_forks() -> None:
     """Declare that this process is terrasift's own, with no threads of a caller's in it."""
-    global _is_job
-    _is_job = True
+    global _may_fork
+    _may_fork = sys.platform == "linux"
 
 
-def run_tasks(task: Callable[..., Result], arguments: Sequence[tuple], cores: int) -> list[Result]:
-    """``task(*each)`` for each of ``arguments``, in order, logging how many are done."""
-    cores = min(cores, len(arguments))
-    if cores > 1 and _is_job and sys.platform == "linux":
-        return _forked(task, arguments, cores)
-    found: Iterator[Result] = (_on_one_thread(task, each) for each in arguments)
-    if cores > 1:
-        from joblib import Parallel, delayed
+def run_tasks(
+    task: Callable[..., Result], arguments: Sequence[tuple], cores: int, threads: bool = False
+) -> list[Result]:
+    """``task(*each)`` for each of ``arguments``, in order, logging how many are done.
 
-        pending = (delayed(_on_one_thread)(task, each) for each in arguments)
-        found = Parallel(cores, return_as="generator")(pending)
-    results = []
-    for result in found:
-        results.append(result)
-        log.info("%d/%d", len(results), len(arguments))
+    Tasks that write into shared arrays need ``threads``.
+    """
+    calls, results = [partial(task, *each) for each in arguments], []
+    # Threaded sums round differently with the thread count.
+    with _pools(task.__module__).limit(limits=1):
+        for result in _results(calls, min(cores, len(calls)), threads):
+            results.append(result)
+            log.info("%d/%d", len(results), len(calls))
     return results
 
 
@@ -52,41 +49,29 @@ def run_seeded(
     )
 
 
-def _forked(task: Callable[..., Result], arguments: Sequence[tuple], cores: int) -> list[Result]:
-    """This process and its forks take tasks in turn. They import nothing, and copy no argument."""
-    context = multiprocessing.get_context("fork")
-    taken = context.Value("q", 0)
+def _results(calls: Sequence[Callable[[], Result]], cores: int, threads: bool) -> Iterator[Result]:
+    if cores <= 1:
+        yield from (call() for call in calls)
+    elif _may_fork and not threads:
+        # Forks import nothing and copy no argument. joblib's own hang if one runs out of memory.
+        with ProcessPoolExecutor(
+            cores, multiprocessing.get_context("fork"), _inherit, (calls,)
+        ) as pool:
+            yield from pool.map(_call_inherited, range(len(calls)))
+    else:
+        from joblib import Parallel, delayed, parallel_config
 
-    def take_turns() -> dict[int, Result]:
-        done: dict[int, Result] = {}
-        while True:
-            with taken.get_lock():
-                place, taken.value = taken.value, taken.value + 1
-            if place >= len(arguments):
-                return done
-            done[place] = _on_one_thread(task, arguments[place])
-            log.info("%d/%d", place + 1, len(arguments))
-
-    _inherited.append(take_turns)
-    try:
-        with ProcessPoolExecutor(cores - 1, context) as pool:
-            shares = [pool.submit(_take_turns) for _ in range(cores - 1)]
-            results = take_turns()
-            for share in shares:
-                results |= share.result()
-    finally:
-        _inherited.pop()
-    return [results[place] for place in range(len(arguments))]
+        with parallel_config("loky", inner_max_num_threads=1):
+            parallel = Parallel(cores, "threading" if threads else None, return_as="generator")
+            yield from parallel(delayed(call)() for call in calls)
 
 
-def _take_turns() -> dict[int, Any]:
-    return _inherited[-1]()
+def _inherit(calls: Sequence[Callable[[], Any]]) -> None:
+    _inherited[:] = calls
 
 
-def _on_one_thread(task: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
-    # Threaded sums round differently with the thread count.
-    with _pools(task.__module__).limit(limits=1):
-        return task(*arguments)
+def _call_inherited(place: int) -> Any:
+    return _inherited[place]()
 
 
 @cache
