@@ -1,6 +1,5 @@
 """The folder of downloads: each file is fetched once, verified, and never left half-written."""
 
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 import pooch
 
 from terrasift.errors import InputError
+from terrasift.runtime.writing import whole_file
 
 PAUSES_S = (0, 1, 3)
 # The map's service can think for minutes before it sends a page.
@@ -42,7 +42,6 @@ class Cache:
 
     def __init__(self, cache: str | None, mirror: str | None) -> None:
         self.folder, self._mirror = Path(cache or pooch.os_cache("terrasift")), mirror
-        pooch.get_logger().setLevel("WARNING")
 
     def fetch(self, downloads: list[Download]) -> list[Path]:
         """The files' paths, once all are in the cache."""
@@ -57,22 +56,15 @@ class Cache:
         """Why the last attempt failed, or nothing if one succeeded."""
         agent = {"User-Agent": f"terrasift/{version('terrasift')}"}
         get = pooch.HTTPDownloader(sys.stderr.isatty(), timeout=TIMEOUT_S, headers=agent)
-
-        def verified(url: str, path: str, _: object) -> None:
-            get(url, path, None)
-            if not download.accepts(Path(path)):
-                raise ValueError("what the server sent is damaged, or is another file")
-            # A temporary file is its owner's alone, and colleagues may share the cache.
-            os.umask(mask := os.umask(0o077))
-            Path(path).chmod(0o666 & ~mask)
-
-        self.folder.mkdir(parents=True, exist_ok=True)
         target, cause = self.folder / download.name, ""
         for pause in PAUSES_S:
             time.sleep(pause)
             for url in download.urls:
                 try:
-                    pooch.core.stream_download(self._address(url), target, None, verified)
+                    with whole_file(target) as partial:
+                        get(self._address(url), str(partial), None)
+                        if not download.accepts(partial):
+                            raise ValueError("what the server sent is damaged, or is another file")
                 except (OSError, ValueError) as error:
                     cause = _cause(error)
                 else:

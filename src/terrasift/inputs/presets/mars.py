@@ -32,9 +32,7 @@ def fill_in(settings: Settings) -> Settings:
     tiles = [] if settings["dem"] else _tiles(grid, settings["region"])
     names = [] if settings["names"] else [_names()]
     geology = settings["geology"]
-    # Release 0.1.0 kept the map as GeoJSON, which need not be fetched again.
-    earlier = store.folder / "sim3292.geojson"
-    merged = earlier if earlier.exists() else earlier.with_suffix(".gpkg")
+    merged = store.folder / "sim3292.gpkg"
     wanted = not geology["path"] and not merged.exists()
     paths = store.fetch([*tiles, *names, *([_page(0)] if wanted else [])])
     if wanted:
