@@ -78,13 +78,23 @@ def test_a_labels_scale_and_offset_hold_wherever_they_are(tmp_path, image, neste
     np.testing.assert_allclose(all_heights(tile), STORED / 2, atol=1e-6)
 
 
-def test_lolas_jpeg_2000_is_scaled_as_a_dem_and_as_a_layer(data):
-    label = data.parent / "cases/L.LBL"
+def test_lolas_jpeg_2000_is_scaled_as_a_dem_and_as_a_layer(tmp_path):
+    label = pds3(
+        tmp_path, ["UNIT = METER", "SCALING_FACTOR = 0.5", "OFFSET = 1737400."], nested=True
+    )
+    replace_in(label, b'A.ZIP"\nENCODING_TYPE = ZIP', b'A.JP2"\nENCODING_TYPE = "JP2"')
+    (tmp_path / "A.ZIP").unlink()
+    shape = {"height": 60, "width": 80, "count": 1, "dtype": "int16", "transform": GRID}
+    lossless = {"reversible": True, "quality": 100, "geojp2": False, "gmljp2": False}
+    with rasterio.open(tmp_path / "A.JP2", "w", "JP2OpenJPEG", **shape, **lossless) as image:
+        image.write(STORED, 1)
+    (tmp_path / "A.JP2.aux.xml").unlink(missing_ok=True)
     tile = open_tile(label)
-    heights = all_heights(tile)
-    assert (heights.min(), heights.max()) == pytest.approx((-1500, 500), abs=1)
-    values = RasterLayer(label, tile.body).values_at(np.array([185.0]), np.array([3.0]))
-    assert -1500 <= values[0] - 1_737_400 <= 500
+    np.testing.assert_allclose(all_heights(tile), STORED / 2, atol=1e-6)
+    # The middle of the cell 30 km north and 40 km east of the corner.
+    lon, lat = np.degrees(np.array([[40.5], [30.5]]) / 1737.4) + np.array([[60], [0]])
+    value = RasterLayer(label, tile.body).values_at(lon, lat)[0]
+    assert value == pytest.approx(1_737_400 + STORED[29, 40] / 2, abs=0.2)
 
 
 def test_a_unit_is_read_from_pds4_and_from_envi(tmp_path):
