@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -15,11 +16,22 @@ from support import uniform_planet, write_raster
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 UV = [sys.executable, "-m", "uv", "--quiet"]
+SLURM_COMMANDS = {"sacct", "sacctmgr", "sbatch", "scontrol", "sinfo", "squeue", "srun", "sshare"}
 DEPENDENCIES = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
 
 
 def run(*command, cwd=None):
     subprocess.run(command, cwd=cwd, check=True)
+
+
+@pytest.fixture
+def without_slurm(tmp_path, monkeypatch):
+    """Every command but SLURM's, whose presence could hide a failure that most users would meet."""
+    (folder := tmp_path / "commands").mkdir()
+    for command in (path for each in os.get_exec_path() for path in Path(each).glob("*")):
+        if command.name not in SLURM_COMMANDS and not (folder / command.name).is_symlink():
+            (folder / command.name).symlink_to(command.absolute())
+    monkeypatch.setenv("PATH", str(folder))
 
 
 def source_copy(folder):
@@ -33,6 +45,7 @@ def install(environment, *arguments):
     return environment / "bin/terrasift"
 
 
+@pytest.mark.usefixtures("without_slurm")
 def test_a_copy_installed_from_git_runs_in_a_folder_with_a_space(tmp_path):
     source, folder = source_copy(tmp_path), tmp_path / "my mars"
     author = "-c", "user.name=test", "-c", "user.email=test@example.org"
@@ -46,6 +59,7 @@ def test_a_copy_installed_from_git_runs_in_a_folder_with_a_space(tmp_path):
     assert (folder / "results/report/cluster-2.html").exists()
 
 
+@pytest.mark.usefixtures("without_slurm")
 def test_a_wheel_runs_the_demo_on_the_lowest_versions_allowed(tmp_path):
     run(*UV, "build", "--wheel", "--out-dir", tmp_path, source_copy(tmp_path))
     lowest = [line.replace(">=", "==") for line in DEPENDENCIES]

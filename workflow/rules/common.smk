@@ -11,7 +11,7 @@ from terrasift.inputs.files import all_parts
 from terrasift.inputs.sources import with_preset
 from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.replicates import SHARE_FILE, share_name
-from terrasift.runtime.slurm_executor import amend_executor
+from terrasift.runtime.slurm_executor import adapt_slurm_executor
 from terrasift.runtime.warm import ADDRESS_VARIABLE, CLIENT, JOB_ENVIRONMENT
 from terrasift.settings import load
 from terrasift.stages.schedule import Schedule, recipe_path
@@ -40,8 +40,7 @@ with short_errors():
         schedule.write_recipes()
         atexit.register(lambda: schedule.end(succeeded=not schedule.stale(schedule.steps)))
 
-if plugin := sys.modules.get("snakemake_executor_plugin_slurm"):
-    amend_executor(plugin.Executor, study["slurm"]["account"], study["slurm"]["partition"])
+adapt_slurm_executor(study["slurm"]["account"])
 
 RESULTS = results_of(*STAGES)
 NULL_JOBS = min(study["slurm"]["null_jobs"], study["novelty"]["replicates"])

@@ -11,22 +11,15 @@ CORES_PER_JOB = 8
 
 
 def slurm_options(cores: int | None, partition: str | None) -> list[str]:
-    """The profile, and the most cores that one job may ask for."""
+    """The partition, the profile, and the most cores that one job may ask for."""
     if not shutil.which("sinfo"):
         raise InputError("--slurm: SLURM was not found. Run this on the cluster's login node.")
     # A job that asks for more cores than any node has would wait in the queue for ever.
     cores = min(cores or CORES_PER_JOB, _largest_node(partition))
     options = ["--profile", str(PROFILE), "--max-threads", str(cores), "--local-cores", "1"]
-    return [*options, "--slurm-status-command", "sacct" if _has_accounting() else "squeue"]
-
-
-def _has_accounting() -> bool:
-    command = ["sacct", "--noheader", "--allocations", "--starttime=now", "--format=jobid"]
-    try:
-        subprocess.run(command, capture_output=True, check=True, timeout=30)
-    except (OSError, subprocess.SubprocessError):
-        return False
-    return True
+    if partition:
+        options = ["--default-resources", f"slurm_partition={str(partition)!r}", *options]
+    return options
 
 
 def _largest_node(partitions: str | None) -> int:

@@ -1,86 +1,63 @@
-"""Amendments to Snakemake's SLURM executor (2.0 to 2.8), which has no settings for them.
+"""The two things that Snakemake's SLURM executor has no setting or resource for.
 
 It takes a job that has left the queue for one that is running, so without accounting a short
 MinJobAge or a hidden partition makes it wait for ever. So does one failed query, after which it
-forgets its jobs. And it reads the account 012345 as a number.
+forgets its jobs. And it refuses any account on a cluster without accounting.
 """
 
-import os
 import shlex
 import subprocess
+import sys
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
-LONGEST_PAUSE_S, SLOW_DISK_S, LONGEST_SILENCE_S, ANSWER_S = 20, 45, 3600, 120
+SLOW_DISK_S, LONGEST_SILENCE_S, ANSWER_S = 45, 3600, 120
+FAILED = {"BOOT_FAIL", "CANCELLED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "TIMEOUT"}
 
 
-def amend_executor(executor: Any, account: str | None, partition: str | None) -> None:
-    """Change the executor's class in place. A rule's own account or partition still wins."""
-    check, account_of, partition_of = (
-        executor.check_active_jobs,
-        executor.get_account_arg,
-        executor.get_partition_arg,
-    )
-    last_seen: dict[str, float] = {}
-    reported: set[str] = set()
-    os.environ["SQUEUE_ALL"] = "1"
-
-    def noting(report: Callable[..., None]) -> Callable[..., None]:
-        def noted(self: Any, job_info: Any, *arguments: Any, **options: Any) -> None:
-            reported.add(job_info.external_jobid)
-            report(self, job_info, *arguments, **options)
-
-        return noted
-
-    async def check_active_jobs(self: Any, jobs: list[Any]) -> AsyncIterator[Any]:
-        async for _ in check(self, jobs):
-            pass
-        unfinished = [each for each in jobs if each.external_jobid not in reported]
-        pause = self.next_seconds_between_status_checks
-        self.next_seconds_between_status_checks = min(pause, LONGEST_PAUSE_S)
-        queued, now = _queued(self.run_uuid) if unfinished else set(), time.monotonic()
-        for each in unfinished:
-            if each.external_jobid in (queued or ()) or each.external_jobid not in last_seen:
-                last_seen[each.external_jobid] = now
-            absent_s = now - last_seen[each.external_jobid]
-            if absent_s and queued is not None and all(Path(o).exists() for o in each.job.output):
-                self.report_job_success(each)
-            elif absent_s > (LONGEST_SILENCE_S if queued is None else SLOW_DISK_S):
-                cause = (
-                    "SLURM has not answered for an hour."
-                    if queued is None
-                    else (f"SLURM job {each.external_jobid} left the queue without its results.")
-                )
-                self.report_job_error(each, msg=cause)
-            else:
-                yield each
+def adapt_slurm_executor(account: str | None) -> None:
+    """Change the executor's class in place, if it is loaded. A rule's own account still wins."""
+    if not (plugin := sys.modules.get("snakemake_executor_plugin_slurm")):
+        return
 
     def get_account_arg(self: Any, job: Any) -> Iterator[str]:
-        if job.resources.get("slurm_account"):
-            yield from account_of(self, job)
+        name = job.resources.get("slurm_account") or account
+        yield f" -A {shlex.quote(str(name))}" if name else ""
+
+    plugin.Executor.get_account_arg = get_account_arg
+    plugin.Executor.check_active_jobs = check_active_jobs
+
+
+async def check_active_jobs(executor: Any, jobs: list[Any]) -> AsyncIterator[Any]:
+    """Report the jobs that have ended, and yield the rest."""
+    states, now = _states(executor.run_uuid) if jobs else {}, time.monotonic()
+    for each in jobs:
+        state = (states or {}).get(each.external_jobid)
+        if state or "seen" not in each.aux:
+            each.aux["seen"] = now
+        absent_s = now - each.aux["seen"]
+        has_left = absent_s > 0 and states is not None
+        if state == "COMPLETED" or (has_left and all(Path(o).exists() for o in each.job.output)):
+            executor.report_job_success(each)
+        elif state in FAILED or (has_left and absent_s > SLOW_DISK_S):
+            end = f"ended as {state}" if state else "left the queue without its results"
+            cause, log = f"SLURM job {each.external_jobid} {end}.", str(each.aux["slurm_logfile"])
+            executor.report_job_error(each, msg=cause, aux_logs=[log])
+        elif absent_s > LONGEST_SILENCE_S:
+            executor.report_job_error(each, msg="SLURM has not answered for an hour.")
         else:
-            yield f" -A {shlex.quote(account)}" if account else ""
-
-    def get_partition_arg(self: Any, job: Any) -> str:
-        if partition and not job.resources.get("slurm_partition"):
-            return f" -p {shlex.quote(partition)}"
-        return partition_of(self, job)
-
-    executor.check_active_jobs = check_active_jobs
-    executor.report_job_success = noting(executor.report_job_success)
-    executor.report_job_error = noting(executor.report_job_error)
-    executor.get_account_arg, executor.get_partition_arg = get_account_arg, get_partition_arg
+            yield each
 
 
-def _queued(run: str) -> set[str] | None:
-    """The run's jobs that have not ended, or None if SLURM does not say."""
-    command = ["squeue", "--all", "--array", "--noheader", "--format=%i", f"--name={run}"]
+def _states(run: str) -> dict[str, str] | None:
+    """The state of each of the run's jobs that SLURM remembers, or None if it does not answer."""
+    command = ["squeue", "--all", "--array", "--states=all", "--noheader", "--format=%i %T"]
     try:
-        answer = subprocess.run(
-            command, capture_output=True, text=True, check=True, timeout=ANSWER_S
+        answer = subprocess.check_output(
+            [*command, f"--name={run}"], stderr=subprocess.DEVNULL, text=True, timeout=ANSWER_S
         )
     except (OSError, subprocess.SubprocessError):
         return None
-    return set(answer.stdout.split())
+    return dict(line.partition(" ")[::2] for line in answer.splitlines())
