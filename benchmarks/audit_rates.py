@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.transform import Rotation
 
-from benchmarks.studies import mars_layers, measured, options
+from benchmarks.studies import mars_layers, measured, options, space_for
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import GeologicMap, open_map
 from terrasift.inputs.maps.legend import Unit
@@ -50,7 +50,14 @@ class MappedMars:
     def audit(self, units: Units) -> Audit:
         """Of other units, with no contacts and no test of kinds."""
         quick = options(AuditOptions, novelty__replicates=1)
-        return audit_map(self.features, units, quick, 1, lambda lon, _: np.full(lon.shape, -1))
+        return audit_map(
+            self.features,
+            space_for(self.features),
+            units,
+            quick,
+            1,
+            lambda lon, _: np.full(lon.shape, -1),
+        )
 
     def turned(self, seed: int | None, replicates: int = 39) -> tuple[Audit, Units]:
         """The whole audit of the map, turned at random unless the seed is None."""
@@ -65,7 +72,7 @@ class MappedMars:
         if seed is not None:
             units = Units.whole(list(units.legend), units_at(self.features.lon, self.features.lat))
         chosen = options(AuditOptions, novelty__replicates=replicates)
-        return audit_map(self.features, units, chosen, 1, units_at), units
+        return audit_map(self.features, space_for(self.features), units, chosen, 1, units_at), units
 
 
 def relabelled_patch(mars: MappedMars, seed: int) -> float:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.rediscovery import triangulation
-from benchmarks.studies import measured, options
+from benchmarks.studies import measured, options, space_for
 from terrasift.clusters.validity.external import external_indexes
 from terrasift.space.neighbours import connected_patches
 from terrasift.stages.assign_units import assign_units
@@ -36,7 +36,7 @@ def of_mars(
     chosen = options(
         ClusterOptions, version=version, clustering__methods=[method], clustering__k=[k], **given
     )
-    clusters, _ = cluster_sites(features, chosen, 1)
+    clusters, _ = cluster_sites(features, space_for(features), chosen, 1)
     no_map = Units.whole([], np.full(len(features), -1))
     verdicts = judge_clusters(features, no_map, clusters, options(VerdictOptions), 1)
     pairs, labels = triangulation(features.points), clusters.labels

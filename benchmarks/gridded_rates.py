@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import planets
-from benchmarks.studies import options
+from benchmarks.studies import options, space_for
 from terrasift.findings.anomalies.chance import jaccard
 from terrasift.runtime.workers import run_tasks
 from terrasift.stages.cluster_sites import cluster_sites
@@ -61,9 +61,13 @@ def outcome(make: Callable[[int], planets.Planet], seed: int, **given: object) -
         {"seed": seed, "novelty__power": False, "clustering__methods": ["kmeans"]} | given,
     )
     features, units, planted = planet.features, planet.units, np.flatnonzero(planet.planted)
-    clusters, _ = cluster_sites(features, options(ClusterOptions, **given), 1)
+    clusters, _ = cluster_sites(
+        features, space_for(features, **given), options(ClusterOptions, **given), 1
+    )
     verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1)
-    anomalies = find_anomalies(features, units, options(AnomalyOptions, **given), 1)
+    anomalies = find_anomalies(
+        features, space_for(features, **given), units, options(AnomalyOptions, **given), 1
+    )
 
     def is_planted(which: np.ndarray) -> bool:
         rows = np.flatnonzero(np.isin(clusters.labels, verdicts.numbers[which]))

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.studies import measured, options
+from benchmarks.studies import measured, options, space_for
 from terrasift.ground.terrain.fine_texture import TELLING_SHIFT, FineTexture
 from terrasift.queries.agreement.shared_ground import shared_rows
 from terrasift.queries.agreement.transfer import transferable
@@ -52,10 +52,10 @@ def kept_share(first: Features, second: Features, chosen_on: np.ndarray | None) 
     chosen = options(
         ClusterOptions, clustering__k=[3], clustering__methods=["kmeans"], features__use=use
     )
-    own, model = cluster_sites(first, chosen, 1)
+    own, model = cluster_sites(first, space_for(first), chosen, 1)
     with TemporaryDirectory() as folder:
         write_model(model, path := Path(folder, "model.nc"))
-        other, _ = cluster_sites(second, replace(chosen, model=str(path)), 1)
+        other, _ = cluster_sites(second, space_for(second), replace(chosen, model=str(path)), 1)
     return float(np.mean(own.labels[rows[0]] == other.labels[rows[1]]))
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import ConvexHull, KDTree
 
-from benchmarks.studies import mars_layers, measured, options
+from benchmarks.studies import mars_layers, measured, options, space_for
 from terrasift.findings.anomalies.chance import (
     LEAST_MATCH,
     SEPARATIONS_SD,
@@ -21,13 +21,11 @@ from terrasift.findings.anomalies.chance import (
     jaccard,
     planted_p_value,
 )
-from terrasift.findings.anomalies.search import FACTORS, Found, Search
+from terrasift.findings.anomalies.search import Found, Search
 from terrasift.runtime.workers import run_seeded, run_tasks
-from terrasift.space.factors import persistent_factors
 from terrasift.space.neighbours import connected_patches
 from terrasift.stages.assign_units import assign_units
-from terrasift.stages.options import ScalingOptions, UnitOptions
-from terrasift.stages.scaled_features import scaled_features
+from terrasift.stages.options import UnitOptions
 from terrasift.stores.features import Features
 
 LISTED, REPLICATES, PLANTINGS = 25, 39, 40
@@ -52,8 +50,7 @@ class Mars:
         """From the derived DEM at 8 pixels a degree, and the rebuilt map."""
         features, plan = measured(data / "mars/mola_8ppd.tif", sites__size_km=size_km, **given)
         geology = options(UnitOptions, geology=data / "mars/sim3292_rebuilt.gpkg")
-        _, scaled, _ = scaled_features(features, options(ScalingOptions), for_regions=True)
-        x = scaled @ persistent_factors(scaled, features.neighbours, FACTORS)
+        x = space_for(features).persistent
         return cls(features, x, assign_units(plan, features.site, geology).codes)
 
     def targets(self) -> list[np.ndarray]:

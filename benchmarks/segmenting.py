@@ -10,11 +10,12 @@ from scipy.sparse import coo_array
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
-from terrasift.clusters.segments import FACTORS, Segmenter, default_sites_each
+from terrasift.clusters.segments import Segmenter, default_sites_each
 from terrasift.clusters.tree import grow_tree
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
+from terrasift.space.factors import LEADING
 from terrasift.space.neighbours import neighbour_pairs
 
 SITES = 250_000
@@ -25,7 +26,7 @@ def main() -> None:
     grid, rng = SiteGrid(1000, np.sqrt(4 * np.pi / SITES)), np.random.default_rng(0)
     sites = np.arange(grid.starts[-1])
     points, pairs = directions(*grid.centres(sites)), neighbour_pairs(grid, sites)
-    x = np.column_stack([fractal(points, 0.8, 0.02, 0.5, rng) for _ in range(FACTORS)])
+    x = np.column_stack([fractal(points, 0.8, 0.02, 0.5, rng) for _ in range(LEADING[1])])
     x += rng.normal(size=x.shape)
     segmenter = Segmenter(pairs, default_sites_each(SITES))
     segmenter.among(sites[:100]).cut(x[:100])

@@ -7,12 +7,14 @@ from terrasift.ground.sites.plan import Plan
 from terrasift.inputs.files import find_tiles
 from terrasift.runtime.options import options_from
 from terrasift.settings import load
+from terrasift.stages.build_space import build_space
 from terrasift.stages.compute_features import compute_features
 from terrasift.stages.measure_layers import measure_layers
 from terrasift.stages.merge_features import merge_features
-from terrasift.stages.options import FeatureOptions, LayerOptions, PlanOptions
+from terrasift.stages.options import FeatureOptions, LayerOptions, PlanOptions, SpaceOptions
 from terrasift.stages.plan_sites import plan_sites
 from terrasift.stores.features import Features
+from terrasift.stores.space import Space
 
 Options = TypeVar("Options")
 
@@ -35,6 +37,11 @@ def measured(dem: Any, **given: Any) -> tuple[Features, Plan]:
     return merge_features(
         batches, plan, measure_layers(plan, layers) if layers.layers else None
     ), plan
+
+
+def space_for(features: Features, **given: Any) -> Space:
+    """The space that a run would build of these features."""
+    return build_space(features, options(SpaceOptions, **given))
 
 
 def mars_layers(data: Path) -> list[dict[str, Any]]:

@@ -14,8 +14,8 @@ from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from terrasift.findings.audit.calibration import tempered
-from terrasift.findings.audit.descriptors import descriptors
 from terrasift.findings.audit.discriminant import Sums
+from terrasift.space.descriptors import descriptors
 from terrasift.stages.audit_map import predictors
 from terrasift.stores.features import Features
 from terrasift.stores.saved_study import SavedStudy

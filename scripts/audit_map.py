@@ -6,6 +6,7 @@ from terrasift.stages.options import AuditOptions
 from terrasift.stores.audit_tables import audit_tables
 from terrasift.stores.features import read_features
 from terrasift.stores.nulls import drawn_for
+from terrasift.stores.space import Space
 from terrasift.stores.text_files import write_csv
 from terrasift.stores.units import Units
 from terrasift.stores.working import read_store, write_store
@@ -13,7 +14,10 @@ from terrasift.stores.working import read_store, write_store
 
 def main(job: Job) -> None:
     features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
-    audit = audit_map(features, units, job.options(AuditOptions), job.threads, drawn=drawn_for(job))
+    space = read_store(Space, job.input["space"])
+    audit = audit_map(
+        features, space, units, job.options(AuditOptions), job.threads, drawn=drawn_for(job)
+    )
     write_store(audit, job.output["audit"])
     for name, table in audit_tables(audit, features, units).items():
         write_csv(table, job.output[name])

@@ -5,14 +5,18 @@ from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.options import ClusterOptions
 from terrasift.stores.features import read_features
 from terrasift.stores.model import write_model
+from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
     features = read_features(job.input["features"])
+    space = read_store(Space, job.input["space"])
     codes = read_store(Units, job.input["units"]).codes if "units" in job.input else None
-    clusters, model = cluster_sites(features, job.options(ClusterOptions), job.threads, codes)
+    clusters, model = cluster_sites(
+        features, space, job.options(ClusterOptions), job.threads, codes
+    )
     write_store(clusters, job.output["clusters"])
     write_model(model, job.output["model"])
 

@@ -9,16 +9,18 @@ from terrasift.stages.options import AnomalyOptions, AuditOptions, VerdictOption
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import read_features
 from terrasift.stores.nulls import NullShare
+from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 from terrasift.stores.working import read_store, write_store
 
 
 def nulls_of(job: Job) -> Replicates | None:
     features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
-    if job.recipe.step == "find_anomalies":
-        return anomaly_nulls(features, units, job.options(AnomalyOptions))
-    if job.recipe.step == "audit_map":
-        return audit_nulls(features, units, job.options(AuditOptions))
+    if "space" in job.input:
+        space = read_store(Space, job.input["space"])
+        if job.recipe.step == "find_anomalies":
+            return anomaly_nulls(features, space, units, job.options(AnomalyOptions))
+        return audit_nulls(features, space, units, job.options(AuditOptions))
     clusters = read_store(Clusters, job.input["clusters"])
     return verdict_nulls(features, units, clusters, job.options(VerdictOptions), job.threads)
 

@@ -6,6 +6,7 @@ from terrasift.stages.options import AnomalyOptions
 from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
 from terrasift.stores.features import read_features
 from terrasift.stores.nulls import drawn_for
+from terrasift.stores.space import Space
 from terrasift.stores.text_files import write_csv
 from terrasift.stores.units import Units
 from terrasift.stores.working import read_store, write_store
@@ -13,8 +14,9 @@ from terrasift.stores.working import read_store, write_store
 
 def main(job: Job) -> None:
     features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
+    space = read_store(Space, job.input["space"])
     found = find_anomalies(
-        features, units, job.options(AnomalyOptions), job.threads, drawn_for(job)
+        features, space, units, job.options(AnomalyOptions), job.threads, drawn_for(job)
     )
     write_store(found, job.output["anomalies"])
     write_csv(anomalies_table(found, features, units), job.output["anomaly_table"])

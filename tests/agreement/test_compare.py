@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter
 from support import terrasift, uniform_planet, write_part
 
 from benchmarks import new_tiles
-from benchmarks.studies import measured, options
+from benchmarks.studies import measured, options, space_for
 from terrasift import InputError
 from terrasift.ground.terrain.fine_texture import TELLING_SHIFT
 from terrasift.queries.agreement.matching import OTHER, SAME, SPLIT, Matching
@@ -96,11 +96,14 @@ def test_sites_of_two_sizes_agree_on_height_and_a_planted_shift_is_measured(data
 def test_the_other_gale_dem_is_warned_of_and_keeps_the_models_descriptions(gale_run, tmp_path):
     chosen = options(ClusterOptions, clustering__k=[3], clustering__methods=["kmeans"])
     for own, other in (gale_run, gale_run[::-1]):
-        clusters, model = cluster_sites(own, chosen, 1)
+        clusters, model = cluster_sites(own, space_for(own), chosen, 1)
         write_model(model, tmp_path / "model.nc")
         applied = replace(chosen, model=str(tmp_path / "model.nc"))
-        found = cluster_sites(other, applied, 1)[0]
-        assert "texture" in found.alarms[0] and not cluster_sites(own, applied, 1)[0].alarms
+        found = cluster_sites(other, space_for(other), applied, 1)[0]
+        assert (
+            "texture" in found.alarms[0]
+            and not cluster_sites(own, space_for(own), applied, 1)[0].alarms
+        )
         assert found.descriptions == tuple(own.describe(clusters.labels == n) for n in (1, 2, 3))
         assert np.abs(new_tiles.shifts_between_halves(own)).max() < TELLING_SHIFT
 

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.neighbors import NearestNeighbors
+from scipy.spatial.distance import cdist
 
 from benchmarks import planets, rediscovery
-from benchmarks.studies import options
+from benchmarks.studies import options, space_for
 from terrasift.findings.anomalies.chance import jaccard
-from terrasift.findings.anomalies.likeness import borrowed_gaussian, fisher_distance
+from terrasift.findings.anomalies.likeness import distance_between
 from terrasift.findings.anomalies.unusualness import unusualness
 from terrasift.inputs.coordinates import directions
 from terrasift.space.neighbours import connected_patches
@@ -22,7 +22,13 @@ EAST = (POINTS[:, 1] > 0).astype(int)
 
 def searched(planet, cores=1, **given):
     given = {"novelty__replicates": 19, "novelty__power": False} | given
-    return find_anomalies(planet.features, planet.units, options(AnomalyOptions, **given), cores)
+    return find_anomalies(
+        planet.features,
+        space_for(planet.features),
+        planet.units,
+        options(AnomalyOptions, **given),
+        cores,
+    )
 
 
 def round_patch(lon, lat, sites):
@@ -98,19 +104,15 @@ def test_flat_ground_and_listed_places_get_a_note_and_no_anomaly():
 
 
 def test_the_distance_has_its_closed_form_even_for_fewer_sites_than_features():
-    assert fisher_distance(
-        (np.array([3.0, 0]), np.eye(2)), (np.zeros(2), np.eye(2))
-    ) == pytest.approx(4.5, rel=1e-3)
-    rng, unit = np.random.default_rng(0), (np.zeros(10), np.eye(10))
-    small = (
-        borrowed_gaussian(rng.normal(size=(6, 10)) + 4 * np.eye(10)[0], unit[1]) for _ in range(50)
-    )
-    assert np.median([fisher_distance(each, unit) for each in small]) == pytest.approx(8, rel=0.25)
+    rng, region, rest = np.random.default_rng(0), np.arange(6), np.arange(6, 500)
+    shift = 4 * np.outer(np.arange(500) < 6, np.eye(10)[0])
+    found = [distance_between(rng.normal(size=(500, 10)) + shift, region, rest) for _ in range(50)]
+    assert np.median(found) == pytest.approx(8, rel=0.25)
 
 
 def test_unusualness_is_the_distance_to_the_twentieth_most_similar_site():
     x = np.random.default_rng(0).standard_t(4, (1500, 5))
-    theirs = NearestNeighbors(n_neighbors=20).fit(x).kneighbors()[0][:, -1]
+    theirs = np.sort(cdist(x, x), axis=1)[:, 20]
     np.testing.assert_allclose(
         unusualness(x, np.random.default_rng(0)), theirs / np.median(theirs), rtol=1e-3
     )

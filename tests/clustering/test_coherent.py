@@ -7,7 +7,7 @@ import pytest
 from sklearn.cluster import KMeans
 
 from benchmarks import planets
-from benchmarks.studies import options
+from benchmarks.studies import options, space_for
 from terrasift import InputError
 from terrasift.clusters.kmeans import k_means
 from terrasift.clusters.methods import METHODS
@@ -27,7 +27,9 @@ def faint_thirds(seed):
 
 
 def clustered(features, **given):
-    return cluster_sites(features, options(ClusterOptions, **given), 1)
+    return cluster_sites(
+        features, space_for(features, **given), options(ClusterOptions, **given), 1
+    )
 
 
 def test_weights_count_as_repeated_rows_do():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from benchmarks.studies import options
+from benchmarks.studies import options, space_for
 from terrasift import InputError
 from terrasift.clusters.methods import METHODS
 from terrasift.clusters.procedure import Rows
@@ -62,9 +62,8 @@ def test_constant_and_duplicate_features_are_dropped_with_a_note():
 @pytest.mark.parametrize("method", METHODS)
 def test_a_saved_model_gives_back_its_clusters(tmp_path, method):
     chosen = options(ClusterOptions, clustering={"methods": [method], "k": [2, 3, 4, 5]})
-    clusters, model = cluster_sites(
-        Features("table", "", np.arange(300), store(), {n: ABOUT[n] for n in store()}), chosen, 1
-    )
+    features = Features("table", "", np.arange(300), store(), {n: ABOUT[n] for n in store()})
+    clusters, model = cluster_sites(features, space_for(features), chosen, 1)
     write_model(model, tmp_path / "model.nc")
     saved = read_model(tmp_path / "model.nc")
     x = saved.scaling.apply(store())

@@ -6,7 +6,7 @@ import pytest
 from support import uniform_planet, write_raster
 
 from benchmarks import planets, scenarios
-from benchmarks.studies import measured, options
+from benchmarks.studies import measured, options, space_for
 from terrasift import assess
 from terrasift.clusters.validity import blocks
 from terrasift.clusters.validity.blocks import make_blocks
@@ -142,7 +142,7 @@ def test_stability_depends_on_the_partition_and_the_seed_alone():
 def test_a_component_that_wins_no_site_does_not_change_stability():
     planet, found = planets.smooth_fields(0, features=3), []
     chosen = options(ClusterOptions, clustering__methods=["kmeans"], clustering__k=[4])
-    clusters, _ = cluster_sites(planet.features, chosen, 1)
+    clusters, _ = cluster_sites(planet.features, space_for(planet.features), chosen, 1)
     judging = options(VerdictOptions, novelty={"replicates": 1, "power": False, "resamples": 5})
     for k in (4, 9):
         same = replace(clusters, recipe=replace(clusters.recipe, k=k))
@@ -169,7 +169,9 @@ def test_places_that_overlap_count_as_one(tmp_path):
     ]
     (tmp_path / "places.csv").write_text("\n".join(["lon,lat", *places]))
     features, _ = measured(dem, sites__path=tmp_path / "places.csv")
-    clusters, _ = cluster_sites(features, options(ClusterOptions, clustering__k=[3]), 1)
+    clusters, _ = cluster_sites(
+        features, space_for(features), options(ClusterOptions, clustering__k=[3]), 1
+    )
     units = Units.whole([Unit("A")], np.zeros(120, int))
     found = judge_clusters(features, units, clusters, options(VerdictOptions), 1)
     assert found.comparison.sites.tolist() == [40] * 3 and found.counted_sites.tolist() == [1] * 3
@@ -182,7 +184,7 @@ def test_power_is_that_of_the_studys_own_procedure():
     planet, found = planets.three_provinces(0, [0, 1, 2], [0, 1, 2]), {}
     for ks in ([3], [3, 4, 5]):
         chosen = options(ClusterOptions, clustering__methods=["kmeans"], clustering__k=ks)
-        clusters, _ = cluster_sites(planet.features, chosen, 1)
+        clusters, _ = cluster_sites(planet.features, space_for(planet.features), chosen, 1)
         judging = options(VerdictOptions, novelty={"replicates": 19, "resamples": 5})
         found[len(ks)] = judge_clusters(planet.features, planet.units, clusters, judging, 1).power
     assert np.isnan(found[1].smallest_share[:2]).all() and found[3].smallest_share[-1] <= 0.04

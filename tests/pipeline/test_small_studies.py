@@ -7,7 +7,7 @@ import pytest
 from rasterio import Affine
 from support import uniform_planet, write_raster
 
-from benchmarks.studies import measured, options
+from benchmarks.studies import measured, options, space_for
 from terrasift.clusters.methods import METHODS
 from terrasift.inputs.maps.legend import Unit
 from terrasift.report.gis.files import write_gis
@@ -57,15 +57,33 @@ def test_a_small_study_runs_to_its_report(tmp_path, seed):
     given["novelty"] = {"replicates": 3, "resamples": 5, "min_sites": 10}
     codes = list(MAPS.values())[(seed + seed // 4) % 4](len(features), rng)
     units = Units.whole([Unit(f"U{i}") for i in range(codes.max() + 1)], codes)
-    clusters, _ = cluster_sites(features, options(ClusterOptions, **given), 1)
+    clusters, _ = cluster_sites(
+        features, space_for(features, **given), options(ClusterOptions, **given), 1
+    )
     verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1)
-    anomalies = find_anomalies(features, units, options(AnomalyOptions, **given), 1)
+    anomalies = find_anomalies(
+        features, space_for(features, **given), units, options(AnomalyOptions, **given), 1
+    )
     assert bool(anomalies.regions) != any("sought" in note for note in anomalies.notes)
     write_store(anomalies, tmp_path / "stored")
-    found = Findings(features, units, clusters, verdicts, run_record(load(), [], None))
+    found = Findings(
+        features,
+        space_for(features, **given),
+        units,
+        clusters,
+        verdicts,
+        run_record(load(), [], None),
+    )
     ground, padded = features.footprints(), np.append(codes, -1)
     chosen = options(AuditOptions, **given)
-    audit = audit_map(features, units, chosen, 1, lambda *at: padded[ground.rows_at(*at)])
+    audit = audit_map(
+        features,
+        space_for(features, **given),
+        units,
+        chosen,
+        1,
+        lambda *at: padded[ground.rows_at(*at)],
+    )
     found = replace(found, anomalies=read_store(type(anomalies), tmp_path / "stored"), audit=audit)
     write_report(found, options(ReportOptions), plan, tmp_path / "report/index.html")
     paths = (tmp_path / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml"))

@@ -63,7 +63,7 @@ def variant(demo_run, stored, tmp_path):
             verdicts.smallest_group,
             None,
         )
-        counted = compare(found.clusters.space, ranks, *units)
+        counted = compare(found.clusters.x, ranks, *units)
         kept = of_rows(verdicts, (present - 1) % len(verdicts.numbers), len(verdicts.numbers))
         kept = replace(
             kept,

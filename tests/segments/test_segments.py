@@ -71,7 +71,7 @@ def test_the_first_factor_is_the_persistent_signal_however_loud_the_noise():
     rng, signal = np.random.default_rng(0), np.sin(np.radians(LAT))
     loud, other = 30 * rng.normal(size=(2, len(SITES)))
     x = np.column_stack([loud + signal, loud, other])
-    factors = x @ persistent_factors(x, PAIRS, 2)
+    factors = x @ persistent_factors(x, PAIRS)[0][:, :2]
     assert abs(np.corrcoef(factors[:, 0], signal)[0, 1]) > 0.98
     assert factors[:, 0].var() > 5 * factors[:, 1].var()
 

@@ -9,7 +9,7 @@ import pytest
 from ruamel.yaml import YAML
 from support import features_of_study, flat_settings
 
-from benchmarks.studies import options
+from benchmarks.studies import options, space_for
 from terrasift import InputError
 from terrasift.inputs.maps.legend import Unit
 from terrasift.settings import load
@@ -53,7 +53,9 @@ def test_a_saved_model_gives_the_clusters_that_it_gave(tmp_path, method):
     given = {"study": V1 / "study.yaml", "clustering__model": V1 / f"model_{method}.nc"}
     assert plan_sites(options(PlanOptions, **given)).layout.size_km == 1800
     features = read_features(V1 / "features.nc")
-    clusters, _ = cluster_sites(features, options(ClusterOptions, **given), 1)
+    clusters, _ = cluster_sites(
+        features, space_for(features, **given), options(ClusterOptions, **given), 1
+    )
     assert clusters.labels.tolist() == pd.read_csv(V1 / "clusters.csv")[method].tolist()
 
 

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from support import flat_settings, terrasift
 
 from benchmarks.first_release import differences
-from benchmarks.studies import options
+from benchmarks.studies import options, space_for
 from terrasift import open_study
 from terrasift.settings import load
 from terrasift.stages.cluster_sites import cluster_sites
@@ -43,7 +43,8 @@ def test_the_folder_opens_whole():
 
 def test_a_saved_model_of_segments_and_a_layer_gives_the_clusters_that_it_gave():
     given = options(ClusterOptions, study=V2 / "study.yaml", clustering__model=FOLDER / "model.nc")
-    clusters, model = cluster_sites(read_features(FOLDER / "features.nc"), given, 1)
+    features = read_features(FOLDER / "features.nc")
+    clusters, model = cluster_sites(features, space_for(features), given, 1)
     assert clusters.labels.tolist() == pd.read_csv(FOLDER / "sites.csv")["cluster"].tolist()
     assert model.factors is not None and "points_count" in model.scaling.names
 

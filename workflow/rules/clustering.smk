@@ -16,6 +16,25 @@ rule assign_units:
         script("assign_units")
 
 
+rule build_space:
+    """Scale the features, and find the mixes of them that persist from site to site."""
+    input:
+        **inputs("build_space"),
+    output:
+        **outputs("build_space"),
+    log:
+        "logs/build_space.log",
+    localrule: True
+    conda:
+        "../envs/terrasift.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(400, 8),
+        runtime=minutes(5, 0.1),
+    shell:
+        script("build_space")
+
+
 rule cluster_sites:
     """Merge sites into segments, cluster by every method at every k, score, and choose."""
     input:

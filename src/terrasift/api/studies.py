@@ -12,8 +12,8 @@ import pandas as pd
 
 from terrasift.errors import InputError
 from terrasift.settings import load
-from terrasift.stages.options import ScalingOptions
-from terrasift.stages.scaled_features import scaled_features
+from terrasift.stages.build_space import build_space
+from terrasift.stages.options import SpaceOptions
 from terrasift.stages.steps import STAGES
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.model import read_model
@@ -79,11 +79,9 @@ class Study:
             scaling = read_model(path).scaling
         else:
             stated = self._saved.record["settings"]
-            options = ScalingOptions(
-                tuple(stated["features"]["use"]), stated["features"]["scaling"]
-            )
-            is_spatial = stated["clustering"].get("spatial") and not self._saved.features.dem.listed
-            scaling = scaled_features(self._saved.features, options, bool(is_spatial))[0]
+            use, mode = stated["features"]["use"], stated["features"]["scaling"]
+            options = SpaceOptions(tuple(use), mode, bool(stated["clustering"].get("spatial")))
+            scaling = build_space(self._saved.features, options).scaling
         values = {str(name): column.to_numpy() for name, column in self.features.items()}
         return pd.DataFrame(scaling.apply(values), columns=scaling.names)
 

@@ -75,6 +75,6 @@ def _describe_map(geology: GeologicMap) -> dict[str, Any]:
         "radius_m": geology.body.radius_m if geology.body else None,
         **{name: float(edge) for name, edge in asdict(geology.source.extent()).items()},
         "unit_count": len(geology.units),
-        "units": [unit.symbol for unit in geology.units],
+        "units": [geology.units[code].symbol for code in geology.listed],
         "notes": [geology.source.note] if geology.source.note else [],
     }

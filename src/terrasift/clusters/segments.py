@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from terrasift.clusters.tree import grow_tree
+from terrasift.space.neighbours import pairs_among
 
-FACTORS, LEAST_FACTORS = 8, 2
 USUAL_SITES, FEWEST_SEGMENTS, READABLE_SEGMENTS = (10, 100), 30, 500
 
 
@@ -41,8 +41,7 @@ class Segmenter:
 
     def among(self, rows: np.ndarray) -> "Segmenter":
         """The same for some of the sites, whose ``rows`` are in order."""
-        kept = self.pairs[np.isin(self.pairs, rows).all(axis=1)]
-        return Segmenter(np.searchsorted(rows, kept), self.sites_each)
+        return Segmenter(pairs_among(self.pairs, rows), self.sites_each)
 
 
 def default_sites_each(sites: int) -> float:

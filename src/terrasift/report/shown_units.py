@@ -48,7 +48,7 @@ def legend_order(units: Units, has_legend: bool) -> list[int]:
     """The codes in the legend's order; else in the published map's; else as a dictionary has it."""
     symbols, published = [unit.symbol for unit in units.legend], list(usgs_legend(units))
     if has_legend:
-        return list(range(len(symbols)))
+        return units.listed.tolist()
     if published:
         return sorted(range(len(symbols)), key=lambda code: published.index(symbols[code]))
     keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), each.casefold()) for each in symbols]

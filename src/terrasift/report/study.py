@@ -17,7 +17,6 @@ from terrasift.report.text.formats import position
 from terrasift.report.text.vocabulary import TABLE, TERRAIN, Vocabulary
 from terrasift.stages.named_places import names_for
 from terrasift.stages.options import ReportOptions
-from terrasift.stages.scaled_features import with_gaps
 from terrasift.stores.audit import Audit
 from terrasift.stores.features import Features
 from terrasift.stores.findings import Findings
@@ -135,9 +134,7 @@ class ReportedStudy:
         """Each clustered feature's layer (empty for topography), and the features with gaps."""
         names = self.findings.clusters.feature_names
         sources = [self.features.about[name].layer for name in names]
-        return sources, with_gaps(self.scaled, names, self.features) if any(
-            sources
-        ) else self.scaled
+        return sources, np.where(self.features.gaps(names), np.nan, self.scaled)
 
     @property
     def layer_names(self) -> list[str]:

@@ -6,17 +6,16 @@ These are maximum autocorrelation factors (Switzer and Green 1984).
 import numpy as np
 from scipy.linalg import eigh
 
+FACTORS, LEADING = 10, (2, 8)
 # Ground with no persistent factor at all is still measured in something.
 LEAST_PERSISTENCE = 0.005
 
 
-def persistent_factors(
-    x: np.ndarray, pairs: np.ndarray, most: int, least: int | None = None
-) -> np.ndarray:
-    """The (features, factors) matrix that gives the ``most`` factors whose neighbours agree best.
+def persistent_factors(x: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, int]:
+    """The (features, factors) matrix for those whose neighbours agree best, and how many lead.
 
     Each factor's variance is its correlation between neighbours, beyond what chance gives, so that
-    noise counts for little. With ``least``, no more than that are kept that do not persist.
+    noise counts for little. The leading ones are those that persist at all.
     """
     spread = x.std(axis=0)
     z = (x - x.mean(axis=0)) / spread
@@ -27,6 +26,5 @@ def persistent_factors(
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(len(axes))])
     # The best mix of pure noise seems this persistent: the edge of Wigner's semicircle.
     persistence = 1 - noise - np.sqrt(2 * x.shape[1] / len(pairs))
-    if least is not None:
-        most = int(np.clip((persistence > LEAST_PERSISTENCE).sum(), least, most))
-    return (axes * np.sqrt(np.maximum(persistence, LEAST_PERSISTENCE)) / spread[:, None])[:, :most]
+    weighted = axes * np.sqrt(np.maximum(persistence, LEAST_PERSISTENCE)) / spread[:, None]
+    return weighted[:, :FACTORS], int(np.clip((persistence > LEAST_PERSISTENCE).sum(), *LEADING))

@@ -1,4 +1,4 @@
-"""Clusters and units projected on their Fisher axes, w = (S1 + S2)^-1 (m1 - m2).
+"""The Fisher KL distance: two groups of sites projected on the axis w = (S1 + S2)^-1 (m1 - m2).
 
 An axis fitted to the very sites that it then measures separates them by chance, the more so the
 more features there are. So the axis is cross-fitted: each fifth of the sites is projected on the
@@ -10,8 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from terrasift.space import gaussians
+from terrasift.space.covariance import BORROWED_PER_FEATURE, shrunk
 
 FOLDS = 5
+# A group needs this many sites, and two a feature, to give a covariance alone.
+LEAST_ALONE = 20
 # In units of the features' own variance. It keeps a group of identical sites at a finite distance.
 VARIANCE_FLOOR = 1e-4
 _EVERY = slice(None)
@@ -47,20 +50,19 @@ class Moments:
         return Moments(*(a.sum(axis=1, keepdims=True) - a for a in vars(self).values()))
 
     def gaussian(self) -> tuple[np.ndarray, np.ndarray]:
-        """Mean and covariance. Correlations are shrunk by d / (n + d), for d features."""
+        """Mean and covariance. Correlations are shrunk toward none, by one site a feature."""
         n, d = np.maximum(self.count, 2)[..., None, None], self.total.shape[-1]
         mean = self.total / np.maximum(self.count, 1)[..., None]
-        scatter = self.products - self.total[..., :, None] * mean[..., None, :]
-        keep = np.where(np.eye(d), 1, n / (n + d))
-        return mean, keep * scatter / (n - 1) + VARIANCE_FLOOR * np.eye(d)
+        scatter = (self.products - self.total[..., :, None] * mean[..., None, :]) * n / (n - 1)
+        return mean, shrunk(scatter, n, scatter * np.eye(d) / n, d) + VARIANCE_FLOOR * np.eye(d)
 
 
 class Projections:
     """Every cluster against every unit. Results are arrays of (clusters, units).
 
-    Labels count from 0, and a negative one is in no group. Rows that repeat one site, as in a
-    resample, must be given one fold through ``folds``. A unit that is ``small`` borrows covariance
-    from the cluster that it is set against, as if it had two more sites a feature.
+    Either may be any groups of sites, such as anomalies. Labels count from 0, and a negative one is
+    in no group. Rows that repeat one site, as in a resample, must be given one fold through
+    ``folds``. A small group borrows covariance from the one that it is set against.
     """
 
     def __init__(
@@ -70,7 +72,6 @@ class Projections:
         units: np.ndarray,
         shape: tuple[int, int],
         folds: np.ndarray | None = None,
-        small: np.ndarray | None = None,
     ) -> None:
         spread = x.std(axis=0)
         self._x = (x - x.mean(axis=0)) / np.where(spread > 0, spread, 1)
@@ -81,18 +82,24 @@ class Projections:
         (mean1, cov1), (mean2, cov2) = (
             m.others().gaussian() for m in (self._clusters, self._units)
         )
-        borrowed = 0 if small is None else 2 * x.shape[1] * small
-        self._lent = borrowed / np.maximum(self._units.count.sum(axis=1) - 1 + borrowed, 1)
-        lent = self._lent[:, None, None, None]
-        self._axes = np.stack(
-            [_axes(m, c, mean2, cov2 + lent * (c - cov2)) for m, c in zip(mean1, cov1, strict=True)]
-        )
+        sizes = self._clusters.count.sum(axis=1)[:, None], self._units.count.sum(axis=1)[None]
+        # The estimator is linear, so this is the lender's share of it.
+        none, whole, d = np.zeros((1, 1)), np.ones((1, 1)), x.shape[1]
+        self._lent = [
+            shrunk(none, np.maximum(n - 1, 0), whole, BORROWED_PER_FEATURE * d)
+            * (n < enough_sites(d))
+            for n in sizes
+        ]
+        first = (1 - self._lent[0] + self._lent[1])[..., None, None, None] / 2
+        each = zip(mean1, cov1, first, strict=True)
+        self._axes = np.stack([_axes(m - mean2, w * c + (1 - w) * cov2) for m, c, w in each])
         # One origin for all folds, so that their scores can be pooled.
         whole1, whole2 = (m.whole().gaussian()[0] for m in (self._clusters, self._units))
         self._origins = (self._axes * (whole1[:, None] + whole2) / 2).sum(axis=-1)
-        self.cluster_curve = self._curve(self._clusters, "k")
-        self._own_curve = mean, variance = self._curve(self._units, "u")
-        self.unit_curve = mean, variance + self._lent * (self.cluster_curve[1] - variance)
+        mean1, one = self._curve(self._clusters, "k")
+        self._own_curve = mean2, other = self._curve(self._units, "u")
+        self.cluster_curve = mean1, one + self._lent[0] * (other - one)
+        self.unit_curve = mean2, other + self._lent[1] * (one - other)
 
     @property
     def kl(self) -> np.ndarray:
@@ -118,7 +125,7 @@ class Projections:
     def kl_full(self) -> np.ndarray:
         """Of the cluster from the unit in all features, which also sees unequal covariances."""
         (mean1, cov1), (mean2, cov2) = (m.whole().gaussian() for m in (self._clusters, self._units))
-        cov2 = cov2[:, 0] + self._lent[:, None, None] * (cov1 - cov2[:, 0])
+        cov2 = cov2[:, 0] + self._lent[1][..., None, None] * (cov1 - cov2[:, 0])
         return gaussians.kl_full(mean1, cov1, mean2[:, 0], cov2)
 
     def scores(self, cluster: int, unit: int, rows: np.ndarray | slice = _EVERY) -> np.ndarray:
@@ -152,9 +159,9 @@ class Projections:
         return mean, np.maximum((squares - n * mean**2) / (n - 1), floor)
 
 
-def small_units(units: np.ndarray, least: int) -> np.ndarray:
-    """Which units, from 0, have too few sites to be modelled alone."""
-    return np.bincount(units[units >= 0]) < least
+def enough_sites(features: int) -> int:
+    """The fewest sites whose covariance needs no lender."""
+    return max(LEAST_ALONE, BORROWED_PER_FEATURE * features)
 
 
 def deal_folds(clusters: np.ndarray, units: np.ndarray) -> np.ndarray:
@@ -162,9 +169,8 @@ def deal_folds(clusters: np.ndarray, units: np.ndarray) -> np.ndarray:
     return np.argsort(np.lexsort((clusters, units))) % FOLDS
 
 
-def _axes(mean1: np.ndarray, cov1: np.ndarray, mean2: np.ndarray, cov2: np.ndarray) -> np.ndarray:
-    """Fisher's direction, scaled so that the two variances along it average one."""
-    gap = mean1 - mean2
-    axes = np.linalg.solve((cov1 + cov2) / 2, gap[..., None])[..., 0]
+def _axes(gap: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """Fisher's direction, scaled so that the two groups' mean variance along it is one."""
+    axes = np.linalg.solve(covariance, gap[..., None])[..., 0]
     length = np.sqrt(np.maximum((axes * gap).sum(axis=-1, keepdims=True), 0))
     return axes / np.where(length > 1e-9, length, np.inf)

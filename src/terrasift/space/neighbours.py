@@ -32,6 +32,11 @@ def neighbour_pairs(grid: SiteGrid, sites: np.ndarray) -> np.ndarray:
     return np.column_stack(np.divmod(keys, len(sites)))
 
 
+def pairs_among(pairs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The neighbours among ``rows``, which are in order, by their places there."""
+    return np.searchsorted(rows, pairs[np.isin(pairs, rows).all(axis=1)])
+
+
 def connected_patches(pairs: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each site's patch, from 0: the sites of its own label that it can reach by neighbours."""
     alike = pairs[labels[pairs[:, 0]] == labels[pairs[:, 1]]]

@@ -19,7 +19,7 @@ class Scaling:
     """
 
     names: list[str]
-    transforms: Sequence[str]
+    transforms: list[str]
     offset: np.ndarray
     centre: np.ndarray
     spread: np.ndarray
@@ -71,7 +71,8 @@ def fit_scaling(
         numbers.append((offset, *((0, 1) if mode == "none" else (mean, spread)), mean))
     if constant:
         notes.append(f"These features do not vary and were not clustered: {', '.join(constant)}.")
-    return Scaling(list(kept), transforms, *np.reshape(numbers, (-1, 4)).T), [*dict.fromkeys(notes)]
+    scaling = Scaling(list(kept), list(transforms), *np.reshape(numbers, (-1, 4)).T)
+    return scaling, [*dict.fromkeys(notes)]
 
 
 def _transform(values: np.ndarray, transform: str, offset: float) -> np.ndarray:

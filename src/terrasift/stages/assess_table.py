@@ -21,15 +21,17 @@ from terrasift.runtime.folder import WORK, ResultsFolder
 from terrasift.runtime.options import options_from
 from terrasift.runtime.provenance import run_record
 from terrasift.settings import Settings
+from terrasift.stages.build_space import build_space
 from terrasift.stages.cluster_sites import adopt_partition, cluster_sites
 from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import ClusterOptions, ReportOptions, VerdictOptions
+from terrasift.stages.options import ClusterOptions, ReportOptions, SpaceOptions, VerdictOptions
 from terrasift.stages.steps import PATHS
 from terrasift.stores import tables
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.findings import Findings
 from terrasift.stores.model import write_model
+from terrasift.stores.space import Space
 from terrasift.stores.text_files import write_csv, write_json
 from terrasift.stores.units import Units
 
@@ -61,12 +63,13 @@ def assess_table(
             _check_free(folder)
             stack.enter_context(folder.locked())
         features, units = samples.features, _units(samples)
-        partition, model = _cluster(samples, units, options, cores)
+        space = build_space(features, options_from(SpaceOptions, settings))
+        partition, model = _cluster(samples, space, units, options, cores)
         judging = options_from(VerdictOptions, settings)
         verdicts = judge_clusters(features, units, partition, judging, cores)
         record = run_record(settings, inputs, folder.checksums)
         record["columns"] = {"classes": classes, "clusters": clusters}
-        findings = Findings(features, units, partition, verdicts, record)
+        findings = Findings(features, space, units, partition, verdicts, record)
         if write:
             with folder.writing(WRITER) as scratch:
                 _write(findings, model, options_from(ReportOptions, settings), scratch)
@@ -94,13 +97,13 @@ def _units(samples: Samples) -> Units:
 
 
 def _cluster(
-    samples: Samples, units: Units, options: ClusterOptions, cores: int
+    samples: Samples, space: Space, units: Units, options: ClusterOptions, cores: int
 ) -> tuple[Clusters, Model | None]:
     if samples.clusters is None:
-        return cluster_sites(samples.features, options, cores, units.codes)
+        return cluster_sites(samples.features, space, options, cores, units.codes)
     codes, given = pd.factorize(samples.clusters, sort=True)
     numbers = numbers_by_size(np.bincount(codes))
-    adopted = adopt_partition(samples.features, numbers[codes], options, cores)
+    adopted = adopt_partition(space, numbers[codes], options, cores)
     return replace(adopted, given=given.to_numpy(str)[np.argsort(numbers)]), None
 
 

@@ -21,6 +21,12 @@ def assign_units(plan: Plan, sites: np.ndarray, options: UnitOptions, cores: int
     geology.check_body(plan.layout.body)
     joint = OWN_NOTE if isinstance(geology.source, RasterMap) else ": "
     notes = (f"{geology.path.name}{joint}{geology.source.note}",) if geology.source.note else ()
+    codes, unit_share, mapped_share = units_of_sites(geology, plan, sites, options.min_share, cores)
     return Units(
-        tuple(geology.units), *units_of_sites(geology, plan, sites, options.min_share, cores), notes
+        legend=tuple(geology.units),
+        listed=np.array(geology.listed),
+        codes=codes,
+        unit_share=unit_share,
+        mapped_share=mapped_share,
+        notes=notes,
     )

@@ -1,20 +1,18 @@
 """Audit the map: what each site looks like, how units differ and split, and what contacts show."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 
 import numpy as np
 
-from terrasift.findings.anomalies.likeness import LEAST_UNIT_SITES
-from terrasift.findings.anomalies.search import FACTORS
+from terrasift.findings.anomalies.likeness import MOST_UNITS
 from terrasift.findings.audit import contacts
 from terrasift.findings.audit.contact_lines import trace_contacts
-from terrasift.findings.audit.descriptors import descriptors
 from terrasift.findings.audit.kinds import Kinds, kinds_of_units, null_splits
 from terrasift.findings.audit.mismatch import is_mismatch, largest_areas
 from terrasift.findings.audit.prediction import places_that_overlap, predict_units
 from terrasift.findings.audit.unit_distances import UnitDistances, unit_distances
-from terrasift.findings.novelty.comparison import compared_units, renumber
+from terrasift.findings.novelty.comparison import LEAST_UNIT_SITES, compared_units, renumber
 from terrasift.findings.novelty.judged_sites import independent_places, sampled_rows
 from terrasift.findings.novelty.null import NullPlanets
 from terrasift.ground.sites.footprints import Cells
@@ -22,21 +20,23 @@ from terrasift.ground.sites.place_names import innermost, region_name
 from terrasift.inputs.maps.geology import open_map
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
-from terrasift.space.factors import persistent_factors
+from terrasift.space.descriptors import descriptors
+from terrasift.space.neighbours import pairs_among
 from terrasift.stages.cautions import cautions
 from terrasift.stages.named_places import names_for
 from terrasift.stages.options import AuditOptions
-from terrasift.stages.scaled_features import filled_by_unit, scaled_features
 from terrasift.stores.audit import Audit, Contact, Mismatch
 from terrasift.stores.features import Features
+from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 
-MOST_UNITS, LISTED_AREAS = 200, 25
+LISTED_AREAS = 25
 UnitsAt = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def audit_map(
     features: Features,
+    space: Space,
     units: Units,
     options: AuditOptions,
     cores: int,
@@ -50,47 +50,37 @@ def audit_map(
     audit, is_grid = Audit.empty(len(features), len(units.legend)), not features.dem.listed
     if not units.sites.any():
         return audit
-    (names, x), (kept, groups) = _factors(features, units, options), _audited(features, units)
-    audited = np.isin(np.arange(len(units.legend)), kept) & bool(x.size)
-    audit = replace(audit, audited=audited, feature_names=names)
+    space, (kept, groups) = space.filled_by_unit(units.codes), _audited(features, units)
+    audited = np.isin(np.arange(len(units.legend)), kept) & bool(space.names)
+    audit = replace(audit, audited=audited, feature_names=space.names)
     audit = _with_prediction(audit, features, units, options)
     if audited.any():
-        audit = _with_units(audit, x, groups, features, units, options, cores, drawn)
+        audit = _with_distances(audit, space.x, groups, features, options.seed)
+        audit = _with_kinds(audit, space, units.codes, features, options, cores, drawn)
     if not is_grid:
         note = "Listed places do not touch, so the audit has no contacts, areas or kinds."
         return replace(audit, notes=(note,))
     units_at = units_at or open_map(**asdict(options.geology)).units_at
-    return replace(audit, contacts=_contacts(x, features, units, units_at, options.seed, cores))
-
-
-def audit_nulls(features: Features, units: Units, options: AuditOptions) -> Replicates | None:
-    """The null planets that ``audit_map`` needs, if any."""
-    if not (units.sites.any() and len(features.neighbours)):
-        return None
-    x, groups = _factors(features, units, options)[1], _audited(features, units)[1]
-    if not (x.size and len(every := np.flatnonzero(groups >= 0))):
-        return None
-    null = _null(x, groups, features, every, np.random.default_rng([options.seed, 12]))
-    return null_splits(
-        groups[every], _pairs(features, every), null, options.replicates, options.seed
+    return replace(
+        audit, contacts=_contacts(space.persistent, features, units, units_at, options.seed, cores)
     )
+
+
+def audit_nulls(
+    features: Features, space: Space, units: Units, options: AuditOptions
+) -> Replicates | None:
+    """The null planets that ``audit_map`` needs, if any."""
+    groups = _audited(features, units)[1]
+    if space.factors is None or groups.max() < 0:
+        return None
+    sites = _to_split(space.filled_by_unit(units.codes), groups, features, options.seed)
+    return null_splits(*sites[1:], options.replicates, options.seed)
 
 
 def predictors(features: Features, use: tuple[str, ...]) -> np.ndarray:
     """The descriptors of the chosen features, or else of all but elevation."""
     names = use or [name for name in features.values if name != "elevation_m"]
     return descriptors(np.column_stack([features.values[n] for n in names]), features.neighbours)
-
-
-def _factors(
-    features: Features, units: Units, options: AuditOptions
-) -> tuple[tuple[str, ...], np.ndarray]:
-    """The features that are used, and each site's persistent factors of them."""
-    scaling, x, _ = scaled_features(features, options.scaling, for_regions=not features.dem.listed)
-    x = filled_by_unit(x, scaling.names, features, units.codes)
-    if len(features.neighbours) and x.size:
-        x = x @ persistent_factors(x, features.neighbours, FACTORS)
-    return tuple(scaling.names), x
 
 
 def _audited(features: Features, units: Units) -> tuple[np.ndarray, np.ndarray]:
@@ -112,10 +102,13 @@ def _null(
     return NullPlanets(x[rows], groups[rows], _places(features)[0][rows], rng, long_tailed=True)
 
 
-def _pairs(features: Features, rows: np.ndarray) -> np.ndarray:
-    """The neighbours among these rows, by their places there."""
-    pairs = features.neighbours
-    return np.searchsorted(rows, pairs[np.isin(pairs, rows).all(axis=1)])
+def _to_split(
+    space: Space, groups: np.ndarray, features: Features, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, NullPlanets]:
+    """The audited units' sites: their factors, units, neighbours and null planets."""
+    x, rows = space.persistent, np.flatnonzero(groups >= 0)
+    null = _null(x, groups, features, rows, np.random.default_rng([seed, 12]))
+    return x[rows], groups[rows], pairs_among(space.neighbours, rows), null
 
 
 def _places(features: Features) -> tuple[np.ndarray, float]:
@@ -130,7 +123,7 @@ def _with_prediction(
     (points, width), pairs = _places(features), features.neighbours
     near = places_that_overlap(points, width) if features.dem.listed else pairs
     found = predict_units(
-        predictors(features, options.scaling.use), renumber(units.codes, learnt), points, near
+        predictors(features, options.use), renumber(units.codes, learnt), points, near
     )
     found = replace(found, unit=learnt[found.unit])
     flagged, labels, cells = is_mismatch(found), audit.areas.copy(), features.footprints()
@@ -148,43 +141,50 @@ def _with_prediction(
         like, heart = int(np.bincount(found.unit[rows]).argmax()), innermost(points, rows, pairs)
         probability = float(found.probability[rows][found.unit[rows] == like].mean())
         place = region_name(names, cells, rows, heart) if names else ""
-        listed.append(
-            Mismatch(
-                len(rows), heart, int(units.codes[heart]), like, probability, " ".join(keys), place
-            )
+        mismatch = Mismatch(
+            sites=len(rows),
+            heart=heart,
+            mapped_as=int(units.codes[heart]),
+            looks_like=like,
+            probability=probability,
+            warnings=" ".join(keys),
+            place=place,
         )
+        listed.append(mismatch)
     return replace(audit, prediction=found, flagged=flagged, areas=labels, mismatches=tuple(listed))
 
 
-def _with_units(
+def _with_distances(
+    audit: Audit, x: np.ndarray, groups: np.ndarray, features: Features, seed: int
+) -> Audit:
+    """``groups`` number the audited units from 0."""
+    rng, kept = np.random.default_rng([seed, 12]), np.flatnonzero(audit.audited)
+    rows = sampled_rows(groups, None, 0, rng)
+    field = _null(x, groups, features, rows, rng).surrogate.field
+    matrices = np.array(astuple(audit.distances))
+    matrices[:, kept[:, None], kept] = astuple(unit_distances(x[rows], groups[rows], field, rng))
+    return replace(audit, distances=UnitDistances(*matrices))
+
+
+def _with_kinds(
     audit: Audit,
-    x: np.ndarray,
-    groups: np.ndarray,
+    space: Space,
+    codes: np.ndarray,
     features: Features,
-    units: Units,
     options: AuditOptions,
     cores: int,
     drawn: Drawn | None,
 ) -> Audit:
-    """``groups`` number the audited units from 0."""
-    rng, kept = np.random.default_rng([options.seed, 12]), np.flatnonzero(audit.audited)
-    rows, every = sampled_rows(groups, None, 0, rng), np.flatnonzero(groups >= 0)
-    null = _null(x, groups, features, rows, rng)
-    matrices = np.array(list(vars(audit.distances).values()))
-    matrices[:, kept[:, None], kept] = list(
-        vars(unit_distances(x[rows], groups[rows], null.surrogate.field, rng)).values()
-    )
-    kind, halves = np.repeat([np.isin(units.codes, kept)], 2, axis=0).astype(int)
+    groups = renumber(codes, np.flatnonzero(audit.audited))
+    kind, halves = np.repeat([groups >= 0], 2, axis=0).astype(int)
     by_unit = np.full((3, len(audit.audited)), np.nan)
-    if len(features.neighbours):
-        if len(rows) < len(every):
-            null = _null(x, groups, features, every, np.random.default_rng([options.seed, 12]))
-        sites = x[every], groups[every], _pairs(features, every)
+    if len(space.neighbours):
+        sites = _to_split(space, groups, features, options.seed)
         test = options.replicates, options.p_value, options.seed
-        found = kinds_of_units(*sites, null, *test, cores, drawn)
-        kind[every], halves[every] = found.kind, found.halves
-        by_unit[:, kept] = found.gap_sd, found.p_value, found.p_among_all
-    return replace(audit, distances=UnitDistances(*matrices), kinds=Kinds(kind, halves, *by_unit))
+        found = kinds_of_units(*sites, *test, cores, drawn)
+        kind[groups >= 0], halves[groups >= 0] = found.kind, found.halves
+        by_unit[:, audit.audited] = found.gap_sd, found.p_value, found.p_among_all
+    return replace(audit, kinds=Kinds(kind, halves, *by_unit))
 
 
 def _contacts(

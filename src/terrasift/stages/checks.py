@@ -16,13 +16,13 @@ def check_feature_names(options: ReportOptions, of_layers: list[str] | None = No
 
     Until the layers' features are known, any name that starts with a layer's passes.
     """
-    if not options.scaling.use:
+    if not options.space.use:
         return
     from terrasift.ground.terrain.families import features_of
 
     names = [feature.name for feature in features_of(options.features.families)] + (of_layers or [])
     starts = tuple(f"{layer.name}_" for layer in options.layers.layers if of_layers is None)
-    if unknown := [n for n in options.scaling.use if n not in names and not n.startswith(starts)]:
+    if unknown := [n for n in options.space.use if n not in names and not n.startswith(starts)]:
         raise InputError(
             f"features.use: '{unknown[0]}' is not a feature of the chosen families or layers. "
             f"Choose from: {', '.join(names)}."

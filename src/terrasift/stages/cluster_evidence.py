@@ -9,11 +9,11 @@ from terrasift.clusters.procedure import Procedure
 from terrasift.clusters.validity.blocks import make_blocks
 from terrasift.clusters.validity.stability import mean_matches, resampled_matches
 from terrasift.findings.novelty import power, significance
-from terrasift.findings.novelty.judged_sites import JudgedSites, Sites, sampled_rows
-from terrasift.findings.novelty.null import residuals
+from terrasift.findings.novelty.judged_sites import JudgedSites, LabelledSites, sampled_rows
 from terrasift.findings.novelty.separation import LEAST_FOR_SINGLE_SITES
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
+from terrasift.space.covariance import residuals
 from terrasift.stages.options import VerdictOptions
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.verdicts import Evidence, Power
@@ -34,7 +34,7 @@ class Outcome:
 
 
 def put_to_the_test(
-    sites: Sites,
+    sites: LabelledSites,
     distances: np.ndarray,
     nearest: np.ndarray,
     clusters: Clusters,
@@ -58,7 +58,7 @@ def put_to_the_test(
 
 
 def null_planets(
-    sites: Sites, nearest: np.ndarray, clusters: Clusters, options: VerdictOptions
+    sites: LabelledSites, nearest: np.ndarray, clusters: Clusters, options: VerdictOptions
 ) -> Replicates | None:
     """Those that ``put_to_the_test`` is sure to draw, if any."""
     procedure = clusters.procedure
@@ -80,12 +80,12 @@ def _drawn_together(procedure: Procedure, ks: tuple[int, ...]) -> tuple[int, ...
     return ks if procedure.segmenter else ks[:1]
 
 
-def _can_be_tested(sites: Sites) -> bool:
+def _can_be_tested(sites: LabelledSites) -> bool:
     return bool(sites.x.size and (sites.clusters >= 0).sum() > 1)
 
 
 def _judged(
-    sites: Sites, procedure: Procedure | None, seed: int
+    sites: LabelledSites, procedure: Procedure | None, seed: int
 ) -> tuple[JudgedSites, JudgedSites]:
     """The sites for intervals, and those for null planets."""
     rng = np.random.default_rng(seed)
@@ -106,7 +106,11 @@ def _nulls(
 
 
 def _stability(
-    sites: Sites, count: int, procedure: Procedure | None, options: VerdictOptions, cores: int
+    sites: LabelledSites,
+    count: int,
+    procedure: Procedure | None,
+    options: VerdictOptions,
+    cores: int,
 ) -> Outcome:
     """It depends on the partition, its method and the seed: not on the map, or what else ran."""
     rng, every, notes = np.random.default_rng([options.seed, 1]), (sites.clusters >= 0).sum(), []

@@ -9,7 +9,7 @@ import pandas as pd
 from terrasift.clusters.methods import METHODS, Recipe
 from terrasift.clusters.model import Model, Reach
 from terrasift.clusters.procedure import Rows
-from terrasift.clusters.segments import FACTORS, LEAST_FACTORS, Segmenter, default_sites_each
+from terrasift.clusters.segments import Segmenter, default_sites_each
 from terrasift.clusters.sweep import Partition, sweep
 from terrasift.clusters.validity.choice import choose_k, edge_note
 from terrasift.clusters.validity.grouping import MAX_EXACT_SITES, Grouping
@@ -17,14 +17,13 @@ from terrasift.clusters.validity.internal import cluster_silhouettes
 from terrasift.clusters.validity.scoring import score_sweep
 from terrasift.clusters.validity.stability import best_jaccard
 from terrasift.errors import InputError
-from terrasift.space.factors import persistent_factors
 from terrasift.space.scaling import Scaling
 from terrasift.stages.model_ground import on_new_ground, remembering
 from terrasift.stages.options import ClusterOptions
-from terrasift.stages.scaled_features import scaled_features
 from terrasift.stores.clusters import SAVED_MODEL, SUPPLIED, Clusters, Segmentation
 from terrasift.stores.features import Features
 from terrasift.stores.model import read_model
+from terrasift.stores.space import Space
 
 FOR_SITES, FOR_SEGMENTS = (
     ("gmm", "kmeans", "bisecting_kmeans"),
@@ -34,18 +33,20 @@ MIN_STAND_IN_MATCH, LEAST_SEGMENTS = 0.5, 6
 
 
 def cluster_sites(
-    features: Features, options: ClusterOptions, cores: int, classes: np.ndarray | None = None
+    features: Features,
+    space: Space,
+    options: ClusterOptions,
+    cores: int,
+    classes: np.ndarray | None = None,
 ) -> tuple[Clusters, Model]:
     """The clusters and their model. Only a guided search looks at ``classes``."""
     if options.model:
         return _apply_model(features, options.model, options)
-    is_spatial = options.spatial and len(features.neighbours) > 0
-    scaling, x, notes = scaled_features(features, options.scaling, for_regions=is_spatial)
-    factors, segmenter = None, None
-    if is_spatial and x.size:
-        factors = persistent_factors(x, features.neighbours, FACTORS, LEAST_FACTORS)
-        segmenter = Segmenter(features.neighbours, _sites_each(features, options.segment_km))
-    rows = Rows.of(x if factors is None else x @ factors, classes, segmenter)
+    scaling, x, factors, notes = space.scaling, space.scaled, space.leading_factors, [*space.notes]
+    segmenter = None
+    if factors is not None:
+        segmenter = Segmenter(space.neighbours, _sites_each(features, options.segment_km))
+    rows = Rows.of(space.x, classes, segmenter)
     methods = options.methods or (FOR_SEGMENTS if segmenter else FOR_SITES)
     method, k, seed = options.chosen_method or methods[0], options.chosen_k, options.seed
     unguided = classes is None or classes.max() < 0
@@ -67,11 +68,19 @@ def cluster_sites(
     chosen = candidates[k]
     notes += skipped + _size_notes(rows, chosen) + _guidance_notes(chosen.recipe, options.guidance)
     model = Model(
-        *(scaling, chosen.rule, chosen.numbers, Reach.of(x, chosen.labels[rows.of_site])),
-        *(method, k, chosen.recipe.guidance),
-        *(features.name, features.survey.scale if features.survey else None, features.synthetic),
-        *(factors, segmenter.sites_each if segmenter else 1.0),
-        tuple(features.about[name].layer for name in scaling.names),
+        scaling=scaling,
+        rule=chosen.rule,
+        numbers=chosen.numbers,
+        reach=Reach.of(x, chosen.labels[rows.of_site]),
+        method=method,
+        k=k,
+        guidance=chosen.recipe.guidance,
+        body=features.name,
+        scale=features.survey.scale if features.survey else None,
+        synthetic=features.synthetic,
+        factors=factors,
+        segment_sites=segmenter.sites_each if segmenter else 1.0,
+        layers=tuple(features.about[name].layer for name in scaling.names),
     )
     clusters = _store(scaling, x, rows, partitions, chosen, scores, notes, seed)
     clusters = replace(clusters, chosen_by=chosen_by, refit_method=method, open_k=open_k)
@@ -80,14 +89,14 @@ def cluster_sites(
 
 
 def adopt_partition(
-    features: Features, labels: np.ndarray, options: ClusterOptions, cores: int
+    space: Space, labels: np.ndarray, options: ClusterOptions, cores: int
 ) -> Clusters:
     """The clusters of a partition made elsewhere, numbered from 1.
 
     It cannot be made again the same way. The method that best reproduces it stands in, if any does.
     """
     seed, k = options.seed, int(labels.max())
-    scaling, x, notes = scaled_features(features, options.scaling, for_regions=False)
+    scaling, x, notes = space.scaling, space.scaled, [*space.notes]
     rows = Rows.of(x)
     trials, _ = sweep(
         rows, [_recipe(method, k, options) for method in METHODS if method != "guided"], seed, cores
@@ -192,19 +201,20 @@ def _store(
         silhouettes[present - 1] = cluster_silhouettes(
             Grouping(rows.x[known], chosen.labels[known], seed)
         )
+    tried = [(p.recipe.method, p.recipe.k) for p in partitions]
     return Clusters(
-        tuple(scaling.names),
-        x,
-        chosen.labels[rows.of_site],
-        silhouettes,
-        chosen.recipe,
-        SAVED_MODEL,
-        "",
-        pd.DataFrame([(p.recipe.method, p.recipe.k) for p in partitions], columns=["method", "k"]),
-        np.array([p.labels[rows.of_site] for p in partitions], np.int8),
-        scores,
-        tuple(notes),
-        np.full(len(x), np.nan),
+        feature_names=tuple(scaling.names),
+        scaled=x,
+        labels=chosen.labels[rows.of_site],
+        silhouettes=silhouettes,
+        recipe=chosen.recipe,
+        chosen_by=SAVED_MODEL,
+        refit_method="",
+        tried=pd.DataFrame(tried, columns=["method", "k"]),
+        tried_labels=np.array([p.labels[rows.of_site] for p in partitions], np.int8),
+        scores=scores,
+        notes=tuple(notes),
+        membership=np.full(len(x), np.nan),
     )
 
 

@@ -1,60 +1,48 @@
 """Find the regions that are unlike their unit, and the sites that are unlike all others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from terrasift.findings.anomalies.chance import RANKS, Chance, faintest_found, null_searches
 from terrasift.findings.anomalies.likeness import (
-    UnitModels,
-    borrowed_gaussian,
-    fisher_distance,
+    RESEMBLES_WITHIN,
+    between_neighbours,
+    distance_between,
+    nearest_unit,
     reference_of,
 )
-from terrasift.findings.anomalies.search import FACTORS, LEAST_SITES, MOST_SHARE, Search
+from terrasift.findings.anomalies.search import LEAST_SITES, MOST_SHARE, Search
 from terrasift.findings.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
-from terrasift.findings.novelty.comparison import contrast
+from terrasift.findings.novelty.comparison import differences_sd
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.place_names import innermost, lone_crater, nearest_name, region_name
 from terrasift.inputs.tables.names import Names
 from terrasift.runtime.replicates import Drawn, Replicates
-from terrasift.space.factors import persistent_factors
 from terrasift.space.neighbours import connected_patches
 from terrasift.stages.cautions import cautions
 from terrasift.stages.named_places import names_for
 from terrasift.stages.options import AnomalyOptions
-from terrasift.stages.scaled_features import filled_by_unit, scaled_features
 from terrasift.stores.anomalies import Anomalies, Anomaly, UnusualPlace, Yardsticks
 from terrasift.stores.features import Features
+from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 
 FEWEST_SITES = round(LEAST_SITES / MOST_SHARE)
 
 
-@dataclass(frozen=True)
-class _Ground:
-    """Every site's scaled features and factors, and the search of them."""
-
-    feature_names: tuple[str, ...]
-    scaled: np.ndarray
-    x: np.ndarray
-    points: np.ndarray
-    search: Search
-
-    @property
-    def searched(self) -> tuple[Search, np.ndarray, np.ndarray]:
-        return self.search, self.x[self.search.searched], self.points[self.search.searched]
-
-
-def anomaly_nulls(features: Features, units: Units, options: AnomalyOptions) -> Replicates | None:
+def anomaly_nulls(
+    features: Features, space: Space, units: Units, options: AnomalyOptions
+) -> Replicates | None:
     """The null planets that ``find_anomalies`` needs, if any."""
-    if ground := _ground(features, units, options):
-        return null_searches(*ground.searched, options.replicates, options.seed)
+    if sites := _searched(features, space.filled_by_unit(units.codes), units, options):
+        return null_searches(*sites, options.replicates, options.seed)
     return None
 
 
 def find_anomalies(
     features: Features,
+    space: Space,
     units: Units,
     options: AnomalyOptions,
     cores: int,
@@ -62,50 +50,49 @@ def find_anomalies(
 ) -> Anomalies:
     """For the sites of a DEM. Other jobs may have ``drawn`` its null planets."""
     names = names_for(features, options.names)
-    found = _unusual_sites(features, options, names)
-    if not (ground := _ground(features, units, options)):
+    found = _unusual_sites(features, space, options, names)
+    space = space.filled_by_unit(units.codes)
+    if not (sites := _searched(features, space, units, options)):
         return replace(found, notes=(_why_none(features, units),)) if options.count else found
-    sites, x, scaled = ground.searched, ground.x, ground.scaled
-    best = ground.search.run(sites[1], max(options.count, RANKS))
+    best = sites[0].run(sites[1], max(options.count, RANKS))
     chance = Chance.of(*sites, options.replicates, options.seed, cores, drawn)
-    models, labels, regions = UnitModels(x, units.codes), found.labels.copy(), []
+    labels, regions = found.labels.copy(), []
     listed = zip(
         best.regions[: options.count], best.scores, chance.p_values(best.scores), strict=False
     )
     for number, (rows, score, p_value) in enumerate(listed, 1):
         labels[rows] = number
-        anomaly = _described(rows, x, scaled, features, units, models, names)
+        anomaly = _described(rows, features, space, units, names)
         regions.append(replace(anomaly, score=score, p_value=p_value))
-    warned = zip(regions, cautions(labels, features, units, ground.feature_names), strict=True)
+    warned = zip(regions, cautions(labels, features, units, space.names), strict=True)
     faintest = (
         faintest_found(*sites, chance, options.p_value, options.seed, cores)
         if options.power
         else None
     )
-    spreads = map(_spread, (models.between_neighbours(features.neighbours), chance.distances))
+    spreads = map(
+        _spread, (between_neighbours(space.x, units.codes, space.neighbours), chance.distances)
+    )
     return replace(
         found,
         labels=labels,
         regions=tuple(replace(anomaly, warnings=" ".join(keys)) for anomaly, keys in warned),
-        feature_names=ground.feature_names,
         yardsticks=Yardsticks(
             next(spreads), next(spreads), chance.lumpiness(best.scores), faintest
         ),
     )
 
 
-def _ground(features: Features, units: Units, options: AnomalyOptions) -> _Ground | None:
-    if not options.count or features.dem.listed:
+def _searched(
+    features: Features, space: Space, units: Units, options: AnomalyOptions
+) -> tuple[Search, np.ndarray, np.ndarray] | None:
+    """The search, and the factors and positions of its sites."""
+    count = (units.codes >= 0).sum() or len(features)
+    if not options.count or space.factors is None or count < FEWEST_SITES:
         return None
-    scaling, scaled, _ = scaled_features(features, options.scaling, for_regions=True)
-    searched = (units.codes >= 0).sum() or len(features)
-    if searched < FEWEST_SITES or not (scaling.names and len(features.neighbours)):
-        return None
-    scaled = filled_by_unit(scaled, scaling.names, features, units.codes)
-    x = scaled @ persistent_factors(scaled, features.neighbours, FACTORS)
-    search = Search.of(features.dem.scale.grid, features.dem.ids, features.neighbours, units.codes)
+    search = Search.of(features.dem.scale.grid, features.dem.ids, space.neighbours, units.codes)
     assert features.points is not None
-    return _Ground(tuple(scaling.names), scaled, x, features.points, search)
+    return search, space.persistent[search.searched], features.points[search.searched]
 
 
 def _why_none(features: Features, units: Units) -> str:
@@ -119,20 +106,18 @@ def _why_none(features: Features, units: Units) -> str:
 
 def _described(
     rows: np.ndarray,
-    x: np.ndarray,
-    scaled: np.ndarray,
     features: Features,
+    space: Space,
     units: Units,
-    models: UnitModels,
     names: Names | None,
 ) -> Anomaly:
-    unit, rest = reference_of(rows, units.codes, features.neighbours)
-    other = borrowed_gaussian(x[rest], models.pooled)
-    distance = fisher_distance(own := borrowed_gaussian(x[rows], other[1]), other)
-    looks_like, other_distance = models.resembled(own, unit, distance)
+    unit, rest = reference_of(rows, units.codes, space.neighbours)
+    distance = distance_between(x := space.x, rows, rest)
+    other, other_distance = nearest_unit(x, rows, np.where(units.codes == unit, -1, units.codes))
+    looks_like = other if other_distance < min(distance, RESEMBLES_WITHIN) else -1
     cells = features.footprints()
     assert features.points is not None and isinstance(cells, Cells)
-    heart = innermost(features.points, rows, features.neighbours)
+    heart = innermost(features.points, rows, space.neighbours)
     return Anomaly(
         sites=len(rows),
         heart=heart,
@@ -143,30 +128,33 @@ def _described(
         other_distance=other_distance,
         score=np.nan,
         p_value=np.nan,
-        contrast=contrast(scaled, rows, rest),
+        differences=differences_sd(space.scaled, rows, rest),
         warnings="",
         place=region_name(names, cells, rows, heart) if names else "",
         crater=lone_crater(names, cells, rows) if names else "",
     )
 
 
-def _unusual_sites(features: Features, options: AnomalyOptions, names: Names | None) -> Anomalies:
+def _unusual_sites(
+    features: Features, space: Space, options: AnomalyOptions, names: Names | None
+) -> Anomalies:
     """A store with no regions yet."""
-    (scaling, x, _), scale = (
-        scaled_features(features, options.scaling, for_regions=False),
-        features.dem.scale,
-    )
+    x, scale = space.scaled, features.dem.scale
     values = unusualness(x, np.random.default_rng([options.seed, 9]))
     is_high = values >= np.quantile(values, 1 - TOP_SHARE)
-    patches = connected_patches(features.neighbours, np.where(is_high, -1, np.arange(len(values))))
+    patches = connected_patches(space.neighbours, np.where(is_high, -1, np.arange(len(values))))
     assert features.points is not None and features.lon is not None and features.lat is not None
     width, places = 1000 * scale.size_km / scale.radius_m, []
     for row in most_unusual(values, features.points, patches, width, options.count):
         at = features.lon[row], features.lat[row], scale.radius_m / 1000, scale.size_km
         scores = (x[row] - x.mean(axis=0)) / x.std(axis=0)
         places.append(UnusualPlace(row, scores, nearest_name(names, *at) if names else ""))
-    nowhere = np.zeros(len(values), dtype=int)
-    return Anomalies(nowhere, (), (), None, values, tuple(places), tuple(scaling.names), ())
+    return Anomalies(
+        labels=np.zeros(len(values), dtype=int),
+        unusualness=values,
+        unusual=tuple(places),
+        feature_names=space.names,
+    )
 
 
 def _spread(distances: np.ndarray) -> np.ndarray:

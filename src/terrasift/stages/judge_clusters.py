@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from terrasift.clusters.validity.external import contingency
-from terrasift.findings.anomalies.likeness import LEAST_UNIT_SITES
 from terrasift.findings.novelty.artefacts import CLEAR_GAP_SD
 from terrasift.findings.novelty.comparison import (
+    LEAST_UNIT_SITES,
     Comparison,
+    cluster_differences,
     compare,
-    contrasts,
     renumber,
     smallest_group,
 )
-from terrasift.findings.novelty.judged_sites import Sites, independent_places
+from terrasift.findings.novelty.judged_sites import LabelledSites, independent_places
 from terrasift.findings.novelty.mixture_units import compare_mixtures, components_of, part_labels
 from terrasift.findings.novelty.verdicts import Overlap, Thresholds, verdict
 from terrasift.runtime.replicates import Drawn, Replicates
@@ -30,9 +30,14 @@ from terrasift.stores.verdicts import Verdicts
 
 @dataclass(frozen=True)
 class _Compared:
-    """Clusters against units, on the ``counted`` sites. ``nearest`` is among the sites' units."""
+    """Clusters against units, on the ``counted`` sites. ``nearest`` is among the sites' units.
 
-    sites: Sites
+    ``numbers`` are the clusters that have a site, and ``everywhere`` each site's of them from 1.
+    """
+
+    numbers: np.ndarray
+    everywhere: np.ndarray
+    sites: LabelledSites
     counted: np.ndarray
     found: Comparison
     nearest: np.ndarray
@@ -59,16 +64,9 @@ def judge_clusters(
 
     Other jobs may have ``drawn`` its null planets.
     """
-    compared, (numbers, everywhere) = (
-        _compare(features, units, clusters, options, cores),
-        _present(clusters),
-    )
-    sites, counted, found, nearest = (
-        compared.sites,
-        compared.counted,
-        compared.found,
-        compared.nearest,
-    )
+    compared = _compare(features, units, clusters, options, cores)
+    numbers, everywhere, counted = compared.numbers, compared.everywhere, compared.counted
+    sites, found, nearest = compared.sites, compared.found, compared.nearest
     codes, least, shape = sites.classes, sites.least, (len(numbers), len(units.legend))
     tested = put_to_the_test(sites, found.distance, nearest, clusters, options, cores, drawn)
     evidence, limits = tested.evidence, Thresholds(**asdict(options.thresholds))
@@ -84,54 +82,52 @@ def judge_clusters(
     ]
     none_compared = bool(units.legend and not found.compared.any())
     notes = tested.notes + _notes(counted, none_compared, compared.least_unit, options)
+    shared = contingency(everywhere - 1, units.codes, shape)
     return Verdicts(
-        numbers,
-        replace(
-            found,
-            shared=contingency(everywhere - 1, units.codes, shape),
-            sites=np.bincount(everywhere, minlength=shape[0] + 1)[1:],
+        numbers=numbers,
+        comparison=replace(
+            found, shared=shared, sites=np.bincount(everywhere, minlength=shape[0] + 1)[1:]
         ),
-        found.sites,
-        evidence,
-        np.array(verdicts, dtype=str),
-        distinct,
-        clusters.silhouettes[numbers - 1],
-        np.array([" ".join(keys) for keys in warnings], dtype=str),
-        clusters.feature_names,
-        contrasts(clusters.scaled, everywhere, sites.units, nearest),
-        tested.power,
-        least,
-        compared.least_unit,
-        tested.block_count,
-        tested.correlated,
-        tuple(notes),
+        counted_sites=found.sites,
+        evidence=evidence,
+        verdict=np.array(verdicts, dtype=str),
+        distinct=distinct,
+        silhouette=clusters.silhouettes[numbers - 1],
+        warnings=np.array([" ".join(keys) for keys in warnings], dtype=str),
+        feature_names=clusters.feature_names,
+        differences=cluster_differences(clusters.scaled, everywhere, sites.units, nearest),
+        power=tested.power,
+        smallest_group=least,
+        smallest_unit=compared.least_unit,
+        block_count=tested.block_count,
+        correlated=tested.correlated,
+        notes=tuple(notes),
     )
-
-
-def _present(clusters: Clusters) -> tuple[np.ndarray, np.ndarray]:
-    """The clusters' numbers, and each site's place among them from 1.
-
-    A saved model may leave sites in no cluster (0), and some of its clusters without a site.
-    """
-    numbers = np.setdiff1d(clusters.labels, [0])
-    return numbers, renumber(clusters.labels, numbers) + 1
 
 
 def _compare(
     features: Features, units: Units, clusters: Clusters, options: VerdictOptions, cores: int
 ) -> _Compared:
-    x, counted, (numbers, everywhere) = clusters.space, _counted_sites(features), _present(clusters)
+    # A saved model may leave sites in no cluster (0), and some of its clusters without a site.
+    numbers = np.setdiff1d(clusters.labels, [0])
+    x, counted, everywhere = (
+        clusters.x,
+        _counted_sites(features),
+        renumber(clusters.labels, numbers) + 1,
+    )
     labels, codes = np.where(counted, everywhere, 0), np.where(counted, units.codes, -1)
     shape, least = (len(numbers), len(units.legend)), smallest_group(x.shape[1], options.min_sites)
-    borrows = options.small_units and features.source == "dem" and not options.min_sites
+    borrows = features.source == "dem" and not options.min_sites
     least_unit = LEAST_UNIT_SITES if borrows else least
     found = compare(x, labels, codes, shape, least, options.max_units, least_unit)
     compared = np.flatnonzero(found.compared)
     groups, nearest = renumber(codes, compared), renumber(found.nearest, compared)
     if options.unit_model == "mixture" and (nearest >= 0).any():
         found, groups, nearest = _with_mixtures(found, x, labels, codes, least, options.seed, cores)
-    sites = Sites(x, labels - 1, groups, codes, features.points, least, features.source == "dem")
-    return _Compared(sites, counted, found, nearest, least_unit)
+    sites = LabelledSites(
+        x, labels - 1, groups, codes, features.points, least, features.source == "dem"
+    )
+    return _Compared(numbers, everywhere, sites, counted, found, nearest, least_unit)
 
 
 def _counted_sites(features: Features) -> np.ndarray:
@@ -156,7 +152,7 @@ def _with_mixtures(
     components = np.zeros(len(x), dtype=int)
     for rows, own in zip(members, run_seeded(components_of, tasks, [seed, 5], cores), strict=True):
         components[rows] = own
-    found = compare_mixtures(found, x, labels, codes, components, least)
+    found = compare_mixtures(found, x, labels, codes, components)
     (parts, unit_of), unit = part_labels(codes, components), found.nearest
     assert found.component is not None
     like = np.searchsorted(unit_of, unit) + found.component[np.arange(len(unit)), unit] - 1

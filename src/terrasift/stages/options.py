@@ -68,19 +68,18 @@ class UnitOptions:
 
 
 @dataclass(frozen=True)
-class ScalingOptions:
-    """For bringing features to one scale."""
+class SpaceOptions:
+    """For building the space in which terrain is compared."""
 
     use: tuple[str, ...] = setting("features.use")
     mode: str = setting("features.scaling")
+    spatial: bool = setting("clustering.spatial")
 
 
 @dataclass(frozen=True)
 class ClusterOptions:
     """For fitting, scoring and choosing clusters."""
 
-    scaling: ScalingOptions
-    spatial: bool = setting("clustering.spatial")
     segment_km: float | None = setting("segments.size_km")
     methods: tuple[str, ...] | None = setting("clustering.methods")
     k: tuple[int, ...] = setting("clustering.k")
@@ -111,7 +110,6 @@ class VerdictOptions:
 
     thresholds: ThresholdOptions
     min_sites: int | None = setting("novelty.min_sites")
-    small_units: bool = setting("novelty.small_units")
     max_units: int | None = setting("novelty.max_units")
     unit_model: str = setting("novelty.unit_model")
     replicates: int = setting("novelty.replicates")
@@ -124,7 +122,6 @@ class VerdictOptions:
 class AnomalyOptions:
     """For finding anomalies and unusual places, and naming where they are."""
 
-    scaling: ScalingOptions
     count: int = setting("anomalies.count")
     replicates: int = setting("novelty.replicates")
     p_value: float = setting("novelty.thresholds.p_value")
@@ -137,8 +134,8 @@ class AnomalyOptions:
 class AuditOptions:
     """For auditing the map's units and contacts."""
 
-    scaling: ScalingOptions
     geology: MapOptions
+    use: tuple[str, ...] = setting("features.use")
     replicates: int = setting("novelty.replicates")
     p_value: float = setting("novelty.thresholds.p_value")
     names: str | None = setting("names")
@@ -152,7 +149,7 @@ class ReportOptions:
     features: FeatureOptions
     layers: LayerOptions
     units: UnitOptions
-    scaling: ScalingOptions
+    space: SpaceOptions
     verdicts: VerdictOptions
     names: str | None = setting("names")
     relief_megapixels: float = setting("report.relief_megapixels")

@@ -8,7 +8,10 @@ from terrasift.runtime.folder import WORK
 from terrasift.stages import options
 
 STAGES = ("features", "clusters", "novelty", "report")
-FINDINGS = ("plan", "features", "units", "clusters", "verdicts", "anomalies", "audit", "record")
+FINDINGS = (
+    *("plan", "features", "space", "units"),
+    *("clusters", "verdicts", "anomalies", "audit", "record"),
+)
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,17 @@ STEPS = (
         "Reading the map",
     ),
     Step(
+        "build_space",
+        "clusters",
+        options.SpaceOptions,
+        ("features",),
+        {"space": f"{WORK}/space.npz"},
+    ),
+    Step(
         "cluster_sites",
         "clusters",
         options.ClusterOptions,
-        ("features", "units"),
+        ("features", "space", "units"),
         {"clusters": f"{WORK}/clusters.npz", "model": "model.nc"},
         "Clustering and scoring",
     ),
@@ -91,7 +101,7 @@ STEPS = (
         "find_anomalies",
         "novelty",
         options.AnomalyOptions,
-        ("features", "units"),
+        ("features", "space", "units"),
         {"anomalies": f"{WORK}/anomalies.npz", "anomaly_table": "anomalies.csv"}
         | _tables("unusual_places"),
         "Searching for anomalies",
@@ -100,7 +110,7 @@ STEPS = (
         "audit_map",
         "novelty",
         options.AuditOptions,
-        ("geology", "legend", "features", "units"),
+        ("geology", "legend", "features", "space", "units"),
         {"audit": f"{WORK}/audit.npz", "unit_table": "units.csv"}
         | _tables("unit_distances", "contacts", "mismatches"),
         "Auditing the map",

@@ -10,7 +10,7 @@ class Anomaly:
     """Units are places in the legend, or -1. ``heart`` is the row of its innermost site.
 
     ``other_distance`` is from the nearest other unit, which it ``looks_like`` if that is near
-    enough. ``contrast`` is by feature, in standard deviations. ``warnings`` are spaced keys.
+    enough. ``differences`` are by feature, in standard deviations. ``warnings`` are spaced keys.
     """
 
     sites: int
@@ -22,7 +22,7 @@ class Anomaly:
     other_distance: float
     score: float
     p_value: float
-    contrast: np.ndarray
+    differences: np.ndarray
     warnings: str
     place: str
     crater: str
@@ -33,7 +33,7 @@ class UnusualPlace:
     """One site, by its row, with its features as z-scores."""
 
     row: int
-    contrast: np.ndarray
+    differences: np.ndarray
     place: str
 
 
@@ -57,10 +57,9 @@ class Anomalies:
     """``labels`` count from 1, and are 0 outside all. Without ``yardsticks`` none was sought."""
 
     labels: np.ndarray
-    regions: tuple[Anomaly, ...]
-    feature_names: tuple[str, ...]
-    yardsticks: Yardsticks | None
     unusualness: np.ndarray
     unusual: tuple[UnusualPlace, ...]
-    unusual_feature_names: tuple[str, ...]
-    notes: tuple[str, ...]
+    feature_names: tuple[str, ...]
+    regions: tuple[Anomaly, ...] = ()
+    yardsticks: Yardsticks | None = None
+    notes: tuple[str, ...] = ()

@@ -27,7 +27,7 @@ def anomalies_table(anomalies: Anomalies, features: Features, units: Units) -> p
             "looks_like": units.symbols(column("looks_like", int).to_numpy()),
             **{name: column(name) for name in ("distance", "p_value", "score", "lies_on_share")},
             "set_apart_by": [
-                set_apart_by(anomalies.feature_names, a.contrast) for a in anomalies.regions
+                set_apart_by(anomalies.feature_names, a.differences) for a in anomalies.regions
             ],
             **{name: column(name, str) for name in ("warnings", "place", "crater")},
         }
@@ -36,13 +36,13 @@ def anomalies_table(anomalies: Anomalies, features: Features, units: Units) -> p
 
 def unusual_table(anomalies: Anomalies, features: Features, units: Units) -> pd.DataFrame:
     """A row for each place, the most unusual first."""
-    rows, names = [each.row for each in anomalies.unusual], anomalies.unusual_feature_names
+    rows, names = [each.row for each in anomalies.unusual], anomalies.feature_names
     table = positions_table(features).iloc[rows].reset_index(drop=True)
     table.insert(0, "rank", table.index + 1)
     return table.assign(
         unusualness=anomalies.unusualness[rows],
         unit=units.symbols(units.codes[rows]),
         anomaly=anomalies.labels[rows],
-        set_apart_by=[set_apart_by(names, each.contrast) for each in anomalies.unusual],
+        set_apart_by=[set_apart_by(names, each.differences) for each in anomalies.unusual],
         place=[each.place for each in anomalies.unusual],
     )

@@ -55,12 +55,12 @@ class Audit:
     prediction: Prediction
     flagged: np.ndarray
     areas: np.ndarray
-    mismatches: tuple[Mismatch, ...]
     distances: UnitDistances
     kinds: Kinds
-    contacts: tuple[Contact, ...]
-    feature_names: tuple[str, ...]
-    notes: tuple[str, ...]
+    mismatches: tuple[Mismatch, ...] = ()
+    contacts: tuple[Contact, ...] = ()
+    feature_names: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def empty(cls, sites: int, units: int) -> "Audit":
@@ -70,16 +70,12 @@ class Audit:
         distances = UnitDistances(*np.full((4, units, units), np.nan))
         kinds = Kinds(none, none, *np.full((3, units), np.nan))
         return cls(
-            np.zeros(units, dtype=bool),
-            prediction,
-            none > 0,
-            none,
-            (),
-            distances,
-            kinds,
-            (),
-            (),
-            (),
+            audited=np.zeros(units, dtype=bool),
+            prediction=prediction,
+            flagged=none > 0,
+            areas=none,
+            distances=distances,
+            kinds=kinds,
         )
 
     @property

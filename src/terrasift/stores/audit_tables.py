@@ -45,12 +45,13 @@ def units_table(audit: Audit, features: Features, units: Units) -> pd.DataFrame:
             / np.where(audit.audited & (units.sites > 0), units.sites, np.nan),
         }
     )
-    return table[units.sites > 0]
+    return table.iloc[units.listed].query("sites > 0")
 
 
 def unit_distances_table(audit: Audit, units: Units) -> pd.DataFrame:
     """A row for each two audited units, once, in legend order."""
-    a, b = np.nonzero(np.triu(~np.isnan(audit.distances.distance), 1))
+    listed = audit.distances.distance[np.ix_(units.listed, units.listed)]
+    a, b = units.listed[np.argwhere(np.triu(~np.isnan(listed), 1)).T]
     distance, low, high, floor = (matrix[a, b] for matrix in vars(audit.distances).values())
     pairs = {"unit_a": units.symbols(a), "unit_b": units.symbols(b), "distance": distance}
     return pd.DataFrame(pairs | {"distance_low": low, "distance_high": high, "noise_floor": floor})

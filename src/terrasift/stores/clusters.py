@@ -51,7 +51,7 @@ class Clusters:
     percentiles: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
-    def space(self) -> np.ndarray:
+    def x(self) -> np.ndarray:
         """The sites where they were clustered, and are compared: on factors, or else as scaled."""
         return self.scaled @ self.segmentation.factors if self.segmentation else self.scaled
 

@@ -69,6 +69,11 @@ class Features:
             return np.empty((0, 2), dtype=np.int64)
         return neighbour_pairs(self.dem.scale.grid, self.dem.ids)
 
+    def gaps(self, names: Iterable[str]) -> np.ndarray:
+        """By (site, name): whether the feature is of a layer that has no value there."""
+        columns = [np.isnan(self.values[n]) & bool(self.about[n].layer) for n in names]
+        return np.reshape(np.array(columns, bool), (-1, len(self))).T
+
     def layer_gaps(self, names: Iterable[str]) -> dict[str, np.ndarray]:
         """For each layer that gives one of these features and has a gap: the sites in it."""
         gaps = {self.about[n].layer: np.isnan(self.values[n]) for n in names if self.about[n].layer}

@@ -9,6 +9,7 @@ from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.audit import Audit
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features, read_features
+from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 from terrasift.stores.verdicts import Verdicts
 from terrasift.stores.working import read_store
@@ -19,6 +20,7 @@ class Findings:
     """The stores of each stage, and the content of run.json. A table has no anomalies or audit."""
 
     features: Features
+    space: Space
     units: Units
     clusters: Clusters
     verdicts: Verdicts
@@ -49,6 +51,7 @@ def read_findings(paths: dict[str, Path]) -> Findings:
     """From the path of each, by the name of its field."""
     return Findings(
         read_features(paths["features"]),
+        read_store(Space, paths["space"]),
         read_store(Units, paths["units"]),
         read_store(Clusters, paths["clusters"]),
         read_store(Verdicts, paths["verdicts"]),

@@ -74,21 +74,25 @@ def read_model(path: Path) -> Model:
     about = {name: np.asarray(value).tolist() for name, value in stored.attrs.items()}
     names, transforms = (stored[name].values.tolist() for name in ("feature", "transform"))
     return Model(
-        Scaling(names, transforms, *(stored[name].values for name in SCALING_ARRAYS)),
-        {name: stored[name].values for name in RULE_DIMENSIONS if name in stored},
-        stored["cluster"].values,
-        Reach(*(stored[name].values for name in REACH_DIMENSIONS)),
-        about["method"],
-        about["k"],
-        float(about["guidance"]),
-        about["body"],
-        Scale(*(about[each.name] for each in fields(Scale))) if "size_km" in about else None,
-        bool(about["synthetic"]),
+        scaling=Scaling(names, transforms, *(stored[name].values for name in SCALING_ARRAYS)),
+        rule={name: stored[name].values for name in RULE_DIMENSIONS if name in stored},
+        numbers=stored["cluster"].values,
+        reach=Reach(*(stored[name].values for name in REACH_DIMENSIONS)),
+        method=about["method"],
+        k=about["k"],
+        guidance=float(about["guidance"]),
+        body=about["body"],
+        scale=Scale(*(about[each.name] for each in fields(Scale))) if "size_km" in about else None,
+        synthetic=bool(about["synthetic"]),
         # Version 1 has neither: its clusters are of single sites.
-        stored["factors"].values if "factors" in stored else None,
-        about.get("segment_sites", 1.0),
-        tuple(stored["layer"].values.tolist()) if "layer" in stored else (),
-        tuple(stored["description"].values.tolist()) if "description" in stored else (),
-        {str(row["measured"].item()): row.values for row in stored.get("percentiles", [])},
-        FineTexture(*about["fine_texture"]) if "fine_texture" in about else None,
+        factors=stored["factors"].values if "factors" in stored else None,
+        segment_sites=about.get("segment_sites", 1.0),
+        layers=tuple(stored["layer"].values.tolist()) if "layer" in stored else (),
+        descriptions=tuple(stored["description"].values.tolist())
+        if "description" in stored
+        else (),
+        percentiles={
+            str(row["measured"].item()): row.values for row in stored.get("percentiles", [])
+        },
+        texture=FineTexture(*about["fine_texture"]) if "fine_texture" in about else None,
     )

@@ -35,9 +35,9 @@ def cluster_tables(
 
 def novelty_tables(verdicts: Verdicts, units: Units) -> dict[str, pd.DataFrame]:
     """The tables of the comparison, by file name."""
-    shared = verdicts.comparison.shared
+    shared = verdicts.comparison.shared[:, units.listed]
     rows, columns = np.indices(shared.shape).reshape(2, -1)
-    pairs = {"cluster": verdicts.numbers[rows], "unit": units.symbols(columns)}
+    pairs = {"cluster": verdicts.numbers[rows], "unit": units.symbols(units.listed[columns])}
     return {
         "distances": distances_table(verdicts, units),
         "novelty": novelty_table(verdicts, units),
@@ -103,7 +103,8 @@ def indexes_table(clusters: Clusters, units: Units) -> pd.DataFrame:
 def distances_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
     """distances.csv"""
     found = vars(verdicts.comparison)
-    rows, columns = np.nonzero(~np.isnan(verdicts.comparison.distance))
+    rows, columns = np.nonzero(~np.isnan(verdicts.comparison.distance[:, units.listed]))
+    columns = units.listed[columns]
     return pd.DataFrame(
         {"cluster": verdicts.numbers[rows], "unit": units.symbols(columns)}
         | {n: found[n][rows, columns] for n in (*MEASURES, "component") if found[n] is not None}
@@ -133,7 +134,7 @@ def novelty_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
             "lies_on": units.symbols(lies_on),
             "lies_on_share": np.where(most > 0, most / found.sites, np.nan),
             "set_apart_by": [
-                set_apart_by(verdicts.feature_names, row) for row in verdicts.contrast
+                set_apart_by(verdicts.feature_names, row) for row in verdicts.differences
             ],
             "blocks": pd.array(evidence.blocks, dtype="Int64"),
             "silhouette": verdicts.silhouette,
@@ -165,7 +166,7 @@ def power_table(verdicts: Verdicts) -> pd.DataFrame:
     return pd.DataFrame(vars(power) | {"smallest_sites": pd.array(sites, dtype="Int64")})
 
 
-def set_apart_by(names: Sequence[str], contrasts: np.ndarray) -> str:
+def set_apart_by(names: Sequence[str], differences: np.ndarray) -> str:
     """Up to three features that differ most, in standard deviations."""
-    top = [i for i in np.argsort(-np.abs(contrasts))[:3] if abs(contrasts[i]) >= 0.3]
-    return "; ".join(f"{names[i]} {contrasts[i]:+.1f} sd" for i in top)
+    top = [i for i in np.argsort(-np.abs(differences))[:3] if abs(differences[i]) >= 0.3]
+    return "; ".join(f"{names[i]} {differences[i]:+.1f} sd" for i in top)

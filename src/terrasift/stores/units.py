@@ -10,9 +10,13 @@ from terrasift.inputs.maps.legend import Unit
 
 @dataclass(frozen=True)
 class Units:
-    """By site: its place in ``legend`` or -1, and the shares that its unit and any unit cover."""
+    """By site: its place in ``legend`` or -1, and the shares that its unit and any unit cover.
+
+    ``legend`` is sorted by symbol. ``listed`` are its places in the order in which they are shown.
+    """
 
     legend: tuple[Unit, ...]
+    listed: np.ndarray
     codes: np.ndarray
     unit_share: np.ndarray
     mapped_share: np.ndarray
@@ -22,7 +26,7 @@ class Units:
     def whole(cls, legend: list[Unit], codes: np.ndarray) -> "Units":
         """For sites that lie wholly in their unit, as the rows of a table do."""
         share = np.where(codes < 0, np.nan, 1.0)
-        return cls(tuple(legend), codes, share, share)
+        return cls(tuple(legend), np.arange(len(legend)), codes, share, share)
 
     @cached_property
     def sites(self) -> np.ndarray:

@@ -40,7 +40,7 @@ class Verdicts:
     """Arrays have a row for each of ``numbers``: the clusters that have a site.
 
     ``counted_sites`` leaves out listed places that overlap others.
-    ``contrast`` has a column for each of ``feature_names``. ``warnings`` are spaced keys.
+    ``differences`` have a column for each of ``feature_names``. ``warnings`` are spaced keys.
     """
 
     numbers: np.ndarray
@@ -52,7 +52,7 @@ class Verdicts:
     silhouette: np.ndarray
     warnings: np.ndarray
     feature_names: tuple[str, ...]
-    contrast: np.ndarray
+    differences: np.ndarray
     power: Power | None
     smallest_group: int
     smallest_unit: int

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from terrasift.findings.anomalies.departures import standardised
-from terrasift.findings.anomalies.likeness import borrowed_gaussian, fisher_distance, reference_of
+from terrasift.findings.anomalies.likeness import distance_between, reference_of
 from terrasift.findings.anomalies.search import Search
 from terrasift.findings.novelty.power import patch
-from terrasift.findings.novelty.shapes import matrix_power, own_marginal
+from terrasift.findings.novelty.shapes import own_marginal
 from terrasift.findings.novelty.surrogate import Surrogate
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
+from terrasift.space.covariance import matrix_power, shrunk
 
 # The regions from the fourth to the twelfth show how lumpy a planet is all over.
 RANKS, BACKGROUND = 12, slice(3, 12)
@@ -99,7 +100,8 @@ def planted_p_value(
     """Shift a patch in a random direction, by so many of its unit's standard deviations."""
     planted, x = patch(np.arange(len(x)), points, min(PLANTED_SITES, len(x)), rng), x.copy()
     home, direction = search.units == search.units[planted[0]], rng.normal(size=x.shape[1])
-    scatter = borrowed_gaussian(x[home], np.atleast_2d(np.cov(x.T)))[1]
+    left = x[home] - x[home].mean(axis=0)
+    scatter = shrunk(left.T @ left, len(left) - 1, np.atleast_2d(np.cov(x.T)))
     x[planted] += separation_sd * direction / np.linalg.norm(direction) @ matrix_power(scatter, 0.5)
     found = search.run(x, RANKS)
     matched = [jaccard(region, search.searched[planted]) >= LEAST_MATCH for region in found.regions]
@@ -122,9 +124,6 @@ def _null_planet(search: Search, surrogate: Surrogate, rng: np.random.Generator)
     x[search.searched] = z
     if search.is_mapped:
         codes[search.searched] = search.units
-    own, rest = (
-        np.intersect1d(found.regions[0], search.searched),
-        reference_of(found.regions[0], codes, search.pairs)[1],
-    )
-    other = borrowed_gaussian(x[rest], z.T @ z / len(z))
-    return np.append(scores, fisher_distance(borrowed_gaussian(x[own], other[1]), other))
+    own = np.intersect1d(found.regions[0], search.searched)
+    rest = reference_of(found.regions[0], codes, search.pairs)[1]
+    return np.append(scores, distance_between(x, own, rest))

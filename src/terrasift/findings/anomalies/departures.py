@@ -5,9 +5,9 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 from scipy.special import chdtri
 
-from terrasift.findings.novelty.shapes import matrix_power
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
+from terrasift.space.covariance import matrix_power, shrunk
 
 # A unit's covariance is mixed with that of all units, as if it had this many more sites of theirs.
 BORROWED_SITES = 100
@@ -32,7 +32,7 @@ def standardised(x: np.ndarray, units: np.ndarray) -> np.ndarray:
         pooled = matrix_power(counted.T @ counted / len(z), -0.5)
         for rows in groups:
             own = counted[rows] @ pooled
-            mixed = (own.T @ own + BORROWED_SITES * np.eye(d)) / (len(rows) + BORROWED_SITES)
+            mixed = shrunk(own.T @ own, len(rows), np.eye(d), BORROWED_SITES)
             z[rows] = z[rows] @ (pooled @ matrix_power(mixed, -0.5))
     return z
 

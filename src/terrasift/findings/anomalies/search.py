@@ -8,7 +8,6 @@ from terrasift.clusters.tree import grow_tree
 from terrasift.findings.anomalies.departures import NEARBY_WEIGHT, Nearby, departures, standardised
 from terrasift.ground.sites.grid import SiteGrid
 
-FACTORS = 10
 LEAST_SITES, MOST_SHARE = 5, 0.1
 # With independent sites a region's evidence would grow as its size. Real sites are far from that.
 SIZE_EXPONENT = 0.65

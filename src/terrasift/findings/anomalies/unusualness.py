@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-NEIGHBOUR, MOST_COMPARED, ROWS_PER_PASS = 20, 5000, 1000
+NEIGHBOUR, MOST_COMPARED = 20, 5000
 APART_SITES, TOP_SHARE = 3, 0.02
 
 
@@ -12,19 +12,15 @@ def unusualness(x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     A large study is set against a sample of its sites, and a small one uses a nearer neighbour.
     """
-    x = (x - x.mean(axis=0)).astype(np.float32)
-    compared = np.sort(rng.permutation(len(x))[:MOST_COMPARED])
-    others, place = x[compared], np.full(len(x), -1)
-    place[compared] = np.arange(len(compared))
-    rank, squares = int(np.clip(len(others) // 10, 1, NEIGHBOUR)) - 1, (others**2).sum(axis=1)
-    found = np.empty(len(x))
-    for start in range(0, len(x), ROWS_PER_PASS):
-        rows = slice(start, start + ROWS_PER_PASS)
-        apart = x[rows] @ (-2 * others.T) + squares
-        own = np.flatnonzero(place[rows] >= 0)
-        apart[own, place[rows][own]] = np.inf
-        apart.partition(rank, axis=1)
-        found[rows] = np.sqrt(np.maximum(apart[:, rank] + (x[rows] ** 2).sum(axis=1), 0))
+    from sklearn.neighbors import NearestNeighbors
+
+    if len(x) < 2 or not x.size:
+        return np.ones(len(x))
+    x, compared = x - x.mean(axis=0), rng.permutation(len(x))[:MOST_COMPARED]
+    rank = int(np.clip(len(compared) // 10, 1, NEIGHBOUR))
+    apart = NearestNeighbors(algorithm="brute").fit(x[compared]).kneighbors(x, rank + 1)[0]
+    # A site of the sample is its own nearest.
+    found = np.where(np.isin(np.arange(len(x)), compared), apart[:, -1], apart[:, -2])
     # Where most sites are identical, as on flat ground, the mean has to serve.
     usual = np.median(found) if np.median(found) > 0.01 * found.mean() else found.mean()
     return found / usual if usual else np.ones(len(x))

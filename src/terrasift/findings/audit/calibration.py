@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import expit, log_softmax
+from scipy.special import log_softmax
 
-from terrasift.findings.audit.descriptors import WIDE_STEPS
+from terrasift.space.descriptors import WIDE_STEPS
 
 MOST_SITES, LEAST_SITES, FOLDS = 20_000, 30, 10
 KNOTS = (0, 0.2, 0.4, 0.6, 0.8)
@@ -52,6 +52,8 @@ def success_rates(
     It is a logistic regression, fitted without the site's own block, on that unit's probability at
     the site and round it. Both enter as broken lines: the boldest guesses are not the surest.
     """
+    from sklearn.linear_model import LogisticRegression
+
     rows, best, found = _sample(units), logs.argmax(axis=1), np.full(len(units), np.nan)
     if len(rows) < LEAST_SITES:
         return found
@@ -60,17 +62,15 @@ def success_rates(
     for _ in range(WIDE_STEPS):
         around = (touching @ around + around) / (touching.sum(axis=1)[:, None] + 1)
     pieces = [10 * np.clip(p - knot, 0, 0.2) for p in (own, around[sites, best]) for knot in KNOTS]
-    terms = np.column_stack([*pieces, np.full(len(best), 5.0)])
-
-    def loss(weights: np.ndarray, among: np.ndarray) -> tuple[float, np.ndarray]:
-        z, is_right = terms[among] @ weights, best[among] == units[among]
-        misfit = (np.logaddexp(0, z) - is_right * z).sum()
-        return misfit + weights @ weights / 2, (expit(z) - is_right) @ terms[among] + weights
-
-    for fold in range(FOLDS):
+    terms, is_right = np.column_stack(pieces), best == units
+    for fold in np.unique(blocks % FOLDS):
         held = blocks % FOLDS == fold
-        fit = minimize(loss, np.zeros(terms.shape[1]), (rows[~held[rows]],), jac=True)
-        found[held] = expit(terms[held] @ fit.x)
+        # With one outcome there is nothing to regress, and Laplace's rule gives the rate.
+        if len(np.unique(outcomes := is_right[learnt := rows[~held[rows]]])) < 2:
+            found[held] = (outcomes.sum() + 1) / (len(outcomes) + 2)
+        else:
+            fit = LogisticRegression(solver="newton-cholesky").fit(terms[learnt], outcomes)
+            found[held] = fit.predict_proba(terms[held])[:, 1]
     return found
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import false_discovery_control
 
-from terrasift.findings.novelty.shapes import matrix_power
 from terrasift.ground.sites.footprints import Cells
 from terrasift.inputs.coordinates import directions
+from terrasift.space.covariance import matrix_power
 
 LEAST_PAIRS, MOST_PAIRS = 8, 400
 COPIES, COPIES_PER_PASS, ENOUGH_BEATEN_BY = 999, 111, 30
@@ -25,7 +25,7 @@ class Crossings:
 
 
 def crossings_of(pairs: np.ndarray, codes: np.ndarray) -> list[Crossings]:
-    """For each two units whose sites touch, in legend order."""
+    """For each two units whose sites touch, by their codes."""
     ends = codes[pairs]
     across = pairs[(ends.min(axis=1) >= 0) & (ends[:, 0] != ends[:, 1])]
     across = np.where((np.diff(codes[across], axis=1) > 0), across, across[:, ::-1])

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-# The covariance is mixed with the identity by this share, and by more where sites are few.
-SHRINKAGE, LEAST_TRAINING_SITES, ROWS_PER_PASS = 0.05, 3, 20_000
+from terrasift.space.covariance import shrunk
+
+# Sites are far from independent, so even a large study borrows this share of its count.
+LEAST_BORROWED_SHARE, LEAST_TRAINING_SITES, ROWS_PER_PASS = 0.05, 3, 20_000
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,8 @@ class Sums:
         roots = np.sqrt(np.maximum(self.counts.sum(axis=0), 1))
         spread = shifts * np.sqrt(self.counts)
         scatter = (self.products - spread.T @ spread) / roots / roots[:, None]
-        share = max(SHRINKAGE, d / (self.sites.sum() + d))
-        scatter = (1 - share) * scatter + share * np.eye(d)
+        sites = self.sites.sum()
+        scatter = shrunk(sites * scatter, sites, np.eye(d), max(d, LEAST_BORROWED_SHARE * sites))
         found, known = np.zeros((len(x), len(means))), ~np.isnan(x)
         keys = np.packbits(known, axis=1)
         patterns = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_inverse=True)[1]

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from terrasift.findings.audit.calibration import success_rates, tempered
-from terrasift.findings.audit.descriptors import adjacency
 from terrasift.findings.audit.discriminant import Sums
+from terrasift.space.descriptors import adjacency
 
 BLOCKS, LEAST_BLOCK_SITES, BUFFER_RINGS = 120, 6, 2
 # A unit can be recognised at a site only if it has this many sites outside that neighbourhood.

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.findings.anomalies.likeness import borrowed_gaussian, fisher_distances
 from terrasift.findings.novelty.field import Field
-from terrasift.findings.novelty.null import residuals
-from terrasift.findings.novelty.shapes import matrix_power
+from terrasift.space.covariance import matrix_power, residuals, shrunk
+from terrasift.space.fisher import Projections, deal_folds
 
-DRAWS = 100
+DRAWS = 60
 
 
 @dataclass(frozen=True)
@@ -33,29 +32,22 @@ def unit_distances(
     A small unit, or one in a single patch, has a mean that wanders far on such draws.
     """
     groups, left = [np.flatnonzero(units == u) for u in range(units.max() + 1)], residuals(x, units)
-    pooled, (a, b) = left.T @ left / len(x), np.triu_indices(len(groups), 1)
+    pooled, means, folds = left.T @ left / len(x), x - left, deal_folds(units, units)
+    roots = [matrix_power(shrunk(left[r].T @ left[r], len(r) - 1, pooled), 0.5) for r in groups]
 
-    def models(parts: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        means, scatters = zip(*(borrowed_gaussian(part, pooled) for part in parts), strict=True)
-        return np.array(means), np.array(scatters)
+    def measured(z: np.ndarray) -> np.ndarray:
+        found = np.triu(Projections(z, units, units, (len(groups),) * 2, folds).distance, 1)
+        return np.maximum(found + found.T, 0)
 
-    means, scatters = models([x[rows] for rows in groups])
-    roots, gaps = [matrix_power(scatter, 0.5) for scatter in scatters], means[a] - means[b]
-    again, alike = np.empty((2, DRAWS, len(a)))
-    for draw in range(DRAWS):
+    distance, again, alike = measured(x), [], []
+    for _ in range(DRAWS):
         z = field.draw(rng)
         z = z @ matrix_power((left := residuals(z, units)).T @ left / len(z), -0.5)
-        wanders, drawn = models([z[rows] @ root for rows, root in zip(groups, roots, strict=True)])
-        chance = wanders[a] - wanders[b]
-        again[draw], alike[draw] = fisher_distances(
-            np.array([gaps + chance, chance]), drawn[a], drawn[b]
-        )
-    distance, found = (
-        fisher_distances(gaps, scatters[a], scatters[b]),
-        np.zeros((4, len(groups), len(groups))),
-    )
+        for rows, root in zip(groups, roots, strict=True):
+            z[rows] = z[rows] @ root
+        again.append(measured(means + z))
+        alike.append(measured(z))
     # The draws' spread, centred on the estimate on a square-root scale, as for clusters.
     low, middle, high = np.sqrt(np.quantile(again, [0.025, 0.5, 0.975], axis=0))
-    ends = np.maximum(np.sqrt(distance) + np.array([low, high]) - middle, 0) ** 2
-    found[:, a, b] = found[:, b, a] = [distance, *ends, np.quantile(alike, 0.95, axis=0)]
-    return UnitDistances(*found)
+    low, high = np.maximum(np.sqrt(distance) + np.array([low, high]) - middle, 0) ** 2
+    return UnitDistances(distance, low, high, np.quantile(alike, 0.95, axis=0))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from terrasift.clusters.validity.external import contingency
-from terrasift.space.fisher import Projections, small_units
+from terrasift.space.fisher import Projections, enough_sites
 
 MEASURES = ("kl", "kl_reverse", "distance", "overlap", "kl_full")
+# A unit of a map takes part with so few sites, as it can borrow covariance.
+LEAST_UNIT_SITES = 8
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,11 @@ class Comparison:
 
 def smallest_group(features: int, setting: int | None) -> int:
     """The fewest sites from which a cluster or unit is modelled."""
-    return max(setting or 20, features + 4 if setting else 2 * features)
+    return max(setting, features + 4) if setting else enough_sites(features)
 
 
 def compared_units(codes: np.ndarray, count: int, least: int, most: int | None) -> np.ndarray:
-    """The units with at least ``least`` sites, or the ``most`` largest of them, in legend order."""
+    """The units with at least ``least`` sites, or the ``most`` largest of them, sorted."""
     sizes = np.bincount(codes[codes >= 0], minlength=count)
     largest = np.argsort(-sizes, kind="stable")[:most]
     return np.sort(largest[sizes[largest] >= least])
@@ -74,10 +76,7 @@ def compare(
     measures = {name: np.full((k, unit_count), np.nan) for name in MEASURES}
     nearest = np.full(k, -1)
     if kept.size and k:
-        units = renumber(codes, kept)
-        projections = Projections(
-            x, clusters - 1, units, (k, len(kept)), small=small_units(units, least)
-        )
+        projections = Projections(x, clusters - 1, renumber(codes, kept), (k, len(kept)))
         for name, values in measures.items():
             values[:, kept] = np.where(sizes[:, None] >= least, getattr(projections, name), np.nan)
         nearest = np.where(sizes >= least, kept[projections.distance.argmin(axis=1)], -1)
@@ -85,7 +84,7 @@ def compare(
     return Comparison(**measures, shared=shared, sites=sizes, nearest=nearest, compared=compared)
 
 
-def contrasts(
+def cluster_differences(
     x: np.ndarray, clusters: np.ndarray, codes: np.ndarray, nearest: np.ndarray
 ) -> np.ndarray:
     """By (cluster, feature): how far the cluster's mean is above that of its nearest unit.
@@ -96,11 +95,11 @@ def contrasts(
     for i, unit in enumerate(nearest):
         own = clusters == i + 1
         if (other := codes == unit if unit >= 0 else ~own).any():
-            found[i] = contrast(x, own, other)
+            found[i] = differences_sd(x, own, other)
     return found
 
 
-def contrast(x: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+def differences_sd(x: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
     """By feature: how far one group's mean is above another's, in pooled standard deviations."""
     spread = np.sqrt((x[own].var(axis=0) + x[other].var(axis=0)) / 2)
     return (x[own].mean(axis=0) - x[other].mean(axis=0)) / np.maximum(spread, 1e-6 * x.std(axis=0))

@@ -7,8 +7,9 @@ from scipy.spatial import KDTree
 
 from terrasift.clusters.validity.blocks import Blocks, make_blocks
 from terrasift.clusters.validity.grouping import stratified_sample
-from terrasift.findings.novelty.null import NullPlanets, residuals
+from terrasift.findings.novelty.null import NullPlanets
 from terrasift.findings.novelty.separation import Separation, separation
+from terrasift.space.covariance import residuals
 
 MAX_SITES = 20_000
 MIN_PER_GROUP = 200
@@ -17,7 +18,7 @@ LEAST_APART = 0.75
 
 
 @dataclass(frozen=True)
-class Sites:
+class LabelledSites:
     """Sites in the space where they were clustered, with clusters and compared units from 0.
 
     ``units`` is -1 for none, and with mixture units holds their components. ``classes`` are the
@@ -33,23 +34,23 @@ class Sites:
     least: int
     from_dem: bool
 
-    def among(self, rows: np.ndarray) -> "Sites":
+    def among(self, rows: np.ndarray) -> "LabelledSites":
         """Only these rows."""
         arrays = (self.x, self.clusters, self.units, self.classes)
         x, clusters, units, classes = (array[rows] for array in arrays)
         points = None if self.points is None else self.points[rows]
-        return Sites(x, clusters, units, classes, points, self.least, self.from_dem)
+        return LabelledSites(x, clusters, units, classes, points, self.least, self.from_dem)
 
 
 @dataclass(frozen=True)
-class JudgedSites(Sites):
+class JudgedSites(LabelledSites):
     """Sites with their blocks for resampling, and their null planets."""
 
     blocks: Blocks
     null: NullPlanets
 
     @classmethod
-    def of(cls, sites: Sites, rng: np.random.Generator) -> "JudgedSites":
+    def of(cls, sites: LabelledSites, rng: np.random.Generator) -> "JudgedSites":
         """Fit both to the scatter within the units."""
         blocks = make_blocks(sites.points, residuals(sites.x, sites.units), rng)
         points = sites.points if blocks.correlation_length else None

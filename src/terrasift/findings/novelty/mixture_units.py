@@ -58,7 +58,6 @@ def compare_mixtures(
     clusters: np.ndarray,
     codes: np.ndarray,
     components: np.ndarray,
-    least: int = 0,
 ) -> Comparison:
     """The matrix of ``comparison.compare``, measured again with these components.
 
@@ -69,7 +68,7 @@ def compare_mixtures(
     parts, unit_of = part_labels(codes, components)
     shape, weights = (len(found.sites), len(unit_of)), np.bincount(parts[parts >= 0])
     folds = deal_folds(clusters - 1, np.where(parts >= 0, codes, -1))
-    axes = Projections(x, clusters - 1, parts, shape, folds, weights < least)
+    axes = Projections(x, clusters - 1, parts, shape, folds)
     rows_of = [np.flatnonzero(parts == part) for part in range(len(unit_of))]
     distance, reverse, full = axes.distance, axes.kl_reverse, axes.kl_full
     again = {name: getattr(found, name).copy() for name in MEASURES}

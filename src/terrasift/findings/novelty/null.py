@@ -2,12 +2,9 @@
 
 import numpy as np
 
-from terrasift.findings.novelty.shapes import (
-    long_tailed_marginal,
-    matrix_power,
-    one_peaked_marginal,
-)
+from terrasift.findings.novelty.shapes import long_tailed_marginal, one_peaked_marginal
 from terrasift.findings.novelty.surrogate import Surrogate
+from terrasift.space.covariance import matrix_power, residuals
 
 
 class NullPlanets:
@@ -43,14 +40,6 @@ class NullPlanets:
         for rows, root in self._groups:
             z[rows] = z[rows] @ root
         return self._means + z
-
-
-def residuals(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Each row less the mean of its group."""
-    left = x.copy()
-    for group in np.unique(groups):
-        left[groups == group] -= x[groups == group].mean(axis=0)
-    return left
 
 
 def _root(scores: np.ndarray) -> np.ndarray:

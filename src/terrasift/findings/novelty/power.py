@@ -11,9 +11,8 @@ from terrasift.clusters.validity.choice import choose_k
 from terrasift.clusters.validity.scoring import usual_scores
 from terrasift.clusters.validity.stability import mean_matches, resampled_matches
 from terrasift.findings.novelty.judged_sites import JudgedSites
-from terrasift.findings.novelty.null import residuals
-from terrasift.findings.novelty.shapes import matrix_power
 from terrasift.runtime.workers import run_seeded
+from terrasift.space.covariance import matrix_power, residuals
 
 SEPARATIONS_SD = (4, 6, 9, 14)
 SHARES = (0.01, 0.02, 0.04, 0.08)

@@ -46,9 +46,7 @@ class Separation:
 def separation(x: np.ndarray, clusters: np.ndarray, units: np.ndarray, least: int) -> Separation:
     """For labels from 0 (-1: no unit). The gap of a cluster under ``least`` sites is NaN."""
     sizes, unit_sizes = np.bincount(clusters)[:, None], np.bincount(units[units >= 0])
-    projections = Projections(
-        x, clusters, units, (len(sizes), len(unit_sizes)), small=unit_sizes < least
-    )
+    projections = Projections(x, clusters, units, (len(sizes), len(unit_sizes)))
     count, mean, variance = projections.rest_of_units()
     own_mean, own_variance = projections.cluster_curve
     gap = np.maximum(own_mean - mean, 0) / np.sqrt(np.maximum(variance, own_variance))

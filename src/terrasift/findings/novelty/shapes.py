@@ -72,9 +72,3 @@ def least_gaussian_turn(z: np.ndarray) -> np.ndarray:
         left, _, right = np.linalg.svd(pull + 0.05 * turn)
         turn = left @ right
     return turn
-
-
-def matrix_power(covariance: np.ndarray, power: float) -> np.ndarray:
-    """The symmetric power of a covariance, which turns the features' axes least."""
-    values, axes = np.linalg.eigh(covariance)
-    return (axes * np.maximum(values, 1e-6) ** power) @ axes.T

@@ -7,7 +7,7 @@ import numpy as np
 from terrasift.clusters.procedure import Procedure, Rows
 from terrasift.findings.novelty.comparison import renumber
 from terrasift.findings.novelty.judged_sites import JudgedSites
-from terrasift.space.fisher import Projections, deal_folds, small_units
+from terrasift.space.fisher import Projections, deal_folds
 
 INTERVAL_RESAMPLES = 200
 NOISE_DRAWS = 40
@@ -51,7 +51,7 @@ def resampled_distances(
 ) -> np.ndarray:
     """Each cluster's distance from its ``nearest`` unit, on resampled blocks, without a refit."""
     folds, found = deal_folds(judged.clusters, judged.units), []
-    small = small_units(judged.units, judged.least)
+    small = np.bincount(judged.units[judged.units >= 0]) < judged.least
     # A small unit may lie in one block, which would show none of its doubt. Its sites are drawn.
     drawn = [np.flatnonzero(judged.units == unit) for unit in np.unique(nearest[small[nearest]])]
     for _ in range(INTERVAL_RESAMPLES):
@@ -59,7 +59,7 @@ def resampled_distances(
         for own in drawn:
             rows = np.append(rows[~np.isin(rows, own)], rng.choice(own, len(own)))
         distances = _to_nearest(
-            judged.x[rows], judged.clusters[rows], judged.units[rows], folds[rows], nearest, small
+            judged.x[rows], judged.clusters[rows], judged.units[rows], folds[rows], nearest
         )
         present = np.unique(rows)
         in_cluster = np.bincount(judged.clusters[present], minlength=len(nearest))
@@ -83,35 +83,18 @@ def interval(distance: float, resampled: np.ndarray) -> tuple[float, float]:
 
 def noise_floors(judged: JudgedSites, nearest: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The distance that these same sites stay under, 19 times in 20, if all terrain is alike."""
-    folds, small = (
-        deal_folds(judged.clusters, judged.units),
-        small_units(judged.units, judged.least),
-    )
+    folds, field = deal_folds(judged.clusters, judged.units), judged.null.surrogate.field
     draws = [
-        _to_nearest(
-            judged.null.surrogate.field.draw(rng),
-            judged.clusters,
-            judged.units,
-            folds,
-            nearest,
-            small,
-        )
+        _to_nearest(field.draw(rng), judged.clusters, judged.units, folds, nearest)
         for _ in range(NOISE_DRAWS)
     ]
     return np.quantile(draws, 0.95, axis=0)
 
 
 def _to_nearest(
-    x: np.ndarray,
-    clusters: np.ndarray,
-    units: np.ndarray,
-    folds: np.ndarray,
-    nearest: np.ndarray,
-    small: np.ndarray,
+    x: np.ndarray, clusters: np.ndarray, units: np.ndarray, folds: np.ndarray, nearest: np.ndarray
 ) -> np.ndarray:
     needed, place = np.unique(nearest, return_inverse=True)
     shape = (len(nearest), len(needed))
-    distances = Projections(
-        x, clusters, renumber(units, needed), shape, folds, small[needed]
-    ).distance
+    distances = Projections(x, clusters, renumber(units, needed), shape, folds).distance
     return distances[np.arange(len(nearest)), place]

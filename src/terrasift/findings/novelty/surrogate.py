@@ -9,7 +9,8 @@ from collections.abc import Callable
 import numpy as np
 
 from terrasift.findings.novelty.field import Field, Lags
-from terrasift.findings.novelty.shapes import SCORES, least_gaussian_turn, matrix_power
+from terrasift.findings.novelty.shapes import SCORES, least_gaussian_turn
+from terrasift.space.covariance import matrix_power
 
 CORRECTIONS, TRIAL_SITES, MOST_SHAPE_ROWS = 2, 12_000, 20_000
 

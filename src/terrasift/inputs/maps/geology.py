@@ -17,16 +17,27 @@ from terrasift.inputs.maps.vector_files import is_polygons
 
 @dataclass(frozen=True)
 class GeologicMap:
-    """The units that the map draws, in legend order. ``body`` is None if it states none.
+    """The units that the map draws, by symbol, so that no result depends on the legend's order.
 
+    ``listed`` are their places in that order. ``body`` is None if the map states none.
     Where units are grouped, ``units`` are the groups, and ``groups`` gives each symbol's.
     """
 
     path: Path
     body: Body | None
     units: list[Unit]
+    listed: list[int]
     source: PolygonMap | RasterMap
     groups: dict[str, str]
+
+    @classmethod
+    def of(
+        cls, path: Path, listed: list[Unit], source: PolygonMap | RasterMap, groups: dict[str, str]
+    ) -> "GeologicMap":
+        """From units in the legend's order."""
+        units = sorted(listed, key=lambda unit: unit.symbol)
+        body = body_of(source.crs) if source.crs else None
+        return cls(path, body, units, list(map(units.index, listed)), source, groups)
 
     def units_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The index in ``units`` at each point, or -1 on unmapped ground."""
@@ -78,10 +89,9 @@ def open_map(
             "Give that map's own legend; letter case matters in symbols."
         )
     unlisted = [unit for symbol, unit in drawn.items() if symbol not in units]
-    body = body_of(source.crs) if source.crs else None
     ordered = [*units.values(), *unlisted]
     if group_by is None:
-        return GeologicMap(path, body, ordered, source, {})
+        return GeologicMap.of(path, ordered, source, {})
     if listed is None:
         raise InputError(
             f"geology.group_by: '{group_by}' must be a legend's column. Set geology.legend."
@@ -98,4 +108,4 @@ def open_map(
         Unit(name, ", ".join(unit.symbol for unit in parts), parts[0].colour)
         for name, parts in members.items()
     ]
-    return GeologicMap(path, body, merged, source, groups)
+    return GeologicMap.of(path, merged, source, groups)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.findings.audit.descriptors import descriptors
-from terrasift.findings.novelty.shapes import matrix_power
+from terrasift.space.covariance import matrix_power, shrunk
+from terrasift.space.descriptors import descriptors
 
-# The features' covariance is shrunk toward this many times the identity.
-SHRINKAGE = 8
+# Whitening in full would magnify noise, so the covariance borrows eight white sites for each site.
+BORROWED_PER_SITE = 8
 LEAST_NEARNESS, EXTREME_QUANTILE = 0.1, 0.9
 MOST_HELD_OUT, MOST_BACKGROUND = 30, 20_000
 
@@ -18,8 +18,9 @@ def search_space(values: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """Each site's normal scores and its neighbours', with what they say twice discounted."""
     x = np.nan_to_num(descriptors(values, pairs)[:, : 2 * values.shape[1]])
     x -= x.mean(axis=0)
-    shrunk = x.T.astype(float) @ x / (len(x) * SHRINKAGE) + np.eye(x.shape[1])
-    return x @ matrix_power(shrunk, -0.5).astype(np.float32)
+    own, white = x.T.astype(float) @ x, np.eye(x.shape[1])
+    covariance = (1 + BORROWED_PER_SITE) * shrunk(own, len(x), white, BORROWED_PER_SITE * len(x))
+    return x @ matrix_power(covariance / BORROWED_PER_SITE, -0.5).astype(np.float32)
 
 
 def scores(z: np.ndarray, like: np.ndarray, unlike: Sequence[np.ndarray] = ()) -> np.ndarray:

@@ -10,7 +10,7 @@ from terrasift.report.figures.axes import HEIGHT, WIDTH, Axes, round_ticks
 from terrasift.report.figures.palette import INK, MUTED, cluster_colour
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import fixed, percent
-from terrasift.space.fisher import Projections, deal_folds, small_units
+from terrasift.space.fisher import Projections, deal_folds
 
 NEAREST_UNITS, BINS, GREY = 3, 32, "#c4c8ce"
 # Nearer than this, two groups are the same sites, or nearly, and no axis tells them apart.
@@ -19,7 +19,7 @@ LEAST_DISTANCE = 0.005
 
 def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
     """By cluster: the gap that was tested, and its nearest units on the axes of their distances."""
-    found, x, least = study.comparison, study.findings.clusters.space, study.verdicts.smallest_group
+    found, x, least = study.comparison, study.findings.clusters.x, study.verdicts.smallest_group
     kept = np.flatnonzero(found.compared)
     if not (kept.size and study.count):
         return {}
@@ -29,8 +29,8 @@ def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
 
         groups = part_labels(study.codes, found.site_component)[0]
         folds = deal_folds(study.ranks, np.where(groups >= 0, study.codes, -1))
-    shape, small = (study.count, int(groups.max()) + 1), small_units(groups, least)
-    projections, panels = Projections(x, study.ranks, groups, shape, folds, small), {}
+    shape = study.count, int(groups.max()) + 1
+    projections, panels = Projections(x, study.ranks, groups, shape, folds), {}
     for i, distances in enumerate(found.distance[:, kept]):
         nearest = [
             j for j in np.argsort(distances, kind="stable") if distances[j] >= LEAST_DISTANCE
@@ -39,7 +39,7 @@ def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
             _distance_panel(study, projections, i, groups, kept[j]) for j in nearest[:NEAREST_UNITS]
         ]
     if study.verdicts.distinct.any():
-        tested = Projections(x, study.ranks, groups, shape, small=small)
+        tested = Projections(x, study.ranks, groups, shape)
         known = study.ranks >= 0
         against = separation(x[known], study.ranks[known], groups[known], least).unit
         for i in np.flatnonzero(study.verdicts.distinct).tolist():

@@ -15,7 +15,7 @@ from terrasift.report.maps.map_files import page_map
 from terrasift.report.pages.report import Report
 from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import contrasts_between, source_of
+from terrasift.report.text.descriptions import differences_between, source_of
 from terrasift.report.text.verdicts import replicates_caution
 from terrasift.stores.anomalies import Anomaly
 
@@ -80,7 +80,7 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
     other = f"The rest of {shown.lies_on.symbol}" if shown.lies_on else "Its surroundings"
     limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
     counts = np.bincount(study.codes[shown.inside & (study.codes >= 0)])
-    groups = shown.found.contrast, shown.inside, shown.against
+    groups = shown.found.differences, shown.inside, shown.against
     report.add_page(
         f"{name}.html",
         "anomaly.html",
@@ -96,7 +96,7 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
             for i in np.argsort(-counts, kind="stable")[1:4]
             if counts[i]
         ],
-        contrasts=contrasts_between(study.features, anomalies.feature_names, *groups),
+        differences=differences_between(study.features, anomalies.feature_names, *groups),
         limits=limits + replicates_caution(study) * shown.significant,
         map=page_map(
             "units" if study.units else "clusters",
@@ -115,7 +115,7 @@ def unusual_places(report: Report, most: int = 10) -> list[dict[str, Any]]:
         return []
 
     def traits(row: int, scores: np.ndarray) -> list[tuple[Any, float, float]]:
-        names = (anomalies.unusual_feature_names[i] for i in np.argsort(-np.abs(scores))[:2])
+        names = (anomalies.feature_names[i] for i in np.argsort(-np.abs(scores))[:2])
         return [
             (features.about[n], features.values[n][row], np.nanmedian(features.values[n]))
             for n in names
@@ -133,7 +133,7 @@ def unusual_places(report: Report, most: int = 10) -> list[dict[str, Any]]:
             "unusualness": anomalies.unusualness[each.row],
             "unit": study.units[code] if (code := study.codes[each.row]) >= 0 else None,
             "anomaly": anomalies.labels[each.row],
-            "traits": traits(each.row, each.contrast),
+            "traits": traits(each.row, each.differences),
         }
         for each in anomalies.unusual[:most]
     ]

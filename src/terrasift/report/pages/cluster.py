@@ -16,7 +16,7 @@ from terrasift.report.maps.map_layer import Pin
 from terrasift.report.maps.regions import Region, regions_table
 from terrasift.report.pages.report import Report
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import contrasts, source_of, units_of, widest_contrasts
+from terrasift.report.text.descriptions import differences, source_of, units_of, widest_differences
 from terrasift.report.text.formats import figures
 from terrasift.report.text.verdicts import VERDICTS, limits_of, verdict_sentence
 
@@ -106,10 +106,10 @@ def write_cluster_page(
             for i in np.argsort(distances, kind="stable")[:UNITS_LISTED]
             if np.isfinite(distances[i])
         ],
-        contrasts=(
-            widest_contrasts(study, study.labels == number, study.labels != number)
+        differences=(
+            widest_differences(study, study.labels == number, study.labels != number)
             if is_same
-            else contrasts(study, number)
+            else differences(study, number)
         ),
         fisher=fisher,
         fisher_figure=fisher and folder.add_figure(f"{name}-fisher", [fisher]),

@@ -15,7 +15,7 @@ from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.formats import counted, percent
 
 TABLE_SETTINGS = ("features.scaling", "clustering.", "novelty.", "seed")
-NOT_FOR_TABLES = ("clustering.spatial", "novelty.small_units")
+NOT_FOR_TABLES = ("clustering.spatial",)
 
 
 def sources_of(study: ReportedStudy, dem: list[Tile]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.map_files import page_map
 from terrasift.report.maps.map_layer import Entry, MapLayer, Pin
 from terrasift.report.saved_sites import SavedSites, credits_of
-from terrasift.report.text.descriptions import Contrast, profile
+from terrasift.report.text.descriptions import Difference, profile
 from terrasift.report.text.similar import question, trust
 from terrasift.stages.find_similar import Similar
 
@@ -113,7 +113,7 @@ def _gallery(
     return write_gallery(folder, "examples-and-matches", titled)
 
 
-def _traits(found: Similar, is_example: np.ndarray) -> list[tuple[Contrast, Contrast]]:
+def _traits(found: Similar, is_example: np.ndarray) -> list[tuple[Difference, Difference]]:
     """The features in which the examples and the best regions both stand out, and the same way."""
     is_match = np.zeros(len(found.ranks), dtype=bool)
     for rows in found.regions:

@@ -10,7 +10,7 @@ from terrasift.report.maps.map_files import page_map
 from terrasift.report.pages.audit import shown_contacts, unit_rows
 from terrasift.report.pages.report import Report
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import profile, source_of, widest_contrasts
+from terrasift.report.text.descriptions import profile, source_of, widest_differences
 from terrasift.report.text.formats import sentence
 
 MOST_CONFUSED = 5
@@ -64,7 +64,9 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         ],
         is_split=is_split,
         parts=parts,
-        part_contrasts=widest_contrasts(study, *(p["sites"] for p in parts[:2])) if parts else [],
+        part_differences=widest_differences(study, *(p["sites"] for p in parts[:2]))
+        if parts
+        else [],
         part_source=parts and source_of(study, *(np.flatnonzero(p["sites"]) for p in parts[:2])),
         gallery=report.gallery(f"unit-{code + 1}-sites", list(zip(titles, typical, strict=True))),
         profile=profile(study.features, own, [*ALWAYS_GIVEN, *names]),

@@ -29,7 +29,6 @@ from terrasift.report.pages.unit import unit_galleries, write_unit_page
 from terrasift.report.study import ReportedStudy
 from terrasift.runtime.workers import run_tasks
 from terrasift.stages.options import ReportOptions
-from terrasift.stages.scaled_features import likeness_space
 from terrasift.stores.findings import Findings
 
 if TYPE_CHECKING:
@@ -119,9 +118,7 @@ def _write_layers(
         *audit_layers(study, files),
         *study_layers.feature_layers(study.features, files),
     ]
-    likeness = study_layers.likeness_layer(
-        likeness_space(study.features, study.options.scaling), files
-    )
+    likeness = study_layers.likeness_layer(study.findings.space.persistent, files)
     ground_map.finish(layers, study.names, likeness)
     return {layer.id: layer for layer in layers}
 

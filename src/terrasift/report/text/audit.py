@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terrasift.findings.anomalies.likeness import LEAST_UNIT_SITES
+from terrasift.findings.novelty.comparison import LEAST_UNIT_SITES
 from terrasift.report.text.formats import counted, percent
 from terrasift.stores.audit import Audit
 from terrasift.stores.units import Units

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.findings.novelty.comparison import contrast
+from terrasift.findings.novelty.comparison import differences_sd
 from terrasift.ground.layers.attribution import chief_sources, separation_by_source
 from terrasift.ground.terrain.feature import Feature
 from terrasift.report.study import ReportedStudy
@@ -17,7 +17,7 @@ UNIT_SIGNS = {"1": "", "degree": "°"}
 
 
 @dataclass(frozen=True)
-class Contrast:
+class Difference:
     """One feature's quartiles in a cluster and in what it is set against."""
 
     name: str
@@ -39,43 +39,47 @@ def source_of(study: ReportedStudy, inside: np.ndarray, against: np.ndarray) -> 
     return listing([name or "topography" for name in chief_sources(found)] or ["no one source"])
 
 
-def widest_contrasts(study: ReportedStudy, inside: np.ndarray, other: np.ndarray) -> list[Contrast]:
+def widest_differences(
+    study: ReportedStudy, inside: np.ndarray, other: np.ndarray
+) -> list[Difference]:
     """The clustered features that differ most between two groups."""
     if not (inside.any() and other.any() and study.scaled.size):
         return []
-    gaps, names = contrast(study.scaled, inside, other), study.findings.clusters.feature_names
-    return contrasts_between(study.features, names, gaps, inside, other)
+    gaps, names = differences_sd(study.scaled, inside, other), study.findings.clusters.feature_names
+    return differences_between(study.features, names, gaps, inside, other)
 
 
-def contrasts(study: ReportedStudy, cluster: int) -> list[Contrast]:
+def differences(study: ReportedStudy, cluster: int) -> list[Difference]:
     """The features that best separate a cluster from its nearest unit, or else from the rest."""
     inside, unit = study.labels == cluster, int(study.comparison.nearest[study.rank(cluster)])
     other = study.counterpart(cluster, unit)[1] if unit >= 0 else ~inside
     if not (inside.any() and other.any()):
         return []
-    gaps = study.verdicts.contrast[study.rank(cluster)]
-    return contrasts_between(study.features, study.verdicts.feature_names, gaps, inside, other)
+    gaps = study.verdicts.differences[study.rank(cluster)]
+    return differences_between(study.features, study.verdicts.feature_names, gaps, inside, other)
 
 
-def contrasts_between(
+def differences_between(
     features: Features,
     names: Sequence[str],
     gaps: np.ndarray,
     inside: np.ndarray,
     other: np.ndarray,
-) -> list[Contrast]:
+) -> list[Difference]:
     """The features with the widest ``gaps`` between two groups of sites."""
     found = []
     for i in np.argsort(-np.abs(gaps), kind="stable")[:MOST_CONTRASTS]:
         about = features.about[names[i]]
         own, others = (_quartiles(features.values[about.name][rows]) for rows in (inside, other))
-        found.append(Contrast(about.name, about.description, units_of(about), own, others, gaps[i]))
+        found.append(
+            Difference(about.name, about.description, units_of(about), own, others, gaps[i])
+        )
     return found
 
 
 def profile(
     features: Features, inside: np.ndarray, names: Sequence[str]
-) -> list[tuple[Contrast, float]]:
+) -> list[tuple[Difference, float]]:
     """Each feature in a group and in the whole study, and the share of sites below its median.
 
     The most extreme come first.
@@ -88,7 +92,7 @@ def profile(
             rank = 0.5 + float(np.sign(own[1] - every).mean()) / 2
             found.append(
                 (
-                    Contrast(
+                    Difference(
                         name, about.description, units_of(about), own, _quartiles(every), np.nan
                     ),
                     rank,

@@ -1,4 +1,4 @@
-"""What a site's unit is predicted from: its features, and those of the ground round it."""
+"""A site with the ground round it, for the steps that learn from labels or examples."""
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array

@@ -1,0 +1,16 @@
+"""Build the space in which terrain is compared."""
+
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.build_space import build_space
+from terrasift.stages.options import SpaceOptions
+from terrasift.stores.features import read_features
+from terrasift.stores.working import write_store
+
+
+def main(job: Job) -> None:
+    space = build_space(read_features(job.input["features"]), job.options(SpaceOptions))
+    write_store(space, job.output["space"])
+
+
+if __name__ == "__main__":
+    run_job(main)
