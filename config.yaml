@@ -1,7 +1,7 @@
 # A terrasift study. Every setting is shown with its default; delete those that you do not change.
 # Paths are relative to this file. As it stands, it analyses the synthetic demo planet.
 
-version: 2 # of this file's format; a study keeps the defaults of its version
+version: 3 # of this file's format; files of earlier versions are still read
 
 # Real data to download: mars (16 pixels a degree), mars-4, mars-16, mars-32, mars-64 or mars-128.
 # It supplies dem, geology, names and sites.size_km, where you do not set them.
@@ -102,10 +102,8 @@ anomalies:
 
 novelty:
   # Smaller units and clusters are not modelled. By default twice the number of features (of
-  # factors, for segments), and at least 20.
+  # factors, for segments), and at least 20; but a map's units down to 8 sites borrow covariance.
   min_sites: null
-  # Unless min_sites is set, a map's units down to 8 sites are compared too, by borrowing covariance.
-  small_units: true
   # Compare with only this many of the largest units.
   max_units: null
   # gaussian, or mixture: model each unit as up to four kinds of terrain, as BIC chooses.

@@ -1,13 +1,8 @@
-import json
-import subprocess
-import sys
-
 import pytest
 
 from terrasift import InputError, settings
 from terrasift.clusters.methods import METHODS
 from terrasift.ground.terrain.families import FAMILIES
-from terrasift.runtime.install import PIPELINE
 
 
 def keys(mapping, prefix=""):
@@ -90,7 +85,7 @@ def test_a_study_file_as_people_type_it(tmp_path, old, new):
         ("seed: 1\nseed: 2", "line 2.*duplicate"),
         ("sites:\n\tsize_km: 3", "not valid YAML at line 2"),
         ("- a", "not settings"),
-        ("version: 3", "newer terrasift"),
+        ("version: 4", "newer terrasift"),
     ],
 )
 def test_a_bad_study_file_is_named_with_the_cause(tmp_path, text, message):
@@ -99,26 +94,33 @@ def test_a_bad_study_file_is_named_with_the_cause(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
-    ("line", "version"), [("version: 1", 1), ("version: 2", 2), ("seed: 0", 2)]
+    ("old", "new"),
+    [
+        (
+            "version: 1\nclustering: {methods: [ward]}\nnovelty: {replicates: 39}",
+            "clustering: {spatial: false, methods: [ward]}\n"
+            "features: {families: [drainage, relief, roughness, depressions, landforms]}",
+        ),
+        ("version: 2\nnovelty: {small_units: true, replicates: 39}", "version: 3"),
+        ("version: 2\nnovelty: {replicates: 199}", "novelty: {replicates: 199}"),
+        ("novelty: {small_units: false}", ""),
+    ],
 )
-def test_a_study_keeps_the_defaults_of_its_version(tmp_path, line, version):
-    (tmp_path / "study.yaml").write_text(line)
-    found = settings.load(tmp_path / "study.yaml")
-    assert found["version"] == version
-    assert (
-        found["clustering"]["spatial"]
-        == ("texture" in found["features"]["families"])
-        == (version == 2)
-    )
-    assert settings.load(tmp_path / "study.yaml", [("clustering.spatial", True)])["clustering"][
-        "spatial"
-    ]
+def test_an_earlier_study_file_becomes_an_ordinary_one(tmp_path, old, new):
+    found = load_text(tmp_path, old)
+    assert found == load_text(tmp_path, new) and found["version"] == 3
+    assert found == settings.load(overrides=found.items())
 
 
-def test_plain_snakemake_keeps_them_too(tmp_path):
+def test_options_overrule_what_a_version_implies_and_are_not_migrated(tmp_path):
     (tmp_path / "study.yaml").write_text("version: 1")
-    command = [sys.executable, "-m", "snakemake", "-n", "-s", PIPELINE / "Snakefile"]
-    subprocess.run([*command, "--configfile", "study.yaml"], cwd=tmp_path, check=True)
-    recipe = json.loads((tmp_path / "results/.terrasift/recipes/cluster_sites.json").read_bytes())
-    clustering = recipe["recipe"]["settings"]["clustering"]
-    assert not clustering["spatial"] and clustering["methods"][0] == "gmm"
+    given = [("clustering.spatial", True), ("novelty.replicates", 39)]
+    found = settings.load(tmp_path / "study.yaml", given)
+    assert found["clustering"]["spatial"] and found["novelty"]["replicates"] == 39
+    with pytest.raises(InputError, match="unknown setting"):
+        settings.load(tmp_path / "study.yaml", [("novelty.small_units", False)])
+
+
+def test_a_study_file_that_snakemake_has_read_is_migrated_too(tmp_path):
+    config = {"version": 1, "novelty": {"replicates": 39, "small_units": True}}
+    assert settings.load(overrides=config.items()) == load_text(tmp_path, "version: 1")

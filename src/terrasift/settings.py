@@ -16,20 +16,13 @@ from ruamel.yaml.constructor import SafeConstructor
 
 from terrasift.errors import InputError
 from terrasift.inputs.text import read_text
+from terrasift.migration import VERSION, implied_by, without_retired
 from terrasift.runtime.install import PIPELINE
 
 Settings = dict[str, Any]
 
 DEFAULTS = PIPELINE / "config.yaml"
 SCHEMA = PIPELINE / "workflow" / "schemas" / "config.schema.yaml"
-# A study keeps the defaults of the version that it states. These differ from today's.
-DEFAULTS_OF_VERSION = {
-    1: {
-        "features": {"families": ["drainage", "relief", "roughness", "depressions", "landforms"]},
-        "clustering": {"spatial": False, "methods": ["gmm", "kmeans", "bisecting_kmeans"]},
-        "novelty": {"small_units": False},
-    }
-}
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -37,17 +30,19 @@ def load(
     study: Path | None = None, overrides: Iterable[tuple[str, Any]] = (), source: str = "--set"
 ) -> Settings:
     """The defaults, then a study file, then values by dotted key. Paths come back absolute."""
-    given = []
-    if study is not None:
-        written = _parse(read_text(study), study)
-        given.append(resolve({} if written is None else written, study.parent, study))
+    written = _parse(read_text(study), study) if study else None
+    stored = _normalise(written, _schema(), study.parent if study else Path.cwd())
+    stored = _valid(without_retired(stored), study)
+    given: Settings = {}
     for key, value in overrides:
         for name in reversed(key.split(".")):
             value = {name: value}
-        given.append(resolve(value, Path.cwd(), source))
-    defaults = resolve(_parse(read_text(DEFAULTS), DEFAULTS), Path.cwd(), DEFAULTS)
-    version = reduce(_merge, given, defaults)["version"]
-    return reduce(_merge, [copy.deepcopy(DEFAULTS_OF_VERSION.get(version, {})), *given], defaults)
+        given = _merge(given, _normalise(value, _schema(), Path.cwd()))
+    # Snakemake hands over a whole study file in this way.
+    given = _valid(without_retired(given) if "version" in given else given, source)
+    defaults = _normalise(_parse(read_text(DEFAULTS), DEFAULTS), _schema(), Path.cwd())
+    implied = implied_by((defaults | stored | given)["version"])
+    return reduce(_merge, [defaults, implied, stored, given, {"version": VERSION}])
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
@@ -56,15 +51,6 @@ def parse_assignment(text: str) -> tuple[str, Any]:
     if not equals:
         raise InputError(f"--set {text}: has no '='. Write it like --set sites.size_km=100.")
     return key.strip(), _parse(value, f"--set {key}")
-
-
-def resolve(settings: Any, base: Path, source: Path | str) -> Settings:
-    """Validate some settings, and make their paths absolute against ``base``."""
-    schema = _schema()
-    settings = _normalise(settings, schema, base)
-    for error in Draft202012Validator(schema).iter_errors(settings):
-        raise InputError(f"{source}: {_explain(error, schema)}")
-    return settings
 
 
 def select(settings: Settings, keys: Iterable[str]) -> Settings:
@@ -77,6 +63,12 @@ def select(settings: Settings, keys: Iterable[str]) -> Settings:
             source, target = source[parent], target.setdefault(parent, {})
         target[name] = copy.deepcopy(source[name])
     return chosen
+
+
+def _valid(settings: Any, source: Path | str | None) -> Settings:
+    for error in Draft202012Validator(_schema()).iter_errors(settings):
+        raise InputError(f"{source}: {_explain(error, _schema())}")
+    return settings
 
 
 @cache
@@ -162,11 +154,10 @@ def _from_text(text: str, schema: dict[str, Any]) -> Any:
     return _spelling(text, schema.get("enum", []))
 
 
-def _merge(base: Settings, update: Settings) -> Settings:
-    return base | {
-        key: _merge(base[key], value) if isinstance(value, dict) else value
-        for key, value in update.items()
-    }
+def _merge(base: Any, update: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(update, dict)):
+        return update
+    return base | {key: _merge(base.get(key), value) for key, value in update.items()}
 
 
 def _explain(error: ValidationError, schema: dict[str, Any]) -> str:

@@ -28,6 +28,7 @@ def test_a_study_file_keeps_every_value():
     written = dict(flat_settings(YAML(typ="safe").load(V1 / "study.yaml")))
     written["dem"] = [str(V1 / "synthetic_dem.tif")]
     written |= {key: str(V1 / written[key]) for key in ("out", "downloads.cache")}
+    del written["version"]
     loaded = dict(flat_settings(load(V1 / "study.yaml")))
     assert {key: loaded[key] for key in written} == written
 

@@ -6,7 +6,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
 properties:
-  version: { type: integer, minimum: 1, maximum: 2, expects: "1 or 2; a later format needs a newer terrasift" }
+  version: { type: integer, minimum: 1, maximum: 3, expects: "1, 2 or 3; a later format needs a newer terrasift" }
   preset: { enum: [mars, mars-4, mars-16, mars-32, mars-64, mars-128, null] }
   dem:
     type: array
@@ -153,7 +153,6 @@ properties:
     additionalProperties: false
     properties:
       min_sites: { type: [integer, "null"], minimum: 10, expects: "a whole number, 10 or more" }
-      small_units: { type: boolean, expects: true or false }
       max_units: { type: [integer, "null"], minimum: 1, expects: "a whole number, 1 or more" }
       unit_model: { enum: [gaussian, mixture] }
       replicates: { type: integer, minimum: 1, maximum: 9999, expects: a whole number from 1 to 9999 }
