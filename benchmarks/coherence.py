@@ -36,7 +36,7 @@ def of_mars(
     chosen = options(
         ClusterOptions, version=version, clustering__methods=[method], clustering__k=[k], **given
     )
-    clusters, _ = cluster_sites(features, space_for(features), chosen, 1)
+    clusters, _ = cluster_sites(features, space_for(features, version=version, **given), chosen, 1)
     no_map = Units.whole([], np.full(len(features), -1))
     verdicts = judge_clusters(features, no_map, clusters, options(VerdictOptions), 1)
     pairs, labels = triangulation(features.points), clusters.labels

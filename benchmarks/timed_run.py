@@ -1,5 +1,6 @@
 """A command's time by the clock, and the memory of each of its jobs."""
 
+import os
 import subprocess
 import sys
 import time
@@ -19,6 +20,7 @@ class Timing:
 
     started: float
     seconds: float
+    cpu_seconds: float
     peak_mb: dict[str, float]
     rule_seconds: dict[str, float]
 
@@ -27,11 +29,13 @@ class Timing:
         return result.stat().st_mtime - self.started
 
 
-def timed_run(folder: Path, words: list[str], environment: dict[str, str] | None = None) -> Timing:
-    """Run terrasift in ``folder``, on two cores."""
-    command = [sys.executable, "-m", "terrasift", *words, "--cores", "2"]
+def timed_run(
+    folder: Path, words: list[str], environment: dict[str, str] | None = None, cores: int = 2
+) -> Timing:
+    """Run terrasift in ``folder``."""
+    command = [sys.executable, "-m", "terrasift", *words, "--cores", str(cores)]
     started, peaks, seen = time.time(), defaultdict(float), defaultdict(list)
-    quiet = subprocess.DEVNULL
+    quiet, before = subprocess.DEVNULL, _children_cpu_s()
     with psutil.Popen(command, cwd=folder, env=environment, stdout=quiet, stderr=quiet) as run:
         while run.poll() is None:
             with suppress(psutil.Error, OSError):
@@ -43,7 +47,11 @@ def timed_run(folder: Path, words: list[str], environment: dict[str, str] | None
     if run.returncode:
         raise SystemExit(f"Failed in {folder}: terrasift {' '.join(words)}")
     spans = {rule: times[-1] - times[0] + POLL_S for rule, times in seen.items()}
-    return Timing(started, time.time() - started, dict(peaks), spans)
+    return Timing(started, time.time() - started, _children_cpu_s() - before, dict(peaks), spans)
+
+
+def _children_cpu_s() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def _jobs(run: psutil.Process) -> list[tuple[str, float]]:

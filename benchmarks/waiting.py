@@ -1,81 +1,89 @@
-"""How long a user waits, as a share of release 0.1.0's time in the same run.
+"""How long a user waits, as a share of another checkout's time in the same run.
 
-Usage: python -m benchmarks.waiting DATA [--planet FOLDER] [WORD...], in a clone.
-Words choose the cases. With --planet, the synthetic planet at 128 pixels a degree is one too.
+Usage: python -m benchmarks.waiting DATA OTHER_CHECKOUT [--planet FOLDER] [--cores N] [CASE...]
+The cases are demo, mars, paper and moon. With --planet, the synthetic planet is one too.
 """
 
 import argparse
 import json
+import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import geopandas as gpd
+
 from benchmarks import planet
-from benchmarks.first_release import first_release
 from benchmarks.timed_run import Timing, timed_run
 
+PAPER = {
+    "features": {"families": ["drainage", "relief", "roughness", "depressions", "landforms"]},
+    "clustering": {"spatial": False},
+}
 
-def show(work: str, old: float, new: float, target: float) -> None:
-    """Print a share beside its target."""
-    outcome = "met" if new / old <= target else "MISSED"
-    print(f"{work}: {new / old:.2f} (target {target}, {outcome}); {new:.1f} s, was {old:.1f} s")
 
+class Checkouts:
+    """Another checkout and this one, each with its own results and compiled code in ``folder``."""
 
-class Sides:
-    """The first release and this one, each with its own results in ``folder``."""
+    def __init__(self, folder: Path, other: Path, cores: int) -> None:
+        self._folder, self._cores = folder, cores
+        self._sources = {"other": other / "src", "this": Path(__file__).parents[1] / "src"}
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._environments = {"old": first_release(folder / "release"), "new": None}
-
-    def run(self, study: dict, *words: str, afresh: bool = True) -> list[Timing]:
-        """The old side's timing, then the new one's."""
-        (self.folder / "study.yaml").write_text(json.dumps(study))
+    def time(self, work: str, study: dict, *words: str, afresh: bool = True) -> list[Timing]:
+        """Run the study with each, and print the share."""
+        (self._folder / "study.yaml").write_text(json.dumps(study))
         timings = []
-        for side, environment in self._environments.items():
+        for side, source in self._sources.items():
             if afresh:
-                shutil.rmtree(self.folder / side, ignore_errors=True)
+                shutil.rmtree(self._folder / side, ignore_errors=True)
+            own = {"PYTHONPATH": str(source), "NUMBA_CACHE_DIR": f"{self._folder}/{side}-compiled"}
             command = ["run", "study.yaml", "--out", side, *words]
-            timings.append(timed_run(self.folder, command, environment))
+            timings.append(timed_run(self._folder, command, os.environ | own, self._cores))
+        other, this = timings
+        print(
+            f"{work}: {this.seconds / other.seconds:.2f}, {this.seconds:.1f} s against "
+            f"{other.seconds:.1f}; of CPU {this.cpu_seconds:.1f} s against {other.cpu_seconds:.1f}",
+            flush=True,
+        )
         return timings
-
-    def to_features(self, timings: list[Timing]) -> list[float]:
-        """The seconds until each side had written its features."""
-        sides = zip(self._environments, timings, strict=True)
-        return [timing.seconds_to(self.folder / side / "features.csv") for side, timing in sides]
 
 
 def main() -> None:
     """Print a line a case."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("words", nargs="*", default=["demo", "mars", "version-1", "moon"])
+    parser.add_argument("other", type=Path)
+    parser.add_argument("cases", nargs="*", default=["demo", "mars", "paper", "moon"])
     parser.add_argument("--planet", type=Path)
-    options = parser.parse_intermixed_args()
-    data = options.data.resolve()
+    parser.add_argument("--cores", type=int, default=2)
+    given = parser.parse_intermixed_args()
+    data = given.data.resolve()
     mars = {"dem": f"{data}/mars/mola_8ppd.tif", "geology": f"{data}/mars/sim3292_rebuilt.gpkg"}
     with TemporaryDirectory() as scratch:
-        sides = Sides(Path(scratch))
-        # Each side compiles its kernels on its first run.
-        sides.run({"novelty": {"replicates": 2}})
-        if "demo" in options.words:
-            show("The demo", *(t.seconds for t in sides.run({})), 0.8)
-        if "mars" in options.words:
-            show("Mars to the report", *(t.seconds for t in sides.run(mars)), 0.8)
-            idle = [[t.seconds for t in sides.run(mars, afresh=False)] for _ in range(3)]
-            show("Nothing to do", *map(min, *idle), 0.3)
-        if "version-1" in options.words:
-            timings = sides.run(mars | {"version": 1}, "--until", "novelty")
-            show("Mars to the verdicts, version 1", *(t.seconds for t in timings), 0.5)
-        if "moon" in options.words:
-            timings = sides.run({"dem": f"{data}/moon_fine/gld100_16ppd.tif"})
-            show("The Moon to the features", *sides.to_features(timings), 0.7)
-            show("The Moon to the report", *(t.seconds for t in timings), 0.7)
-        if options.planet:
-            timings = sides.run(planet.study(options.planet.resolve()))
-            show("The synthetic planet to the report", *(t.seconds for t in timings), 0.7)
-            old, new = (max(t.peak_mb.values()) for t in timings)
-            print(f"    its largest job: {new:.0f} MB (target 1,200), was {old:.0f} MB")
+        checkouts = Checkouts(Path(scratch), given.other.resolve(), given.cores)
+        # Every later case finds the kernels that this one compiles.
+        checkouts.time("The first demo, compiling included", {})
+        if "demo" in given.cases:
+            checkouts.time("The demo", {})
+        if "mars" in given.cases:
+            checkouts.time("Mars, to the report", mars)
+            checkouts.time("The same, with nothing to do", mars, afresh=False)
+            edited = gpd.read_file(mars["geology"]).replace({"Unit": {"eNh": "mNh"}})
+            edited.to_file(path := f"{scratch}/edited.gpkg")
+            checkouts.time(
+                "The same, with two units merged", mars | {"geology": path}, afresh=False
+            )
+        if "paper" in given.cases:
+            checkouts.time("Single sites, to the verdicts", mars | PAPER, "--until", "novelty")
+        if "moon" in given.cases:
+            units = data / "moon_geology/ugm_23_groups"
+            geology = {"path": f"{units}.tif", "legend": f"{units}.csv"}
+            moon = {"dem": f"{data}/moon_fine/gld100_16ppd.tif", "geology": geology}
+            checkouts.time("The Moon, to the report", moon)
+        if given.planet:
+            timings = checkouts.time("The synthetic planet", planet.study(given.planet.resolve()))
+            other, this = (max(timing.peak_mb.values()) for timing in timings)
+            print(f"    its largest job: {this:.0f} MB against {other:.0f}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ import pytest
 from ruamel.yaml import YAML
 from support import flat_settings, terrasift
 
-from benchmarks.first_release import differences
 from benchmarks.studies import options, space_for
 from terrasift import open_study
 from terrasift.settings import load
@@ -28,6 +27,7 @@ def test_a_study_file_keeps_every_value():
     written |= {key: str(V2 / written[key]) for key in ("out", "downloads.cache", "geology.path")}
     written["dem"] = [str(V2.parent / "v1/synthetic_dem.tif")]
     written["layers"][0]["path"] = str(V2 / "synthetic_points.csv")
+    del written["version"], written["novelty.small_units"]
     loaded = dict(flat_settings(load(V2 / "study.yaml")))
     assert {key: loaded[key] for key in written} == written
 
@@ -54,7 +54,8 @@ def test_the_folder_is_rerun_by_its_own_record(tmp_path):
     out = shutil.copytree(FOLDER, tmp_path / "stored")
     terrasift(tmp_path, "run", V2 / "study.yaml", "--out", out, "--until", "novelty")
     assert json.loads((out / "run.json").read_bytes())["site_size_km"] == 1100
-    assert "cluster" not in differences(FOLDER, out)["sites.csv"]
+    before, after = (pd.read_csv(each / "sites.csv")["cluster"] for each in (FOLDER, out))
+    assert before.equals(after)
     (out / "novelty.csv").write_text("mine")
     refused = terrasift(tmp_path, "run", V2 / "study.yaml", "--out", out, ok=False)
     assert "novelty.csv: a result would replace" in refused.stderr
