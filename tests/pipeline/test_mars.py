@@ -42,7 +42,7 @@ def test_tables_have_their_promised_columns(mars_run):
     }
     tables = {name: pd.read_csv(mars_run / f"{name}.csv") for name in promised}
     for name, columns in promised.items():
-        assert list(tables[name])[: len(columns.split())] == columns.split()
+        assert set(tables[name]) >= set(columns.split())
     nearest = tables["distances"].sort_values("distance").groupby("cluster").first()
     assert tables["novelty"]["nearest_unit"].tolist() == nearest["unit"].tolist()
     assert tables["novelty"]["sites"].tolist() == tables["sites"]["cluster"].value_counts().tolist()

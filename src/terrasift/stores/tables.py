@@ -127,6 +127,7 @@ def novelty_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
             "p_value": evidence.p_value,
             "distinct": verdicts.distinct,
             "stability": evidence.stability,
+            "stability_error": evidence.stability_error,
             "verdict": verdicts.verdict,
             "gap_sd": evidence.gap_sd,
             "chance_gap_sd": evidence.chance_gap_sd,
@@ -144,7 +145,7 @@ def novelty_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
     if found.component is not None:
         nearest = pd.Series(found.component[table.index, found.nearest], dtype="Int64")
         table["nearest_component"] = nearest.mask(found.nearest < 0)
-    return table.assign(stability_error=evidence.stability_error)
+    return table
 
 
 def ranked(novelty: pd.DataFrame) -> pd.DataFrame:

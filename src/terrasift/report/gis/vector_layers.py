@@ -13,7 +13,6 @@ from terrasift.report.maps.regions import regions_table
 from terrasift.report.study import ReportedStudy
 from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
 from terrasift.stores.audit_tables import contacts_table, mismatches_table
-from terrasift.stores.feature_table import features_table
 from terrasift.stores.tables import sites_table
 
 AREAS, LINES, POINTS = "MultiPolygon", "MultiLineString", "Point"
@@ -55,24 +54,18 @@ def vector_layers(
 
 def _clusters(study: ReportedStudy) -> pd.DataFrame:
     table = study.table.sort_values("cluster").reset_index(drop=True)
-    error = table.pop("stability_error")
     return table.assign(
         colour=table["cluster"].map(cluster_colour),
         area_km2=table["sites"] * (study.site_km2 or np.nan),
         description=table["cluster"].map(study.descriptions),
-        stability_error=error,
     )
 
 
 def _sites(study: ReportedStudy, clusters: pd.DataFrame) -> pd.DataFrame:
-    """The first release's columns keep their places, so later ones follow the features."""
     found = study.findings
     table = sites_table(found.features, found.units, found.clusters, found.anomalies, found.audit)
-    first, later = table.loc[:, :"cluster"], table.loc[:, "segment":]
-    first = first.assign(
+    return table.assign(
         verdict=np.array([*clusters["verdict"], ""], dtype=object)[study.ranks],
-        colour=first["cluster"].map(cluster_colour),
-    )
-    return first.join(features_table(found.features).drop(columns=["site", "lon", "lat"])).join(
-        later
+        colour=table["cluster"].map(cluster_colour),
+        **found.features.values,
     )
