@@ -94,7 +94,7 @@ class Study:
         from geopandas import GeoDataFrame
 
         from terrasift.report.gis.outlines import site_outlines, western_edge
-        from terrasift.stages.saved_ground import body_of_study
+        from terrasift.stores.saved_ground import body_of_study
 
         ground = self._saved.features.footprints()
         assert ground is not None

@@ -8,7 +8,7 @@ from terrasift.report.pages.similar import write_similar_page
 from terrasift.report.saved_sites import SavedSites
 from terrasift.report.text.similar import question, trust
 from terrasift.runtime.folder import ResultsFolder
-from terrasift.stages.find_similar import Similar
+from terrasift.stores.similar import Similar
 from terrasift.stores.text_files import write_csv
 
 WRITER = "similar"

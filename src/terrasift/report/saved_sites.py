@@ -19,7 +19,7 @@ from terrasift.report.folder import Folder
 from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.views import View, close_up
 from terrasift.report.text.formats import position, span
-from terrasift.stages.saved_ground import body_of_study, names_of, tiles_of
+from terrasift.stores.saved_ground import body_of_study, names_of, tiles_of
 from terrasift.stores.saved_study import SavedStudy
 
 # For a study that has no report to take its relief from.

@@ -15,11 +15,11 @@ from terrasift.report.maps.regions import Region, largest_regions
 from terrasift.report.shown_units import ShownUnit, legend_order, shown_units
 from terrasift.report.text.formats import position
 from terrasift.report.text.vocabulary import TABLE, TERRAIN, Vocabulary
-from terrasift.stages.named_places import names_for
 from terrasift.stages.options import ReportOptions
 from terrasift.stores.audit import Audit
 from terrasift.stores.features import Features
 from terrasift.stores.findings import Findings
+from terrasift.stores.named_places import names_for
 from terrasift.stores.tables import novelty_table, ranked
 from terrasift.stores.verdicts import Verdicts
 

@@ -23,10 +23,10 @@ from terrasift.runtime.workers import run_seeded
 from terrasift.space.descriptors import descriptors
 from terrasift.space.neighbours import pairs_among
 from terrasift.stages.cautions import cautions
-from terrasift.stages.named_places import names_for
 from terrasift.stages.options import AuditOptions
 from terrasift.stores.audit import Audit, Contact, Mismatch
 from terrasift.stores.features import Features
+from terrasift.stores.named_places import names_for
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 

@@ -1,7 +1,5 @@
 """Set two finished studies of overlapping ground side by side."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -13,8 +11,9 @@ from terrasift.queries.agreement.matching import Matching
 from terrasift.queries.agreement.shared_ground import pooled, shared_rows
 from terrasift.queries.agreement.transfer import LEAST_SITES, agreement_of
 from terrasift.space.scaling import fit_scaling
-from terrasift.stages.saved_ground import body_of_study
+from terrasift.stores.compared import Compared
 from terrasift.stores.features import Features
+from terrasift.stores.saved_ground import body_of_study
 from terrasift.stores.saved_study import SavedStudy
 
 SAME_CLUSTER = 0.5
@@ -26,32 +25,6 @@ ANOMALY_COLUMNS = [
     *("anomaly", "match", "jaccard", "share_of_anomaly", "share_of_match", "shared_ground"),
     *("p_value", "match_p_value", "survives"),
 ]
-
-
-@dataclass(frozen=True)
-class Compared:
-    """``rows`` pair the sites on shared ground, and ``standing`` says how each pair's clusters do.
-
-    That is None, and the tables are empty, where a study did not get so far.
-    """
-
-    first: SavedStudy
-    second: SavedStudy
-    rows: tuple[np.ndarray, np.ndarray]
-    standing: np.ndarray | None
-    adjusted_rand: float
-    clusters: pd.DataFrame
-    anomalies: pd.DataFrame
-    features: pd.DataFrame
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """By file name."""
-        return {
-            "cluster_matches.csv": self.clusters,
-            "anomaly_matches.csv": self.anomalies,
-            "feature_agreement.csv": self.features,
-        }
 
 
 def compare_studies(first: SavedStudy, second: SavedStudy) -> Compared:

@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +10,12 @@ import numpy as np
 from terrasift.errors import InputError
 from terrasift.inputs.coordinates import directions, extent_of_points
 from terrasift.inputs.tables.points import LAYER_SUFFIXES, TABLE_SUFFIXES, in_degrees, read_points
-from terrasift.stages.saved_ground import body_of_study, names_of
+from terrasift.stores.saved_ground import body_of_study, names_of
 from terrasift.stores.saved_study import SavedStudy
+from terrasift.stores.similar import Example
 
 NUMBER = r"\s*([-+]?\d+\.?\d*)\s*"
 FORMS = "LON,LAT, a name, unit:SYMBOL, cluster:N, anomaly:N, or a file of points or polygons"
-
-
-@dataclass(frozen=True)
-class Example:
-    """What was given, the rows that it covers, and a note if part of it misses the study."""
-
-    title: str
-    rows: np.ndarray
-    note: str = ""
 
 
 def read_example(what: str, study: SavedStudy) -> Example:

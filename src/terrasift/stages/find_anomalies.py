@@ -21,10 +21,10 @@ from terrasift.inputs.tables.names import Names
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.space.neighbours import connected_patches
 from terrasift.stages.cautions import cautions
-from terrasift.stages.named_places import names_for
 from terrasift.stages.options import AnomalyOptions
 from terrasift.stores.anomalies import Anomalies, Anomaly, UnusualPlace, Yardsticks
 from terrasift.stores.features import Features
+from terrasift.stores.named_places import names_for
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from terrasift.report.gis.geopackage import write_layer
 from terrasift.report.gis.outlines import cluster_outlines, site_outlines, western_edge
-from terrasift.stages.find_similar import Similar
-from terrasift.stages.saved_ground import body_of_study
+from terrasift.stores.saved_ground import body_of_study
+from terrasift.stores.similar import Similar
 
 
 def write_similar_layers(found: Similar, path: Path) -> None:

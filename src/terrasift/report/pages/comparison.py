@@ -14,7 +14,7 @@ from terrasift.report.saved_sites import SavedSites, credits_of
 from terrasift.report.text.comparison import findings, transferring
 from terrasift.report.text.formats import sentence
 from terrasift.report.text.verdicts import VERDICTS
-from terrasift.stages.compare_studies import Compared
+from terrasift.stores.compared import Compared
 from terrasift.stores.model import read_model
 from terrasift.stores.saved_study import SavedStudy
 

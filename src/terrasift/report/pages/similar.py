@@ -14,7 +14,7 @@ from terrasift.report.maps.map_layer import Entry, MapLayer, Pin
 from terrasift.report.saved_sites import SavedSites, credits_of
 from terrasift.report.text.descriptions import Difference, profile
 from terrasift.report.text.similar import question, trust
-from terrasift.stages.find_similar import Similar
+from terrasift.stores.similar import Similar
 
 PICTURED_EXAMPLES, PICTURED_MATCHES, MOST_TRAITS, LEAST_LEAN = 4, 8, 6, 0.15
 

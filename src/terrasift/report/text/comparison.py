@@ -7,7 +7,7 @@ from terrasift.ground.terrain.fine_texture import FINE
 from terrasift.queries.agreement.matching import SAME, SPLIT
 from terrasift.queries.agreement.transfer import GOOD, transferable
 from terrasift.report.text.formats import counted, fixed, listing, percent
-from terrasift.stages.compare_studies import Compared
+from terrasift.stores.compared import Compared
 
 TEXTURE_SD = 0.5
 

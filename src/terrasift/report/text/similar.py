@@ -3,7 +3,7 @@
 import numpy as np
 
 from terrasift.report.text.formats import counted, listing, percent
-from terrasift.stages.find_similar import Similar
+from terrasift.stores.similar import Similar
 
 TRUSTED, FAIR = 0.9, 0.7
 

@@ -7,7 +7,7 @@ from terrasift.inputs.body import Body
 from terrasift.inputs.files import find_tiles
 from terrasift.inputs.rasters.dem import Tile, open_tiles
 from terrasift.inputs.tables.names import Names
-from terrasift.stages.named_places import names_for
+from terrasift.stores.named_places import names_for
 from terrasift.stores.saved_study import SavedStudy
 
 

@@ -1,0 +1,34 @@
+"""What two studies of overlapping ground have in common."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from terrasift.stores.saved_study import SavedStudy
+
+
+@dataclass(frozen=True)
+class Compared:
+    """``rows`` pair the sites on shared ground, and ``standing`` says how each pair's clusters do.
+
+    That is None, and the tables are empty, where a study did not get so far.
+    """
+
+    first: SavedStudy
+    second: SavedStudy
+    rows: tuple[np.ndarray, np.ndarray]
+    standing: np.ndarray | None
+    adjusted_rand: float
+    clusters: pd.DataFrame
+    anomalies: pd.DataFrame
+    features: pd.DataFrame
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By file name."""
+        return {
+            "cluster_matches.csv": self.clusters,
+            "anomaly_matches.csv": self.anomalies,
+            "feature_agreement.csv": self.features,
+        }
