@@ -15,7 +15,7 @@ from scipy.spatial.transform import Rotation
 from benchmarks.studies import mars_layers, measured, options, space_for
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import GeologicMap, open_map
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.maps.unit import Unit
 from terrasift.stages.assign_units import assign_units
 from terrasift.stages.audit_map import audit_map
 from terrasift.stages.options import AuditOptions, UnitOptions

@@ -18,7 +18,7 @@ from terrasift.inputs.demo import landscapes
 from terrasift.inputs.demo.export import write_planet
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.demo.planet import BODY, make_planet
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.sources import DEMO
 from terrasift.stages.assign_units import assign_units
 from terrasift.stages.options import UnitOptions

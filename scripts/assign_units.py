@@ -4,12 +4,12 @@ from terrasift.runtime.job import Job, run_job
 from terrasift.stages.assign_units import assign_units
 from terrasift.stages.options import UnitOptions
 from terrasift.stores.features import read_features
-from terrasift.stores.plan import read_plan
+from terrasift.stores.plan import plan_of
 from terrasift.stores.working import write_store
 
 
 def main(job: Job) -> None:
-    plan, sites = read_plan(job.input["plan"]), read_features(job.input["features"]).dem.ids
+    plan, sites = plan_of(job), read_features(job.input["features"]).dem.ids
     write_store(
         assign_units(plan, sites, job.options(UnitOptions), job.threads), job.output["units"]
     )

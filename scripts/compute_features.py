@@ -3,12 +3,12 @@
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.compute_features import compute_features
 from terrasift.stages.options import FeatureOptions
-from terrasift.stores.plan import read_plan
+from terrasift.stores.plan import plan_of
 from terrasift.stores.working import write_store
 
 
 def main(job: Job) -> None:
-    plan = read_plan(job.input["plan"])
+    plan = plan_of(job)
     measured = compute_features(plan, plan.batches[job.batch], job.options(FeatureOptions))
     write_store(measured, job.output["batch"])
 

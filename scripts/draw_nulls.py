@@ -1,7 +1,9 @@
-"""Draw one share of the null planets of the step whose recipe this is given."""
+"""Draw one share of the null planets of the step that its batch names."""
+
+from dataclasses import replace
 
 from terrasift.runtime.job import Job, run_job
-from terrasift.runtime.replicates import SHARE_FILE, Replicates
+from terrasift.runtime.replicates import Replicates
 from terrasift.stages.audit_map import audit_nulls
 from terrasift.stages.find_anomalies import anomaly_nulls
 from terrasift.stages.judge_clusters import verdict_nulls
@@ -18,7 +20,7 @@ def nulls_of(job: Job) -> Replicates | None:
     features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
     if "space" in job.input:
         space = read_store(Space, job.input["space"])
-        if job.recipe.step == "find_anomalies":
+        if job.step == "find_anomalies":
             return anomaly_nulls(features, space, units, job.options(AnomalyOptions))
         return audit_nulls(features, space, units, job.options(AuditOptions))
     clusters = read_store(Clusters, job.input["clusters"])
@@ -26,10 +28,11 @@ def nulls_of(job: Job) -> Replicates | None:
 
 
 def main(job: Job) -> None:
-    (share, shares), nulls = map(int, job.batch.split("-")[-2:]), nulls_of(job)
-    drawn = nulls.some(range(share, nulls.count, shares), job.threads) if nulls else {}
+    step, _, share, shares = job.batch.split("-")
+    nulls = nulls_of(replace(job, step=step))
+    drawn = nulls.some(range(int(share), nulls.count, int(shares)), job.threads) if nulls else {}
     write_store(NullShare(tuple(drawn), tuple(drawn.values())), job.output["share"])
 
 
 if __name__ == "__main__":
-    run_job(main, {"share": SHARE_FILE})
+    run_job(main)

@@ -4,13 +4,15 @@ from terrasift.report.gis.files import write_gis
 from terrasift.report.study import ReportedStudy
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.options import ReportOptions
+from terrasift.stages.run_record import record_of
 from terrasift.stores.findings import read_findings
-from terrasift.stores.plan import read_plan
+from terrasift.stores.plan import plan_of
 
 
 def main(job: Job) -> None:
-    study = ReportedStudy(read_findings(job.input), job.options(ReportOptions))
-    body = read_plan(job.input["plan"]).layout.body
+    layout = plan_of(job).layout
+    findings = read_findings(job.input, record_of(job, layout.size_km))
+    study, body = ReportedStudy(findings, job.options(ReportOptions)), layout.body
     write_gis(study, body, job.output["vectors"], job.output["raster"], job.output["style"])
 
 

@@ -3,12 +3,12 @@
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.measure_layers import measure_layers
 from terrasift.stages.options import LayerOptions
-from terrasift.stores.plan import read_plan
+from terrasift.stores.plan import plan_of
 from terrasift.stores.working import write_store
 
 
 def main(job: Job) -> None:
-    plan = read_plan(job.input["plan"])
+    plan = plan_of(job)
     write_store(measure_layers(plan, job.options(LayerOptions)), job.output["layers"])
 
 

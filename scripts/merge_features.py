@@ -1,20 +1,21 @@
 """Merge the batches."""
 
 from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.record import BATCH_FILE
 from terrasift.runtime.workers import run_tasks
 from terrasift.stages.merge_features import merge_features
 from terrasift.stores.batches import MeasuredBatch
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.features import write_features
 from terrasift.stores.layer_values import LayerValues
-from terrasift.stores.plan import read_plan
+from terrasift.stores.plan import plan_of
 from terrasift.stores.text_files import write_csv
 from terrasift.stores.working import read_store
 
 
 def main(job: Job) -> None:
-    plan, folder = read_plan(job.input["plan"]), job.input["plan"].with_name("batches")
-    files = [(MeasuredBatch, folder / f"{name}.npz") for name in plan.batches]
+    plan, out = plan_of(job), job.folder.path
+    files = [(MeasuredBatch, out / BATCH_FILE.format(batch=name)) for name in plan.batches]
     batches = run_tasks(read_store, files, job.threads)
     layers = read_store(LayerValues, job.input["layers"]) if "layers" in job.input else None
     features = merge_features(batches, plan, layers)

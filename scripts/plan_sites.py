@@ -7,7 +7,7 @@ from terrasift.stores.plan import write_plan
 
 
 def main(job: Job) -> None:
-    plan, method = plan_sites(job.options(PlanOptions)), job.recipe.after["compute_features"]
+    plan, method = plan_sites(job.options(PlanOptions)), job.about("compute_features")["method"]
     write_plan(named_by_content(plan, method, job.folder.checksums.of), job.output["plan"])
 
 

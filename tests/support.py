@@ -17,6 +17,8 @@ from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.rasters.dem import open_tiles
 from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.inputs.rasters.raster import open_raster
+from terrasift.runtime.folder import ResultsFolder
+from terrasift.runtime.record import RUN, WORK
 from terrasift.stores.feature_table import features_table
 
 MARS = "IAU_2015:49900"
@@ -115,10 +117,15 @@ def open_in_a_gis(path):
         yield edit
 
 
-def flat_settings(settings, prefix=""):
-    """Each dotted key, with its value."""
-    for key, value in settings.items():
-        if type(value) is dict:
-            yield from flat_settings(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+def work_of(out, step):
+    """The working folder that a step's published results came from."""
+    names = ResultsFolder(out).entry(RUN).work
+    return next(out / WORK / name for name in names if name.startswith(f"{step}-"))
+
+
+def published(out):
+    """The content of every file that a reader of a results folder sees."""
+    files = (path for path in out.rglob("*") if path.is_file())
+    names = (path.relative_to(out).as_posix() for path in files)
+    hidden = (".", "logs/", "terrasift-previous/", "terrasift-record/")
+    return {name: (out / name).read_bytes() for name in names if not name.startswith(hidden)}

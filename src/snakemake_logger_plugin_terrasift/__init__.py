@@ -14,7 +14,8 @@ from snakemake_interface_logger_plugins.common import LogEvent
 from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
 
 FIELDS = {
-    LogEvent.JOB_INFO: ("jobid", "rule_name"),
+    LogEvent.JOB_INFO: ("jobid", "rule_name", "rule_msg"),
+    LogEvent.RUN_INFO: ("stats",),
     LogEvent.JOB_FINISHED: ("job_id",),
     LogEvent.JOB_ERROR: ("log", "rule_msg"),
     LogEvent.ERROR: ("message",),

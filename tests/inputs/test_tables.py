@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from terrasift import InputError
-from terrasift.inputs.maps.legend import Unit, read_legend
+from terrasift.inputs.maps.legend import read_legend
+from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.tables import numbers
 from terrasift.inputs.tables.delimited import read_table, table_of
 from terrasift.inputs.tables.samples import read_samples

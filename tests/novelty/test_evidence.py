@@ -16,7 +16,7 @@ from terrasift.findings.novelty.power import patch
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.survey import Coverage
 from terrasift.inputs.coordinates import Extent, directions
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.maps.unit import Unit
 from terrasift.space.neighbours import connected_patches, neighbour_pairs
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.judge_clusters import judge_clusters

@@ -1,4 +1,4 @@
-"""After any sequence of edits, a rerun equals a fresh run."""
+"""After any sequence of edits, failures and kills, nothing is lost and a rerun is a fresh run."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 from shapely import box
-from support import terrasift, uniform_planet, write_map, write_part, write_raster
+from support import published, terrasift, uniform_planet, write_map, write_part, write_raster
 
 from terrasift.runtime.install import PIPELINE
 
@@ -67,16 +67,36 @@ class Study:
     def lost_result(self):
         (self.folder / self.out / "features.csv").unlink(missing_ok=True)
 
-    def run(self, out, plain=False):
+    def refused_inside_a_job(self):
+        before = published(self.folder / self.out)
+        self.write(self.out)
+        words = ["--until=clusters", "--set=segments.size_km=10"]
+        assert "Log: " in terrasift(self.folder, "run", "study.yaml", *words, ok=False).stderr
+        assert published(self.folder / self.out) == before
+
+    def killed(self):
+        before = published(self.folder / self.out)
+        self.write(self.out)
+        command = [sys.executable, "-m", "terrasift", "run", "study.yaml", "--set=seed=9"]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as process:
+            for _ in range(self.rng.integers(1, 4)):
+                assert process.stderr.readline().endswith(b"...\n")
+            process.kill()
+        assert published(self.folder / self.out) == before
+
+    def write(self, out):
         (self.folder / "study.yaml").write_text(json.dumps(self.settings | {"out": out}))
+
+    def run(self, out, plain=False):
+        self.write(out)
         if plain:
             command = [sys.executable, "-m", "snakemake", "-s", PIPELINE / "Snakefile", "-c2"]
-            command += ["run.json", "features.csv", "indexes.csv", "--configfile", "study.yaml"]
+            command += ["--configfile", "study.yaml", "--config", "until=clusters"]
             subprocess.run(command, cwd=self.folder, check=True)
         else:
             terrasift(self.folder, "run", "study.yaml", "--until", "clusters")
         record = json.loads((self.folder / out / "run.json").read_bytes())
-        names = ("features.csv", "indexes.csv", *["sites.csv"] * (not plain))
+        names = ("features.csv", "indexes.csv", "sites.csv")
         return {name: (self.folder / out / name).read_text() for name in names} | {
             "inputs": record["inputs"]
         }
@@ -88,6 +108,8 @@ MISHAPS = [
     "copy_without_hidden_folders",
     "results_dated_tomorrow",
     "lost_result",
+    "refused_inside_a_job",
+    "killed",
 ]
 
 
@@ -96,14 +118,14 @@ def test_a_rerun_equals_a_fresh_run(tmp_path, seed, plain):
     rng = np.random.default_rng(seed)
     study, done = Study(tmp_path / "study", rng), []
     last = study.run(study.out, plain)
-    rounds = zip(*(np.array_split(rng.permutation(n), 3) for n in (MISHAPS, CHANGES)), strict=True)
+    rounds = zip(*(np.array_split(rng.permutation(n), 2) for n in (MISHAPS, CHANGES)), strict=True)
     for i, (mishaps, changes) in enumerate(rounds):
-        edits = [*mishaps, *changes]
+        edits = list(rng.permutation([*mishaps, *changes]))
         for edit in edits:
             getattr(study, edit)()
         done, again = done + edits, study.run(study.out, plain)
         assert again != last, done
-        assert (last := again).items() <= study.run(f"fresh-{i}").items(), done
+        assert (last := again) == study.run(f"fresh-{i}"), done
 
 
 def test_without_its_coarsest_tile_a_study_keeps_its_size_and_not_its_cells(tmp_path):

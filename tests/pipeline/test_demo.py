@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import geopandas as gpd
 import pandas as pd
 import shapely
@@ -33,18 +30,8 @@ def test_a_second_run_does_nothing(demo_run):
 
     before, output = times(), terrasift(demo_run.parent, "run").stdout
     assert times() == before
-    assert "Nothing to do" in output and "SYNTHETIC" in output
+    assert "Nothing to do" in output and "SYNTHETIC" in output and "novel" in output
     assert str(demo_run / "report/index.html") in output
-
-
-def test_an_idle_run_repeats_its_summary_without_the_analysis_libraries(demo_run):
-    (demo_run / ".terrasift/summary.json").write_text("cut sh")
-    first = terrasift(demo_run.parent, "run").stdout
-    command = [sys.executable, "-X", "importtime", "-m", "terrasift", "run"]
-    again = subprocess.run(command, cwd=demo_run.parent, capture_output=True, text=True, check=True)
-    imported = {line.split("|")[-1].strip() for line in again.stderr.splitlines()}
-    assert again.stdout == first and "novel" in first
-    assert "numpy" in imported and imported.isdisjoint(["pandas", "numba", "scipy"])
 
 
 def test_the_unmapped_terrain_is_novel_and_mapped_units_are_confirmed(demo_run):

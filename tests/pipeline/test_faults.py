@@ -1,6 +1,5 @@
 """Runs that are killed, run out of disk, or meet another run."""
 
-import fcntl
 import resource
 import shutil
 import signal
@@ -13,13 +12,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from shapely import box
-from support import terrasift, uniform_planet, write_map, write_raster
+from support import published, terrasift, uniform_planet, write_map, write_raster
 
 from terrasift import InputError, assess
 from terrasift.cli.progress import Watcher
 from terrasift.cli.run import run_study
 from terrasift.settings import load
-from terrasift.stages.schedule import UNFINISHED
 
 RUN = ["run", "study.yaml", "--until", "clusters", "--cores", "1"]
 STUDY = """
@@ -62,11 +60,6 @@ def wait_for(process, path):
         time.sleep(0.01)
 
 
-def wait_until_free(folder):
-    with (folder / ".terrasift/lock").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-
-
 @pytest.fixture(scope="module")
 def undisturbed_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
@@ -100,11 +93,9 @@ def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, 
             wait_for(process, tmp_path / when)
             process.send_signal(how)
             said = process.stderr.read()
-        wait_until_free(tmp_path)
         assert process.returncode and "Traceback" not in said
         assert how == signal.SIGKILL or "same command to resume" in said
-        assert (tmp_path / UNFINISHED).exists() and not (tmp_path / "sites.csv").exists()
-        assert tables(tmp_path).items() <= undisturbed_run.items()
+        assert not tables(tmp_path)
 
     with start(tmp_path) as process:
         process.stderr.readline()
@@ -114,7 +105,7 @@ def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, 
     assert process.returncode == 0, said
     assert tables(tmp_path) == undisturbed_run
     assert {path: state(path) for path in mine} == mine
-    assert not [*tmp_path.rglob("partial/*"), *tmp_path.glob(UNFINISHED)]
+    assert not list(tmp_path.rglob("partial-*"))
 
 
 def test_no_job_outlives_a_killed_command(tmp_path):
@@ -122,7 +113,7 @@ def test_no_job_outlives_a_killed_command(tmp_path):
     parent = (
         "from terrasift.runtime.guard import guarded\n"
         "job = '(echo started; sleep 30; echo survived) & wait'\n"
-        "with guarded(['sh', '-c', job], '.', 1): pass"
+        "with guarded(['sh', '-c', job], '.'): pass"
     )
     with subprocess.Popen([sys.executable, "-c", parent], stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"started\n"
@@ -136,6 +127,7 @@ def test_no_job_outlives_a_killed_command(tmp_path):
         ({"event": "job_error", "log": ["log"]}, "Trace\nerror: KeyError: 'x'", 10**9, "KeyError"),
         ({"event": "error", "message": "WorkflowError:\n no profile"}, "", 10**9, "r: no profile"),
         ({"event": "job_error", "log": ["log"]}, "", 10**9, "lack of memory"),
+        ({"event": "run_info", "stats": {}}, "Trace\nOSError: no sacct", 10**9, "no sacct"),
         ({"event": "job_error", "log": ["log"]}, "Trace", 0, "the disk is full"),
     ],
 )
@@ -151,7 +143,7 @@ def test_the_cause_is_picked_from_the_events(tmp_path, monkeypatch, event, log, 
 def test_an_error_of_snakemakes_own_comes_through_its_logger(tmp_path):
     (tmp_path / "Snakefile").write_text("rule a:\n  input: 'absent.txt'\n")
     watcher, command = Watcher(tmp_path), [sys.executable, "-m", "snakemake", "-c1"]
-    assert not watcher.follow(command, 1, tmp_path / "log")
+    assert not watcher.follow(command, tmp_path / "log")
     assert "Missing input files for rule a" in watcher.failure(tmp_path / "log")
 
 
@@ -159,7 +151,7 @@ def test_an_error_of_snakemakes_own_comes_through_its_logger(tmp_path):
 def test_an_input_that_changes_during_a_run_is_not_taken_for_the_one_on_record(tmp_path):
     prepare(tmp_path)
     with start(tmp_path) as process:
-        wait_for(process, tmp_path / "features.csv")
+        wait_for(process, tmp_path / "logs/compute_features")
         write_map(tmp_path / "new.gpkg", [("All", box(-180, -90, 180, 90))])
         (tmp_path / "new.gpkg").replace(tmp_path / "map.gpkg")
         assert "map.gpkg: changed during the run" in process.stderr.read()
@@ -167,15 +159,14 @@ def test_an_input_that_changes_during_a_run_is_not_taken_for_the_one_on_record(t
     assert set(pd.read_csv(tmp_path / "sites.csv")["unit"]) == {"All"}
 
 
-def test_a_run_does_not_take_the_results_of_assess_for_its_own(tmp_path, monkeypatch):
+def test_a_run_does_not_replace_an_assessment(tmp_path):
     prepare(tmp_path)
     quick = {"clustering.k": [2], "novelty.power": False}
     assess(pd.DataFrame({"x": np.arange(30.0) ** 2}), out=tmp_path, settings=quick)
-    assert (tmp_path / "run.json").exists() and tables(tmp_path)
-    monkeypatch.setattr(Watcher, "follow", lambda *_: False)
-    with pytest.raises(InputError, match="Log: "):
+    before = published(tmp_path)
+    with pytest.raises(InputError, match="holds the assessment of a table"):
         run_study(load(tmp_path / "study.yaml"), "features", 1, False, [])
-    assert not (tmp_path / "run.json").exists() and not tables(tmp_path)
+    assert published(tmp_path) == before and "sites.csv" in before
 
 
 def test_a_users_file_with_a_results_name_is_not_replaced(tmp_path):

@@ -1,12 +1,16 @@
 """terrasift replaces or deletes only what it wrote, and what is unchanged since."""
 
+import itertools
 import json
 import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import terrasift, uniform_planet, write_raster
+from support import published, terrasift, uniform_planet, write_raster
 
 from terrasift import InputError, assess
 from terrasift.cli.run import run_study
@@ -72,6 +76,42 @@ def test_a_copy_without_hidden_folders_knows_its_own_files(own_run, tmp_path):
     assert (out / "sites.csv").read_text() == "mine"
 
 
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([*RUN, "--set=segments.size_km=10"], "segments.size_km"),
+        (["run", "--out", "own"], "holds a real study, which the synthetic demo would replace"),
+    ],
+)
+def test_a_typing_mistake_loses_nothing(own_run, words, cause):
+    before = published(own_run)
+    assert cause in terrasift(own_run.parent, *words, ok=False).stderr
+    assert published(own_run) == before and "report/index.html" in before
+
+
+def test_a_renamed_project_has_nothing_to_compute(own_run, tmp_path):
+    before = published(shutil.copytree(own_run, tmp_path / "own"))
+    said = terrasift(tmp_path, *RUN, "--until=features")
+    after = published(tmp_path / "own")
+    assert "Nothing to do" in said.stdout and "..." not in said.stderr
+    assert after == before and not (tmp_path / "own/terrasift-previous").exists()
+
+
+def test_stopping_early_with_other_settings_keeps_the_last_whole_set(own_run, tmp_path):
+    out = shutil.copytree(own_run, tmp_path / "own")
+    whole = {name: each for name, each in published(out).items() if name not in [*MINE, "dem.tif"]}
+    for size_km in (2000, 2500):
+        said = terrasift(tmp_path, *RUN, "--until=features", f"--set=sites.size_km={size_km}")
+        assert published(out / "terrasift-previous") == whole
+        assert f"sites.size_km is {size_km}, and was unset" in said.stdout
+    assert not (out / "sites.csv").exists()
+    assert len(list(out.glob(".terrasift/plan_sites-*"))) == 2
+
+    back = terrasift(tmp_path, *RUN)
+    assert "..." not in back.stderr
+    assert published(out)["report/index.html"] == whole["report/index.html"]
+
+
 def test_assess_refuses_the_folder_of_a_dem_study(own_run):
     before = contents(own_run)
     with pytest.raises(InputError, match="holds the results of a study of a DEM"):
@@ -80,13 +120,13 @@ def test_assess_refuses_the_folder_of_a_dem_study(own_run):
 
 
 @pytest.mark.parametrize(
-    "name", ["logs/workflow.log", "logs/judge_clusters.log", "terrasift-unfinished.txt", "run.json"]
+    "name", ["logs/workflow.log", "logs/judge_clusters.log", "novelty.csv", "run.json"]
 )
-def test_a_run_refuses_a_strangers_file_before_it_writes_anything(tmp_path, name):
+def test_a_run_refuses_a_strangers_file_before_any_job_runs(tmp_path, name):
     put(tmp_path, name)
     with pytest.raises(InputError, match=f"{name}: a result would replace"):
         run_study(load(overrides=[("out", tmp_path)]), "report", 1, False, [])
-    assert contents(tmp_path) == {name: b"mine"}
+    assert (tmp_path / name).read_text() == "mine" and not list(tmp_path.glob(".terrasift/*-*/"))
 
 
 def test_a_report_replaces_no_page_of_the_users(tmp_path):
@@ -118,6 +158,27 @@ def test_a_failed_write_keeps_every_earlier_file(tmp_path):
         put(scratch, "a", "b", text="half")
         raise KeyboardInterrupt
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("renames", range(10))
+def test_replacing_that_is_cut_short_at_any_point_is_finished_by_the_next_reader(
+    tmp_path, monkeypatch, renames
+):
+    def publish(text, *names):
+        with ResultsFolder(tmp_path).writing("run", keep=True) as scratch:
+            put(scratch, *names, text=text)
+
+    publish("first", "a", "old/b")
+    publish("second", "a", "c")
+    rename, count = Path.rename, itertools.count()
+    with monkeypatch.context() as patch, suppress(SystemExit):
+        patch.setattr(
+            Path, "rename", lambda *a: rename(*a) if next(count) < renames else sys.exit()
+        )
+        publish("third", "a", "new/d")
+    ResultsFolder(tmp_path).recover()
+    assert published(tmp_path) == {"a": b"third", "new/d": b"third"}
+    assert published(tmp_path / "terrasift-previous") == {"a": b"second", "c": b"second"}
 
 
 def test_a_record_reaches_nothing_outside_its_folder_and_a_damaged_one_is_named(tmp_path):

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from support import terrasift, uniform_planet, write_raster
 
-from terrasift.runtime.locks import HeldError, locked
+from terrasift import InputError
+from terrasift.runtime.folder import ResultsFolder
 
 ROOT = Path(__file__).parents[2]
 REFUSING = """
@@ -20,32 +21,31 @@ fcntl.flock = refuse
 IMPORTER = """
 module terrain:
     snakefile: "{root}/workflow/Snakefile"
-    config: {{"dem": ["dem.tif"], "out": "terrain", "clustering": {{"k": [2]}}}}
+    config: {{"dem": ["dem.tif"], "out": "terrain", "until": "features"}}
 
 use rule * from terrain as terrain_*
 
 rule count:
     default_target: True
-    input: "features.csv"
+    input: rules.terrain_all.input, "dem.tif"
     output: "count.txt"
-    shell: "wc -l < {{input}} > {{output}}"
+    shell: "wc -l < terrain/features.csv > {{output}}"
 """
 
 
-def test_a_lock_holds_without_flock_and_dies_with_its_holder(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "fcntl", None)
+def test_a_lock_holds_without_flock_and_dies_with_its_holder(tmp_path):
     script = REFUSING + (
-        "import pathlib, sys\nfrom terrasift.runtime.locks import locked\n"
-        "with locked(pathlib.Path(sys.argv[1])): print(flush=True); input()"
+        "import pathlib, sys\nfrom terrasift.runtime.folder import ResultsFolder\n"
+        "with ResultsFolder(pathlib.Path(sys.argv[1])).locked(): print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", script, tmp_path / "lock"], **pipes) as holder:
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path], **pipes) as holder:
         holder.stdout.readline()
-        with pytest.raises(HeldError), locked(tmp_path / "lock"):
+        with pytest.raises(InputError, match="another run"), ResultsFolder(tmp_path).locked():
             pass
         holder.kill()
-    with locked(tmp_path / "lock"):
-        assert (tmp_path / "lock.held").exists()
+    with ResultsFolder(tmp_path).locked():
+        assert (tmp_path / ".terrasift/lock.held").exists()
 
 
 @pytest.mark.slow
@@ -64,11 +64,11 @@ def test_assess_is_imported_without_fcntl():
 
 
 @pytest.mark.slow
-def test_the_workflow_is_a_snakemake_module(tmp_path):
+def test_the_workflow_is_a_module_that_leaves_the_working_folder_alone(tmp_path):
     write_raster(tmp_path / "dem.tif", uniform_planet(120).astype(np.float32))
     (tmp_path / "Snakefile").write_text(IMPORTER.format(root=ROOT))
     subprocess.run([sys.executable, "-m", "snakemake", "--cores", "2"], cwd=tmp_path, check=True)
     terrasift(tmp_path, "run", "--dem", "dem.tif", "--until", "features")
     own, imported = (tmp_path / name / "features.csv" for name in ("results", "terrain"))
     assert own.read_bytes() == imported.read_bytes()
-    assert int((tmp_path / "terrain/count.txt").read_text()) == own.read_text().count("\n")
+    assert int((tmp_path / "count.txt").read_text()) == own.read_text().count("\n")

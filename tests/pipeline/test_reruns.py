@@ -33,32 +33,32 @@ def folder(tmp_path):
     return folder
 
 
-def times(out, *patterns):
-    return {path: path.stat().st_mtime_ns for pattern in patterns for path in out.glob(pattern)}
-
-
 def test_only_what_a_change_touches_is_redone(folder):
     out = folder / "results"
     terrasift(folder, "run", "study.yaml", "--set", "clustering.choose.k=3")
-    features = times(out, "features.*", ".terrasift/batches/*")
     (out / "report/my notes.txt").write_text("mine")
     assert (out / "report/cluster-3.html").exists()
 
-    terrasift(folder, "run", "study.yaml", "--set", "clustering.k=[2]")
+    said = terrasift(folder, "run", "study.yaml", "--set", "clustering.k=[2]")
+    assert "Clustering" in said.stderr and "features" not in said.stderr
+    assert "Clusters: k = 2. Before: k = 3." in said.stdout
+    assert "Clusters: k = 2. Before: k = 3." in terrasift(folder, "compare", "results").stdout
     assert sorted(path.name for path in out.glob("report/[!au]*.*")) == [
         "cluster-1.html",
         "cluster-2.html",
         "index.html",
         "my notes.txt",
     ]
-    model = times(out, "model.nc")
 
     write_map(folder / "new.gpkg", [("=all", box(-180, -90, 180, 90))])
     os.utime(folder / "new.gpkg", (0, 0))
     (folder / "new.gpkg").replace(folder / "map.gpkg")
-    terrasift(folder, "run", "study.yaml", "--set", "clustering.k=[2]", "--until", "clusters")
+    said = terrasift(folder, "run", "study.yaml", "--set=clustering.k=[2]", "--until=clusters")
     assert set(pd.read_csv(out / "sites.csv")["unit"]) == {"'=all"}
-    assert times(out, "features.*", ".terrasift/batches/*", "model.nc") == features | model
+    assert said.stderr == "Reading the map ...\n"
+    sites = len(pd.read_csv(out / "sites.csv"))
+    assert f"{sites} of {sites} sites changed their unit" in said.stdout
+    assert "Inputs: map.gpkg changed." in said.stdout
     assert [path.name for path in out.glob("report/*.*")] == ["my notes.txt"]
     assert not (out / "novelty.csv").exists()
 
@@ -77,14 +77,15 @@ def test_plain_snakemake_on_one_core_gives_the_same_tables(folder):
         sys.executable,
         "-m",
         "snakemake",
-        *names,
         "-s",
         PIPELINE / "Snakefile",
         "--cores",
         "1",
     ]
     subprocess.run(
-        [*command, "--configfile", "study.yaml", "--config", "out=plain"], cwd=folder, check=True
+        [*command, "--configfile", "study.yaml", "--config", "out=plain", "until=novelty"],
+        cwd=folder,
+        check=True,
     )
     for name in names:
         assert (folder / "plain" / name).read_bytes() == (folder / "results" / name).read_bytes()

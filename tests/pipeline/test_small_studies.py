@@ -9,7 +9,7 @@ from support import uniform_planet, write_raster
 
 from benchmarks.studies import measured, options, space_for
 from terrasift.clusters.methods import METHODS
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.maps.unit import Unit
 from terrasift.report.gis.files import write_gis
 from terrasift.report.pages.writing import write_report
 from terrasift.report.study import ReportedStudy

@@ -9,25 +9,26 @@ from pathlib import Path
 import numpy as np
 import pytest
 from shapely import box
+from snakemake.api import SnakemakeApi
+from snakemake.settings.types import ConfigSettings, ResourceSettings
 from support import open_in_a_gis, uniform_planet, write_map, write_raster
 
 from terrasift.inputs.files import parts_of
 from terrasift.runtime import code, digests
 from terrasift.runtime.install import PACKAGE, PIPELINE
-from terrasift.settings import load
-from terrasift.stages.schedule import Schedule
-from terrasift.stages.steps import STEPS
 
 HEIGHTS = uniform_planet(90).astype(np.float32)
 HALVES = [("N", box(-180, 0, 180, 90)), ("S", box(-180, -90, 180, 0))]
 
 
 def made_from(folder, **given):
-    overrides = [(key.replace("__", "."), value) for key, value in given.items()]
-    schedule = Schedule(load(overrides=[("out", folder / "out"), *overrides]))
-    digests = {name: recipe.made_from for name, recipe in schedule.recipes.items()}
-    schedule.folder.checksums.save()
-    return digests
+    """The name of each step's working folder, as the workflow's rules give it."""
+    config = {key.replace("__", "."): str(value) for key, value in given.items()}
+    with SnakemakeApi() as api:
+        stated = ConfigSettings(config=config | {"out": str(folder / "out")})
+        workflow = api.workflow(ResourceSettings(), stated, snakefile=PIPELINE / "Snakefile")
+        steps = workflow._workflow.globals["study"].steps
+    return {name: step.folder for name, step in steps.items() if step.stage}
 
 
 def changed(before, after):
@@ -61,7 +62,7 @@ def test_a_dems_sidecar_is_part_of_it(tmp_path, name, driver, sidecar):
     with (tmp_path / sidecar).open("a") as stream:
         stream.write("\n")
     after = made_from(tmp_path, dem=dem, sites__size_km=2000)
-    assert changed(before, after) == set(before) - {"compute_features"}
+    assert changed(before, after) == set(before)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,7 @@ def test_an_edit_that_is_still_in_a_geopackages_log_changes_the_units_and_no_clu
         edit("UPDATE map SET Unit = 'X' WHERE Unit = 'N'")
         redone = changed(before, made_from(tmp_path, **given))
         assert given["geology"].read_bytes() == content
-    assert {"assign_units", "judge_clusters", "record_run"} <= redone
+    assert {"assign_units", "judge_clusters", "write_report"} <= redone
     assert not {"plan_sites", "merge_features", "cluster_sites"} & redone
 
 
@@ -110,6 +111,8 @@ def test_content_counts_and_not_dates_and_an_untouched_file_is_not_read(tmp_path
 @pytest.mark.parametrize(
     ("file", "redone", "kept"),
     [
+        ("inputs/tables/delimited.py", "assign_units", "compute_features"),
+        ("inputs/maps/legend.py", "assign_units", "compute_features"),
         ("inputs/coordinates.py", "judge_clusters", None),
         ("ground/terrain/routing.py", "compute_features", None),
         ("space/fisher.py", "judge_clusters", "cluster_sites"),
@@ -122,11 +125,19 @@ def test_an_edit_reaches_the_steps_that_import_it(tmp_path, monkeypatch, file, r
     shutil.copytree(PIPELINE / "scripts", tmp_path / "scripts")
     monkeypatch.setattr(code, "PACKAGE", tmp_path / "package")
     monkeypatch.setattr(code, "PIPELINE", tmp_path)
-    before = {step.name: code.code_digest(step.name) for step in STEPS}
+    before = {name: code.code_digest(name) for name in filter(None, (redone, kept))}
     with (tmp_path / "package" / file).open("a") as stream:
         stream.write("\n")
+    code._checksum.cache_clear()
     stale = changed(before, {name: code.code_digest(name) for name in before})
     assert redone in stale and kept not in stale
+
+
+@pytest.mark.parametrize(("library", "is_redone"), [("rich", False), ("numpy", True)])
+def test_an_upgrade_reaches_the_steps_that_use_the_library(monkeypatch, library, is_redone):
+    before, upgraded = code.code_digest("compute_features"), code.versions() | {library: "99"}
+    monkeypatch.setattr(code, "versions", lambda: upgraded)
+    assert (code.code_digest("compute_features") != before) == is_redone
 
 
 def test_the_imports_found_are_those_of_a_full_parse():
@@ -139,7 +150,7 @@ def test_the_imports_found_are_those_of_a_full_parse():
                 assert not node.level, path
                 names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
         files = {PACKAGE.parent / f"{name.replace('.', '/')}.py" for name in names}
-        assert code._imports(path) == set(filter(Path.is_file, files)), path
+        assert code.own_imports(path) == set(filter(Path.is_file, files)), path
 
 
 def test_computing_packages_import_no_later_layer():
@@ -147,5 +158,5 @@ def test_computing_packages_import_no_later_layer():
     folders = {path.name for path in PACKAGE.iterdir() if path.is_dir()}
     for package in folders - later - {"inputs", "landforms", "runtime", "__pycache__"}:
         for path in (PACKAGE / package).glob("*.py"):
-            used = {each.relative_to(PACKAGE).parts[0] for each in code._imports(path)}
+            used = {each.relative_to(PACKAGE).parts[0] for each in code.own_imports(path)}
             assert not {name.removesuffix(".py") for name in used} & later, path

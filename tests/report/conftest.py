@@ -6,9 +6,11 @@ import pytest
 from terrasift.findings.novelty.comparison import compare
 from terrasift.report.pages.writing import write_report
 from terrasift.report.study import ReportedStudy
+from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.options import options_from
+from terrasift.runtime.provenance import read_record
+from terrasift.runtime.record import RUN, WORK
 from terrasift.stages.options import ReportOptions
-from terrasift.stages.steps import FINDINGS, PATHS
 from terrasift.stores.findings import read_findings
 from terrasift.stores.plan import read_plan
 
@@ -18,8 +20,10 @@ def stored():
     """Reads the findings and the plan of a finished run."""
 
     def read(out):
-        paths = {name: out / PATHS[name] for name in FINDINGS}
-        return read_findings(paths), read_plan(paths["plan"])
+        steps = [out / WORK / name for name in ResultsFolder(out).entry(RUN).work]
+        paths = {path.stem: path for step in steps for path in step.glob("*.*")}
+        paths |= {path.stem: path for path in out.glob("*.nc")}
+        return read_findings(paths, read_record(out)), read_plan(paths["plan"])
 
     return read
 

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from ruamel.yaml import YAML
-from support import features_of_study, flat_settings
+from support import features_of_study
 
 from benchmarks.studies import options, space_for
 from terrasift import InputError
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.maps.unit import Unit
+from terrasift.runtime.options import flat_settings
 from terrasift.settings import load
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.options import ClusterOptions, PlanOptions

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from ruamel.yaml import YAML
-from support import flat_settings, terrasift
+from support import terrasift
 
 from benchmarks.studies import options, space_for
 from terrasift import open_study
+from terrasift.runtime.options import flat_settings
 from terrasift.settings import load
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.options import ClusterOptions

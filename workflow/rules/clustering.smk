@@ -1,72 +1,111 @@
+step = Step(study, "assign_units", "clusters", options.UnitOptions)
+
+
 rule assign_units:
     """Give each site the mapped unit that covers most of it."""
     input:
-        **inputs("assign_units"),
+        **step.reads(
+            geology=demo.get("geology"),
+            legend=demo.get("legend"),
+            plan=rules.plan_sites.output.plan,
+            features=rules.merge_features.output.features,
+        ),
     output:
-        **outputs("assign_units"),
+        **step.writes(units="units.npz"),
     log:
-        "logs/assign_units.log",
-    conda:
-        "../envs/terrasift.yaml"
+        step.log,
     threads: 4
     resources:
         mem_mb=memory(1200, 3, 100),
         runtime=minutes(10, 0.5),
+    params:
+        command=step.command,
+    message:
+        "Reading the map"
     shell:
-        script("assign_units")
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "build_space", "clusters", options.SpaceOptions)
 
 
 rule build_space:
-    """Scale the features, and find the mixes of them that persist from site to site."""
+    """Scale the features, and find each site's neighbours and the factors that persist among them."""
     input:
-        **inputs("build_space"),
+        **step.reads(features=rules.merge_features.output.features),
     output:
-        **outputs("build_space"),
+        **step.writes(space="space.npz"),
     log:
-        "logs/build_space.log",
+        step.log,
     localrule: True
-    conda:
-        "../envs/terrasift.yaml"
     threads: 1
     resources:
         mem_mb=memory(400, 8),
         runtime=minutes(5, 0.1),
+    params:
+        command=step.command,
     shell:
-        script("build_space")
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "cluster_sites", "clusters", options.ClusterOptions)
 
 
 rule cluster_sites:
-    """Merge sites into segments, cluster by every method at every k, score, and choose."""
+    """Merge sites into segments, cluster by every method at every k, score, and choose.
+
+    Only a guided search sees the map, so a new map otherwise changes no cluster.
+    """
     input:
-        **inputs("cluster_sites"),
+        **step.reads(
+            features=rules.merge_features.output.features,
+            space=rules.build_space.output.space,
+            units=settings["clustering"]["guidance"] and rules.assign_units.output.units,
+        ),
     output:
-        **outputs("cluster_sites"),
+        **step.writes(
+            clusters="clusters.npz",
+            model="results/model.nc",
+        ),
     log:
-        "logs/cluster_sites.log",
-    conda:
-        "../envs/terrasift.yaml"
+        step.log,
     threads: 8
     resources:
         mem_mb=memory(500, 15, 400),
-        runtime=minutes(10 + len(study["clustering"]["k"]), 0.5),
+        runtime=minutes(10 + len(settings["clustering"]["k"]), 0.5),
+    params:
+        command=step.command,
+    message:
+        "Clustering and scoring"
     shell:
-        script("cluster_sites")
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "tabulate_clusters", "clusters", options.NoOptions)
 
 
 rule tabulate_clusters:
     """Write each site's unit and cluster, and the indexes of every partition."""
     input:
-        **inputs("tabulate_clusters"),
+        **step.reads(
+            features=rules.merge_features.output.features,
+            units=rules.assign_units.output.units,
+            clusters=rules.cluster_sites.output.clusters,
+        ),
     output:
-        **outputs("tabulate_clusters"),
+        **step.writes(
+            sites="results/sites.csv",
+            indexes="results/indexes.csv",
+            choices="results/choices.csv",
+        ),
     log:
-        "logs/tabulate_clusters.log",
+        step.log,
     localrule: True
-    conda:
-        "../envs/terrasift.yaml"
     threads: 1
     resources:
         mem_mb=memory(400, 6),
         runtime=minutes(5, 0.1),
+    params:
+        command=step.command,
     shell:
-        script("tabulate_clusters")
+        "{params.command} >{log:q} 2>&1"

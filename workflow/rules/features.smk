@@ -1,78 +1,97 @@
+measuring = Step(study, "compute_features", None, options.FeatureOptions)
+step = Step(study, "plan_sites", "features", options.PlanOptions, plans=[measuring])
+
+
 checkpoint plan_sites:
-    """Cut the DEM into equal-area sites, and group them in batches."""
+    """Cut the DEM into equal-area sites, and group them in batches, each named by what it reads."""
     input:
-        **inputs("plan_sites"),
+        **step.reads(dem=demo.get("dem")),
     output:
-        **outputs("plan_sites"),
+        **step.writes(plan="plan.json"),
     log:
-        "logs/plan_sites.log",
+        step.log,
     localrule: True
-    conda:
-        "../envs/terrasift.yaml"
     threads: 1
     resources:
         mem_mb=memory(600),
-        runtime=minutes(10 + len(schedule.tiles) / 10),
+        runtime=minutes(10 + len(study.tiles) / 10),
+    params:
+        command=step.command,
+    message:
+        "Laying out sites"
     shell:
-        script("plan_sites")
+        "{params.command} >{log:q} 2>&1"
+
+
+# The plan names the batches, so it is there first. As an input, a new one would rerun them all.
+measuring.reads(plan=rules.plan_sites.output.plan)
 
 
 rule compute_features:
-    """Describe the terrain of one batch of sites.
-
-    A batch's name is a digest of all that it depends on, so a new plan alone reruns nothing.
-    """
-    input:
-        **{name: ancient(path) for name, path in inputs("compute_features").items()},
+    """Describe the terrain of one batch of sites."""
     output:
-        **outputs("compute_features"),
+        **measuring.writes_at(batch=BATCH_FILE),
     log:
-        "logs/compute_features/{batch}.log",
-    conda:
-        "../envs/terrasift.yaml"
+        measuring.batch_log,
     threads: 1
     resources:
         mem_mb=memory(1200),
         runtime=batch_minutes,
+    params:
+        command=measuring.command,
+    message:
+        "Computing terrain features"
     shell:
-        script("compute_features", "{wildcards.batch}")
+        "{params.command} >{log:q} 2>&1"
 
 
-if "measure_layers" in schedule.steps:
+if settings["layers"]:
+    step = Step(study, "measure_layers", "features", options.LayerOptions)
 
     rule measure_layers:
         """Give each site the median of each raster, and the count of each catalogue's points."""
         input:
-            **inputs("measure_layers"),
+            **step.reads(plan=rules.plan_sites.output.plan),
         output:
-            **outputs("measure_layers"),
+            **step.writes(layers="layers.npz"),
         log:
-            "logs/measure_layers.log",
-        conda:
-            "../envs/terrasift.yaml"
+            step.log,
         threads: 1
         resources:
             mem_mb=memory(2500),
-            runtime=minutes(20 * len(study["layers"])),
+            runtime=minutes(20 * len(settings["layers"])),
+        params:
+            command=step.command,
+        message:
+            "Reading the layers"
         shell:
-            script("measure_layers")
+            "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "merge_features", "features", options.NoOptions)
 
 
 rule merge_features:
     """Gather the batches and the layers in one feature store."""
     input:
         feature_batches,
-        **inputs("merge_features"),
+        **step.reads(
+            plan=rules.plan_sites.output.plan,
+            layers=settings["layers"] and rules.measure_layers.output.layers,
+        ),
     output:
-        **outputs("merge_features"),
+        **step.writes(
+            features="results/features.nc",
+            table="results/features.csv",
+        ),
     log:
-        "logs/merge_features.log",
+        step.log,
     localrule: True
-    conda:
-        "../envs/terrasift.yaml"
     threads: 4
     resources:
         mem_mb=memory(500, 6, 100),
         runtime=minutes(5, 0.1),
+    params:
+        command=step.command,
     shell:
-        script("merge_features")
+        "{params.command} >{log:q} 2>&1"

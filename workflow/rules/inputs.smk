@@ -1,37 +1,24 @@
-if "generate_demo" in schedule.steps:
+# The user's files are no rule's input: they count by their content, in the name of a step's folder.
+demo = {}
+
+if not study.tiles:
+    step = Step(study, "generate_demo", "features", options.DemoOptions)
 
     rule generate_demo:
         """Generate a synthetic planet and a map that leaves out one of its terrains."""
-        input:
-            **inputs("generate_demo"),
         output:
-            **outputs("generate_demo"),
+            **step.writes(**{name: f"results/{path}" for name, path in DEMO.items()}),
         log:
-            "logs/generate_demo.log",
-        conda:
-            "../envs/terrasift.yaml"
+            step.log,
         threads: 1
         resources:
             mem_mb=memory(1200),
             runtime=minutes(10),
+        params:
+            command=step.command,
+        message:
+            "Generating the synthetic demo planet"
         shell:
-            script("generate_demo")
+            "{params.command} >{log:q} 2>&1"
 
-
-rule record_run:
-    """Record the settings, the inputs' checksums and the package versions."""
-    input:
-        **inputs("record_run"),
-    output:
-        **outputs("record_run"),
-    log:
-        "logs/record_run.log",
-    localrule: True
-    conda:
-        "../envs/terrasift.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(300),
-        runtime=minutes(10 + len(schedule.tiles)),
-    shell:
-        script("record_run")
+    demo = dict(rules.generate_demo.output.items())

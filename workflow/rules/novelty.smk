@@ -1,22 +1,43 @@
+REPLICATES = settings["novelty"]["replicates"]
+NULL_JOBS = min(settings["slurm"]["null_jobs"], REPLICATES)
+
+step = Step(study, "judge_clusters", "novelty", options.VerdictOptions)
+
+
 rule judge_clusters:
     """Measure each cluster against each unit by KL divergence on their Fisher axis, test the
     distances against chance and the clusters against resampling, and give each a verdict.
     """
     input:
-        null_shares("judge_clusters"),
-        **inputs("judge_clusters"),
+        step.null_shares(NULL_JOBS),
+        **step.reads(
+            features=rules.merge_features.output.features,
+            units=rules.assign_units.output.units,
+            clusters=rules.cluster_sites.output.clusters,
+        ),
     output:
-        **outputs("judge_clusters"),
+        **step.writes(
+            verdicts="verdicts.npz",
+            distances="results/distances.csv",
+            novelty="results/novelty.csv",
+            contingency="results/contingency.csv",
+            power="results/power.csv",
+        ),
     log:
-        "logs/judge_clusters.log",
-    conda:
-        "../envs/terrasift.yaml"
+        step.log,
     threads: 16
     resources:
         mem_mb=memory(500, 8, 400),
-        runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
+        runtime=minutes(15 + REPLICATES / 4, 0.2),
+    params:
+        command=step.command,
+    message:
+        "Testing clusters against the units and against chance"
     shell:
-        script("judge_clusters")
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "find_anomalies", "novelty", options.AnomalyOptions)
 
 
 rule find_anomalies:
@@ -24,20 +45,33 @@ rule find_anomalies:
     same search on null planets, and score how unusual each site is.
     """
     input:
-        null_shares("find_anomalies"),
-        **inputs("find_anomalies"),
+        step.null_shares(NULL_JOBS),
+        **step.reads(
+            features=rules.merge_features.output.features,
+            space=rules.build_space.output.space,
+            units=rules.assign_units.output.units,
+        ),
     output:
-        **outputs("find_anomalies"),
+        **step.writes(
+            anomalies="anomalies.npz",
+            anomaly_table="results/anomalies.csv",
+            unusual_places="results/unusual_places.csv",
+        ),
     log:
-        "logs/find_anomalies.log",
-    conda:
-        "../envs/terrasift.yaml"
+        step.log,
     threads: 8
     resources:
         mem_mb=memory(500, 10, 400),
-        runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
+        runtime=minutes(15 + REPLICATES / 4, 0.2),
+    params:
+        command=step.command,
+    message:
+        "Searching for anomalies"
     shell:
-        script("find_anomalies")
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "audit_map", "novelty", options.AuditOptions)
 
 
 rule audit_map:
@@ -45,35 +79,80 @@ rule audit_map:
     other, look for kinds of terrain within each, and test each contact against chance.
     """
     input:
-        null_shares("audit_map"),
-        **inputs("audit_map"),
+        step.null_shares(NULL_JOBS),
+        **step.reads(
+            geology=demo.get("geology"),
+            legend=demo.get("legend"),
+            features=rules.merge_features.output.features,
+            space=rules.build_space.output.space,
+            units=rules.assign_units.output.units,
+        ),
     output:
-        **outputs("audit_map"),
+        **step.writes(
+            audit="audit.npz",
+            unit_table="results/units.csv",
+            unit_distances="results/unit_distances.csv",
+            contacts="results/contacts.csv",
+            mismatches="results/mismatches.csv",
+        ),
     log:
-        "logs/audit_map.log",
-    conda:
-        "../envs/terrasift.yaml"
+        step.log,
     threads: 8
     resources:
         mem_mb=memory(1000, 14, 400),
-        runtime=minutes(15 + study["novelty"]["replicates"] / 4, 0.2),
+        runtime=minutes(15 + REPLICATES / 4, 0.2),
+    params:
+        command=step.command,
+    message:
+        "Auditing the map"
     shell:
-        script("audit_map")
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "draw_nulls", None, options.NoOptions)
 
 
 rule draw_nulls:
     """With slurm.null_jobs above 1: draw one share of the null planets of a rule above."""
     input:
-        unpack(share_inputs),
+        step.inputs_of_share,
     output:
-        temp(SHARE_FILE),
+        **step.writes_at(share=temp(SHARE_FILE)),
     log:
-        SHARE_FILE.replace(".npz", ".log"),
-    conda:
-        "../envs/terrasift.yaml"
+        step.batch_log,
     threads: 16
     resources:
         mem_mb=memory(500, 10, 400),
-        runtime=minutes(15 + study["novelty"]["replicates"] / 4 / NULL_JOBS, 0.2),
+        runtime=minutes(15 + REPLICATES / 4 / NULL_JOBS, 0.2),
+    params:
+        command=step.command,
     shell:
-        script("draw_nulls", "{wildcards.batch}")
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "tabulate_sites", "novelty", options.NoOptions)
+
+
+rule tabulate_sites:
+    """Write the table of sites again, with what the anomalies and the audit say of each."""
+    input:
+        **step.reads(
+            features=rules.merge_features.output.features,
+            units=rules.assign_units.output.units,
+            clusters=rules.cluster_sites.output.clusters,
+            anomalies=rules.find_anomalies.output.anomalies,
+            audit=rules.audit_map.output.audit,
+        ),
+    output:
+        **step.writes(sites="results/sites.csv"),
+    log:
+        step.log,
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=memory(400, 6),
+        runtime=minutes(5, 0.1),
+    params:
+        command=step.command,
+    shell:
+        "{params.command} >{log:q} 2>&1"

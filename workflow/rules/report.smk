@@ -1,35 +1,65 @@
+findings = dict(
+    plan=rules.plan_sites.output.plan,
+    features=rules.merge_features.output.features,
+    space=rules.build_space.output.space,
+    units=rules.assign_units.output.units,
+    clusters=rules.cluster_sites.output.clusters,
+    verdicts=rules.judge_clusters.output.verdicts,
+    anomalies=rules.find_anomalies.output.anomalies,
+    audit=rules.audit_map.output.audit,
+)
+
+step = Step(study, "write_report", "report", options.ReportOptions, states_run=True)
+
+
 rule write_report:
     """Write the overview, a page for each cluster, anomaly and unit, and every figure."""
     input:
-        **inputs("write_report"),
+        **step.reads(**findings),
     output:
-        report(directory(PATHS["figures"]), patterns=["{figure}.svg"], category="Figures"),
-        index=PATHS["index"],
+        **step.writes(
+            pages=report(
+                directory("results/report"),
+                patterns=["terrasift-files/{figure}.svg"],
+                category="Figures",
+            )
+        ),
     log:
-        "logs/write_report.log",
-    conda:
-        "../envs/terrasift.yaml"
+        step.log,
     threads: 4
     resources:
         mem_mb=memory(700, 6, 500),
-        runtime=minutes(10 + len(schedule.tiles) / 4, 0.05),
+        runtime=minutes(10 + len(study.tiles) / 4, 0.05),
+    params:
+        command=step.command,
+    message:
+        "Writing the report"
     shell:
-        script("write_report")
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "export_gis", "report", options.ReportOptions, states_run=True)
 
 
 rule export_gis:
     """Write the sites and clusters for QGIS and ArcGIS, in the colours of the report."""
     input:
-        **inputs("export_gis"),
+        **step.reads(**findings),
     output:
-        **outputs("export_gis"),
+        **step.writes(
+            vectors="results/clusters.gpkg",
+            raster="results/clusters.tif",
+            style="results/clusters.qml",
+        ),
     log:
-        "logs/export_gis.log",
-    conda:
-        "../envs/terrasift.yaml"
+        step.log,
     threads: 1
     resources:
         mem_mb=memory(600, 12),
         runtime=minutes(10, 0.1),
+    params:
+        command=step.command,
+    message:
+        "Writing the GIS layers"
     shell:
-        script("export_gis")
+        "{params.command} >{log:q} 2>&1"

@@ -14,7 +14,6 @@ from terrasift.errors import InputError
 from terrasift.settings import load
 from terrasift.stages.build_space import build_space
 from terrasift.stages.options import SpaceOptions
-from terrasift.stages.steps import STAGES
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.model import read_model
 from terrasift.stores.saved_study import SavedStudy
@@ -191,8 +190,6 @@ def run(
     """
     from terrasift.cli.run import update_study
 
-    if until not in STAGES:
-        raise InputError(f"until: cannot be {until!r}. It must be one of: {', '.join(STAGES)}.")
     flags = {"preset": preset, "dem": dem, "geology.path": geology, "out": out}
     overrides = [*(settings or {}).items(), *((key, v) for key, v in flags.items() if v)]
     resolved = load(Path(study) if study else None, overrides, "settings")

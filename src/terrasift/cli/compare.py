@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from terrasift.errors import InputError
 from terrasift.report.folder import SYNTHETIC
 from terrasift.report.pages.comparison import write_comparison_page
 from terrasift.report.text.comparison import findings, transferring
 from terrasift.runtime.folder import ResultsFolder
+from terrasift.runtime.record import RUN
 from terrasift.stages.compare_studies import compare_studies
 from terrasift.stores.saved_study import SavedStudy
 from terrasift.stores.text_files import write_csv
@@ -13,9 +15,17 @@ from terrasift.stores.text_files import write_csv
 WRITER, PAGE = "compare", "comparison-report/index.html"
 
 
-def compare_folders(first: Path, second: Path, out: Path) -> None:
-    """Write the tables and the page, and print the summary."""
-    found, folder = compare_studies(SavedStudy(first), SavedStudy(second)), ResultsFolder(out)
+def compare_folders(first: Path, second: Path | None, out: Path) -> None:
+    """Write the tables and the page, and print the summary. One study meets its run before."""
+    studies = [SavedStudy(first), SavedStudy(second or first)]
+    if second is None:
+        if not (before := ResultsFolder(first).previous).holds(RUN):
+            raise InputError(
+                f"{first}: keeps no earlier run. Run it with other settings or inputs, or give a "
+                "second study to compare it with."
+            )
+        studies[0] = SavedStudy(before.path)
+    found, folder = compare_studies(*studies), ResultsFolder(out)
     folder.check_free([*found.tables, PAGE])
     with folder.locked(f"{WRITER}.lock"), folder.writing(WRITER) as scratch:
         for name, table in found.tables.items():
@@ -24,6 +34,7 @@ def compare_folders(first: Path, second: Path, out: Path) -> None:
     if found.first.features.synthetic or found.second.features.synthetic:
         print(SYNTHETIC)
     print(*findings(found), sep="\n")
+    print(f"In {found.second.name}, against {found.first.name}:", *found.changes, sep="\n  ")
     if use := transferring(found):
         print(f"For a model that transfers between them, fit it with\n  features.use: {use}")
     else:

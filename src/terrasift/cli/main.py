@@ -111,10 +111,12 @@ def similar(
 @app.command()
 def compare(
     first: Annotated[Path, typer.Argument(metavar="STUDY_DIR", help="A study's results.")],
-    second: Annotated[Path, typer.Argument(metavar="STUDY_DIR", help="Another of that ground.")],
+    second: Annotated[
+        Path | None, typer.Argument(metavar="[STUDY_DIR]", help="Another of that ground.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="By default: the first study's folder.")] = None,
 ) -> None:
-    """See which of a study's findings hold at another scale, or on another DEM."""
+    """See what changed since a study's run before, or which of its findings hold in another."""
     from terrasift.cli.compare import compare_folders
 
     compare_folders(first, second, out or first)

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,11 +14,8 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeE
 from terrasift.errors import ERROR_PREFIX, NO_SPACE_FIX
 from terrasift.runtime.guard import guarded
 from terrasift.runtime.warm import warm_jobs
-from terrasift.stages.schedule import BATCHED
-from terrasift.stages.steps import PATHS, STEPS
 
 FULL_DISK_BYTES = 2**20
-TITLES = {step.name: step.title for step in STEPS if step.title}
 
 
 class Watcher:
@@ -28,6 +24,7 @@ class Watcher:
     def __init__(self, out: Path) -> None:
         self._out = out
         self._rules: dict[int, str] = {}
+        self._jobs: dict[str, int] = {}
         self._tasks: dict[str, TaskID] = {}
         self._failed_logs: list[str] = []
         self._errors: list[str] = []
@@ -38,10 +35,15 @@ class Watcher:
             *columns, console=self._console, disable=not self._console.is_terminal
         )
 
-    def follow(self, command: list[str], lock: int, log: Path, warm: Sequence[str] = ()) -> bool:
+    @property
+    def saw_a_job(self) -> bool:
+        """Whether there was anything to do."""
+        return bool(self._rules)
+
+    def follow(self, command: list[str], log: Path, warm: bool = False) -> bool:
         """Run the workflow to its end, with its output in ``log``. Returns whether it succeeded.
 
-        The libraries of the steps in ``warm`` are imported once, for all their jobs.
+        With ``warm``, libraries are imported once for all its jobs.
         """
         log.parent.mkdir(exist_ok=True)
         done, (reading, writing) = threading.Event(), os.pipe()
@@ -50,9 +52,9 @@ class Watcher:
             open(reading, encoding="utf-8") as events,  # noqa: PTH123
             log.open("wb") as text,
             self._bars,
-            warm_jobs(list(warm)) as (env, start_server),
+            warm_jobs(warm) as (env, start_server),
             guarded(
-                command, self._out, lock, env=env, stdout=text, stderr=text, pass_fds=[writing]
+                command, self._out, env=env, stdout=text, stderr=text, pass_fds=[writing]
             ) as run,
         ):
             start_server(run.pid)
@@ -67,16 +69,15 @@ class Watcher:
         """Take in one event of the logger."""
         if event["event"] == "job_info":
             rule = self._rules[event["jobid"]] = event["rule_name"]
-            if rule in TITLES and rule not in self._tasks:
-                total = self._batches() if rule == BATCHED else None
-                self._tasks[rule] = self._bars.add_task(TITLES[rule], total=total)
+            if (title := event["rule_msg"]) and rule not in self._tasks:
+                self._tasks[rule] = self._bars.add_task(title, total=None)
                 if self._bars.disable:
-                    self._console.print(f"{TITLES[rule]} ...", highlight=False)
+                    self._console.print(f"{title} ...", highlight=False)
         elif event["event"] == "job_finished":
-            if (rule := self._rules.get(event["job_id"], "")) == BATCHED:
-                self._bars.advance(self._tasks[rule])
-            elif rule in self._tasks:
-                self._bars.update(self._tasks[rule], total=1, completed=1)
+            if (task := self._tasks.get(rule := self._rules.get(event["job_id"], ""))) is not None:
+                self._bars.update(task, total=self._jobs.get(rule, 1), advance=1)
+        elif event["event"] == "run_info":
+            self._jobs |= event["stats"] or {}
         elif event["event"] == "job_error":
             # A job that failed at first may have passed on a retry, so the last failure is told.
             self._failed_logs[:0] = event["log"][:1]
@@ -98,13 +99,9 @@ class Watcher:
             return f"{self._out}: the disk is full. {NO_SPACE_FIX}"
         if self._scheduler_said.startswith(("SLURM", "Job submission")):
             return _scheduler_cause(self._scheduler_said)
-        if self._errors and not self._failed_logs:
-            return self._errors[0]
+        if not self._failed_logs and (said := self._errors[:1] or lines[-1:]):
+            return said[0]
         return "A step was stopped, perhaps for lack of memory. Run the same command to resume."
-
-    def _batches(self) -> int:
-        names = json.loads((self._out / PATHS["plan"]).read_bytes())["batches"]
-        return sum(not (self._out / PATHS["batch"].format(batch=n)).exists() for n in names)
 
     def _poll(self, done: threading.Event) -> None:
         """Long steps end their log with how many of their tasks are done."""

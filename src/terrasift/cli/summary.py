@@ -2,29 +2,31 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from terrasift.errors import InputError
 from terrasift.findings.novelty.artefacts import WARNINGS
 from terrasift.report.text.anomalies import anomaly_headline, anomaly_power
 from terrasift.report.text.audit import contact_tally, left_out_of_map, recognition
 from terrasift.report.text.formats import beside, position
 from terrasift.report.text.headlines import headline, power_statement
 from terrasift.report.text.vocabulary import TABLE, TERRAIN
+from terrasift.runtime.record import PREVIOUS
+from terrasift.stages.changes import what_changed
 from terrasift.stages.options import ThresholdOptions
-from terrasift.stages.steps import PATHS, STEPS, results_of, stages_until
 from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
 from terrasift.stores.audit import Audit
 from terrasift.stores.audit_tables import mismatches_table
 from terrasift.stores.clusters import Clusters
-from terrasift.stores.features import Features, read_features
+from terrasift.stores.features import Features
+from terrasift.stores.findings import read_stores
+from terrasift.stores.saved_study import SavedStudy
 from terrasift.stores.tables import novelty_table, power_table, ranked
 from terrasift.stores.units import Units
 from terrasift.stores.verdicts import Verdicts
-from terrasift.stores.working import read_store
 
 COLUMNS = [
     *("cluster", "sites", "verdict", "distinct", "p_value"),
@@ -44,23 +46,20 @@ ANOMALY_COLUMNS = [
 LISTED = 5
 
 
-def summarise(out: Path, until: str, limits: ThresholdOptions) -> str:
-    """The summary of the stored results as far as the stage ``until``, and where to look."""
-    kinds = {
-        "units": Units,
-        "clusters": Clusters,
-        "verdicts": Verdicts,
-        "anomalies": Anomalies,
-        "audit": Audit,
-    }
-    written = [name for step in STEPS if step.stage in stages_until(until) for name in step.outputs]
-    stores: dict[str, Any] = {
-        n: read_store(k, out / PATHS[n]) for n, k in kinds.items() if n in written
-    }
-    text = summary_of(limits, read_features(out / PATHS["features"]), **stores)
-    if until == "report":
-        return f"{text}\nReport: {out / 'report' / 'index.html'}"
-    return f"{text}\nResults in {out}: {', '.join(results_of(until))}"
+def summarise(
+    stores: dict[str, Path], limits: ThresholdOptions, new: Path, before: Path | None
+) -> str:
+    """The summary of a run's stores, and how its results differ from those before them."""
+    text = summary_of(limits, **read_stores({n: p for n, p in stores.items() if n != "space"}))
+    if before is None:
+        return text
+    # The set before may have been edited, which is no reason to withhold the new one.
+    try:
+        changes = what_changed(SavedStudy(before), SavedStudy(new))
+    except (InputError, LookupError, ValueError):
+        changes = ["It could not be read, so the changes are not known."]
+    listed = "".join(f"  {change}\n" for change in changes)
+    return f"{text}\nSince the run before, which is kept in {PREVIOUS}:\n{listed}"
 
 
 def summary_of(

@@ -14,9 +14,9 @@ from pyproj import CRS
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body, body_of
 from terrasift.inputs.coordinates import projection
+from terrasift.inputs.field_names import find_name
 from terrasift.inputs.maps.polygon_map import PolygonMap, _as_text
 from terrasift.inputs.maps.vector_files import read_layer
-from terrasift.inputs.tables.delimited import find_name
 from terrasift.landforms.grid import Grid, strips
 from terrasift.report.text.formats import counted, listing
 

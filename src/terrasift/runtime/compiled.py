@@ -5,10 +5,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import SoftFileLock, Timeout
 from numba import njit
 from numba.core import event
-
-from terrasift.runtime.locks import HeldError, locked
 
 LONGEST_WAIT_S = 60
 
@@ -39,9 +38,9 @@ class _OneProcessAtATime(event.Listener):
     def on_start(self, _: event.Event) -> None:
         self._held.append(stack := ExitStack())
         # A job that was killed on another node must not hold up all later ones.
-        with suppress(HeldError):
+        with suppress(Timeout):
             if len(self._held) == 1:
-                stack.enter_context(locked(self._path, LONGEST_WAIT_S))
+                stack.enter_context(SoftFileLock(self._path, timeout=LONGEST_WAIT_S))
 
     def on_end(self, _: event.Event) -> None:
         if self._held:
@@ -54,4 +53,4 @@ def start_compiler() -> None:
 
 
 if _folder := start_compiler.stats.cache_path:
-    event.register("numba:compiler_lock", _OneProcessAtATime(Path(_folder, "kernels.lock")))
+    event.register("numba:compiler_lock", _OneProcessAtATime(Path(_folder, "kernels.held")))

@@ -1,39 +1,34 @@
 """A results folder, and the one way in which every command writes to it.
 
 terrasift replaces or deletes a file only if it recorded writing it, and the file is unchanged
-since. The record is a visible folder, so that any copy keeps it. It has a file for each writer, so
-that jobs on several nodes need no lock.
+since. A command's last files stay whole until all their replacements are ready beside them.
 """
 
-import json
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from terrasift.errors import InputError
 from terrasift.runtime.digests import Checksums, sha256
-from terrasift.runtime.first_release import first_release_files
-from terrasift.runtime.locks import HeldError, locked
+from terrasift.runtime.moves import LIST, finish_moves, move_all
+from terrasift.runtime.record import (
+    ANY_CONTENT,
+    PREVIOUS,
+    RECORD,
+    WORK,
+    Entry,
+    entry_name,
+    read_entries,
+)
 from terrasift.runtime.writing import write_whole
 
-WORK, RECORD = ".terrasift", "terrasift-record"
-FORMAT_VERSION = 1
-# In place of a checksum, for a log that is still being written.
-ANY_CONTENT = "*"
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One writer's files, each with the checksums that it may have, and what they were made from.
-
-    ``made_from`` is empty while the files are being replaced.
-    """
-
-    files: dict[str, list[str]] = field(default_factory=dict)
-    made_from: str = ""
+# It is in the record, which a copy of the folder keeps.
+STAGING = f"{RECORD}/incoming"
+# The first try may only break a dead holder's lock.
+WAIT_S, WAIT_FOR_MOVES_S = 0.5, 30
 
 
 class ResultsFolder:
@@ -44,15 +39,39 @@ class ResultsFolder:
         self.checksums = Checksums(path / WORK / "checksums.json")
         self._inputs = {file.resolve() for file in inputs}
 
-    def entries(self) -> dict[str, Entry]:
-        """The record, by writer. The first release kept none, so its files are known by name."""
-        stored = self._stored()
-        adopted = first_release_files(self.path, set(stored)).items()
-        return stored | {w: Entry({name: [ANY_CONTENT] for name in names}) for w, names in adopted}
+    @property
+    def previous(self) -> "ResultsFolder":
+        """The one that keeps the run before."""
+        return ResultsFolder(self.path / PREVIOUS, self._inputs)
 
-    def is_whole(self, entry: Entry) -> bool:
-        """Whether all of an entry's files are there, as they were written."""
-        return all(self._matches(name, known) for name, known in entry.files.items())
+    def entry(self, writer: str) -> Entry:
+        """A command's files on record, if any."""
+        return self.entries().get(writer, Entry())
+
+    def entries(self) -> dict[str, Entry]:
+        """The record, by command."""
+        self.recover()
+        return read_entries(self.path)
+
+    def holds(self, writer: str) -> bool:
+        """Whether any of a command's results is there."""
+        names = (name for name in self.entry(writer).files if not name.startswith(RECORD))
+        return any((self.path / name).exists() for name in names)
+
+    def recover(self) -> None:
+        """Finish replacing the files of a command that was killed as it did so."""
+        for listed in list(self.path.glob(f"{STAGING}/*/{LIST}")):
+            with self.locked("moves", WAIT_FOR_MOVES_S):
+                finish_moves(self.path, listed.parent)
+
+    def is_unchanged(self, name: str, checksum: str) -> bool:
+        """Whether a file is there, as it was written."""
+        path = self.path / name
+        # A GIS keeps its edits to an open GeoPackage in a log beside it.
+        edits = path.with_name(f"{path.name}-wal")
+        if not path.is_file() or (edits.is_file() and edits.stat().st_size):
+            return False
+        return checksum == ANY_CONTENT or checksum == self.checksums.of(path)
 
     def check_free(self, names: Iterable[str]) -> None:
         """Refuse if writing one of these files would replace anything that is not ours."""
@@ -63,108 +82,86 @@ class ResultsFolder:
                 raise InputError(
                     f"{blocked}: is a file, not a folder for results. Give another --out."
                 )
-            known = [checksum for entry in entries for checksum in entry.files.get(name, [])]
-            if os.path.lexists(path) and not self._may_remove(name, known):
+            known = ({name: entry.files[name]} for entry in entries if name in entry.files)
+            if os.path.lexists(path) and not any(map(self._removable, known)):
                 raise InputError(
-                    f"{path}: a result would replace this file, which is an input, not "
-                    "terrasift's, or changed since it was written. Move it, or give another "
-                    "folder with --out."
+                    f"{path}: a result would replace this file, which is an input, not on "
+                    "terrasift's record, or changed since it was written. Move it, or give "
+                    "another folder with --out."
                 )
 
     @contextmanager
-    def locked(self, name: str = "lock") -> Iterator[int]:
-        """Hold the folder for one command. The lock dies with those who hold its descriptor."""
-        (self.path / WORK).mkdir(parents=True, exist_ok=True)
+    def locked(self, name: str = "lock", wait_s: float = WAIT_S) -> Iterator[None]:
+        """Hold the folder for one command.
+
+        The lock is a file that names its holder, as flock is refused by some clusters' disks, and
+        on others excludes only within one node. It is broken if the holder died on this machine.
+        """
+        from filelock import SoftFileLock, Timeout
+
+        marker = self.path / WORK / f"{name}.held"
+        marker.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with locked(self.path / WORK / name) as lock:
-                yield lock
-        except HeldError as error:
-            dead = f" If it has ended on another machine, delete {error.marker}."
+            held = SoftFileLock(marker).acquire(timeout=wait_s)
+        except Timeout as error:
             raise InputError(
                 f"{self.path}: another run is using this folder. Wait for it, or give another "
-                f"--out.{dead * bool(error.marker)}"
+                f"--out. If it has ended on another machine, delete {marker}."
             ) from error
-
-    def adopt(self) -> None:
-        """Put a first-release folder's files on record, as they are now."""
-        for writer in self.entries().keys() - self._stored().keys():
-            self.seal(writer)
+        with held:
+            yield
 
     @contextmanager
-    def writing(self, writer: str, made_from: str = "") -> Iterator[Path]:
-        """A hidden folder to write in, whose files replace the writer's last if nothing fails."""
-        with self.scratch(writer) as scratch:
-            yield scratch
-            paths = sorted(filter(Path.is_file, scratch.rglob("*")))
-            files = {path.relative_to(scratch).as_posix(): [sha256(path)] for path in paths}
-            self.check_free(files)
-            # All the old files go before any new one comes, so a kill never leaves a mixture.
-            self.remove(writer)
-            self._store(writer, Entry(files))
-            for name in files:
-                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(scratch / name, self.path / name)
-            self._store(writer, Entry(files, made_from))
+    def writing(
+        self, writer: str, about: Entry | None = None, keep: bool = False
+    ) -> Iterator[Path]:
+        """An empty folder, whose files replace the command's last if nothing fails.
 
-    @contextmanager
-    def scratch(self, writer: str) -> Iterator[Path]:
-        """An empty hidden folder, which is gone afterwards."""
-        scratch = self.path / WORK / "partial" / writer
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir(parents=True)
+        With ``keep`` those last files go to ``previous``, in place of the ones there.
+        """
+        self.recover()
+        staging = self.path / STAGING / writer
+        shutil.rmtree(staging, ignore_errors=True)
+        (new := staging / "new").mkdir(parents=True)
         try:
-            yield scratch
+            yield new
+            paths = sorted(filter(Path.is_file, new.rglob("*")))
+            files = {path.relative_to(new).as_posix(): sha256(path) for path in paths}
+            self.check_free(files)
+            write_whole(new / entry_name(writer), replace(about or Entry(), files=files).encode())
+            moves = self._moves(writer, files, keep)
+            with self.locked("moves", WAIT_FOR_MOVES_S):
+                move_all(self.path, moves, staging)
         finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+            if not (staging / LIST).exists():
+                shutil.rmtree(staging, ignore_errors=True)
 
-    def remove(self, writer: str, keep: Collection[str] = ()) -> None:
-        """Delete those of a writer's files that are still as it left them, apart from ``keep``."""
-        files = self.entries().get(writer, Entry()).files
-        if not files:
-            return
-        for name, known in files.items():
-            if name not in keep and self._may_remove(name, known):
-                (self.path / name).unlink(missing_ok=True)
-                with suppress(OSError):
-                    if "/" in name and not name.startswith((WORK, "logs/")):
-                        (self.path / name).parent.rmdir()
-        self._store(writer, Entry({name: files[name] for name in files if name in keep}))
+    def claim_logs(self, names: Collection[str]) -> None:
+        """Put on record files that grow in place."""
+        earlier, claimed = self.entry("logs").files, dict.fromkeys(names, ANY_CONTENT)
+        if not claimed.items() <= earlier.items():
+            self.check_free(names)
+            write_whole(self.path / entry_name("logs"), Entry(earlier | claimed).encode())
 
-    def open_logs(self, writer: str, names: Collection[str]) -> None:
-        """Claim files that grow in place. ``seal`` records what they came to hold."""
-        self.check_free(names)
-        earlier = self.entries().get(writer, Entry()).files
-        self._store(writer, Entry(earlier | {name: [ANY_CONTENT] for name in names}))
+    def _moves(self, writer: str, new: Iterable[str], keep: bool) -> list[tuple[str, str]]:
+        staging, going, moves = f"{STAGING}/{writer}", self._going(writer), []
+        if keep:
+            self.previous.check_free(name for name in going if not name.startswith(RECORD))
+            older = (f"{PREVIOUS}/{name}" for name in self.previous._going(writer))
+            moves += [(name, f"{staging}/old/{name}") for name in older]
+        moves += [(name, f"{PREVIOUS if keep else f'{staging}/old'}/{name}") for name in going]
+        return moves + [(f"{staging}/new/{name}", name) for name in (*new, entry_name(writer))]
 
-    def seal(self, writer: str, also: Iterable[str] = ()) -> None:
-        """Record the content of a writer's open files, and of those in ``also``."""
-        files = self.entries().get(writer, Entry()).files | {name: [ANY_CONTENT] for name in also}
-        sealed = {
-            name: [self.checksums.of(self.path / name)] if ANY_CONTENT in known else known
-            for name, known in files.items()
-            if (self.path / name).is_file()
-        }
-        self._store(writer, Entry(sealed))
+    def _going(self, writer: str) -> list[str]:
+        return self._removable(self.entry(writer).files | {entry_name(writer): ANY_CONTENT})
 
-    def _may_remove(self, name: str, known: list[str]) -> bool:
-        if name.startswith(f"{WORK}/"):
-            return True
-        return (self.path / name).resolve() not in self._inputs and self._matches(name, known)
-
-    def _matches(self, name: str, known: list[str]) -> bool:
-        path = self.path / name
-        # A GIS keeps its edits to an open GeoPackage in a log beside it.
-        edits = path.with_name(f"{path.name}-wal")
-        if not known or not path.is_file() or (edits.is_file() and edits.stat().st_size):
-            return False
-        return ANY_CONTENT in known or self.checksums.of(path) in known
-
-    def _stored(self) -> dict[str, Entry]:
-        return {p.stem: _read_entry(p) for p in (self.path / RECORD / "files").glob("[!.]*.json")}
-
-    def _store(self, writer: str, entry: Entry) -> None:
-        text = json.dumps({"format_version": FORMAT_VERSION} | asdict(entry), indent=1)
-        write_whole(self.path / RECORD / "files" / f"{writer}.json", text.encode())
+    def _removable(self, files: dict[str, str]) -> list[str]:
+        return [
+            name
+            for name, checksum in files.items()
+            if (self.path / name).resolve() not in self._inputs
+            and self.is_unchanged(name, checksum)
+        ]
 
 
 def without_results(paths: list[Path]) -> list[Path]:
@@ -172,24 +169,7 @@ def without_results(paths: list[Path]) -> list[Path]:
     results = {
         folder / name.partition("/")[0]
         for folder in {path.parent for path in paths}
-        for entry in ResultsFolder(folder).entries().values()
-        for name in [RECORD, *entry.files]
+        for entry in read_entries(folder).values()
+        for name in [RECORD, PREVIOUS, *entry.files]
     }
     return [path for path in paths if path not in results]
-
-
-def _read_entry(path: Path) -> Entry:
-    try:
-        stored = json.loads(path.read_bytes())
-        newer = stored["format_version"] > FORMAT_VERSION
-        entry = Entry() if newer else Entry(dict(stored["files"]), stored["made_from"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{path}: is damaged, so it is not known which files are terrasift's. Restore it, or "
-            "give another folder with --out."
-        ) from error
-    if newer:
-        raise InputError(f"{path}: was written by a newer terrasift. Upgrade to use this folder.")
-    # A record comes with a folder, from anyone, and must not reach outside it.
-    inside = (n for n in entry.files if not Path(n).is_absolute() and ".." not in Path(n).parts)
-    return Entry({name: entry.files[name] for name in inside}, entry.made_from)

@@ -15,19 +15,13 @@ SECONDS_TO_STOP = 20
 
 
 @contextmanager
-def guarded(
-    command: list[str], folder: Path, lock: int, **options: Any
-) -> Iterator[subprocess.Popen]:
-    """Start ``command`` in a process group that dies with this process, even after ``kill -9``.
-
-    A job left over from a killed run would write into the results of the next. The guard holds
-    ``lock`` until the whole group is gone.
-    """
+def guarded(command: list[str], folder: Path, **options: Any) -> Iterator[subprocess.Popen]:
+    """Start ``command`` in a process group that dies with this process, even after ``kill -9``."""
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         # A script's background job ignores SIGINT. The command would inherit that, and could not
         # be asked to stop. A handler is not inherited.
         signal.signal(signal.SIGINT, lambda *_: None)
-    with subprocess.Popen(GUARD, stdin=subprocess.PIPE, pass_fds=[lock], process_group=0) as guard:
+    with subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=0) as guard:
         process = subprocess.Popen(
             command, cwd=folder, stdin=subprocess.DEVNULL, process_group=guard.pid, **options
         )

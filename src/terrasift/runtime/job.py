@@ -1,4 +1,4 @@
-"""What every workflow script shares: its recipe, whole outputs, and short errors."""
+"""What every workflow script shares: its files and options, whole outputs, and short errors."""
 
 import gc
 import json
@@ -8,57 +8,62 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.runtime.folder import ResultsFolder
-from terrasift.runtime.options import options_from
+from terrasift.runtime.options import options_from, with_paths
+from terrasift.runtime.record import WORK
 from terrasift.runtime.workers import allow_forks
 
 Options = TypeVar("Options")
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """All that one step's results are made from, of which ``made_from`` is the digest.
+class Job:
+    """One run of a script. ``run`` is the description of the whole run, and of each of its steps.
 
-    ``reads`` has the checksums of the user's files, and ``after`` the digests of earlier steps.
+    Its outputs are paths in a scratch folder.
     """
 
+    run: dict[str, Any]
     step: str
-    made_from: str
-    settings: dict[str, Any]
-    reads: dict[str, str]
-    after: dict[str, str]
-    inputs: dict[str, str]
-    outputs: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Job:
-    """One run of a script, whose outputs are paths in a scratch folder."""
-
-    recipe: Recipe
-    folder: ResultsFolder
     output: dict[str, Path]
     threads: int
     batch: str
 
     @property
+    def folder(self) -> ResultsFolder:
+        """The results folder."""
+        return ResultsFolder(Path(self.run["settings"]["out"]), map(Path, self.run["checksums"]))
+
+    @property
     def input(self) -> dict[str, Path]:
         """The earlier steps' files that it may read, by name."""
-        return {name: self.folder.path / path for name, path in self.recipe.inputs.items()}
+        out = self.run["settings"]["out"]
+        return {name: Path(out, path) for name, path in self.about(self.step)["inputs"].items()}
+
+    @property
+    def tiles(self) -> list[str]:
+        """Where the DEM's files are now."""
+        return self.located(self.run["settings"]["resolved"]["tiles"])
+
+    def about(self, step: str) -> dict[str, Any]:
+        """What ``Step.description`` says of a step."""
+        return self.run["steps"][step]
 
     def options(self, kind: type[Options]) -> Options:
         """Its options. A setting that its step does not declare is not there to be read."""
-        return options_from(kind, self.recipe.settings)
+        return options_from(kind, self.located(self.about(self.step)["settings"]))
+
+    def located(self, settings: Any) -> Any:
+        """With the demo's inputs, which are published last, as the working files that they are."""
+        return with_paths(settings, lambda path: self.run["unpublished"].get(path, path))
 
 
-def run_job(main: Callable[[Job], None], outputs: dict[str, str] | None = None) -> None:
-    """Run a script's ``main``. The arguments are its recipe, its threads and perhaps its batch.
-
-    A script that works from another step's recipe names its own ``outputs``.
-    """
+def run_job(main: Callable[[Job], None]) -> None:
+    """Run a script's ``main``. The arguments are the run's file, its threads and any batch."""
     logging.getLogger("terrasift").setLevel(logging.INFO)
     logging.getLogger("terrasift").addHandler(logging.StreamHandler())
     # Most jobs are short, and would spend a fifth of their time scanning libraries for garbage.
@@ -66,7 +71,7 @@ def run_job(main: Callable[[Job], None], outputs: dict[str, str] | None = None) 
     gc.set_threshold(50_000)
     allow_forks()
     try:
-        _run(main, outputs, *sys.argv[1:])
+        _run(main, *sys.argv)
     except (InputError, OSError, MemoryError) as error:
         sys.exit(f"{ERROR_PREFIX}{explain(error)}")
     except Exception as error:
@@ -76,24 +81,18 @@ def run_job(main: Callable[[Job], None], outputs: dict[str, str] | None = None) 
 
 
 def _run(
-    main: Callable[[Job], None],
-    outputs: dict[str, str] | None,
-    path: str,
-    threads: str,
-    batch: str = "",
+    main: Callable[[Job], None], script: str, path: str, threads: str, batch: str = ""
 ) -> None:
-    recipe = Recipe(**json.loads(Path(path).read_bytes())["recipe"])
-    folder = ResultsFolder(Path.cwd(), map(Path, recipe.reads))
-    names = {
-        name: pattern.format(batch=batch) for name, pattern in (outputs or recipe.outputs).items()
-    }
-    # A batch is a working file that is named by what it is made from, so it needs no record.
-    with folder.scratch(batch) if batch else folder.writing(recipe.step, recipe.made_from) as root:
-        for name in names.values():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-        main(Job(recipe, folder, {key: root / n for key, n in names.items()}, int(threads), batch))
-        for file, checksum in recipe.reads.items():
-            if folder.checksums.of(Path(file)) != checksum:
+    run, step = json.loads(Path(path).read_bytes()), Path(script).stem
+    out, about = Path(run["settings"]["out"]), run["steps"][step]
+    targets = {key: out / name.format(batch=batch) for key, name in about["outputs"].items()}
+    with TemporaryDirectory(prefix="partial-", dir=out / WORK) as scratch:
+        output = {key: Path(scratch, target.name) for key, target in targets.items()}
+        main(job := Job(run, step, output, int(threads), batch))
+        checksums = job.folder.checksums
+        for file in about["reads"]:
+            if checksums.of(Path(file)) != run["checksums"][file]:
                 raise InputError(f"{file}: changed during the run. Run the same command again.")
-        for name in names.values() if batch else ():
-            (root / name).replace(folder.path / name)
+        for key, target in targets.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            output[key].replace(target)

@@ -1,9 +1,10 @@
 """Frozen options, each of whose fields names the setting that it is read from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import field, fields
 from functools import reduce
 from operator import getitem
+from pathlib import PurePath
 from typing import Any
 
 
@@ -36,6 +37,24 @@ def keys_of(kind: Any) -> list[str]:
 def value_of(settings: dict[str, Any], key: str) -> Any:
     """The setting of a dotted key."""
     return reduce(getitem, key.split("."), settings)
+
+
+def flat_settings(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each dotted key, with its value."""
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from flat_settings(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def with_paths(value: Any, change: Callable[[str], Any]) -> Any:
+    """Nested settings, with ``change`` made to every absolute path in them."""
+    if isinstance(value, dict):
+        return {key: with_paths(each, change) for key, each in value.items()}
+    if isinstance(value, list):
+        return [with_paths(each, change) for each in value]
+    return change(value) if isinstance(value, str) and PurePath(value).is_absolute() else value
 
 
 def _frozen(value: Any, each: Callable[[Any], Any] | None) -> Any:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from terrasift.runtime.folder import WORK
+from terrasift.runtime.record import WORK
 from terrasift.runtime.workers import run_tasks
 
 Drawn = Mapping[int, np.ndarray]
 SHARE_FILE = f"{WORK}/nulls/{{batch}}.npz"
 
 
-def share_name(step: str, made_from: str, share: int | str, shares: int | str) -> str:
-    """A job's share of a step's replicates is named by all that it depends on."""
-    return f"{step}-{made_from}-{share}-{shares}"
+def share_name(folder: str, share: int | str, shares: int | str) -> str:
+    """A job's share of a step's replicates is named after the step's working folder."""
+    return f"{folder}-{share}-{shares}"
 
 
 @dataclass(frozen=True)

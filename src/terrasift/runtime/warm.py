@@ -1,4 +1,4 @@
-"""A process that has imported every script's libraries once, and forks for each local job.
+"""A process that imports each script's libraries once, and forks for each local job.
 
 Starting cold, each of a run's dozen jobs spends one to three seconds on imports. Forking is safe on
 Linux only, so elsewhere, and on a cluster, every job starts cold and gives the same result.
@@ -14,6 +14,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,17 +33,17 @@ LONGEST_ADDRESS, LONGEST_REQUEST = 100, 2**16
 
 
 @contextmanager
-def warm_jobs(steps: list[str]) -> Iterator[tuple[dict[str, str], Callable[[int], None]]]:
+def warm_jobs(wanted: bool) -> Iterator[tuple[dict[str, str], Callable[[int], None]]]:
     """The environment for the workflow, and what starts the server in the workflow's group."""
     with TemporaryDirectory() as folder:
         address = f"{folder}/jobs"
-        if sys.platform != "linux" or len(os.fsencode(address)) > LONGEST_ADDRESS or not steps:
+        if sys.platform != "linux" or len(os.fsencode(address)) > LONGEST_ADDRESS or not wanted:
             yield dict(os.environ), lambda _: None
             return
         servers = []
 
         def start(workflow: int) -> None:
-            command = [sys.executable, "-P", "-m", __name__, *steps]
+            command = [sys.executable, "-P", "-m", __name__]
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             environment, group = os.environ | JOB_ENVIRONMENT, os.getpgid(workflow)
             servers.append(
@@ -65,38 +66,45 @@ def warm_jobs(steps: list[str]) -> Iterator[tuple[dict[str, str], Callable[[int]
                     server.wait()
 
 
-def _serve(steps: list[str]) -> None:
+def _serve() -> None:
     listener = socket.socket(fileno=0)
     gc.disable()
-    # The job that needs a broken library will say so in its own log.
-    with suppress(Exception):
-        for step in steps:
-            runpy.run_path(str(PIPELINE / "scripts" / f"{step}.py"))
-        for module in IMPORTED_LATE:
-            import_module(module)
-        if compiled := sys.modules.get("terrasift.runtime.compiled"):
-            compiled.start_compiler()
-    gc.freeze()
-    gc.enable()
+    _load(str(PIPELINE / "scripts" / "compute_features.py"))
     while True:
         client, _ = listener.accept()
+        request, streams, _, _ = socket.recv_fds(client, LONGEST_REQUEST, 2)
+        folder, *arguments = json.loads(request)
+        _load(arguments[0])
         if not os.fork():
             listener.close()
             os.open(os.devnull, os.O_RDONLY)
-            _run_for(client)
+            _become(folder, arguments, streams, client)
         client.close()
+        for stream in streams:
+            os.close(stream)
         with suppress(ChildProcessError):
             os.waitpid(-1, os.WNOHANG)
 
 
-def _run_for(client: socket.socket) -> None:
-    """Become the job that a client asks for, and tell it whether that failed."""
+@cache
+def _load(script: str) -> None:
+    # The job that needs a broken library will say so in its own log.
+    with suppress(Exception):
+        runpy.run_path(script)
+        for module in IMPORTED_LATE:
+            import_module(module)
+        import_module("terrasift.runtime.compiled").start_compiler()
+
+
+def _become(folder: str, arguments: list[str], streams: list[int], client: socket.socket) -> None:
+    """Run the job that a client asks for, and tell it whether that failed."""
     failed = True
     try:
-        request, streams, _, _ = socket.recv_fds(client, LONGEST_REQUEST, 2)
+        gc.freeze()
+        gc.enable()
         for own, stream in enumerate(streams, 1):
             os.dup2(stream, own)
-        folder, *sys.argv = json.loads(request)
+        sys.argv = arguments
         os.chdir(folder)
         runpy.run_path(sys.argv[0], run_name="__main__")
         failed = False
@@ -113,4 +121,4 @@ def _run_for(client: socket.socket) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    _serve(sys.argv[1:])
+    _serve()

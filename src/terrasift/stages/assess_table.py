@@ -12,20 +12,20 @@ from terrasift.clusters.model import Model
 from terrasift.clusters.sweep import numbers_by_size
 from terrasift.errors import InputError
 from terrasift.ground.sites.units import NO_UNIT
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.sources import other_inputs
 from terrasift.inputs.tables.delimited import read_table, table_of
 from terrasift.inputs.tables.samples import Samples, read_samples
-from terrasift.runtime.first_release import OTHER_COMMANDS
-from terrasift.runtime.folder import WORK, ResultsFolder
+from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.options import options_from
 from terrasift.runtime.provenance import run_record
+from terrasift.runtime.record import RUN
 from terrasift.settings import Settings
 from terrasift.stages.build_space import build_space
 from terrasift.stages.cluster_sites import adopt_partition, cluster_sites
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import ClusterOptions, ReportOptions, SpaceOptions, VerdictOptions
-from terrasift.stages.steps import PATHS
+from terrasift.stages.study_run import REPORT
 from terrasift.stores import tables
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.feature_table import features_table
@@ -36,10 +36,7 @@ from terrasift.stores.text_files import write_csv, write_json
 from terrasift.stores.units import Units
 
 WRITER = "assess"
-RESULTS = (
-    *("record", "table", "model", "sites", "indexes", "choices"),
-    *("distances", "novelty", "contingency", "power", "index"),
-)
+TABLES = ("features", "sites", "indexes", "choices", "distances", "novelty", "contingency", "power")
 
 
 def assess_table(
@@ -77,16 +74,12 @@ def assess_table(
 
 
 def _check_free(folder: ResultsFolder) -> None:
-    others = (
-        e for writer, e in folder.entries().items() if writer not in (WRITER, *OTHER_COMMANDS)
-    )
-    names = (name for entry in others for name in entry.files)
-    if any((folder.path / n).exists() for n in names if not n.startswith((WORK, "logs/"))):
+    if folder.holds(RUN):
         raise InputError(
             f"{folder.path}: holds the results of a study of a DEM, which these would replace. "
             "Give another folder with --out."
         )
-    folder.check_free(PATHS[name] for name in RESULTS)
+    folder.check_free(["run.json", "model.nc", REPORT, *(f"{name}.csv" for name in TABLES)])
 
 
 def _units(samples: Samples) -> Units:
@@ -112,9 +105,9 @@ def _write(found: Findings, model: Model | None, options: ReportOptions, out: Pa
 
     every = tables.cluster_tables(found.features, found.units, found.clusters)
     every |= tables.novelty_tables(found.verdicts, found.units)
-    for name, table in (every | {"table": features_table(found.features)}).items():
-        write_csv(table, out / PATHS[name])
-    write_json(found.record, out / PATHS["record"])
+    for name, table in (every | {"features": features_table(found.features)}).items():
+        write_csv(table, out / f"{name}.csv")
+    write_json(found.record, out / "run.json")
     if model:
-        write_model(model, out / PATHS["model"])
-    write_report(found, options, None, out / PATHS["index"])
+        write_model(model, out / "model.nc")
+    write_report(found, options, None, out / REPORT)

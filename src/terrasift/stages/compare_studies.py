@@ -11,6 +11,7 @@ from terrasift.queries.agreement.matching import Matching
 from terrasift.queries.agreement.shared_ground import pooled, shared_rows
 from terrasift.queries.agreement.transfer import LEAST_SITES, agreement_of
 from terrasift.space.scaling import fit_scaling
+from terrasift.stages.changes import what_changed
 from terrasift.stores.compared import Compared
 from terrasift.stores.features import Features
 from terrasift.stores.saved_ground import body_of_study
@@ -44,7 +45,17 @@ def compare_studies(first: SavedStudy, second: SavedStudy) -> Compared:
         table = _matches("anomaly", labels, first, rows[0], LEAST_MATCH)
         anomalies = _with_columns(table, "anomalies", ["p_value"], first, second)[ANOMALY_COLUMNS]
     features = feature_agreement(first.features, second.features, rows)
-    return Compared(first, second, rows, standing, rand, clusters, anomalies, features)
+    return Compared(
+        first=first,
+        second=second,
+        rows=rows,
+        standing=standing,
+        adjusted_rand=rand,
+        clusters=clusters,
+        anomalies=anomalies,
+        features=features,
+        changes=what_changed(first, second),
+    )
 
 
 def feature_agreement(

@@ -1,189 +1,110 @@
-"""The workflow's steps: what each reads and writes. The rules and the record both follow this."""
+"""A rule's working files, named by all that they are made from: they are current if they exist."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+import os
+import shlex
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from terrasift.inputs.sources import DEMO
-from terrasift.runtime.folder import WORK
-from terrasift.stages import options
+from snakemake.io import ancient, flag
 
-STAGES = ("features", "clusters", "novelty", "report")
-FINDINGS = (
-    *("plan", "features", "space", "units"),
-    *("clusters", "verdicts", "anomalies", "audit", "record"),
-)
+from terrasift.runtime.code import code_digest
+from terrasift.runtime.digests import digest
+from terrasift.runtime.install import PIPELINE
+from terrasift.runtime.options import keys_of
+from terrasift.runtime.record import WORK
+from terrasift.runtime.replicates import SHARE_FILE, share_name
+from terrasift.runtime.warm import ADDRESS_VARIABLE, CLIENT, JOB_ENVIRONMENT
+from terrasift.settings import select
+from terrasift.stages.study_run import StudyRun
 
 
-@dataclass(frozen=True)
 class Step:
-    """A rule, and the script of the same name. ``--until`` names its ``stage``.
+    """The rule that runs the script ``name``, in the ``stage`` that ``--until`` knows it by.
 
-    ``inputs`` name other steps' ``outputs``. With no ``options`` it is given every setting.
-    ``title`` is shown while it runs.
+    It is given the settings that ``options`` declares. ``method`` is the digest of those, of the
+    content of the files that they name, and of its code. A step that names the batches of others is
+    also made from the methods of those that it ``plans``, and one that ``states_run`` from every
+    setting and input.
     """
 
-    name: str
-    stage: str
-    options: type | None
-    inputs: tuple[str, ...] = ()
-    outputs: dict[str, str] = field(default_factory=dict)
-    title: str = ""
+    def __init__(
+        self,
+        run: StudyRun,
+        name: str,
+        stage: str | None,
+        options: type,
+        plans: Sequence["Step"] = (),
+        states_run: bool = False,
+    ) -> None:
+        self._run, self.name, self.stage = run, name, stage
+        self._settings = select(run.settings, keys_of(options))
+        also = [each.method for each in plans] + [run.study] * states_run
+        self.method: str = digest([run.content_of(self._settings), code_digest(name), also])
+        self.inputs: dict[str, str] = {}
+        self.outputs: dict[str, str] = {}
+        self.log = run.path_of(f"logs/{name}.log")
+        self.batch_log = run.path_of(f"logs/{name}/{{batch}}.log")
+        run.steps[name] = self
+
+    @property
+    def folder(self) -> str:
+        """The name of its working folder. Its inputs' names stand for all that went before."""
+        return f"{self.name}-{digest([self.method, self.inputs])}"
+
+    def reads(self, **files: Any) -> dict[str, Any]:
+        """The rule's ``input``: other rules' outputs, or None. Their dates do not count."""
+        given = {name: str(path) for name, path in files.items() if path}
+        self.inputs = {n: os.path.relpath(path, self._run.path_of()) for n, path in given.items()}
+        return {name: ancient(path) for name, path in given.items()}
+
+    def writes(self, **files: str) -> dict[str, Any]:
+        """The rule's ``output``, within its working folder. What is in results/ is published."""
+        return self.writes_at(
+            **{n: _flagged(f"{WORK}/{self.folder}/{file}", file) for n, file in files.items()}
+        )
+
+    def writes_at(self, **files: str) -> dict[str, Any]:
+        """The same by paths within the results folder, for files that have digests of their own."""
+        self.outputs = {name: str(file) for name, file in files.items()}
+        return {name: _flagged(self._run.path_of(file), file) for name, file in files.items()}
+
+    def null_shares(self, jobs: int) -> Callable[[Any], list[str]]:
+        """The further ``input`` of a rule whose null planets so many other jobs draw."""
+        return lambda _: [
+            ancient(self._run.path_of(SHARE_FILE.format(batch=share_name(self.folder, i, jobs))))
+            for i in range(jobs if jobs > 1 else 0)
+        ]
+
+    def inputs_of_share(self, wildcards: Any) -> list[str]:
+        """The ``input`` of such a job: that of the rule that it draws for."""
+        drawn_for = self._run.steps[wildcards.batch.partition("-")[0]]
+        return [ancient(self._run.path_of(path)) for path in drawn_for.inputs.values()]
+
+    def command(self, wildcards: Any, threads: int) -> str:
+        """The script, run by the Python that runs Snakemake."""
+        words = ["env", *map("=".join, JOB_ENVIRONMENT.items()), sys.executable]
+        if address := os.environ.get(ADDRESS_VARIABLE):
+            words += ["-IS", str(CLIENT), address]
+        script = PIPELINE / "scripts" / f"{self.name}.py"
+        return shlex.join([*words, str(script), self._run.file, str(threads), *wildcards])
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """What its jobs are told. Whatever is given the plan may open the DEM."""
+        tiles = self._run.settings["resolved"]["tiles"] * ("plan" in self.inputs)
+        return {
+            "method": self.method,
+            "folder": self.folder,
+            "settings": self._settings,
+            "reads": self._run.files_in([self._settings, tiles]),
+            "inputs": self.inputs,
+            "outputs": self.outputs,
+        }
 
 
-def _tables(*names: str) -> dict[str, str]:
-    return {name: f"{name}.csv" for name in names}
-
-
-STEPS = (
-    Step(
-        "generate_demo",
-        "features",
-        options.DemoOptions,
-        outputs=DEMO,
-        title="Generating the synthetic demo planet",
-    ),
-    Step(
-        "compute_features",
-        "features",
-        options.FeatureOptions,
-        ("plan",),
-        {"batch": f"{WORK}/batches/{{batch}}.npz"},
-        "Computing terrain features",
-    ),
-    Step(
-        "plan_sites",
-        "features",
-        options.PlanOptions,
-        ("dem",),
-        {"plan": f"{WORK}/plan.json"},
-        "Laying out sites",
-    ),
-    Step(
-        "measure_layers",
-        "features",
-        options.LayerOptions,
-        ("plan",),
-        {"layers": f"{WORK}/layers.npz"},
-        "Reading the layers",
-    ),
-    Step("record_run", "features", None, ("plan", "geology"), {"record": "run.json"}),
-    Step(
-        "merge_features",
-        "features",
-        options.NoOptions,
-        ("plan", "layers"),
-        {"features": "features.nc", "table": "features.csv"},
-    ),
-    Step(
-        "assign_units",
-        "clusters",
-        options.UnitOptions,
-        ("geology", "legend", "plan", "features"),
-        {"units": f"{WORK}/units.npz"},
-        "Reading the map",
-    ),
-    Step(
-        "build_space",
-        "clusters",
-        options.SpaceOptions,
-        ("features",),
-        {"space": f"{WORK}/space.npz"},
-    ),
-    Step(
-        "cluster_sites",
-        "clusters",
-        options.ClusterOptions,
-        ("features", "space", "units"),
-        {"clusters": f"{WORK}/clusters.npz", "model": "model.nc"},
-        "Clustering and scoring",
-    ),
-    Step(
-        "find_anomalies",
-        "novelty",
-        options.AnomalyOptions,
-        ("features", "space", "units"),
-        {"anomalies": f"{WORK}/anomalies.npz", "anomaly_table": "anomalies.csv"}
-        | _tables("unusual_places"),
-        "Searching for anomalies",
-    ),
-    Step(
-        "audit_map",
-        "novelty",
-        options.AuditOptions,
-        ("geology", "legend", "features", "space", "units"),
-        {"audit": f"{WORK}/audit.npz", "unit_table": "units.csv"}
-        | _tables("unit_distances", "contacts", "mismatches"),
-        "Auditing the map",
-    ),
-    Step(
-        "tabulate_clusters",
-        "clusters",
-        options.NoOptions,
-        ("features", "units", "clusters", "anomalies", "audit"),
-        _tables("sites", "indexes", "choices"),
-    ),
-    Step(
-        "judge_clusters",
-        "novelty",
-        options.VerdictOptions,
-        ("features", "units", "clusters"),
-        {"verdicts": f"{WORK}/verdicts.npz"}
-        | _tables("distances", "novelty", "contingency", "power"),
-        "Testing clusters against the units and against chance",
-    ),
-    Step(
-        "write_report",
-        "report",
-        options.ReportOptions,
-        FINDINGS,
-        {"index": "report/index.html", "figures": f"{WORK}/figures"},
-        "Writing the report",
-    ),
-    Step(
-        "export_gis",
-        "report",
-        options.ReportOptions,
-        FINDINGS,
-        {"vectors": "clusters.gpkg", "raster": "clusters.tif", "style": "clusters.qml"},
-        "Writing the GIS layers",
-    ),
-)
-PATHS = {name: path for step in STEPS for name, path in step.outputs.items()}
-
-
-def steps_of(
-    is_demo: bool, is_guided: bool, has_layers: bool, unknown: Collection[str] = ()
-) -> dict[str, Step]:
-    """A study's steps, by name, each after those that it is made from.
-
-    ``unknown`` are later steps whose columns sites.csv is to leave empty.
-    """
-    absent = ["generate_demo"] * (not is_demo) + ["measure_layers"] * (not has_layers)
-
-    def outputs_of(names: Collection[str]) -> set[str]:
-        return {output for step in STEPS if step.name in names for output in step.outputs}
-
-    def is_read(name: str, step: Step) -> bool:
-        # Only a guided search sees the map, so a new map otherwise changes no cluster.
-        if (step.name, name) == ("cluster_sites", "units"):
-            return is_guided
-        if step.name == "tabulate_clusters" and name in outputs_of(unknown):
-            return False
-        return name not in outputs_of(absent)
-
-    return {
-        step.name: replace(step, inputs=tuple(n for n in step.inputs if is_read(n, step)))
-        for step in STEPS
-        if step.name not in absent
-    }
-
-
-def results_of(*stages: str) -> list[str]:
-    """The files that users see of these stages, but for the demo's own inputs."""
-    paths = (path for step in STEPS if step.stage in stages for path in step.outputs.values())
-    return [path for path in paths if not path.startswith(WORK) and path not in DEMO.values()]
-
-
-def stages_until(stage: str) -> tuple[str, ...]:
-    """This stage and those before it."""
-    return STAGES[: STAGES.index(stage) + 1]
+def _flagged(path: str, like: str) -> Any:
+    """With the marks, such as ``directory``, that a rule gave the file's own name."""
+    for name, value in getattr(like, "flags", {}).items():
+        path = flag(path, name, value)
+    return path

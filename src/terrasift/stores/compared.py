@@ -23,6 +23,7 @@ class Compared:
     clusters: pd.DataFrame
     anomalies: pd.DataFrame
     features: pd.DataFrame
+    changes: list[str]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -1,9 +1,8 @@
 """All that a study found: what its summary and its report are written from."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.audit import Audit
@@ -47,15 +46,16 @@ class Findings:
         return [note for store in stores if store is not None for note in store.notes]
 
 
-def read_findings(paths: dict[str, Path]) -> Findings:
-    """From the path of each, by the name of its field."""
-    return Findings(
-        read_features(paths["features"]),
-        read_store(Space, paths["space"]),
-        read_store(Units, paths["units"]),
-        read_store(Clusters, paths["clusters"]),
-        read_store(Verdicts, paths["verdicts"]),
-        json.loads(paths["record"].read_bytes()),
-        read_store(Anomalies, paths["anomalies"]),
-        read_store(Audit, paths["audit"]),
-    )
+def read_stores(paths: dict[str, Path]) -> dict[str, Any]:
+    """Those of these files that are findings, by the name of their field."""
+    stated = get_type_hints(Findings)
+    kinds = {n: (*get_args(kind), kind)[0] for n, kind in stated.items() if n in paths}
+    return {
+        name: read_features(paths[name]) if kind is Features else read_store(kind, paths[name])
+        for name, kind in kinds.items()
+    }
+
+
+def read_findings(paths: dict[str, Path], record: dict[str, Any]) -> Findings:
+    """From the path of each store, and the content of run.json."""
+    return Findings(**read_stores(paths), record=record)

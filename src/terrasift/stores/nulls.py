@@ -18,7 +18,7 @@ class NullShare:
 
 
 def drawn_for(job: Job) -> Drawn:
-    """All that were drawn from the job's own recipe."""
-    pattern = SHARE_FILE.format(batch=share_name(job.recipe.step, job.recipe.made_from, "*", "*"))
+    """All that were drawn for the job's own step."""
+    pattern = SHARE_FILE.format(batch=share_name(job.about(job.step)["folder"], "*", "*"))
     shares = [read_store(NullShare, path) for path in job.folder.path.glob(pattern)]
     return {n: result for s in shares for n, result in zip(s.numbers, s.results, strict=True)}

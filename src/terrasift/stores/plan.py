@@ -1,14 +1,15 @@
 """The plan as JSON, which the workflow's own rules read too."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from terrasift.errors import InputError
 from terrasift.ground.sites.plan import Batch, Layout, Plan
 from terrasift.inputs.body import Body
+from terrasift.inputs.places import Places
 from terrasift.inputs.rasters.dem import Tile
-from terrasift.inputs.tables.places import Places
+from terrasift.runtime.job import Job
 
 FORMAT_VERSION = 2
 
@@ -27,3 +28,10 @@ def read_plan(path: Path) -> Plan:
     batches = {name: Batch(**batch) for name, batch in stored["batches"].items()}
     places = Places(**stored["places"]) if stored["places"] else None
     return Plan(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places)
+
+
+def plan_of(job: Job) -> Plan:
+    """The job's plan, with its tiles where they are now: it outlives a move of the DEM."""
+    plan = read_plan(job.input["plan"])
+    tiles = [replace(tile, path=path) for tile, path in zip(plan.tiles, job.tiles, strict=True)]
+    return replace(plan, tiles=tiles)

@@ -1,6 +1,5 @@
 """A results folder of any release, read from the files that users keep."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from terrasift.errors import InputError
+from terrasift.runtime.folder import ResultsFolder
+from terrasift.runtime.provenance import read_record
 from terrasift.stores.features import Features, read_features
 from terrasift.stores.text_files import read_csv
 
@@ -28,6 +29,7 @@ class SavedStudy:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "folder", self.folder.absolute())
+        ResultsFolder(self.folder).recover()
         if not any((self.folder / name).is_file() for name in ("features.nc", "features.csv")):
             raise InputError(
                 f"{self.folder}: is not a study's results, as it has no features.nc. Give the "
@@ -52,12 +54,7 @@ class SavedStudy:
     @cached_property
     def record(self) -> dict[str, Any]:
         """The content of run.json, which is empty if there is none."""
-        if not (path := self.folder / "run.json").is_file():
-            return {"settings": {}, "inputs": []}
-        try:
-            return json.loads(path.read_bytes())
-        except ValueError as error:
-            raise InputError(f"{path}: is damaged ({error}). Run the study again.") from error
+        return read_record(self.folder)
 
     def has(self, table: str) -> bool:
         """Whether the run got as far as this table."""
@@ -73,6 +70,18 @@ class SavedStudy:
         is_listed = (self.folder / "features.nc").is_file() and self.features.dem.listed
         return read_csv(self.folder / f"{name}.csv", [*TEXT_COLUMNS, *["site"] * is_listed])
 
+    @property
+    def significant_anomalies(self) -> pd.DataFrame:
+        """Those rows of anomalies.csv. Where it does not say which, its p-values do."""
+        if not self.has("anomalies"):
+            return pd.DataFrame(columns=["anomaly", "lon", "lat"])
+        if "significant" in (table := self.table("anomalies")):
+            return table[table["significant"].astype(bool)]
+        limit = (
+            self.record["settings"].get("novelty", {}).get("thresholds", {}).get("p_value", 0.05)
+        )
+        return table[table["p_value"] <= limit]
+
     def by_site(self, column: str) -> np.ndarray | None:
         """A column of sites.csv in the order of the features, if it is there and is filled."""
         if column not in self._sites or self._sites[column].isna().all():
@@ -81,11 +90,10 @@ class SavedStudy:
         return values.fillna("").to_numpy(str) if column in TEXT_COLUMNS else values.to_numpy()
 
     def input_file(self, path: str | None) -> Path | None:
-        """Where an input that the record names is now, if it still has its size."""
+        """An input that the record names, if it is there and still has its size."""
         if not path:
             return None
-        was, out = Path(path), Path(self.record["settings"].get("out", ""))
-        now = self.folder / was.relative_to(out) if was.is_relative_to(out) else was
+        now = Path(path)
         size = next((e["bytes"] for e in self.record["inputs"] if e["path"] == path), None)
         return now if now.is_file() and size in (None, now.stat().st_size) else None
 

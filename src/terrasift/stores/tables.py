@@ -17,17 +17,11 @@ from terrasift.stores.units import Units
 from terrasift.stores.verdicts import Power, Verdicts
 
 
-def cluster_tables(
-    features: Features,
-    units: Units,
-    clusters: Clusters,
-    anomalies: Anomalies | None = None,
-    audit: Audit | None = None,
-) -> dict[str, pd.DataFrame]:
+def cluster_tables(features: Features, units: Units, clusters: Clusters) -> dict[str, pd.DataFrame]:
     """The tables of the clustering stage, by file name."""
     indexes = indexes_table(clusters, units)
     return {
-        "sites": sites_table(features, units, clusters, anomalies, audit),
+        "sites": sites_table(features, units, clusters),
         "indexes": indexes,
         "choices": choices(indexes),
     }

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.maps.unit import Unit
 
 
 @dataclass(frozen=True)

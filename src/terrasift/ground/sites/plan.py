@@ -9,8 +9,8 @@ from terrasift.ground.sites.grid import SiteGrid, default_size_km
 from terrasift.ground.sites.window import Window
 from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.places import Places
 from terrasift.inputs.rasters.dem import Tile
-from terrasift.inputs.tables.places import Places
 
 MIN_PIXELS, MAX_PIXELS = 10, 2048
 MIN_CELLS, MAX_CELLS = 18, 256

@@ -8,7 +8,7 @@ from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo import landscapes
 from terrasift.inputs.demo.landscapes import Globe
-from terrasift.inputs.maps.legend import Unit
+from terrasift.inputs.maps.unit import Unit
 
 BODY = Body("Synthetic demo planet", 1_000_000.0)
 UNITS = [

@@ -7,18 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from terrasift.errors import InputError
+from terrasift.inputs.maps.unit import DESCRIPTION_FIELDS, Unit
 from terrasift.inputs.tables.delimited import Table, read_table
-
-DESCRIPTION_FIELDS = ("UnitDesc", "description", "name")
-
-
-@dataclass(frozen=True)
-class Unit:
-    """A mapped unit. ``colour`` is ``#rrggbb`` or empty."""
-
-    symbol: str
-    description: str = ""
-    colour: str = ""
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ import shapely
 from terrasift.errors import InputError
 from terrasift.inputs.body import stated_radius_m
 from terrasift.inputs.coordinates import Extent, degrees_from_metres, is_cylindrical, projection
-from terrasift.inputs.maps.legend import DESCRIPTION_FIELDS, Unit
+from terrasift.inputs.field_names import find_name
 from terrasift.inputs.maps.rings import jumps_the_edge, unproject, unwrap
+from terrasift.inputs.maps.unit import DESCRIPTION_FIELDS, Unit
 from terrasift.inputs.maps.vector_files import read_layer
 from terrasift.inputs.rasters.raster import Placement
-from terrasift.inputs.tables.delimited import find_name
 
 NO_RANK = np.iinfo(np.int32).max
 

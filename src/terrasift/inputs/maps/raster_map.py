@@ -6,7 +6,8 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.coordinates import Extent
-from terrasift.inputs.maps.legend import Legend, Unit
+from terrasift.inputs.maps.legend import Legend
+from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.rasters.integrity import check_whole
 from terrasift.inputs.rasters.raster import crs_of, data_bands, open_raster, place, read_window
 

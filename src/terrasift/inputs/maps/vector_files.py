@@ -13,7 +13,7 @@ from pyproj import CRS
 
 from terrasift.errors import InputError
 from terrasift.inputs.coordinates import checked_crs, is_placeholder
-from terrasift.inputs.tables.delimited import find_name
+from terrasift.inputs.field_names import find_name
 from terrasift.inputs.text import read_text
 
 VECTOR_SUFFIXES = (".shp", ".geojson", ".json", ".gpkg", ".gdb", ".zip", ".kml", ".kmz")

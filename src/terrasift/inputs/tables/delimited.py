@@ -14,6 +14,7 @@ import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
 from terrasift.errors import InputError
+from terrasift.inputs.field_names import find_name
 from terrasift.inputs.tables import numbers
 from terrasift.inputs.text import read_text
 
@@ -91,19 +92,6 @@ class Table:
         typed = self.cells.head(1000).select_dtypes(exclude="number")
         columns = (numbers.plain(text) for _, text in typed.items())
         return set().union(*map(numbers.decimal_marks, filter(numbers.resemble_numbers, columns)))
-
-
-def find_name(available: list[str], *wanted: str) -> str | None:
-    """The first wanted name that is available, whatever its case, spacing, or bracketed unit."""
-    for name in wanted:
-        if name in available:
-            return name
-        for candidate in available:
-            if _plain(candidate) == _plain(name):
-                return candidate
-    bare = {re.sub(r"\s*[(\[].*[)\]]$", "", each): each for each in reversed(available)}
-    found = find_name(list(bare), *wanted) if set(bare) != set(available) else None
-    return bare[found] if found else None
 
 
 def table_of(frame: pd.DataFrame, path: Path = Path("table")) -> Table:
@@ -229,7 +217,3 @@ def _fit(head: str, separator: str) -> int:
     """How many rows the separator splits into the same number of cells."""
     widths = Counter(len(row) for row in _rows(head, separator).values() if len(row) > 1)
     return max(widths.values(), default=0)
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).casefold()

@@ -1,26 +1,13 @@
 """The user's own list of places, as site centres in place of the grid."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from terrasift.inputs.body import Body
+from terrasift.inputs.places import Places
 from terrasift.inputs.tables.points import read_points
 from terrasift.inputs.tables.positions import position_columns
 
 NAME_COLUMNS = ("site", "name", "feature_name", "id")
-
-
-@dataclass(frozen=True)
-class Places:
-    """Centres in degrees, and what each is called. A place's id is its position in the lists.
-
-    ``columns`` are the file's others, as text.
-    """
-
-    lon: list[float]
-    lat: list[float]
-    names: list[str]
-    columns: dict[str, list[str]] = field(default_factory=dict)
 
 
 def read_places(path: Path, body: Body) -> Places:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
@@ -13,6 +12,7 @@ from terrasift.report.shown_units import usgs_legend
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.formats import counted, percent
+from terrasift.runtime.options import flat_settings
 
 TABLE_SETTINGS = ("features.scaling", "clustering.", "novelty.", "seed")
 NOT_FOR_TABLES = ("clustering.spatial",)
@@ -49,7 +49,7 @@ def settings_of(study: ReportedStudy) -> list[tuple[str, str]]:
     """Every setting that bears on the results, by dotted key."""
     return [
         (key, json.dumps(_without_folders(value), ensure_ascii=False))
-        for key, value in _flatten(study.findings.record["settings"], "")
+        for key, value in flat_settings(study.findings.record["settings"])
         if not key.startswith(("out", "slurm.", "downloads."))
         and (not study.is_table or (key.startswith(TABLE_SETTINGS) and key not in NOT_FOR_TABLES))
     ]
@@ -112,14 +112,6 @@ def left_out(study: ReportedStudy) -> list[tuple[str, str, list[str]]]:
         for which, kind, why in reasons
         if (n := len(which) if isinstance(which, list) else which)
     ]
-
-
-def _flatten(settings: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
 
 
 def _without_folders(value: Any) -> Any:

@@ -1,0 +1,21 @@
+"""Publish the results, with run.json and their summary."""
+
+from functools import partial
+
+from terrasift.cli.summary import summarise
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.options import ThresholdOptions
+from terrasift.stages.publish import publish
+from terrasift.stages.run_record import record_of
+from terrasift.stores.plan import plan_of
+
+
+def main(job: Job) -> None:
+    if not job.run["is_published"]:
+        record = record_of(job, plan_of(job).layout.size_km)
+        publish(job, record, partial(summarise, job.input, job.options(ThresholdOptions)))
+    job.output["receipt"].touch()
+
+
+if __name__ == "__main__":
+    run_job(main)
