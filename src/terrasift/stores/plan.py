@@ -7,7 +7,6 @@ from pathlib import Path
 from terrasift.errors import InputError
 from terrasift.ground.sites.plan import Batch, Layout, Plan
 from terrasift.inputs.body import Body
-from terrasift.inputs.maps.mask import DrawnMask
 from terrasift.inputs.places import Places
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.runtime.job import Job
@@ -28,8 +27,7 @@ def read_plan(path: Path) -> Plan:
     layout = Layout(**stored["layout"] | {"body": Body(**stored["layout"]["body"])})
     batches = {name: Batch(**batch) for name, batch in stored["batches"].items()}
     places = Places(**stored["places"]) if stored["places"] else None
-    mask = DrawnMask(**stored["mask"]) if stored.get("mask") else None
-    return Plan(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places, mask)
+    return Plan(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places)
 
 
 def plan_of(job: Job) -> Plan:

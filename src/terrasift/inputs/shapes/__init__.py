@@ -1,1 +1,0 @@
-"""Points, lines and polygons, from any file that holds them."""

@@ -1,0 +1,1 @@
+"""Learning units from labels: one learner, one spatial validation and one calibration."""

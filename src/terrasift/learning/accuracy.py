@@ -1,0 +1,81 @@
+"""How often held-out labels were got right: in all, by unit, and by stated probability."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from terrasift.learning.validation import Trials
+
+LEAST_BLOCKS, RESAMPLES = 5, 1000
+PERCENT_BANDS = ((0, 49), (50, 69), (70, 89), (90, 100))
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """``overall`` is the share right with its 95% interval, beside that of the ``nearest_label``.
+
+    ``confusion`` has shares by label and then by prediction. ``bands`` has each range of stated
+    probability in percent, its share of the ground, and its accuracy.
+    """
+
+    overall: tuple[float, float, float]
+    nearest_label: float
+    by_unit: pd.DataFrame
+    confusion: np.ndarray
+    bands: list[tuple[int, int, float, float]]
+
+
+def held_out_accuracy(trials: Trials, unit_count: int, rng: np.random.Generator) -> Accuracy | None:
+    """None if the labels lie in too few blocks. So is a unit's accuracy NaN."""
+    if len(np.unique(trials.block[trials.weight > 0])) < LEAST_BLOCKS:
+        return None
+    weights, is_right = trials.weight, trials.unit == trials.truth
+    tried, hits = np.zeros((2, trials.block.max() + 1, unit_count))
+    np.add.at(tried, (trials.block, trials.truth), weights)
+    np.add.at(hits, (trials.block, trials.truth), weights * is_right)
+    confusion = np.zeros((unit_count, unit_count))
+    np.add.at(confusion, (trials.truth, trials.unit), weights)
+    blocks, called = (tried > 0).sum(axis=0), confusion.sum(axis=0)
+    is_scored = blocks >= LEAST_BLOCKS
+    by_unit = pd.DataFrame(
+        [
+            _share(hits[:, unit], tried[:, unit], rng) if is_scored[unit] else [np.nan] * 3
+            for unit in range(unit_count)
+        ],
+        columns=["accuracy", "accuracy_low", "accuracy_high"],
+    )
+    by_unit["precision"] = confusion.diagonal() / np.where(is_scored & (called > 0), called, np.nan)
+    by_unit.insert(0, "blocks", blocks)
+    percent, bands = np.rint(100 * trials.probability), []
+    for least, most in PERCENT_BANDS:
+        band = weights * ((percent >= least) & (percent <= most))
+        if total := float(band.sum()):
+            bands.append((least, most, total, float(band[is_right].sum()) / total))
+    return Accuracy(
+        overall=_share(hits.sum(axis=1), tried.sum(axis=1), rng),
+        nearest_label=float(weights[trials.nearest_unit == trials.truth].sum()),
+        by_unit=by_unit,
+        confusion=confusion,
+        bands=bands,
+    )
+
+
+def expected_accuracy(
+    probability: np.ndarray, areas: np.ndarray, doubt: float
+) -> tuple[float, float, float]:
+    """The share of some ground that should be right, and its 95% interval."""
+    moves = 1.96 * doubt * np.array([[0], [-1], [1]])
+    middle, low, high = (expit(logit(probability) + moves) @ areas / areas.sum()).tolist()
+    return middle, low, high
+
+
+def _share(
+    hits: np.ndarray, tried: np.ndarray, rng: np.random.Generator
+) -> tuple[float, float, float]:
+    """The share right over all blocks, and its 95% interval from resampling them."""
+    hits, tried = hits[tried > 0], tried[tried > 0]
+    draws = rng.integers(len(tried), size=(RESAMPLES, len(tried)))
+    low, high = np.quantile(hits[draws].sum(axis=1) / tried[draws].sum(axis=1), [0.025, 0.975])
+    return float(hits.sum() / tried.sum()), float(low), float(high)

@@ -1,0 +1,74 @@
+"""Descriptors of any scale, reduced to the few axes along which the learner compares terrain."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+AXES, MOST_FITTED, ROWS_PER_PASS = 40, 20_000, 50_000
+# Scores level off here, so that one wild value cannot decide a row. Ranks would do that too, but
+# would hide how far a strange terrain lies from all the rest.
+MOST_SCORE = 5
+# How much a parcel's descriptor counts before any label is seen, where one of texture counts 1.
+EMPHASIS = (
+    ("height|log_slope|log_curvature", 12),
+    ("log_(slope|curvature)_.*", 5),
+    (r"band\d_.*|relative_height_.*", 1),
+)
+OTHER_EMPHASIS = 3
+# A descriptor that tells no unit from another keeps this much say, where a perfect one has 1 more.
+# Few labels show little of which is which, so they are diluted with so many that show nothing.
+LEAST_RELEVANCE, DOUBTING_LABELS = 0.2, 100
+
+
+def terrain_axes(
+    values: np.ndarray, names: Sequence[str], rows: np.ndarray, units: np.ndarray
+) -> np.ndarray:
+    """The principal components of the descriptors' standard scores, with a total variance of 1.
+
+    Descriptors count for more the better they tell apart the ``units`` of the labelled ``rows``.
+    A missing value counts as the median.
+    """
+    sample = values[:: len(values) // MOST_FITTED + 1]
+    scaling = np.array([_centre_and_spread(column) for column in sample.T]).T
+    weights = LEAST_RELEVANCE + _relevance(_scores(values[rows], scaling), units)
+    scales = np.sqrt(weights * ([*map(_emphasis, names)] or 1))
+    scores = _scores(sample, scaling)
+    centre = scores.mean(axis=0, dtype=float)
+    scaled = (scores - centre) * scales
+    variances, vectors = np.linalg.eigh(scaled.T @ scaled / len(scaled))
+    if not (total := variances[-AXES:].sum()) > 1e-12:
+        return np.zeros((len(values), 1), np.float32)
+    loadings = scales[:, None] * vectors[:, -AXES:] / np.sqrt(total)
+    parts = np.array_split(values, len(values) // ROWS_PER_PASS + 1)
+    return np.vstack(
+        [((_scores(part, scaling) - centre) @ loadings).astype(np.float32) for part in parts]
+    )
+
+
+def _emphasis(name: str) -> float:
+    return next((w for pattern, w in EMPHASIS if re.fullmatch(pattern, name)), OTHER_EMPHASIS)
+
+
+def _relevance(scores: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The share of each column's variance that lies between units, beyond what chance gives."""
+    member = units[:, None] == np.unique(units)
+    if (freedom := len(units) - member.shape[1]) < 1:
+        return np.zeros(scores.shape[1])
+    means = member.T @ scores / member.sum(axis=0)[:, None]
+    within = ((scores - member @ means) ** 2).sum(axis=0) / freedom
+    share = 1 - (within + 1e-12) / (scores.var(axis=0, ddof=1) + 1e-12)
+    return np.maximum(share, 0) * freedom / (freedom + DOUBTING_LABELS)
+
+
+def _centre_and_spread(column: np.ndarray) -> tuple[float, float]:
+    """The median, and a standard deviation that ignores the tails unless they are all there is."""
+    if not len(known := column[np.isfinite(column)].astype(float)):
+        return 0.0, 1.0
+    low, middle, high = np.quantile(known, [0.1, 0.5, 0.9])
+    return middle, (high - low) / 2.56 or known.std() or 1.0
+
+
+def _scores(values: np.ndarray, scaling: np.ndarray) -> np.ndarray:
+    scores = ((values - scaling[0]) / (MOST_SCORE * scaling[1])).astype(np.float32)
+    return MOST_SCORE * np.nan_to_num(np.tanh(scores, out=scores), copy=False)

@@ -1,0 +1,242 @@
+"""Every row's unit and the chance that it is right, learnt from the rows that are labelled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from terrasift.learning.axes import terrain_axes
+from terrasift.learning.calibration import Calibration
+from terrasift.learning.evidence import UNTAUGHT, Evidence
+from terrasift.learning.ridge import Gaps, Places, Ridge
+from terrasift.learning.sampling import sampled_labels
+from terrasift.learning.validation import (
+    Labelled,
+    Trials,
+    as_hard_as,
+    compact_blocks,
+    held_out_groups,
+    held_out_rounds,
+    matching_weights,
+    members_of,
+)
+
+# In typical distances from the unlabelled ground to its nearest label.
+REACH = 6.0
+# Without nearness, like ground in different units is noise, and many labels hold more of it.
+LEAST_NOISE, NOISE_PER_LABEL = 0.3, 1 / 2500
+# Ground is unlike every label if it is so many times as far from them, in squared terrain distance,
+# as they are from each other, within this range. Two rows drawn at random are 2 apart on average.
+UNLIKE_TIMES, UNLIKE_RANGE = 3, (0.6, 1.0)
+LEAST_TRIED, TRIAL_BLOCKS = 8, 60
+BLOCKS, LEAST_BLOCK_ROWS, LEAST_ELSEWHERE = 120, 6, 8
+# Scores are rough probabilities. This much is added to each before one is divided by another.
+SCORE_FLOOR = 0.02
+# Where the likeliest unit is wrong: how often the runner-up is right, and some other nearby unit.
+RUNNER_UP_SHARE, OTHER_SHARE = 0.45, 0.15
+# Few enough for the kernel to stay in the processor's cache.
+PAIRS_PER_PASS = 200_000
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """What the other labels make of the labelled ``rows``, each without its own group."""
+
+    rows: np.ndarray
+    unit: np.ndarray
+    probability: np.ndarray
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """By row: the likeliest ``unit`` and its ``probability``.
+
+    ``against_label`` is how many times better that unit explains the terrain than the row's own
+    label does, when the label is withheld; it is NaN if its unit has too little ground elsewhere.
+    ``doubt`` is the standard error of the log odds of all the probabilities together.
+    """
+
+    unit: np.ndarray
+    probability: np.ndarray
+    runner_up: np.ndarray
+    margin: np.ndarray
+    is_unlike: np.ndarray
+    label_distance: np.ndarray
+    against_label: np.ndarray
+    doubt: float
+    trials: Trials
+    doubts: Doubts | None
+
+    def chance_of(self, units: np.ndarray) -> np.ndarray:
+        """The probability of one unit for each row, which need not be the likeliest."""
+        share = np.where(units == self.runner_up, RUNNER_UP_SHARE, OTHER_SHARE)
+        rest = np.minimum(share * (1 - self.probability), self.probability)
+        return np.where(units == self.unit, self.probability, rest)
+
+
+def learn(
+    values: np.ndarray,
+    points: np.ndarray,
+    units: np.ndarray,
+    *,
+    names: Sequence[str] = (),
+    areas: np.ndarray | None = None,
+    is_point: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
+    nearness: bool = True,
+    withhold: float | None = None,
+    least_gap: float = 0.0,
+    seed: int = 0,
+) -> Learnt:
+    """From descriptors, unit vectors, and ``units`` that count from 0 or are -1.
+
+    The ``names`` of parcels' descriptors say how much each counts at first. Labels that are points
+    are not crowded out by the others. Rows that one shape labelled share a number in ``groups``.
+
+    Distances are chords of the unit sphere. With ``withhold``, each row is judged without the
+    labels of its own block or within that distance of it. Validation counts only held-out labels
+    that are ``least_gap`` from the rest.
+    """
+    areas = np.ones(len(units)) if areas is None else areas
+    is_point = np.zeros(len(units), dtype=bool) if is_point is None else is_point
+    rows, stands_for = sampled_labels(units, is_point, np.random.default_rng([seed, 21]))
+    taught, places = units[rows], Places(terrain_axes(values, names, rows, units[rows]), points)
+    labelled = places[rows]
+    is_wanted = (units < 0) | (withhold is not None) | (units >= 0).all()
+    reach = _reach(points[is_wanted], labelled.points) if nearness else None
+    gaps = Gaps.between(labelled, labelled)
+    noise = LEAST_NOISE if nearness else max(LEAST_NOISE, NOISE_PER_LABEL * len(rows))
+    ridge = Ridge.fit(gaps.kernel(reach), taught, int(units.max()) + 1, noise)
+
+    against_label = np.full(len(units), np.nan)
+    if withhold is None:
+        found = _evidence(places, units, labelled, taught, ridge.weights, reach)
+    else:
+        found, against_label = _withheld(places, units, rows, ridge, reach, withhold)
+
+    ground = np.where(is_point[rows], areas[rows].mean(), areas[rows]) * stands_for
+    calibration, trials = _validated(
+        rounds=held_out_rounds(ridge, gaps, labelled.points, taught),
+        labels=Labelled(rows=rows, units=taught, points=labelled.points, areas=ground),
+        wanted=found[is_wanted],
+        areas=areas[is_wanted],
+        least_gap=least_gap,
+    )
+    doubts = None
+    if groups is not None and len(np.unique(groups[rows])) > 1:
+        apart = np.unique(groups[rows], return_inverse=True)[1]
+        others = held_out_groups(ridge, gaps, apart, taught)
+        doubts = Doubts(rows=rows, unit=others.unit, probability=calibration(others))
+    return Learnt(
+        unit=found.unit,
+        probability=calibration(found),
+        runner_up=found.runner_up,
+        margin=found.margin,
+        is_unlike=found.unlikeness > _most_unlikeness(gaps),
+        label_distance=found.distance,
+        against_label=against_label,
+        doubt=calibration.doubt,
+        trials=trials,
+        doubts=doubts,
+    )
+
+
+def _validated(
+    rounds: list[Evidence], labels: Labelled, wanted: Evidence, areas: np.ndarray, least_gap: float
+) -> tuple[Calibration, Trials]:
+    """The calibration for the ``wanted`` ground of these ``areas``, and the trials behind it."""
+    tried, count = Evidence.joined(rounds), len(labels.rows)
+    is_counted = np.isfinite(tried.distance) & (tried.distance >= least_gap)
+    tried, label = tried[is_counted], np.tile(np.arange(count), len(rounds))[is_counted]
+    calibration, weights = Calibration.assumed(labels.points), np.zeros(len(label))
+    # With one unit every trial succeeds, which says nothing.
+    if len(np.unique(label)) >= LEAST_TRIED and len(np.unique(labels.units)) > 1:
+        weights = matching_weights(
+            tried.distance, label, labels.areas[label], wanted.distance, areas
+        )
+        seeming, on_ground = calibration(tried), np.average(calibration(wanted), weights=areas)
+        effective = 1 / (np.bincount(label, weights) ** 2).sum()
+        is_right = tried.unit == labels.units[label]
+        calibration = calibration.fitted(tried, is_right, weights, effective, on_ground)
+        weights = as_hard_as(weights, seeming, on_ground)
+    return calibration, Trials(
+        rows=labels.rows[label],
+        truth=labels.units[label],
+        unit=tried.unit,
+        nearest_unit=tried.nearest_unit,
+        probability=calibration(tried),
+        distance=tried.distance,
+        weight=weights,
+        block=compact_blocks(labels.points, min(TRIAL_BLOCKS, count))[label],
+    )
+
+
+def _most_unlikeness(gaps: Gaps) -> float:
+    """The squared distance in terrain beyond which ground is unlike every label."""
+    to_most_alike = np.where(np.eye(len(gaps.terrain), dtype=bool), np.inf, gaps.terrain).min(
+        axis=1
+    )
+    return float(np.clip(UNLIKE_TIMES * np.median(to_most_alike), *UNLIKE_RANGE))
+
+
+def _reach(wanted: np.ndarray, labelled: np.ndarray) -> float:
+    sample = wanted[:: len(wanted) // 2000 + 1]
+    chords = KDTree(labelled).query(sample, [1, 2])[0]
+    chords = np.where(chords[:, 0] > 0, chords[:, 0], chords[:, 1])
+    return REACH * max(float(np.median(np.minimum(chords, 2))), 1e-12)
+
+
+def _evidence(
+    places: Places,
+    own: np.ndarray,
+    labelled: Places,
+    taught: np.ndarray,
+    weights: np.ndarray,
+    reach: float | None,
+) -> Evidence:
+    step, parts = max(PAIRS_PER_PASS // len(labelled), 64), []
+    weights, is_untaught = weights.astype(np.float32), ~np.isin(range(weights.shape[1]), taught)
+    for start in range(0, len(places), step):
+        gaps = Gaps.between(places[start : start + step], labelled)
+        scores = gaps.kernel(reach) @ weights
+        scores[:, is_untaught] = UNTAUGHT
+        parts.append(Evidence.of(scores, own[start : start + step], gaps, taught))
+    return Evidence.joined(parts)
+
+
+def _withheld(
+    places: Places,
+    units: np.ndarray,
+    rows: np.ndarray,
+    ridge: Ridge,
+    reach: float | None,
+    buffer: float,
+) -> tuple[Evidence, np.ndarray]:
+    """Each block's evidence from the labels clear of it, and the odds against each row's label."""
+    count = min(int(np.clip(len(units) // LEAST_BLOCK_ROWS, 2, BLOCKS)), len(units))
+    blocks, labelled = members_of(compact_blocks(places.points, count)), places[rows]
+    sizes, parts = np.bincount(units[units >= 0]), []
+    row_size = sizes / np.maximum(np.bincount(units[rows]), 1)
+    odds = np.full(len(units), np.nan)
+    for own in blocks:
+        chords = KDTree(places.points[own]).query(
+            labelled.points, distance_upper_bound=buffer + 1e-12
+        )
+        is_kept = np.isinf(chords[0])
+        if not is_kept.any():
+            # With nothing left to learn from, the commonest unit is as good a guess as any.
+            parts.append(Evidence.of_nothing(len(own), int(sizes.argmax())))
+            continue
+        weights, taught = ridge.weights_without(np.flatnonzero(~is_kept)), units[rows[is_kept]]
+        found = _evidence(
+            places[own], units[own], labelled[is_kept], taught, weights[is_kept], reach
+        )
+        parts.append(found)
+        kept = np.bincount(taught, minlength=len(sizes))
+        is_testable = (units[own] >= 0) & ((kept * row_size)[units[own]] >= LEAST_ELSEWHERE)
+        best, mapped = (np.maximum(s, 0) + SCORE_FLOOR for s in (found.score, found.own_score))
+        odds[own] = np.where(
+            is_testable, best / mapped * kept[units[own]] / kept[found.unit], np.nan
+        )
+    return Evidence.joined(parts)[np.argsort(np.concatenate(blocks))], odds

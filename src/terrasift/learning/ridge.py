@@ -1,0 +1,92 @@
+"""Kernel ridge regression on one-hot labels, from which any labels can be taken out cheaply.
+
+Validation leaves out thousands of groups of labels. With the inverse of the kernel matrix at hand
+each is one small solve, where scikit-learn's ``KernelRidge`` would start afresh.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import inv
+
+# The kernel is near * alike + TERRAIN_SHARE * alike^2 + NEARNESS_SHARE * near.
+TERRAIN_SHARE, NEARNESS_SHARE, TERRAIN_WIDTH = 0.4, 0.1, 1.2
+
+
+@dataclass(frozen=True)
+class Places:
+    """Rows of terrain axes, and their unit vectors."""
+
+    terrain: np.ndarray
+    points: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Places":
+        return Places(self.terrain[rows], self.points[rows])
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """By (place, label): the squared distance in terrain, and the chord on the ground."""
+
+    terrain: np.ndarray
+    ground: np.ndarray
+
+    @classmethod
+    def between(cls, places: Places, labelled: Places) -> "Gaps":
+        """In single precision, which is twice as fast."""
+        # On a small DEM the unit vectors agree in most of their digits.
+        origin = labelled.points.mean(axis=0)
+        ground = _squared_distances(places.points - origin, labelled.points - origin)
+        return cls(
+            _squared_distances(places.terrain, labelled.terrain), np.sqrt(ground, out=ground)
+        )
+
+    def kernel(self, reach: float | None) -> np.ndarray:
+        """Nearness fades by a factor of e over the chord ``reach``, or else plays no part."""
+        alike = np.exp(self.terrain * np.float32(-1 / TERRAIN_WIDTH))
+        if reach is None:
+            return alike * (1 + np.float32(TERRAIN_SHARE) * alike)
+        near = np.exp(self.ground * np.float32(-1 / reach))
+        near *= alike + np.float32(NEARNESS_SHARE)
+        alike *= alike
+        alike *= np.float32(TERRAIN_SHARE)
+        return np.add(near, alike, out=near)
+
+
+@dataclass(frozen=True)
+class Ridge:
+    """A place's score for each unit is its row of the kernel times ``weights``."""
+
+    targets: np.ndarray
+    inverse: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def fit(cls, kernel: np.ndarray, units: np.ndarray, unit_count: int, noise: float) -> "Ridge":
+        """From the kernel between the labels, and their units from 0. ``noise`` smooths the fit."""
+        matrix = kernel.astype(float)
+        matrix[np.diag_indices_from(matrix)] += noise
+        inverse, targets = inv(matrix, overwrite_a=True, assume_a="pos"), np.eye(unit_count)[units]
+        return cls(targets, inverse, inverse @ targets)
+
+    def held_out_scores(self, hidden: np.ndarray) -> np.ndarray:
+        """The scores that these labels get from all the others."""
+        return self.targets[hidden] - self._residuals(hidden)
+
+    def weights_without(self, hidden: np.ndarray) -> np.ndarray:
+        """The weights of a fit that never saw these labels."""
+        return self.weights - self.inverse[hidden].T @ self._residuals(hidden)
+
+    def _residuals(self, hidden: np.ndarray) -> np.ndarray:
+        return np.linalg.solve(self.inverse[np.ix_(hidden, hidden)], self.weights[hidden])
+
+
+def _squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """As one matrix product, with the squared lengths carried in two more columns."""
+    left = np.column_stack([first, (first**2).sum(axis=1), np.ones(len(first))])
+    right = np.column_stack([-2 * second, np.ones(len(second)), (second**2).sum(axis=1)])
+    squares = left.astype(np.float32) @ right.astype(np.float32).T
+    return np.maximum(squares, 0, out=squares)

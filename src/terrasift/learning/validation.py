@@ -1,0 +1,142 @@
+"""Spatial cross-validation, at the distances from the labels at which the answers are used.
+
+Labels are held out singly and in ever larger blocks, so each is tried at several distances from
+the rest. The trials are then weighted until their distances match those of the ground.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from terrasift.learning.evidence import UNTAUGHT, Evidence
+from terrasift.learning.ridge import Gaps, Ridge
+
+BLOCK_GROWTH, DISTANCE_BANDS, LEAST_BAND_LABELS, MOST_TILT = 3, 8, 8, 6
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """The rows that are learnt from: their units, unit vectors, and the areas they stand for."""
+
+    rows: np.ndarray
+    units: np.ndarray
+    points: np.ndarray
+    areas: np.ndarray
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Held-out labels: each one's row, its unit in ``truth``, and what the others made of it.
+
+    The weights add up to 1, or are 0 if labels are too few. Trials of one ``block`` are too close
+    to count as independent.
+    """
+
+    rows: np.ndarray
+    truth: np.ndarray
+    unit: np.ndarray
+    nearest_unit: np.ndarray
+    probability: np.ndarray
+    distance: np.ndarray
+    weight: np.ndarray
+    block: np.ndarray
+
+
+def compact_blocks(points: np.ndarray, count: int) -> np.ndarray:
+    """Each point's block, from 0: the widest direction is halved until there are ``count``."""
+    labels, pending, made = np.zeros(len(points), dtype=int), [(np.arange(len(points)), count)], 0
+    while pending:
+        rows, parts = pending.pop()
+        if parts <= 1:
+            labels[rows], made = made, made + 1
+            continue
+        offsets = points[rows] - points[rows].mean(axis=0)
+        along = offsets @ np.linalg.eigh(offsets.T @ offsets)[1][:, -1]
+        halves = np.split(
+            rows[np.argsort(along.round(12), kind="stable")], [len(rows) * (parts // 2) // parts]
+        )
+        pending += zip(halves, (parts // 2, parts - parts // 2), strict=True)
+    return labels
+
+
+def held_out_rounds(
+    ridge: Ridge, gaps: Gaps, points: np.ndarray, units: np.ndarray
+) -> list[Evidence]:
+    """Rounds in which every label is held out once: alone, then in blocks, last in halves."""
+    alone = ridge.targets - ridge.weights / ridge.inverse.diagonal()[:, None]
+    rounds = [_without_own_block(alone, np.arange(len(units)), gaps, units)]
+    count = len(units)
+    while count > 2:
+        count = max(count // BLOCK_GROWTH, 2)
+        rounds.append(held_out_groups(ridge, gaps, compact_blocks(points, count), units))
+    return rounds
+
+
+def members_of(groups: np.ndarray) -> list[np.ndarray]:
+    """The rows of each group, from 0."""
+    return np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
+
+
+def matching_weights(
+    tried: np.ndarray, labels: np.ndarray, priors: np.ndarray, used: np.ndarray, areas: np.ndarray
+) -> np.ndarray:
+    """Weights that give the distances ``tried`` the spread of those ``used``, by area.
+
+    Ground farther than any trial is stood for by the farthest trials. A band of distance with too
+    few ``labels`` to speak for its ground joins the next nearer one.
+    """
+    farthest = np.zeros(labels.max() + 1)
+    np.maximum.at(farthest, labels, tried)
+    farthest = np.sort(farthest[np.unique(labels)])
+    least = min(max(LEAST_BAND_LABELS, len(farthest) // 20), len(farthest))
+    shares = [0.01, *np.arange(1, DISTANCE_BANDS) / DISTANCE_BANDS]
+    wanted = np.quantile(used, shares, weights=areas, method="inverted_cdf")
+    # Trials that are farther or nearer than any ground get bands of their own, which hold none.
+    edges, upper = [], np.inf
+    for edge in np.minimum([*wanted, used.max() * 1.01], farthest[-least])[::-1]:
+        if len(np.unique(labels[(tried >= edge) & (tried < upper)])) >= least:
+            edges.append(upper := edge)
+    edges = edges[::-1]
+    band = np.searchsorted(edges, tried, "right")
+    ground = np.bincount(np.searchsorted(edges, used, "right"), areas, len(edges) + 1)
+    if band.min() > 0:
+        ground[1] += ground[0]
+    weights = priors * ground[band] / np.bincount(band, priors)[band]
+    return weights / weights.sum()
+
+
+def as_hard_as(weights: np.ndarray, seeming: np.ndarray, on_ground: float) -> np.ndarray:
+    """The weights, tilted until the trials seem as easy as the ground does, or as near as is safe.
+
+    Labels that were asked for are harder than most ground, and textbook examples are easier.
+    """
+
+    def tilted(tilt: float) -> np.ndarray:
+        found = weights * np.exp(tilt * seeming)
+        return found / found.sum()
+
+    def misfit(tilt: float) -> float:
+        return float(tilted(tilt) @ seeming - on_ground) ** 2
+
+    return tilted(minimize_scalar(misfit, bounds=(-MOST_TILT, MOST_TILT), method="bounded").x)
+
+
+def held_out_groups(ridge: Ridge, gaps: Gaps, groups: np.ndarray, units: np.ndarray) -> Evidence:
+    """What the other labels make of each, when all of its group, from 0, is held out."""
+    scores = np.empty_like(ridge.targets)
+    for hidden in members_of(groups):
+        scores[hidden] = ridge.held_out_scores(hidden)
+    return _without_own_block(scores, groups, gaps, units)
+
+
+def _without_own_block(
+    scores: np.ndarray, blocks: np.ndarray, gaps: Gaps, units: np.ndarray
+) -> Evidence:
+    together, far = blocks[:, None] == blocks, np.float32(np.inf)
+    apart = Gaps(np.where(together, far, gaps.terrain), np.where(together, far, gaps.ground))
+    # A unit whose labels are all held out has no score, though rounding may leave it a trace.
+    own = np.zeros((blocks.max() + 1, scores.shape[1]), dtype=int)
+    np.add.at(own, (blocks, units), 1)
+    is_taught = (own < own.sum(axis=0))[blocks]
+    return Evidence.of(np.where(is_taught, scores, UNTAUGHT), units, apart, units)
