@@ -17,7 +17,7 @@ from terrasift.clusters.procedure import Rows
 from terrasift.clusters.sweep import sweep
 from terrasift.clusters.validity.external import EXTERNAL, external_indexes
 from terrasift.clusters.validity.internal import INDEXES, score
-from terrasift.inputs.tables.delimited import read_table
+from terrasift.inputs.tables.reading import read_table
 from terrasift.inputs.tables.samples import read_samples
 from terrasift.space.scaling import fit_scaling
 

@@ -40,7 +40,7 @@ def load(
         given = _merge(given, _normalise(value, _schema(), Path.cwd()))
     # Snakemake hands over a whole study file in this way.
     given = _valid(without_retired(given) if "version" in given else given, source)
-    defaults = _normalise(_parse(read_text(DEFAULTS), DEFAULTS), _schema(), Path.cwd())
+    defaults = _normalise(_parse(DEFAULTS.read_text("utf-8"), DEFAULTS), _schema(), Path.cwd())
     implied = implied_by((defaults | stored | given)["version"])
     return reduce(_merge, [defaults, implied, stored, given, {"version": VERSION}])
 
@@ -73,7 +73,7 @@ def _valid(settings: Any, source: Path | str | None) -> Settings:
 
 @cache
 def _schema() -> dict[str, Any]:
-    return _parse(read_text(SCHEMA), SCHEMA)
+    return _parse(SCHEMA.read_text("utf-8"), SCHEMA)
 
 
 class _KeepsSpelling(SafeConstructor):

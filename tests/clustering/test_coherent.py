@@ -12,6 +12,8 @@ from terrasift import InputError
 from terrasift.clusters.kmeans import k_means
 from terrasift.clusters.methods import METHODS
 from terrasift.clusters.mixture import MixtureFitter, hard_state
+from terrasift.clusters.segments import Segmenter
+from terrasift.clusters.steadying import Steadying
 from terrasift.clusters.validity.external import external_indexes
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.options import ClusterOptions
@@ -74,6 +76,15 @@ def test_a_saved_model_gives_its_clusters_to_the_same_and_to_new_ground(tmp_path
     np.testing.assert_array_equal(same.labels, first.labels)
     np.testing.assert_allclose(same.membership, first.membership)
     assert np.mean(new.labels == first.labels) > 0.75
+
+
+@pytest.mark.parametrize("steadying", [None, Steadying(copies=2, coarsest=3.0)])
+def test_a_saved_model_segments_new_ground_as_its_own_was(tmp_path, steadying):
+    _, model = clustered(faint_thirds(0), clustering__methods=["kmeans"], clustering__k=[3])
+    write_model(replace(model, steadying=steadying), tmp_path / "model.nc")
+    new, _ = clustered(faint_thirds(1), clustering__model=tmp_path / "model.nc")
+    segmenter = Segmenter(faint_thirds(1).neighbours, model.segment_sites, steadying)
+    np.testing.assert_array_equal(new.segmentation.labels, segmenter.cut(new.x).labels)
 
 
 def test_listed_places_are_clustered_alone():

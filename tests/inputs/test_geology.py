@@ -14,7 +14,8 @@ def test_known_places_on_mars(data, name):
     places = (226.2, 18.65), (-133.8, 18.65), (70, -40), (330, 62), (136.9, -5.0)
     assert symbols_at(geology, *places) == ["Ave", "Ave", "lHb", "lHl", "AHi"]
     assert len(geology.units) == 44
-    assert (geology.units[0].symbol, geology.units[0].colour) == ("mAl", "#6a8c22")
+    first = geology.units[geology.listed[0]]
+    assert (first.symbol, first.colour) == ("mAl", "#6a8c22")
 
 
 @pytest.mark.parametrize(

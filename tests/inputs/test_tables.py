@@ -10,8 +10,9 @@ from terrasift import InputError
 from terrasift.inputs.maps.legend import read_legend
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.tables import numbers
-from terrasift.inputs.tables.delimited import read_table, table_of
+from terrasift.inputs.tables.reading import read_table
 from terrasift.inputs.tables.samples import read_samples
+from terrasift.inputs.tables.table import table_of
 
 RELIEF = [1000.5 + 130 * i for i in range(12)]
 SLOPE = [-0.25 + (i * 7 % 12) / 8 for i in range(12)]
@@ -99,8 +100,6 @@ def test_the_rest_of_the_table_settles_a_doubtful_comma_but_not_a_point(tmp_path
         ("\n".join(CLEAN.split()[:5]), "has 4 rows"),
         (re.sub(r"(?m)^(.+),(\w+)$", r"\2,\1", CLEAN) + "Total,20586,5.25", "14 is a summary"),
         (CLEAN.replace("unit", "class"), "no column 'unit'.*relief, slope, class"),
-        (CLEAN.replace("Hp", "é").encode("cp1252"), "not UTF-8"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
         ("", "no rows"),
         ("1\n" * 2_200_000, "more than 2,100,000 lines"),
     ],

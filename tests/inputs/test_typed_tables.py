@@ -7,10 +7,11 @@ from support import RADIUS_M
 
 from terrasift import InputError
 from terrasift.inputs.body import Body
-from terrasift.inputs.tables.delimited import read_table, table_of
 from terrasift.inputs.tables.names import read_names
 from terrasift.inputs.tables.places import read_places
+from terrasift.inputs.tables.reading import read_table
 from terrasift.inputs.tables.samples import read_samples
+from terrasift.inputs.tables.table import table_of
 
 MARS = Body("Mars", RADIUS_M)
 RANDOM = np.random.default_rng(0)
@@ -19,6 +20,7 @@ GAZETTEER = """Feature Name,Target,Diameter,Center Latitude,Center Longitude,Coo
 Gale,Mars,154.08,-5.37,137.81,"Planetocentric, +East, 0 - 360"
 Jezero,Mars,47.52,18.41,77.69,"Planetocentric, +East, 0 - 360"
 """
+HEADER = "name,lon,lat,diameter\n"
 ROWS = "Gale,137.81,-5.37,154.08\nJezero,77.69,18.41,47.52\n"
 
 
@@ -98,12 +100,71 @@ def test_one_table_serves_as_places_and_as_names(tmp_path, text):
     "text",
     [
         GAZETTEER.replace("+East", "+West"),
-        GAZETTEER.replace("Planetocentric", "Planetographic"),
         "name,lon (°W),lat,diameter\n" + ROWS,
         "name,west_longitude,lat,diameter\n" + ROWS,
+        HEADER + ",deg W,deg N,km\n" + ROWS,
+        HEADER + "Gale,137.81°W,5.37 S,1\nJezero,282.31E,18.41N,1\n",
+        "# longitude_direction = west\n" + HEADER + ROWS,
+        '# POSITIVE_LONGITUDE_DIRECTION = "WEST"\n' + HEADER + ROWS,
+        "# Longitudes run west, as on Viking maps\n#" + HEADER + ROWS,
+        "Craters (west-positive)\n" + HEADER + ROWS,
+        "# lon: degrees west\n" + HEADER + ROWS,
+        "# longitudes increase to the west\n" + HEADER + ROWS,
     ],
 )
-def test_a_table_that_says_west_positive_is_refused(tmp_path, text):
-    for read in (read_names, lambda path: read_places(path, MARS)):
-        with pytest.raises(InputError, match="west-positive or planetographic"):
-            read(saved(tmp_path, text))
+def test_longitudes_that_a_table_says_run_west_do(tmp_path, text):
+    for found in (read_names(saved(tmp_path, text)), read_places(saved(tmp_path, text), MARS)):
+        np.testing.assert_allclose([found.lon, found.lat], [[222.19, 282.31], [-5.37, 18.41]])
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "Craters of West Arabia",
+        "# westernmost_longitude = 0",
+        "# longitudes from 20 degrees west to 140 degrees east",
+        "# longitude: east positive, west negative",
+        "# compiled by W. Hartmann; lon, lat in degrees",
+    ],
+)
+def test_a_mention_of_the_west_turns_no_longitudes(tmp_path, comment):
+    places = read_places(saved(tmp_path, f"{comment}\n{HEADER}{ROWS}"), MARS)
+    assert places.lon == [137.81, 77.69]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (GAZETTEER.replace("Planetocentric", "Planetographic"), "are planetographic"),
+        (
+            "# converted from west longitude to east longitude\n" + HEADER + ROWS,
+            "unclear which way",
+        ),
+        ("# west positive\n" + GAZETTEER, "says both"),
+        (HEADER + "\n" + ROWS.replace("18.41", "118.41"), "line 4 .*'lat' is 118.41"),
+        (HEADER + ROWS.replace("137.81", ""), "line 2 .*'lon' is empty"),
+        ("10.5,3.5,1\n11.5,3.5,2\n", "has no header"),
+    ],
+)
+def test_positions_in_doubt_are_refused_with_the_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read_places(saved(tmp_path, text), MARS)
+
+
+@pytest.mark.parametrize("units", [",deg,deg,km", "-,(°E),(°N),[km]", "text,degrees,degrees,km"])
+def test_a_row_of_units_is_read_as_units(tmp_path, units):
+    metres = ROWS.replace("154.08", "154080").replace("47.52", "47520")
+    names = read_names(saved(tmp_path, f"{HEADER}{units.replace('km', 'm')}\n{metres}"))
+    assert names.diameter_km.tolist() == [154.08, 47.52]
+
+
+def test_a_first_row_of_mistakes_is_not_taken_for_units(tmp_path):
+    with pytest.raises(InputError, match="line 2 has 'unknown'"):
+        read_places(saved(tmp_path, HEADER + "Eddie,unknown,unknown,\n" + ROWS), MARS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_text_is_read_in_the_encodings_that_windows_saves(tmp_path, encoding):
+    text = "name,lon (°E),lat\r\nSmå Gröp,1,2\r\n“Œ”,3,4\r\n"
+    (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+    assert read_places(tmp_path / "table.csv", MARS).names == ["Små Gröp", "“Œ”"]

@@ -40,7 +40,7 @@ def test_points_and_polygons_in_any_coordinates_label_the_same_cells(tmp_path, p
         frame[:2].to_file(path, layer="polygons")
         frame[2:].to_file(path, layer="points")
     codes, names, notes = burnt(path)
-    assert (names, notes) == (["NA", "knob", "plain"], [])
+    assert names == ["NA", "knob", "plain"] and all("all were read" in note for note in notes)
     assert np.array_equal(codes, EXPECTED)
 
 
@@ -66,7 +66,7 @@ def test_what_is_left_out_is_noted(tmp_path):
         (SHAPES[:1], MARS, "class", "have 1 class in"),
         (SHAPES, "IAU_2015:30100", "class", "on Moon"),
         ([("a", Point(1, 2)), ("b", box(0, 0, 1, 1))], MARS, "class", "cells of 0 classes"),
-        ([("a", Point(1e5, 2e5)), ("b", Point(0, 0))], MARS, "class", "not at longitudes"),
+        ([("a", Point(1e5, 2e5)), ("b", Point(0, 0))], MARS, "class", "not degrees of longitude"),
     ],
 )
 def test_unusable_labels_are_refused(tmp_path, shapes, crs, field, message):
@@ -78,5 +78,5 @@ def test_a_missing_or_damaged_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="no such file"):
         burnt(tmp_path / "labels.gpkg")
     (tmp_path / "labels.gpkg").write_text("not a database")
-    with pytest.raises(InputError, match="cannot be read as points or polygons"):
+    with pytest.raises(InputError, match="has no rows of data"):
         burnt(tmp_path / "labels.gpkg")

@@ -112,6 +112,8 @@ def test_content_counts_and_not_dates_and_an_untouched_file_is_not_read(tmp_path
     ("file", "redone", "kept"),
     [
         ("inputs/tables/delimited.py", "assign_units", "compute_features"),
+        ("inputs/shapes/reading.py", "plan_sites", "compute_features"),
+        ("inputs/vector_files.py", "plan_sites", "compute_features"),
         ("inputs/maps/legend.py", "assign_units", "compute_features"),
         ("inputs/coordinates.py", "judge_clusters", None),
         ("ground/terrain/routing.py", "compute_features", None),

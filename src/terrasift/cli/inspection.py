@@ -10,8 +10,8 @@ from rasterio.enums import ColorInterp
 
 from terrasift.ground.sites.grid import default_size_km
 from terrasift.inputs.files import label_for
+from terrasift.inputs.kinds import is_raster
 from terrasift.inputs.maps.geology import GeologicMap, open_map
-from terrasift.inputs.maps.vector_files import is_polygons
 from terrasift.inputs.rasters.dem import Tile, open_tile
 from terrasift.inputs.rasters.raster import open_raster
 from terrasift.settings import Settings
@@ -35,7 +35,7 @@ def show(path: Path, settings: Settings, as_json: bool) -> None:
 
 
 def _is_map(path: Path) -> bool:
-    if is_polygons(path):
+    if not is_raster(path):
         return True
     with open_raster(label_for(path)) as dataset:
         return dataset.colorinterp == (ColorInterp.palette,)

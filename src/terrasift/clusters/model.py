@@ -8,6 +8,7 @@ from scipy.special import chdtri, softmax
 from terrasift.clusters.methods import Rule, assign
 from terrasift.clusters.mixture import VARIANCE_FLOOR, Mixture
 from terrasift.clusters.procedure import Rows
+from terrasift.clusters.steadying import Steadying
 from terrasift.errors import InputError
 from terrasift.ground.sites.survey import Scale
 from terrasift.ground.terrain.fine_texture import FineTexture
@@ -52,6 +53,7 @@ class Model:
     """``numbers`` is the cluster of each of the rule's components. A table has no ``scale``.
 
     With ``factors``, the rule is for segments of ``segment_sites`` sites, in that mix of features.
+    They were cut with ``steadying``, or else once.
     ``layers`` has each feature's layer, which is empty for topography. Of the ground that it was
     fitted on it keeps each cluster's description, each feature's 101 ``percentiles``, and the DEM's
     fine ``texture``. A model of format 1 has none of these.
@@ -69,6 +71,7 @@ class Model:
     synthetic: bool
     factors: np.ndarray | None = None
     segment_sites: float = 1.0
+    steadying: Steadying | None = None
     layers: tuple[str, ...] = ()
     descriptions: tuple[str, ...] = ()
     percentiles: dict[str, np.ndarray] = field(default_factory=dict)

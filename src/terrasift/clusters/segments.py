@@ -1,9 +1,10 @@
 """Cutting a study into segments: connected regions of like terrain, of one typical size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from terrasift.clusters.steadying import Steadying, group_means
 from terrasift.clusters.tree import grow_tree
 from terrasift.space.neighbours import pairs_among
 
@@ -31,17 +32,21 @@ class Segmenter:
 
     pairs: np.ndarray
     sites_each: float
+    steadying: Steadying | None = None
 
     def cut(self, x: np.ndarray) -> Segments:
-        """Segment sites with these factors."""
-        labels = grow_tree(x, self.pairs, compact=True).cut(max(round(len(x) / self.sites_each), 1))
-        sizes = np.bincount(labels)
-        sums = np.column_stack([np.bincount(labels, column) for column in x.T])
-        return Segments(labels, sizes, sums / sizes[:, None])
+        """Segment sites with these factors. With ``steadying``, the means are of its averages."""
+        count = max(round(len(x) / self.sites_each), 1)
+        if self.steadying and len(self.pairs):
+            labels, means = self.steadying.cut(x, self.pairs, count)
+        else:
+            labels = grow_tree(x, self.pairs, compact=True).cut(count)
+            means = group_means(labels, x)
+        return Segments(labels, np.bincount(labels), means)
 
     def among(self, rows: np.ndarray) -> "Segmenter":
         """The same for some of the sites, whose ``rows`` are in order."""
-        return Segmenter(pairs_among(self.pairs, rows), self.sites_each)
+        return replace(self, pairs=pairs_among(self.pairs, rows))
 
 
 def default_sites_each(sites: int) -> float:

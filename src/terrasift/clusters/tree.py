@@ -47,30 +47,42 @@ class Tree:
         return np.flatnonzero((offsets >= 0) & (offsets < self.sizes[node]))
 
 
-def grow_tree(x: np.ndarray, pairs: np.ndarray, compact: bool = False) -> Tree:
+def grow_tree(
+    x: np.ndarray,
+    pairs: np.ndarray,
+    compact: bool = False,
+    sizes: np.ndarray | None = None,
+    borders: np.ndarray | None = None,
+) -> Tree:
     """Merge the two neighbours that add least to the sum of squares, until no two are left.
 
     With ``compact`` that cost is divided by their common border, in widths of the smaller. A
     ribbon of mixed sites along a contact then joins one side, and is no terrain of its own.
+
+    Rows may be groups of ``sizes`` sites, with ``borders`` pairs of sites across each pair of rows.
     """
-    return Tree(*_grow(np.ascontiguousarray(x, dtype=float), np.ascontiguousarray(pairs), compact))
+    sizes = np.ones(len(x), np.int64) if sizes is None else sizes
+    borders = np.ones(len(pairs), np.int64) if borders is None else borders
+    x, pairs = np.ascontiguousarray(x, dtype=float), np.ascontiguousarray(pairs)
+    return Tree(*_grow(x, pairs, compact, sizes, np.repeat(borders, 2)))
 
 
 @kernel()
-def _grow(x: np.ndarray, pairs: np.ndarray, compact: bool) -> tuple[np.ndarray, ...]:
+def _grow(
+    x: np.ndarray, pairs: np.ndarray, compact: bool, first_sizes: np.ndarray, shared: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """The heap holds one pair for each node: its cheapest when it was last looked at.
 
     The cheapest pair of all is always there, as the younger of its two nodes has seen the other.
     """
     n = len(x)
     means, sizes = np.empty((2 * n, x.shape[1])), np.ones(2 * n, np.int64)
-    means[:n] = x
+    means[:n], sizes[:n] = x, first_sizes
     children, parent, seen = np.empty((n, 2), np.int64), np.arange(2 * n), np.full(2 * n, -1)
     # Each node's neighbours are a linked list of half-edges, so that two lists join at no cost.
     target, following = pairs.ravel().copy(), np.full(pairs.size, -1)
     head, tail = np.full(2 * n, -1), np.full(2 * n, -1)
-    links, shared = np.zeros(2 * n, np.int64), np.ones(pairs.size, np.int64)
-    kept = np.empty(2 * n, np.int64)
+    links, kept = np.zeros(2 * n, np.int64), np.empty(2 * n, np.int64)
     for edge in range(pairs.size):
         owner = target[edge ^ 1]
         following[edge], head[owner] = head[owner], edge

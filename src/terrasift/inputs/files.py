@@ -10,6 +10,8 @@ from xml.etree import ElementTree
 from terrasift.errors import InputError
 from terrasift.runtime.folder import without_results
 
+# What QGIS puts between a file and one of its layers.
+LAYER_MARK = "|layername="
 LABEL_SUFFIXES = (".lbl", ".xml")
 # GDAL lists the parts of most rasters, but not of a vector layer or of a file that is damaged.
 SIDECAR_SUFFIXES = {
@@ -42,6 +44,16 @@ def find_tiles(patterns: Iterable[str]) -> list[Path]:
     return [path for path in tiles if path not in twins] or found
 
 
+def file_of(path: Path) -> Path:
+    """The file itself, where ``path`` goes on to name one of its layers."""
+    return Path(str(path).partition(LAYER_MARK)[0])
+
+
+def layer_of(path: Path) -> str | None:
+    """The layer or sheet that ``path`` names, if any."""
+    return str(path).partition(LAYER_MARK)[2] or None
+
+
 def label_for(path: Path) -> Path:
     """The file to open for ``path``: a bare PDS image is opened through the label beside it."""
     if path.suffix.lower() != ".img" or not path.is_file():
@@ -55,7 +67,7 @@ def label_for(path: Path) -> Path:
 
 def parts_of(path: Path) -> list[Path]:
     """``path`` with every other file that a reader of it would open."""
-    parts = [path]
+    parts = [file_of(path)]
     for part in parts:
         parts += [other for other in dict.fromkeys(_read_with(part)) if other not in parts]
     return _each_once(filter(Path.is_file, parts))

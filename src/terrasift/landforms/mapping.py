@@ -12,6 +12,7 @@ from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.files import find_tiles
 from terrasift.inputs.maps.mask import Mask
+from terrasift.inputs.maps.mask_files import read_mask
 from terrasift.inputs.rasters.dem import Tile, open_tiles
 from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.landforms import grid as grids
@@ -79,7 +80,7 @@ def open_inputs(options: LandformOptions, labels: Path | None) -> Inputs:
     region = Extent.from_edges(*options.region) if options.region else None
     with open_mosaics(tiles) as mosaics:
         grid = grids.choose_grid(mosaics, region, options.dem_crs)
-    if mask := Mask(Path(options.mask), grid.body) if options.mask else None:
+    if mask := read_mask(Path(options.mask), grid.body) if options.mask else None:
         mask.check_overlap([tile.placement.extent() for tile in tiles])
     field, block_km = options.class_field, options.block_km
     if labels and block_km and block_km < (least := _buffer_km(grid)):

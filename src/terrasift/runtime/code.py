@@ -19,7 +19,12 @@ PLUMBING = (
     *("errors.py", "settings.py", "stages/options.py", "inputs/sources.py", "runtime/job.py"),
     *("runtime/folder.py", "runtime/record.py", "runtime/workers.py", "filelock"),
 )
-DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "xstatic": "xstatic-leaflet"}
+DISTRIBUTIONS = {
+    "bs4": "beautifulsoup4",
+    "sklearn": "scikit-learn",
+    "PIL": "pillow",
+    "xstatic": "xstatic-leaflet",
+}
 
 
 def code_digest(script: str) -> str:

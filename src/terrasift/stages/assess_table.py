@@ -14,8 +14,9 @@ from terrasift.errors import InputError
 from terrasift.ground.sites.units import NO_UNIT
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.sources import other_inputs
-from terrasift.inputs.tables.delimited import read_table, table_of
+from terrasift.inputs.tables.reading import read_table
 from terrasift.inputs.tables.samples import Samples, read_samples
+from terrasift.inputs.tables.table import table_of
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.options import options_from
 from terrasift.runtime.provenance import run_record

@@ -37,7 +37,7 @@ def check_files(sites: PlanOptions, options: ReportOptions) -> None:
         from terrasift.inputs.maps.mask import Mask
 
         extents = [tile.placement.extent() for tile in plan.tiles]
-        Mask(Path(options.features.mask), body).check_overlap(extents)
+        Mask(Path(options.features.mask), body, plan.mask).check_overlap(extents)
     if options.units.geology.path:
         _check_map(options.units.geology, plan)
     of_layers = []

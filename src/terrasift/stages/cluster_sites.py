@@ -10,6 +10,7 @@ from terrasift.clusters.methods import METHODS, Recipe
 from terrasift.clusters.model import Model, Reach
 from terrasift.clusters.procedure import Rows
 from terrasift.clusters.segments import Segmenter, default_sites_each
+from terrasift.clusters.steadying import Steadying
 from terrasift.clusters.sweep import Partition, sweep
 from terrasift.clusters.validity.choice import choose_k, edge_note
 from terrasift.clusters.validity.grouping import MAX_EXACT_SITES, Grouping
@@ -45,7 +46,8 @@ def cluster_sites(
     scaling, x, factors, notes = space.scaling, space.scaled, space.leading_factors, [*space.notes]
     segmenter = None
     if factors is not None:
-        segmenter = Segmenter(space.neighbours, _sites_each(features, options.segment_km))
+        sites_each = _sites_each(features, options.segment_km)
+        segmenter = Segmenter(space.neighbours, sites_each, Steadying())
     rows = Rows.of(space.x, classes, segmenter)
     methods = options.methods or (FOR_SEGMENTS if segmenter else FOR_SITES)
     method, k, seed = options.chosen_method or methods[0], options.chosen_k, options.seed
@@ -80,6 +82,7 @@ def cluster_sites(
         synthetic=features.synthetic,
         factors=factors,
         segment_sites=segmenter.sites_each if segmenter else 1.0,
+        steadying=segmenter.steadying if segmenter else None,
         layers=tuple(features.about[name].layer for name in scaling.names),
     )
     clusters = _store(scaling, x, rows, partitions, chosen, scores, notes, seed)
@@ -125,7 +128,9 @@ def _apply_model(features: Features, path: str, options: ClusterOptions) -> tupl
     model.check_features(path, list(features.values))
     x = model.scaling.apply(features.values)
     segmenter = (
-        None if model.factors is None else Segmenter(features.neighbours, model.segment_sites)
+        None
+        if model.factors is None
+        else Segmenter(features.neighbours, model.segment_sites, model.steadying)
     )
     # Places with no neighbours stay segments of one site.
     rows = Rows.of(model.space(x), None, segmenter)

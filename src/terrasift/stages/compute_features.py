@@ -22,7 +22,7 @@ def compute_features(plan: Plan, batch: Batch, options: FeatureOptions) -> Measu
     if options.mask:
         from terrasift.inputs.maps.mask import Mask
 
-        mask = Mask(Path(options.mask), layout.body)
+        mask = Mask(Path(options.mask), layout.body, plan.mask)
     (lon, lat), window = plan.centres(sites), layout.window
     features = features_of(options.families)
     values = np.full((len(features), len(sites)), np.nan)

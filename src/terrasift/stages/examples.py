@@ -9,13 +9,13 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.coordinates import directions, extent_of_points
-from terrasift.inputs.tables.points import LAYER_SUFFIXES, TABLE_SUFFIXES, in_degrees, read_points
+from terrasift.inputs.files import file_of
 from terrasift.stores.saved_ground import body_of_study, names_of
 from terrasift.stores.saved_study import SavedStudy
 from terrasift.stores.similar import Example
 
 NUMBER = r"\s*([-+]?\d+\.?\d*)\s*"
-FORMS = "LON,LAT, a name, unit:SYMBOL, cluster:N, anomaly:N, or a file of points or polygons"
+FORMS = "LON,LAT, a name, unit:SYMBOL, cluster:N, anomaly:N, or a file of shapes"
 
 
 def read_example(what: str, study: SavedStudy) -> Example:
@@ -29,7 +29,7 @@ def read_example(what: str, study: SavedStudy) -> Example:
     if found := re.fullmatch(r"(?i)(unit|cluster|anomaly)\s*:\s*(.*)", what):
         return _of_column(found[1].lower(), found[2], study)
     path = Path(what).expanduser()
-    if path.suffix.lower() in (*LAYER_SUFFIXES, *TABLE_SUFFIXES) or path.is_file():
+    if re.fullmatch(r"\.[a-z]{2,7}", path.suffix.lower()) or file_of(path).is_file():
         return _of_file(path, study)
     return _of_name(what, study)
 
@@ -68,26 +68,15 @@ def _of_column(column: str, wanted: str, study: SavedStudy) -> Example:
 
 
 def _of_file(path: Path, study: SavedStudy) -> Example:
-    from terrasift.inputs.maps.polygon_map import PolygonMap
-    from terrasift.inputs.maps.vector_files import has_polygons, read_layer
+    from terrasift.inputs.shapes.reading import read_shapes
 
-    if not path.exists():
-        raise InputError(f"{path}: no such file. Check the path.")
-    features = study.features
-    body = body_of_study(study)
-    if path.suffix.lower() not in LAYER_SUFFIXES or not has_polygons(path):
-        points = read_points(path, body, "example")
-        return _at_points(path.name, points.lon, points.lat, study)
-    (frame, _, crs), ground = read_layer(path, None, None), features.footprints()
+    shapes, ground = read_shapes(path, body_of_study(study)), study.features.footprints()
     assert ground is not None
-    inside = PolygonMap(path, None, None).codes_at(ground.lon, ground.lat) >= 0
-    # A polygon that is smaller than a site may hold no site's centre.
-    shapes = frame.geometry[~frame.geometry.is_empty & frame.geometry.notna()].explode()
-    lon, lat = in_degrees(shapes.representative_point(), crs, body, path)
-    if not inside.any():
-        return _at_points(path.name, lon, lat, study)
-    rows = np.union1d(np.flatnonzero(inside), ground.rows_at(lon % 360, lat))
-    return Example(path.name, rows[rows >= 0])
+    rows = shapes.touched(ground.lon, ground.lat, ground.rows_at, ground.size_deg / 8)[0]
+    if rows.size and (shapes.lines or shapes.polygons):
+        return Example(path.name, np.unique(rows), " ".join(shapes.notes))
+    centres = shapes.centres()
+    return _at_points(path.name, centres.lon, centres.lat, study)
 
 
 def _of_name(name: str, study: SavedStudy) -> Example:

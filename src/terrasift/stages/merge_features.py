@@ -32,6 +32,7 @@ def merge_features(
         )
     pixel_m, (lon, lat) = max(tile.pixel_m for tile in plan.tiles), plan.centres(ids)
     notes = list(dict.fromkeys(note for tile in plan.tiles for note in tile.notes))
+    notes += plan.mask.notes if plan.mask else []
     if (pixels := 1000 * layout.size_km / pixel_m) < 0.9 * layout.cells:
         notes.append(
             f"A site is only {pixels:.0f} pixels across, so its finest features partly describe "

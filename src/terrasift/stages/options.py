@@ -44,6 +44,7 @@ class PlanOptions:
     region: tuple[float, float, float, float] | None = setting("region")
     size_km: float | None = setting("sites.size_km")
     places: str | None = setting("sites.path")
+    mask: str | None = setting("mask")
     model: str | None = setting("clustering.model")
     families: tuple[str, ...] = setting("features.families")
 

@@ -9,8 +9,9 @@ import numpy as np
 from terrasift.ground.sites.plan import Layout, Plan, choose_layout, plan_batches
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.files import parts_of
+from terrasift.inputs.maps.mask import DrawnMask
+from terrasift.inputs.places import Places
 from terrasift.inputs.rasters.dem import Tile, open_tiles
-from terrasift.inputs.tables.places import read_places
 from terrasift.runtime.digests import digest
 from terrasift.stages.options import PlanOptions
 
@@ -20,8 +21,7 @@ def plan_sites(options: PlanOptions) -> Plan:
     tiles = open_tiles(list(map(Path, options.tiles)), options.dem_crs)
     layout = _layout(tiles, options)
     layout = replace(layout, height_step_m=max(tile.height_step_m for tile in tiles))
-    places = read_places(Path(options.places), layout.body) if options.places else None
-    plan = Plan(layout, tiles, {}, places)
+    plan = Plan(layout, tiles, {}, _places(options, layout), _mask(options, layout))
     batches = plan_batches(plan, Extent.from_edges(*options.region) if options.region else None)
     return replace(plan, batches={str(i): batch for i, batch in enumerate(batches)})
 
@@ -36,12 +36,28 @@ def named_by_content(plan: Plan, method: str, checksum: Callable[[Path], str]) -
         digest([asdict(replace(tile, path="")), list(map(checksum, parts_of(Path(tile.path))))])
         for tile in plan.tiles
     ]
-    batches = {}
+    batches, method = {}, digest([method, plan.mask and asdict(plan.mask)])
     for batch in plan.batches.values():
         centres = np.array(plan.centres(batch.sites)).tolist() if plan.places else None
         read = [tiles[i] for i in batch.tiles]
         batches[digest([method, asdict(plan.layout), batch.runs, centres, read])] = batch
     return replace(plan, batches=batches)
+
+
+def _places(options: PlanOptions, layout: Layout) -> Places | None:
+    if not options.places:
+        return None
+    from terrasift.inputs.tables.places import read_places
+
+    return read_places(Path(options.places), layout.body)
+
+
+def _mask(options: PlanOptions, layout: Layout) -> DrawnMask | None:
+    if not options.mask:
+        return None
+    from terrasift.inputs.maps.mask_files import read_drawn_mask
+
+    return read_drawn_mask(Path(options.mask), layout.body)
 
 
 def _layout(tiles: list[Tile], options: PlanOptions) -> Layout:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from terrasift.errors import InputError
-from terrasift.inputs.files import find_tiles, parts_of
+from terrasift.inputs.files import file_of, find_tiles, parts_of
 from terrasift.inputs.sources import DEMO, other_inputs, with_demo
 from terrasift.runtime.digests import digest
 from terrasift.runtime.folder import ResultsFolder
@@ -33,7 +33,7 @@ class StudyRun:
             raise InputError(f"until: cannot be {until!r}. It must be one of: {', '.join(STAGES)}.")
         self._given, self._until, self._stated = given, until, with_demo(given)
         for path in other_inputs(given):
-            if not path.exists():
+            if not file_of(path).exists():
                 raise InputError(f"{path}: no such file. Check the path.")
         self.tiles = find_tiles(given["dem"])
         self._parts = {str(path): parts_of(path) for path in [*self.tiles, *other_inputs(given)]}

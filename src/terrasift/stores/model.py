@@ -7,13 +7,14 @@ import numpy as np
 import xarray as xr
 
 from terrasift.clusters.model import Model, Reach
+from terrasift.clusters.steadying import Steadying
 from terrasift.errors import InputError
 from terrasift.ground.sites.survey import Scale
 from terrasift.ground.terrain.fine_texture import FineTexture
 from terrasift.space.scaling import Scaling
 from terrasift.stores.netcdf import read_dataset, write_dataset
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SCALING_ARRAYS = ("offset", "centre", "spread", "fill")
 RULE_DIMENSIONS = {
     "weights": ("component",),
@@ -51,6 +52,8 @@ def write_model(model: Model, path: Path) -> None:
     if model.factors is not None:
         arrays["factors"] = (("feature", "factor"), model.factors)
         about["segment_sites"] = model.segment_sites
+    if model.steadying:
+        about |= {f"steadying_{name}": value for name, value in asdict(model.steadying).items()}
     if any(model.layers):
         arrays["layer"] = (("feature",), np.array(model.layers, dtype=str))
         about["layers"] = " ".join(dict.fromkeys(filter(None, model.layers)))
@@ -87,6 +90,10 @@ def read_model(path: Path) -> Model:
         # Version 1 has neither: its clusters are of single sites.
         factors=stored["factors"].values if "factors" in stored else None,
         segment_sites=about.get("segment_sites", 1.0),
+        # Up to version 2, the ground was segmented once.
+        steadying=Steadying(**{f.name: about[f"steadying_{f.name}"] for f in fields(Steadying)})
+        if "steadying_copies" in about
+        else None,
         layers=tuple(stored["layer"].values.tolist()) if "layer" in stored else (),
         descriptions=tuple(stored["description"].values.tolist())
         if "description" in stored

@@ -7,6 +7,7 @@ from pathlib import Path
 from terrasift.errors import InputError
 from terrasift.ground.sites.plan import Batch, Layout, Plan
 from terrasift.inputs.body import Body
+from terrasift.inputs.maps.mask import DrawnMask
 from terrasift.inputs.places import Places
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.runtime.job import Job
@@ -27,7 +28,8 @@ def read_plan(path: Path) -> Plan:
     layout = Layout(**stored["layout"] | {"body": Body(**stored["layout"]["body"])})
     batches = {name: Batch(**batch) for name, batch in stored["batches"].items()}
     places = Places(**stored["places"]) if stored["places"] else None
-    return Plan(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places)
+    mask = DrawnMask(**stored["mask"]) if stored.get("mask") else None
+    return Plan(layout, [Tile.from_dict(tile) for tile in stored["tiles"]], batches, places, mask)
 
 
 def plan_of(job: Job) -> Plan:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from terrasift.errors import InputError
+from terrasift.inputs.files import file_of
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.provenance import read_record
 from terrasift.stores.features import Features, read_features
@@ -93,9 +94,10 @@ class SavedStudy:
         """An input that the record names, if it is there and still has its size."""
         if not path:
             return None
-        now = Path(path)
-        size = next((e["bytes"] for e in self.record["inputs"] if e["path"] == path), None)
-        return now if now.is_file() and size in (None, now.stat().st_size) else None
+        file = file_of(Path(path))
+        size = next((e["bytes"] for e in self.record["inputs"] if e["path"] == str(file)), None)
+        is_same = file.is_dir() or (file.is_file() and size in (None, file.stat().st_size))
+        return Path(path) if is_same else None
 
     @cached_property
     def _sites(self) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from terrasift.ground.sites.grid import SiteGrid, default_size_km
 from terrasift.ground.sites.window import Window
 from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.maps.mask import DrawnMask
 from terrasift.inputs.places import Places
 from terrasift.inputs.rasters.dem import Tile
 
@@ -62,6 +63,7 @@ class Plan:
     tiles: list[Tile]
     batches: dict[str, Batch]
     places: Places | None = None
+    mask: DrawnMask | None = None
 
     def centres(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The longitude and latitude of sites, by id."""

@@ -8,10 +8,10 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body
+from terrasift.inputs.kinds import is_raster
 from terrasift.inputs.layers.source import LayerSource
-from terrasift.inputs.maps.vector_files import is_polygons
+from terrasift.inputs.shapes.reading import read_shapes
 from terrasift.inputs.tables.numbers import no_data
-from terrasift.inputs.tables.points import TABLE_SUFFIXES, read_points
 
 DEFAULT_STEPS = (1, 2, 4, 8)
 
@@ -32,21 +32,22 @@ class Catalogue:
 
 def is_catalogue(path: Path) -> bool:
     """Whether a layer's file is a table or a vector layer, and not a raster."""
-    return path.suffix.lower() in TABLE_SUFFIXES or is_polygons(path)
+    return not is_raster(path)
 
 
 def read_catalogue(source: LayerSource, body: Body) -> Catalogue:
     """With a size and no bins, there are four classes, doubling from the least size."""
-    points = read_points(Path(source.path), body, "point")
+    shapes = read_shapes(Path(source.path), body)
+    points = shapes.centres()
     if not source.size_field:
         if source.bins:
             raise InputError(
                 f"{source.path}: the layer {source.name} has bins, but no size_field. "
-                f"Set it to one of: {', '.join(points.table.cells.columns)}."
+                f"Set it to one of: {', '.join(shapes.table.cells.columns)}."
             )
         return Catalogue(points.lon, points.lat, np.zeros(len(points.lon), dtype=int))
-    column = points.table.require(source.size_field, f"the size_field of {source.name}")
-    sizes = points.table.numbers(column)
+    column = shapes.table.require(source.size_field, f"the size_field of {source.name}")
+    sizes = shapes.table.numbers(column)[points.rows]
     sizes = np.where(no_data(sizes), np.nan, sizes)
     if not (sizes > 0).any() or not (sizes >= min(source.bins, default=0)).any():
         raise InputError(

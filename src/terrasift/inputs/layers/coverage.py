@@ -15,9 +15,9 @@ Covers = Callable[[np.ndarray, np.ndarray], np.ndarray]
 def read_covers(source: LayerSource, body: Body) -> Covers | None:
     """A test of which longitudes and latitudes it covers, or None if it states no limit."""
     if isinstance(source.covers, str):
-        from terrasift.inputs.maps.mask import Mask
+        from terrasift.inputs.maps.mask_files import read_mask
 
-        return Mask(Path(source.covers), body).covers
+        return read_mask(Path(source.covers), body).covers
     if source.covers:
         return Extent.from_edges(*source.covers, key=f"covers of {source.name}").holds
     return None

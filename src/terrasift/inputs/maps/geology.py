@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from terrasift.errors import InputError
-from terrasift.inputs.body import Body, body_of
-from terrasift.inputs.files import label_for
-from terrasift.inputs.maps.legend import Unit, read_legend
+from terrasift.inputs.body import Body
+from terrasift.inputs.files import file_of, label_for
+from terrasift.inputs.kinds import is_raster
+from terrasift.inputs.maps.legend import read_gems_legend, read_legend
 from terrasift.inputs.maps.polygon_map import PolygonMap
 from terrasift.inputs.maps.raster_map import RasterMap
-from terrasift.inputs.maps.vector_files import is_polygons
+from terrasift.inputs.maps.unit import Unit
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,7 @@ class GeologicMap:
     ) -> "GeologicMap":
         """From units in the legend's order."""
         units = sorted(listed, key=lambda unit: unit.symbol)
-        body = body_of(source.crs) if source.crs else None
-        return cls(path, body, units, list(map(units.index, listed)), source, groups)
+        return cls(path, source.body, units, list(map(units.index, listed)), source, groups)
 
     def units_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The index in ``units`` at each point, or -1 on unmapped ground."""
@@ -71,10 +71,15 @@ def open_map(
 ) -> GeologicMap:
     """Read polygons or a raster of ids. The arguments are the ``geology`` settings."""
     path = label_for(Path(path))
-    if not path.exists():
+    if not file_of(path).exists():
         raise InputError(f"{path}: no such file. Check the map's path.")
     listed = read_legend(Path(legend), unit_field) if legend else None
-    source = PolygonMap(path, unit_field, layer) if is_polygons(path) else RasterMap(path, listed)
+    source: PolygonMap | RasterMap
+    if layer is None and is_raster(path):
+        source = RasterMap(path, listed)
+    else:
+        source = PolygonMap(path, unit_field, layer)
+        listed = listed or (read_gems_legend(path, unit_field) if source.is_gems else None)
     drawn = {unit.symbol: unit for unit in source.units}
     units = {
         unit.symbol: Unit(
@@ -83,7 +88,7 @@ def open_map(
         for unit in (listed.units if listed else [])
         if unit.symbol in drawn
     }
-    if listed and not units:
+    if legend and not units:
         raise InputError(
             f"{legend}: lists none of the units in {path.name}, such as '{next(iter(drawn))}'. "
             "Give that map's own legend; letter case matters in symbols."
@@ -99,7 +104,8 @@ def open_map(
     groups = listed.groups(group_by)
     if missing := [unit.symbol for unit in ordered if not groups.get(unit.symbol)]:
         raise InputError(
-            f"{legend}: gives no '{group_by}' for {', '.join(missing[:10])}. Give every unit one."
+            f"{listed.table.path}: gives no '{group_by}' for {', '.join(missing[:10])}. "
+            "Give every unit one."
         )
     members: dict[str, list[Unit]] = {}
     for unit in ordered:

@@ -1,14 +1,19 @@
 """A map's legend: the order, names, colours and raster ids of its units."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from terrasift.errors import InputError
-from terrasift.inputs.maps.unit import DESCRIPTION_FIELDS, Unit
-from terrasift.inputs.tables.delimited import Table, read_table
+from terrasift.inputs.files import file_of
+from terrasift.inputs.maps.unit import Unit, description_field, find_field
+from terrasift.inputs.tables.numbers import MISSING
+from terrasift.inputs.tables.reading import Source, read_table, sources_of
+from terrasift.inputs.tables.table import Table
+
+GEMS_LEGEND = "descriptionofmapunits"
 
 
 @dataclass(frozen=True)
@@ -20,13 +25,13 @@ class Legend:
 
     def groups(self, column: str) -> dict[str, str]:
         """Each symbol's entry in another column."""
-        entries = self.table.cells[self.table.require(column, "geology.group_by")]
+        entries = self.table.labels(self.table.require(column, "geology.group_by"))
         groups: dict[str, str] = {}
-        for (line, entry), unit in zip(entries.items(), self.units, strict=True):
+        for row, (entry, unit) in enumerate(zip(entries, self.units, strict=True)):
             if groups.setdefault(unit.symbol, entry) != entry:
                 raise InputError(
-                    f"{self.table.path}: line {line} gives '{unit.symbol}' a second '{column}'. "
-                    "Put each unit in one group."
+                    f"{self.table.path}: {self.table.where(row)} gives '{unit.symbol}' a second "
+                    f"'{column}'. Put each unit in one group."
                 )
         return groups
 
@@ -34,25 +39,49 @@ class Legend:
         """The unit that each value of a raster stands for."""
         column = self.table.find("id", "value") or self.table.require("id", "the raster's values")
         symbols: dict[int, str] = {}
-        for line, value, unit in zip(
-            self.table.cells.index, self.table.numbers(column), self.units, strict=True
+        for row, (value, unit) in enumerate(
+            zip(self.table.numbers(column), self.units, strict=True)
         ):
             if not value.is_integer() or symbols.setdefault(int(value), unit.symbol) != unit.symbol:
                 raise InputError(
-                    f"{self.table.path}: the id on line {line} is missing, fractional or already "
-                    "used. Give each unit a whole number of its own."
+                    f"{self.table.path}: the id on {self.table.where(row)} is missing, fractional "
+                    "or already used. Give each unit a whole number of its own."
                 )
         return symbols
 
 
 def read_legend(path: Path, unit_field: str) -> Legend:
     """Read a legend whose symbols are in the column ``unit_field``. Symbols are kept as typed."""
-    table = read_table(path)
-    column = table.require(unit_field, "the unit symbols (geology.unit_field)")
-    table = Table(path, table.cells[table.cells[column] != ""])
-    described = table.find(*DESCRIPTION_FIELDS)
-    descriptions = table.cells[described] if described else [""] * len(table.cells)
-    rows = zip(table.cells[column], descriptions, _colours(table), strict=True)
+    if path == file_of(path) and (gems := read_gems_legend(path, unit_field)):
+        return gems
+    table = read_table(path, lambda head: find_field(list(head.cells), unit_field))
+    return _legend(table, unit_field)
+
+
+def read_gems_legend(path: Path, unit_field: str) -> Legend | None:
+    """The Description of Map Units in a GeMS database, if it has one of these units."""
+
+    def serves(source: Source) -> bool:
+        is_named = source.title.casefold().endswith(GEMS_LEGEND)
+        return is_named and bool(find_field(list(source.head.cells), unit_field))
+
+    found = list(filter(serves, sources_of(file_of(path))))
+    return _legend(found[0].whole()[0], unit_field) if len(found) == 1 else None
+
+
+def _legend(table: Table, unit_field: str) -> Legend:
+    column = find_field(list(table.cells), unit_field) or table.require(
+        unit_field, "the unit symbols (geology.unit_field)"
+    )
+    table = table.only(table.labels(column) != "")
+    if key := table.find("HierarchyKey"):
+        ranks = [list(map(int, re.findall(r"\d+", text))) for text in table.text(key)]
+        table = replace(
+            table, cells=table.cells.iloc[sorted(range(len(ranks)), key=ranks.__getitem__)]
+        )
+    described = description_field(list(table.cells))
+    descriptions = table.labels(described) if described else [""] * len(table.cells)
+    rows = zip(table.labels(column), descriptions, _colours(table), strict=True)
     return Legend([Unit(*row) for row in rows], table)
 
 
@@ -61,17 +90,29 @@ def _colours(table: Table) -> list[str]:
     if all(channels):
         levels = np.stack([table.numbers(name) for name in channels if name], axis=1)
         colours = ["" if np.isnan(rgb).all() else "#" + "".join(map(_hex, rgb)) for rgb in levels]
-    elif column := table.find("colour", "color"):
-        colours = [text and "#" + text.removeprefix("#").lower() for text in table.cells[column]]
+    elif column := table.find("AreaFillRGB", "rgb"):
+        # A spreadsheet takes 010,020,250 for a number, and saves it as 10020250.
+        texts = (
+            re.sub(r"^\d{1,9}$", lambda n: f"{int(n[0]):011,}", t) for t in table.labels(column)
+        )
+        colours = list(map(_colour, texts))
+    elif column := table.find("colour", "color", "hex"):
+        colours = list(map(_colour, table.labels(column)))
     else:
         return [""] * len(table.cells)
-    for line, colour in zip(table.cells.index, colours, strict=True):
+    for row, colour in enumerate(colours):
         if not re.fullmatch("(#[0-9a-f]{6})?", colour):
             raise InputError(
-                f"{table.path}: the colour on line {line} is not valid. Give r, g and b as whole "
-                "numbers from 0 to 255, or a colour such as #8b4513."
+                f"{table.path}: the colour on {table.where(row)} is not valid. Give r, g and b as "
+                "whole numbers from 0 to 255, or a colour such as #8b4513."
             )
     return colours
+
+
+def _colour(text: str) -> str:
+    if levels := re.fullmatch(r"(?i)(?:rgb)?\(?(\d+)[,;/ -]+(\d+)[,;/ -]+(\d+)\)?", text):
+        return "#" + "".join(_hex(float(level)) for level in levels.groups())
+    return "" if text.lower() in (*MISSING, "<null>") else "#" + text.removeprefix("#").lower()
 
 
 def _hex(level: float) -> str:

@@ -1,5 +1,6 @@
 """Ground that the user distrusts: polygons, or a raster that is not zero there."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,33 +9,43 @@ from terrasift.errors import InputError
 from terrasift.inputs.body import Body, body_of
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.files import label_for
-from terrasift.inputs.maps.polygon_map import PolygonMap
-from terrasift.inputs.maps.vector_files import is_polygons
 from terrasift.inputs.rasters.integrity import check_whole
 from terrasift.inputs.rasters.raster import crs_of, data_bands, open_raster, place, read_window
 
 
-class Mask:
-    """A mask on ``body``. A raster is read a window at a time, so it may be as large as the DEM."""
+@dataclass(frozen=True)
+class DrawnMask:
+    """A mask's polygons as they were read, so that a job which uses them needs no reader.
 
-    def __init__(self, path: Path, body: Body) -> None:
+    ``parts`` are in hexadecimal WKB, and ``planes`` are those of ``Polygons``.
+    """
+
+    parts: list[str]
+    planes: list[str]
+    notes: list[str]
+
+
+class Mask:
+    """A mask on ``body``. One that is not ``drawn`` is a raster, read a window at a time."""
+
+    def __init__(self, path: Path, body: Body, drawn: DrawnMask | None) -> None:
         self._path = path = label_for(path)
-        self._polygons = (
-            PolygonMap(path, None, None) if path.exists() and is_polygons(path) else None
-        )
-        if self._polygons:
-            crs = self._polygons.crs
-        else:
-            with open_raster(path) as dataset:
-                if data_bands(dataset) != 1:
-                    raise InputError(
-                        f"{path}: has {dataset.count} bands. Give a mask of one band, "
-                        "which is 0 on the ground to keep."
-                    )
-                crs = crs_of(dataset)
-                self._placement = place(dataset, crs)
-                check_whole(dataset)
-        if crs and not body.matches(body_of(crs)):
+        self._polygons, self.notes = None, drawn.notes if drawn else []
+        if drawn:
+            from terrasift.inputs.shapes.polygons import Polygons
+
+            self._polygons = Polygons.from_wkb(drawn.parts, drawn.planes)
+            return
+        with open_raster(path) as dataset:
+            if data_bands(dataset) != 1:
+                raise InputError(
+                    f"{path}: has {dataset.count} bands. Give a mask of one band, "
+                    "which is 0 on the ground to keep."
+                )
+            crs = crs_of(dataset)
+            self._placement = place(dataset, crs)
+            check_whole(dataset)
+        if not body.matches(body_of(crs)):
             raise InputError(
                 f"{path}: is a mask on {body_of(crs)}, but the DEM is on {body}. "
                 "Correct its coordinate system."
@@ -52,7 +63,7 @@ class Mask:
     def covers(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """Which points are to be left out."""
         if self._polygons:
-            return self._polygons.codes_at(lon.ravel(), lat.ravel()).reshape(lon.shape) >= 0
+            return self._polygons.rows_at(lon.ravel(), lat.ravel()).reshape(lon.shape) >= 0
         inside, rows, columns = self._placement.cells_at(lon, lat)
         if inside.any():
             down, across = (range(axis.min(), axis.max() + 1) for axis in (rows, columns))

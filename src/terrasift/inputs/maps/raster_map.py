@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from terrasift.errors import InputError
+from terrasift.inputs.body import body_of
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.maps.legend import Legend
 from terrasift.inputs.maps.unit import Unit
@@ -29,8 +30,8 @@ class RasterMap:
                 raise InputError(
                     f"{path}: has more than {MAX_PIXELS:,} pixels. Give polygons or a coarser map."
                 )
-            self.crs = crs_of(dataset)
-            self._placement = place(dataset, self.crs)
+            crs = crs_of(dataset)
+            self.body, self._placement = body_of(crs), place(dataset, crs)
             check_whole(dataset)
             stored = read_window(
                 dataset, self._placement, range(dataset.height), range(dataset.width)

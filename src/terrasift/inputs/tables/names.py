@@ -1,17 +1,17 @@
 """Named features, so that a report can say where things are."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from terrasift.errors import InputError
-from terrasift.inputs.tables.delimited import Table, read_table, table_of
-from terrasift.inputs.tables.positions import read_positions
+from terrasift.inputs.files import file_of
+from terrasift.inputs.tables import sizes
+from terrasift.inputs.tables.positions import position_columns, read_positions
+from terrasift.inputs.tables.table import Table
 
-DIAMETERS = ("diameter", "diameter_km", "diam_km", "diam", "diameter_m", "diam_m")
+NAME_COLUMNS = ("feature_name", "name", "crater_name")
 
 
 @dataclass(frozen=True)
@@ -26,55 +26,56 @@ class Names:
 
 
 def read_names(path: Path, body: str = "") -> Names:
-    """Read a CSV file, or the IAU gazetteer's point layer, zipped or not.
+    """Read a table or a layer, such as the IAU gazetteer's, zipped or not.
 
     If the table says which body each name is on, only the names on ``body`` are kept.
     """
-    if not path.exists():
+    if not file_of(path).exists():
         raise InputError(f"{path}: no such file. Check the setting names.")
-    table = _read_layer(path) if path.suffix.lower() in (".zip", ".shp") else read_table(path)
+    table, lon, lat = _named_rows(path, body)
+    name, sized = _name_column(table), table.find(*sizes.DIAMETERS)
+    diameter_km = np.zeros(len(lon))
+    if sized:
+        per_km = 1000 / sizes.METRES[sizes.stated_unit(table, sized) or "km"]
+        diameter_km = np.nan_to_num(table.numbers(sized)) / per_km
+    names = table.text(name)
+    if (bad := diameter_km < 0).any():
+        raise InputError(
+            f"{path}: '{names[bad].iloc[0]}' on {table.where(int(bad.argmax()))} has no valid "
+            "size. Give a diameter in km, or leave it empty."
+        )
+    kind = table.find("feature_type", "type")
+    # The gazetteer's term is "Crater, craters"; a chain of them is "Catena".
+    is_crater = table.text(kind or name).str.match("(?i)crater" if kind else "(?i).* crater$")
+    is_crater |= name.lower() == "crater_name"
+    return Names(names.to_numpy(object), lon, lat, diameter_km, is_crater.to_numpy(bool))
+
+
+def _name_column(table: Table) -> str:
+    return table.find(*NAME_COLUMNS) or table.require("name", "the features' names")
+
+
+def _named_rows(path: Path, body: str) -> tuple[Table, np.ndarray, np.ndarray]:
+    """The rows that have a name and are on the body, and their centres."""
+    from terrasift.inputs.shapes.reading import shapes_of
+    from terrasift.inputs.tables.reading import one_of, sources_of
+
+    sources = sources_of(path)
+    sources = [source for source in sources if source.head.find(*NAME_COLUMNS)] or sources
+    # The gazetteer's archives also hold the same features as outlines.
+    source = one_of([each for each in sources if "Point" in each.geometry] or sources)
+    table, geometry = source.whole()
+    kept = table.labels(name := _name_column(table)) != ""
+    if not kept.any():
+        raise InputError(f"{path}: its column '{name}' is empty. Give each feature a name.")
     if body and (target := table.find("target")):
-        here = table.cells[target].str.casefold().isin([body.casefold(), ""])
-        if not here.any():
+        kept &= table.text(target).str.casefold().isin([body.casefold(), ""]).to_numpy()
+        if not kept.any():
             raise InputError(
                 f"{path}: names features on {table.cells[target].iloc[0]}, but the DEM is on "
                 f"{body}. Give the names of that body."
             )
-        table = Table(path, table.cells[here])
-    name = table.find("feature_name") or table.require("name", "the features' names")
-    table = Table(path, table.cells[table.cells[name] != ""])
-    if table.cells.empty:
-        raise InputError(f"{path}: its column '{name}' is empty. Give each feature a name.")
-    (lon, lat), sized = read_positions(table), table.find(*DIAMETERS)
-    diameter_km = np.nan_to_num(table.numbers(sized)) if sized else np.zeros(len(lon))
-    if sized and re.search(r"(?i)[\W_](m|metres|meters)\W*$", sized):
-        diameter_km = diameter_km / 1000
-    if (bad := ~((np.abs(lat) <= 90) & (np.abs(lon) <= 360) & (diameter_km >= 0))).any():
-        raise InputError(
-            f"{path}: '{table.cells[name][bad].iloc[0]}' on line {table.cells.index[bad][0]} has "
-            "no valid position or size. Give degrees east and north, and a diameter in km."
-        )
-    kind = table.find("feature_type", "type")
-    # The gazetteer's term is "Crater, craters"; a chain of them is "Catena".
-    is_crater = table.cells[kind or name].str.match("(?i)crater" if kind else "(?i).* crater$")
-    return Names(
-        table.cells[name].to_numpy(object), lon % 360, lat, diameter_km, is_crater.to_numpy(bool)
-    )
-
-
-def _read_layer(path: Path) -> Table:
-    import pyogrio
-    from pyogrio.errors import DataLayerError, DataSourceError
-
-    try:
-        # The gazetteer's archives also hold a layer of outlines.
-        layers = sorted(pyogrio.list_layers(path), key=lambda layer: "Point" not in str(layer[1]))
-        frame = pyogrio.read_dataframe(path, layer=layers[0][0], read_geometry=False)
-    except (DataSourceError, DataLayerError, IndexError) as error:
-        raise InputError(
-            f"{path}: cannot be read as a shapefile ({error}). Download it again, or give a CSV."
-        ) from error
-    if frame.empty:
-        raise InputError(f"{path}: has no features. Give a layer of named points.")
-    table = table_of(frame)
-    return Table(path, pd.DataFrame({name: table.text(name) for name in table.cells}))
+    if all(position_columns(table := table.only(kept))):
+        return table, *read_positions(table)
+    centres = shapes_of(source, (table, geometry if geometry is None else geometry[kept])).centres()
+    return replace(table, cells=table.cells.iloc[centres.rows]), centres.lon, centres.lat

@@ -10,9 +10,9 @@ import pandas as pd
 
 from terrasift.errors import InputError
 from terrasift.ground.terrain.feature import Feature
-from terrasift.inputs.tables.delimited import Table
-from terrasift.inputs.tables.numbers import no_data
-from terrasift.inputs.tables.positions import position_columns
+from terrasift.inputs.tables.numbers import MISSING, no_data
+from terrasift.inputs.tables.positions import position_columns, read_positions
+from terrasift.inputs.tables.table import Table
 from terrasift.stores.features import Features
 
 MIN_ROWS, MAX_ROWS, MAX_FEATURES, MAX_CLASSES, MAX_CLUSTERS = 10, 2_000_000, 64, 1000, 50
@@ -44,7 +44,7 @@ def read_samples(
     by_cluster = _groups(table, clusters, "clusters", MAX_CLUSTERS)
     if by_cluster is not None and (by_cluster == "").any():
         raise InputError(
-            f"{table.path}: line {(by_cluster == '').idxmax()} has no cluster. "
+            f"{table.path}: {table.noun} {(by_cluster == '').idxmax()} has no cluster. "
             "Give every row one, or remove the row."
         )
     site, (lon, lat) = table.find("site"), position_columns(table)
@@ -78,7 +78,7 @@ def read_samples(
         raise _wrong_count(table, len(values))
     if (empty := np.isnan(list(values.values())).all(axis=0)).any():
         raise InputError(
-            f"{table.path}: line {table.cells.index[empty][0]} has no value for any feature. "
+            f"{table.path}: {table.where(int(empty.argmax()))} has no value for any feature. "
             "Fill it in, or remove the row."
         )
     notes += _doubts(values, by_class)
@@ -169,12 +169,6 @@ def _positions(
 ) -> tuple[np.ndarray | None, np.ndarray | None]:
     if lon is None or lat is None:
         return None, None
-    east, north = table.numbers(lon), table.numbers(lat)
-    if np.isnan([east, north]).all():
+    if all(table.text(name).str.lower().isin(MISSING).all() for name in (lon, lat)):
         return None, None
-    if (bad := ~((np.abs(north) <= 90) & (np.abs(east) <= 360))).any():
-        raise InputError(
-            f"{table.path}: line {table.cells.index[bad][0]} has no valid position. "
-            f"Give '{lon}' and '{lat}' in degrees for every row, or remove both columns."
-        )
-    return east % 360, north
+    return read_positions(table)

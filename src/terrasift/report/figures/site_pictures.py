@@ -46,9 +46,9 @@ def read_ground(
         return []
     window, masked = layout.window, None
     if mask:
-        from terrasift.inputs.maps.mask import Mask
+        from terrasift.inputs.maps.mask_files import read_mask
 
-        masked = Mask(Path(mask), layout.body)
+        masked = read_mask(Path(mask), layout.body)
     with open_mosaics(tiles, masked) as mosaics:
         surface = Surface(cut_windows(mosaics, window, lon, lat), window.cell_m)
         fine = cut_windows(

@@ -1,0 +1,1 @@
+"""Points, lines and polygons, from any file that holds them."""

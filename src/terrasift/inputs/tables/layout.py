@@ -1,0 +1,125 @@
+"""Where a table's header, units and data are, among the rows of a text file or a sheet."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
+from pathlib import Path
+
+import pandas as pd
+
+from terrasift.errors import InputError
+from terrasift.inputs.tables import numbers
+from terrasift.inputs.tables.table import Table, check_names
+
+# Trimmed cells by line, without the lines that are empty.
+Rows = dict[int, list[str]]
+
+SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+MOST_TITLES, ROWS_TO_JUDGE = 5, 50
+NUMBER = re.compile(r"[-+.\N{MINUS SIGN}]*\d[^a-df-z]*$")
+UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|(?:(?:deg(?:rees?)?|°|[kcm]?m|(?:kilo)?met(?:re|er)s?|%|pp[mb]|wt|[kjs]|"
+    r"east|west|north|[ewn]|counts?|unitless)(?:\^?-?[\d²³])?[ _./]*)+"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data lie below the line ``ends``."""
+
+    path: Path
+    header: list[str]
+    ends: int
+    preamble: str
+    units: dict[str, str]
+    noun: str
+
+    def table(self, rows: Rows) -> Table:
+        """Those of ``rows`` that are data. A header may be repeated among them."""
+        body = {line: row for line, row in rows.items() if line > self.ends and row != self.header}
+        self._check_unnamed(body)
+        cells = {
+            name: [row[place] if place < len(row) else "" for row in body.values()]
+            for place, name in enumerate(self.header)
+            if name
+        }
+        return self.holding(pd.DataFrame(cells, index=list(body), dtype=str))
+
+    def holding(self, cells: pd.DataFrame) -> Table:
+        """A table of these cells."""
+        return Table(self.path, cells, self.preamble, self.units, self.noun)
+
+    def _check_unnamed(self, body: Rows) -> None:
+        width = max(place for place, name in enumerate(self.header, 1) if name)
+        if line := next((line for line, row in body.items() if any(row[width:])), None):
+            raise InputError(
+                f"{self.path}: {self.noun} {line} has more cells than the header's {width}. "
+                "Name every column, and quote cells that hold the separator."
+            )
+        # An unnamed first column holds the row labels that R and pandas write.
+        for place in (place for place, name in enumerate(self.header) if place and not name):
+            if line := next((n for n, row in body.items() if any(row[place : place + 1])), None):
+                raise InputError(
+                    f"{self.path}: {self.noun} {line} has a value in column {place + 1}, which "
+                    "has no name. Name it in the header, or remove it."
+                )
+
+
+def layout_of(path: Path, rows: Rows, lines: list[str], separator: str, noun: str) -> Layout:
+    """From the first rows, and the ``lines`` of text that they were cut from."""
+    if len(rows) < 2:
+        raise no_rows(path)
+    header = rows[line := _header_line(rows, lines, separator)]
+    check_names(path, [name for name in header if name])
+    layout = Layout(path, header, line, "\n".join(lines[: line - 1]), {}, noun)
+    below = dict(islice(((n, row) for n, row in rows.items() if n > line), ROWS_TO_JUDGE))
+    if len(top := layout.table(below).cells) > 1 and _are_units(top.iloc[0], top.iloc[1:]):
+        units = {str(name): cell.strip("()[] ") for name, cell in top.iloc[0].items()}
+        return replace(layout, ends=top.index[0], units=units)
+    return layout
+
+
+def check_end(table: Table) -> Table:
+    """The table, unless it is empty or its last row is a total."""
+    if table.cells.empty:
+        raise no_rows(table.path)
+    column, label = next(((c, v) for c, v in table.cells.iloc[-1].items() if v != ""), ("", ""))
+    if SUMMARY_ROW.fullmatch(str(label)) and (table.cells[column] == label).sum() == 1:
+        raise InputError(
+            f"{table.path}: {table.where(-1)} is a summary ('{label}'), not data. Remove it."
+        )
+    return table
+
+
+def no_rows(path: Path) -> InputError:
+    """The error for an empty table."""
+    return InputError(f"{path}: has no rows of data. It needs a header and a row below it.")
+
+
+def _header_line(rows: Rows, lines: list[str], separator: str) -> int:
+    """The first row that is about as full as most, and is not a title that holds the separator."""
+    filled = {line: sum(map(bool, row)) for line, row in rows.items()}
+    usual = Counter(filled.values()).most_common(1)[0][0]
+    full = (line for line, count in filled.items() if count >= max(usual - 1, min(usual, 2)))
+    candidates = list(islice(full, MOST_TITLES + 1))
+    for line, below in pairwise(candidates):
+        is_short = filled[line] < filled[below] and bool(rows[line][0])
+        own, other = ("".join(lines[n - 1 : n]) for n in (line, below))
+        is_prose = f"{separator} " in own and f"{separator} " not in other
+        if any(map(NUMBER.match, rows[below])) or not (is_short or is_prose):
+            return line
+    return candidates[-1]
+
+
+def _are_units(row: pd.Series, below: pd.DataFrame) -> bool:
+    """Words over every column of numbers, which are known units or belong to no named row."""
+    filled = row[~row.str.lower().isin(numbers.MISSING)]
+    if sum(bool(NUMBER.match(cell)) and cell != "1" for cell in filled):
+        return False
+    numeric = [n for n in filled.index if numbers.resemble_numbers(numbers.plain(below[n]))]
+    words = [cell for cell in filled[numeric] if cell != "1"]
+    known = sum(bool(UNIT.fullmatch(cell)) for cell in words)
+    if words and 2 * known >= len(words):
+        return known == len(numeric) or known > 1 or len(numeric) == len(filled)
+    return len(words) == len(filled) > 1 and not any(cell.startswith("#") for cell in words)

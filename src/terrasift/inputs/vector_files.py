@@ -1,0 +1,146 @@
+"""The layers that GDAL finds in a file, folder or archive: shapes, tables and sheets."""
+
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj import CRS
+
+from terrasift.errors import InputError
+from terrasift.inputs.content import content_of, members_of
+from terrasift.inputs.coordinates import checked_crs, is_placeholder
+from terrasift.inputs.text import read_text
+
+ARCHIVED = (".shp", ".gpkg", ".gdb", ".geojson", ".kml", ".fgb", ".gml", ".mif", ".xlsx", ".ods")
+# GDAL's CSV driver claims these by name, whatever they hold.
+CSV_SUFFIXES = (".csv", ".tsv", ".psv")
+# These formats cannot name another body, so GDAL calls theirs Earth.
+ALWAYS_EARTH = (
+    *("GeoJSON", "GeoJSONSeq", "JSONFG", "TopoJSON", "ESRIJSON"),
+    *("KML", "LIBKML", "GPX", "GeoRSS"),
+)
+STYLES = "layer_styles"
+
+
+@dataclass(frozen=True)
+class Layer:
+    """``title`` is unique in the file. ``geometry`` is GDAL's name for its kind, or empty."""
+
+    path: Path
+    title: str
+    name: str
+    geometry: str
+    source: str | bytes = field(repr=False)
+    number: int
+    info: dict[str, Any]
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether it is a sheet of a workbook, whose header is yet to be found."""
+        return self.info["driver"] in ("XLSX", "ODS")
+
+    def crs(self) -> CRS | None:
+        """Its coordinate system, unless it has none of its own."""
+        crs = CRS(self.info["crs"]) if self.info["crs"] else None
+        if crs is None or is_placeholder(crs):
+            return None
+        is_default = crs.is_geographic and crs.name.startswith("WGS 84")
+        if is_default and self.info["driver"] in ALWAYS_EARTH:
+            return None
+        return checked_crs(crs, self.path)
+
+    def read(self, **options: Any) -> pd.DataFrame:
+        """Its features. A sheet comes as text, indexed by row."""
+        if self.is_sheet:
+            options |= {"HEADERS": "DISABLE", "FIELD_TYPES": "STRING", "fid_as_index": True}
+        with _reading(self.path):
+            return pyogrio.read_dataframe(
+                self.source, layer=self.number, force_2d=True, on_invalid="fix", **options
+            )
+
+
+def layers_of(path: Path) -> list[Layer]:
+    """Delimited text has none."""
+    layers: dict[str, Layer] = {}
+    with _reading(path):
+        for place, source in enumerate(_sources(path), 1):
+            for number, (name, geometry) in enumerate(pyogrio.list_layers(source)):
+                if isinstance(source, bytes) and name.startswith("pyogrio_"):
+                    name = path.stem
+                title = f"{name} ({place})" if name in layers else name
+                info = pyogrio.read_info(source, layer=number)
+                layers[title] = Layer(path, title, name, geometry or "", source, number, info)
+    return [layer for layer in layers.values() if layer.name != STYLES]
+
+
+def _sources(path: Path) -> list[str | bytes]:
+    """What to ask GDAL for, so that the file's name does not decide how it is read."""
+    content, is_named_csv = content_of(path), path.suffix.lower() in CSV_SUFFIXES
+    if content == "xls":
+        raise InputError(f"{path}: is in an old format of Excel. Save it as .xlsx or CSV.")
+    if content in ("xlsx", "ods"):
+        return [f"{content.upper()}:{path}"]
+    if content == "zip":
+        # GDAL looks only at the top of an archive.
+        parts = (part for name in map(Path, members_of(path)) for part in (name, name.parent))
+        members = dict.fromkeys(part for part in parts if part.suffix.lower() in ARCHIVED)
+        return [f"/vsizip/{{{path.resolve()}}}/{member}" for member in members]
+    if content == "json":
+        _check_pages(path, text := read_text(path))
+        return [text.encode()]
+    if content == "text":
+        with suppress(DataSourceError):
+            if not is_named_csv and len(pyogrio.list_layers(path)):
+                return [str(path)] * (pyogrio.read_info(path, layer=0)["driver"] != "CSV")
+        return []
+    if content == "shapefile" and path.suffix.lower() == ".shp":
+        _check_length(path)
+    return [path.read_bytes() if is_named_csv and path.is_file() else str(path)]
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (DataSourceError, DataLayerError, UnicodeError, json.JSONDecodeError) as error:
+        cause = re.sub(r"/vsimem/\w+", path.name, str(error).split("; It might help")[0])
+        raise InputError(
+            f"{path}: cannot be read ({cause}). Download or export it again."
+        ) from error
+
+
+def _check_length(path: Path) -> None:
+    """GDAL reads the lost end of a shapefile as features with no shape."""
+    with path.open("rb") as stream:
+        stated = 2 * int.from_bytes(stream.read(28)[24:], "big")
+    if (found := path.stat().st_size) < stated:
+        raise InputError(
+            f"{path}: is truncated, with {found:,} of {stated:,} bytes. "
+            "Download or export it again."
+        )
+
+
+def _check_pages(path: Path, text: str) -> None:
+    """A web service sends a map a page at a time. Some give a total, and some only links."""
+    if not re.search(r'"numberMatched"|"rel"\s*:\s*"(next|prev)', text):
+        return
+    page = json.loads(text)
+    count, matched = len(page.get("features", [])), page.get("numberMatched")
+    links = {link.get("rel") for link in page.get("links", []) if isinstance(link, dict)}
+    # Pages that a user has joined keep the first one's links, and outnumber its count.
+    is_linked = links & {"next", "prev", "previous"} and count <= page.get("numberReturned", count)
+    if count < matched if isinstance(matched, int) else is_linked:
+        total = f" of {matched:,}" if isinstance(matched, int) else ""
+        raise InputError(
+            f"{path}: holds only {count:,}{total} features, one page of a web service's "
+            "answer. Join all the pages in one file."
+        )
