@@ -1,0 +1,1 @@
+"""Parcels: small patches whose edges follow the ground."""
