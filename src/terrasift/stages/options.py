@@ -50,6 +50,16 @@ class PlanOptions:
 
 
 @dataclass(frozen=True)
+class ParcelOptions:
+    """For cutting and measuring parcels."""
+
+    size_km: float | None = setting("parcels.size_km")
+    region: tuple[float, float, float, float] | None = setting("region")
+    mask: str | None = setting("mask")
+    layers: tuple[LayerSource, ...] = setting("layers", LayerSource.of)
+
+
+@dataclass(frozen=True)
 class MapOptions:
     """For reading the geologic map: the arguments of ``open_map``."""
 

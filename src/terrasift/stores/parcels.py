@@ -17,6 +17,7 @@ from terrasift.space.scaling import fit_scaling
 from terrasift.stores.features import Features
 
 FORMAT_VERSION = 1
+RUN_FIELDS = ("first", "length", "parcel")
 # Each measure of a parcel, and the feature that stands for it where the parcels are sites.
 MEASURES = {"elevation_m": "elevation_m", "relief_m": "relief_m", "slope_deg": "slope_deg"}
 
@@ -114,6 +115,34 @@ def parcels_of_sites(features: Features) -> Parcels:
     )
 
 
+def write_parcels(parcels: Parcels | None, path: Path) -> None:
+    """Write parcels.nc. With no parcels, as for listed places, it says that the sites serve."""
+    import xarray as xr
+
+    from terrasift.stores.netcdf import write_dataset
+
+    stored = xr.Dataset(attrs={"is_cut": 0})
+    if parcels is not None:
+        runs = parcels.ground
+        assert isinstance(runs, Runs)
+        sizes = {"size_km": parcels.size_km, "cell_km": runs.grid.size_km}
+        stored = xr.Dataset(
+            {
+                "area_km2": ("parcel", parcels.area_km2),
+                **{n: ("parcel", v, {"role": "measure"}) for n, v in parcels.measures.items()},
+                **{n: ("parcel", v, {"role": "descriptor"}) for n, v in parcels.own.items()},
+                "neighbours": (("pair", "side"), parcels.neighbours),
+                **{f"run_{n}": ("run", getattr(runs, n)) for n in RUN_FIELDS},
+            },
+            {
+                "lon": ("parcel", parcels.lon, {"units": "degrees_east"}),
+                "lat": ("parcel", parcels.lat, {"units": "degrees_north"}),
+            },
+            {"is_cut": 1, "radius_m": parcels.radius_m, **sizes},
+        )
+    write_dataset(stored, path, "parcels", FORMAT_VERSION)
+
+
 def read_parcels(path: Path, features: Features) -> Parcels:
     """Load parcels.nc. Without one, the parcels are the sites."""
     from terrasift.stores.netcdf import read_dataset
@@ -126,8 +155,15 @@ def read_parcels(path: Path, features: Features) -> Parcels:
     sites, radius_m = features.footprints(), float(stored.attrs["radius_m"])
     assert sites is not None
     grid = SiteGrid(radius_m, float(stored.attrs["cell_km"]))
+    own = {str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "descriptor"}
+    # A parcel is too small to hold many points of a catalogue, so it takes its site's counts.
+    for name in (
+        n for n, about in features.about.items() if about.layer and about.transform == "root"
+    ):
+        site = sites.rows_at(stored["lon"].values, stored["lat"].values)
+        own[name] = np.sqrt(np.append(features.values[name], np.nan)[site], dtype=np.float32)
     return Parcels(
-        ground=Runs(grid, *(stored[f"run_{n}"].values for n in ("first", "length", "parcel"))),
+        ground=Runs(grid, *(stored[f"run_{n}"].values for n in RUN_FIELDS)),
         sites=sites,
         is_cut=True,
         radius_m=radius_m,
@@ -137,5 +173,5 @@ def read_parcels(path: Path, features: Features) -> Parcels:
         area_km2=stored["area_km2"].values,
         neighbours=stored["neighbours"].values,
         measures={str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "measure"},
-        own={str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "descriptor"},
+        own=own,
     )

@@ -7,6 +7,7 @@ from scipy.sparse import coo_array, csr_array
 
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
+from terrasift.inputs.coordinates import directions
 
 RUNS_PER_PASS = 2**18
 
@@ -55,16 +56,51 @@ class Runs:
         length = self.length[part]
         return counted_from(self.first[part], length), np.repeat(self.parcel[part], length)
 
+    def inner_points(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each parcel's centroid or, if that lies outside it, the middle of its longest run."""
+        count = int(self.parcel.max()) + 1
+        total = np.zeros((3, count))
+        for part in self._passes():
+            lon, lat = self.grid.centres(self.first[part] + (self.length[part] - 1) / 2)
+            for axis, values in zip(total, directions(lon, lat).T, strict=True):
+                axis += np.bincount(self.parcel[part], values * self.length[part], count)
+        x, y, z = total
+        lon, lat = np.degrees(np.arctan2(y, x)) % 360, np.degrees(np.arctan2(z, np.hypot(x, y)))
+        # A cell's centre, so that the point stays inside when it is rounded.
+        lon, lat = self.grid.centres(self.grid.site_at(lon, lat))
+        runs = np.flatnonzero((self.rows_at(lon, lat) != np.arange(count))[self.parcel])
+        runs = runs[np.lexsort((self.length[runs], self.parcel[runs]))]
+        longest = runs[np.diff(self.parcel[runs], append=count) > 0]
+        middles = self.grid.centres(self.first[longest] + self.length[longest] // 2)
+        lon[self.parcel[longest]], lat[self.parcel[longest]] = middles
+        return lon, lat
+
     def overlap_km2(self, sites: Cells) -> csr_array:
-        """The area that each parcel shares with each site, as (parcels, sites)."""
-        shape = (int(self.parcel.max()) + 1, len(sites.sites))
+        """The area that each parcel shares with each site, as (parcels, sites).
+
+        A band of cells counts in the band of sites that holds its middle.
+        """
+        shape, grid = (int(self.parcel.max()) + 1, len(sites.sites)), sites.grid
         total = csr_array(shape)
-        for start in range(0, len(self.first), RUNS_PER_PASS):
-            cells, parcel = self.cells(slice(start, start + RUNS_PER_PASS))
-            site = sites.rows_at(*self.grid.centres(cells))
-            pairs = parcel[site >= 0], site[site >= 0]
-            total += coo_array((np.ones(len(pairs[0])), pairs), shape).tocsr()
+        for part in self._passes():
+            first, length = self.first[part], self.length[part]
+            band = self.grid.band_of(first)
+            over = grid.band_of(grid.site_at(np.zeros(len(band)), self.grid.latitudes[band]))
+            sites_a_cell = grid.counts[over] / self.grid.counts[band]
+            west = (first - self.grid.starts[band]) * sites_a_cell
+            east = np.minimum(west + length * sites_a_cell, grid.counts[over])
+            crossed = (np.ceil(east) - np.floor(west)).astype(int)
+            run, place = np.repeat(np.arange(len(first)), crossed), counted_from(west // 1, crossed)
+            width = np.minimum(east[run], place + 1) - np.maximum(west[run], place)
+            ids = grid.starts[over[run]] + place.astype(int)
+            site = np.searchsorted(sites.sites, ids).clip(max=shape[1] - 1)
+            held = (sites.sites[site] == ids) & (width > 1e-6)
+            pairs = self.parcel[part][run[held]], site[held]
+            total += coo_array(((width / sites_a_cell[run])[held], pairs), shape).tocsr()
         return total * self.grid.area_km2
+
+    def _passes(self) -> list[slice]:
+        return [slice(i, i + RUNS_PER_PASS) for i in range(0, len(self.first), RUNS_PER_PASS)]
 
 
 def counted_from(first: np.ndarray, length: np.ndarray) -> np.ndarray:

@@ -40,10 +40,15 @@ def touching(sides: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return distinct_pairs(labels[cell], other[cell, side])
 
 
+def distinct(ids: np.ndarray) -> np.ndarray:
+    """Each once, in order. ``np.unique`` hashes, which is several times slower for millions."""
+    ids = np.sort(ids)
+    return ids[np.diff(ids, prepend=-1) > 0]
+
+
 def distinct_pairs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Pairs of rows, each once and the lower first: (pairs, 2)."""
-    keys = np.sort(np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other))
-    keys = keys[np.diff(keys, prepend=-1) > 0]
+    keys = distinct(np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other))
     return np.column_stack([keys >> 32, keys & (2**32 - 1)]).astype(np.int32)
 
 

@@ -1,13 +1,32 @@
 """Describe each parcel by its own ground, and by its surroundings at several scales."""
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array, eye_array
+
+# Each step averages a parcel with its neighbours. These reach about 1, 2 and 4 parcels each way.
+STEPS = {"near": 1, "mid": 5, "far": 20}
 
 
 def with_surroundings(
     own: dict[str, np.ndarray], neighbours: np.ndarray, area_km2: np.ndarray
 ) -> dict[str, np.ndarray]:
-    """The descriptors, from what was measured inside each parcel."""
-    return own
+    """The descriptors, from what was measured inside each parcel. A gap stays a gap."""
+    step, found = averaging(neighbours, area_km2), dict(own)
+    for name, values in own.items():
+        for scale, around in _spread(step, values).items():
+            if name == "height":
+                found[f"relative_height_{scale}"] = _signed_log(values - around)
+            else:
+                found[f"{name}_{scale}"] = around
+    return found
+
+
+def averaging(neighbours: np.ndarray, area_km2: np.ndarray) -> csr_array:
+    """The matrix that averages each parcel with those that it touches, by area."""
+    count = len(area_km2)
+    touch = csr_array((np.ones(len(neighbours)), tuple(neighbours.T)), (count, count))
+    weights = (touch + touch.T + eye_array(count)) @ diags_array(area_km2.astype(float))
+    return (diags_array(1 / weights.sum(axis=1)) @ weights).tocsr().astype(np.float32)
 
 
 def standardised(descriptors: dict[str, np.ndarray]) -> np.ndarray:
@@ -17,3 +36,18 @@ def standardised(descriptors: dict[str, np.ndarray]) -> np.ndarray:
         if len(known := values[np.isfinite(values)]) and (spread := known.std(dtype=float)):
             column[:] = np.nan_to_num((values - known.mean(dtype=float)) / spread)
     return columns
+
+
+def _spread(step: csr_array, values: np.ndarray) -> dict[str, np.ndarray]:
+    is_known, found, done = np.isfinite(values), {}, 0
+    total, weight = np.where(is_known, values, 0), is_known.astype(np.float32)
+    for scale, steps in STEPS.items():
+        for _ in range(steps - done):
+            total, weight = step @ total, weight if is_known.all() else step @ weight
+        found[scale], done = total / np.where(is_known, weight, np.nan), steps
+    return found
+
+
+def _signed_log(values: np.ndarray) -> np.ndarray:
+    """So that a few canyons do not set the scale for all the ground."""
+    return np.arcsinh(values / (np.nanmedian(np.abs(values)) or 1))

@@ -1,0 +1,95 @@
+"""Heights at evenly spaced points, as a DEM with pixels of that spacing would give them."""
+
+import numpy as np
+
+from terrasift.ground.sites.interpolation import REACH_PX, interpolate
+from terrasift.ground.sites.window import PIXELS_PER_READ
+from terrasift.inputs.rasters.mosaic import Mosaic
+from terrasift.runtime.compiled import kernel
+
+LEAST_PIXELS_TO_AVERAGE = 1.5
+# Pixels in degrees narrow without end toward a pole.
+MOST_SQUEEZE = 16
+
+
+def sample_heights(
+    mosaics: list[Mosaic], lon: float, east: np.ndarray, lat: np.ndarray, spacing_m: float
+) -> np.ndarray:
+    """In metres, at points that lie ``east`` degrees of ``lon``. They are NaN in gaps."""
+    heights = np.full(lat.size, np.nan, np.float32)
+    for mosaic in mosaics:
+        if (gaps := np.flatnonzero(np.isnan(heights))).size:
+            heights[gaps] = _sample(mosaic, lon, east.ravel()[gaps], lat.ravel()[gaps], spacing_m)
+    return heights.reshape(lat.shape)
+
+
+def _sample(
+    mosaic: Mosaic, lon: float, east: np.ndarray, lat: np.ndarray, spacing_m: float
+) -> np.ndarray:
+    grid, heights = mosaic.placement, np.full(len(lat), np.nan)
+    if mosaic.period:
+        # Columns run on past the seam, so that one read serves points on both sides.
+        rows, column = grid.pixels(np.array(lon), lat)
+        columns, near = column + east / grid.step_x, np.arange(len(lat))
+    else:
+        rows, columns = grid.pixels(lon + east, lat)
+        near = np.flatnonzero(_on_tiles(mosaic, rows, columns))
+    if not len(near):
+        return heights
+    tall = spacing_m / mosaic.pixel_m
+    wide = np.full(len(lat), tall * grid.step_y / grid.step_x)
+    if not grid.projected and tall >= LEAST_PIXELS_TO_AVERAGE:
+        wide /= np.maximum(np.cos(np.radians(lat).astype(np.float32)), 1 / MOST_SQUEEZE)
+    strips = int(np.ptp(rows[near]) * np.ptp(columns[near]) / PIXELS_PER_READ) + 1
+    for part in np.array_split(near[np.argsort(rows[near])] if strips > 1 else near, strips):
+        if not len(part):
+            continue
+        y, x, width = rows[part], columns[part], wide[part]
+        down, across = _span(y, tall), _span(x, width.max())
+        pixels, y, x = mosaic.read(down, across), y - down.start, x - across.start
+        if tall < LEAST_PIXELS_TO_AVERAGE:
+            heights[part] = interpolate(pixels, y, x)
+        else:
+            heights[part] = _box_means(pixels, y, x, tall, width)
+    return heights
+
+
+def _on_tiles(mosaic: Mosaic, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    near = np.zeros(len(rows), bool)
+    for member in mosaic.members:
+        size = member.tile.placement
+        near |= (np.abs(rows - member.row - size.height / 2) < size.height / 2 + 1) & (
+            np.abs(columns - member.column - size.width / 2) < size.width / 2 + 1
+        )
+    return near
+
+
+def _span(places: np.ndarray, box: float) -> range:
+    reach = REACH_PX + int(box / 2)
+    return range(int(np.floor(places.min())) - reach, int(np.floor(places.max())) + reach + 2)
+
+
+@kernel()
+def _box_means(
+    pixels: np.ndarray, rows: np.ndarray, columns: np.ndarray, tall: float, wide: np.ndarray
+) -> np.ndarray:
+    """Pixels count by their area inside each box. A box that is mostly gap is a gap.
+
+    Sites average many interpolated heights instead, which would take as long again as the features.
+    """
+    means = np.full(len(rows), np.nan)
+    for i in range(len(rows)):
+        top, left = rows[i] + 0.5 - tall / 2, columns[i] + 0.5 - wide[i] / 2
+        bottom, right = top + tall, left + wide[i]
+        total, area = 0.0, 0.0
+        for row in range(int(top), int(bottom) + 1):
+            share = min(row + 1, bottom) - max(row, top)
+            for column in range(int(left), int(right) + 1):
+                height = pixels[np.uintp(row), np.uintp(column)]
+                if not np.isnan(height):
+                    weight = share * (min(column + 1, right) - max(column, left))
+                    total += weight * height
+                    area += weight
+        if 2 * area > tall * wide[i]:
+            means[i] = total / area
+    return means
