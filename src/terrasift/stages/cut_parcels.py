@@ -100,6 +100,7 @@ def cut_block(plan: Plan, block: int, tiles: list[int], options: ParcelOptions) 
         sums=sums[used],
         extremes_m=extremes[used],
         layer_sums=layer_sums[used],
+        is_followed=np.array([edge is not None for _, edge in layers]),
     )
 
 

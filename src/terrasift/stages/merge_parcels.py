@@ -23,6 +23,7 @@ def merge_parcels(blocks: list[CutBlock], plan: Plan, options: ParcelOptions) ->
     sums = np.zeros((len(seeds), measuring.SUMS))
     layer_sums = np.zeros((len(seeds), len(layers), 2))
     extremes = np.full((len(seeds), 2), [np.inf, -np.inf])
+    followed = [each for each, is_so in zip(layers, blocks[0].is_followed, strict=True) if is_so]
     while blocks:
         rows = np.searchsorted(seeds, (block := blocks.pop()).seeds)
         sums[rows] += block.sums
@@ -50,6 +51,7 @@ def merge_parcels(blocks: list[CutBlock], plan: Plan, options: ParcelOptions) ->
         neighbours=neighbours,
         measures={name: values.astype(np.float32) for name, values in measures.items()},
         own={name: values.astype(np.float32) for name, values in own.items()},
+        followed=tuple(f"{source.name}_level" for source in followed),
     )
 
 

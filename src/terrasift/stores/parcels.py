@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from terrasift.ground.parcels.carrying import commonest
+from terrasift.ground.parcels.carrying import carried, largest_in_rows, likeness_links
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.surroundings import with_surroundings
 from terrasift.ground.sites.footprints import Cells, Footprints, Squares
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
+from terrasift.space.neighbours import connected_patches, neighbour_pairs
 from terrasift.space.scaling import fit_scaling
 from terrasift.stores.features import Features
 
@@ -29,6 +30,7 @@ class Parcels:
     ``lon`` (0..360 E) and ``lat`` are a point inside the parcel, near its middle. ``measures`` are
     in physical units, for descriptions. ``own`` is what was measured inside it, for learning. Both
     may hold NaN. Parcels that are not ``is_cut`` are the ``sites`` themselves, row for row.
+    ``followed`` names those of ``own`` that come from layers fine enough to have drawn edges.
     """
 
     ground: Runs | Squares
@@ -42,6 +44,7 @@ class Parcels:
     neighbours: np.ndarray
     measures: dict[str, np.ndarray]
     own: dict[str, np.ndarray]
+    followed: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.lon)
@@ -72,12 +75,31 @@ class Parcels:
     @cached_property
     def site(self) -> np.ndarray:
         """The row of the site under most of each parcel, or -1 if none lies under any of it."""
-        overlap = self.overlap_km2
-        return np.where(np.diff(overlap.indptr) > 0, overlap.argmax(axis=1), -1)
+        return largest_in_rows(self.overlap_km2)
 
     def carry(self, labels: np.ndarray) -> np.ndarray:
         """Each parcel's label, from a whole number for each site. -1 is none, in both."""
-        return commonest(self.overlap_km2, self.area_km2, labels) if self.is_cut else labels
+        if not self.is_cut or not isinstance(self.sites, Cells):
+            return labels
+        return carried(
+            labels,
+            connected_patches(self._site_pairs, labels),
+            self.overlap_km2,
+            self.area_km2,
+            self._links,
+            self.sites.grid.size_km / self.size_km,
+        )
+
+    @cached_property
+    def _site_pairs(self) -> np.ndarray:
+        assert isinstance(self.sites, Cells)
+        return neighbour_pairs(self.sites.grid, self.sites.sites)
+
+    @cached_property
+    def _links(self) -> csr_array:
+        edges = [self.own["log_slope"], self.own["log_curvature"]]
+        edges += [self.own[n] / (np.nanstd(self.own[n]) or 1) for n in self.followed]
+        return likeness_links(self.neighbours, np.column_stack(edges))
 
     def mean_by_site(self, values: np.ndarray) -> np.ndarray:
         """The mean, over each site's area, of a value of the parcels."""
@@ -130,7 +152,10 @@ def write_parcels(parcels: Parcels | None, path: Path) -> None:
             {
                 "area_km2": ("parcel", parcels.area_km2),
                 **{n: ("parcel", v, {"role": "measure"}) for n, v in parcels.measures.items()},
-                **{n: ("parcel", v, {"role": "descriptor"}) for n, v in parcels.own.items()},
+                **{
+                    n: ("parcel", v, {"role": "descriptor", "followed": int(n in parcels.followed)})
+                    for n, v in parcels.own.items()
+                },
                 "neighbours": (("pair", "side"), parcels.neighbours),
                 **{f"run_{n}": ("run", getattr(runs, n)) for n in RUN_FIELDS},
             },
@@ -174,4 +199,5 @@ def read_parcels(path: Path, features: Features) -> Parcels:
         neighbours=stored["neighbours"].values,
         measures={str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "measure"},
         own=own,
+        followed=tuple(str(n) for n, v in stored.items() if v.attrs.get("followed")),
     )

@@ -1,18 +1,93 @@
-"""Carry labels of sites over to parcels."""
+"""Carry labels of sites over to parcels, so that the lines between them settle on real edges.
+
+Each connected patch of sites spreads from its own ground through like parcels, and hardly across
+a change of ground. This is a random walker's segmentation, with every site as a weak marker.
+"""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array, eye_array
 
 NO_LABEL = -1
+# For parcels half a site wide. Smaller ones take more steps to cover the same ground.
+STEPS, MOST_STEPS, MARKER_WEIGHT = 12, 120, 0.01
+# Spreading would swallow a small patch, so it is favoured until it has this share of its area.
+LEAST_KEPT, FAVOUR, MOST_FAVOURS = 0.7, 1.2, 30
 
 
-def commonest(overlap_km2: csr_array, area_km2: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The label under most of each parcel. Ground off the sites counts as ``NO_LABEL``."""
-    kinds, codes = np.unique(np.append(labels, NO_LABEL), return_inverse=True)
-    by_site = csr_array((np.ones(len(labels)), (np.arange(len(labels)), codes[:-1])))
-    by_site.resize(len(labels), len(kinds))
-    rows, off = np.arange(len(area_km2)), area_km2 - overlap_km2.sum(axis=1)
-    shares = overlap_km2 @ by_site + csr_array(
-        (off, (rows, np.full(len(rows), codes[-1]))), (len(rows), len(kinds))
+def likeness_links(neighbours: np.ndarray, edges: np.ndarray) -> csr_array:
+    """How freely a label passes between parcels that touch, from their (parcels, edge values)."""
+    one, other = neighbours.T
+    change = np.nansum((edges[one] - edges[other]) ** 2, axis=1)
+    usual = np.median(change[change > 0]) if change.any() else 1
+    links = csr_array(((1 + change / usual) ** -2.0, (one, other)), (len(edges),) * 2)
+    return links + links.T
+
+
+def carried(
+    labels: np.ndarray,
+    patches: np.ndarray,
+    overlap_km2: csr_array,
+    area_km2: np.ndarray,
+    links: csr_array,
+    parcels_a_site: float,
+) -> np.ndarray:
+    """Each parcel's label. It is one of a site within about a site's width.
+
+    ``patches`` number the connected sites of one label. A parcel that lies mostly on no site has
+    ``NO_LABEL``. Every label keeps a parcel, if there are parcels enough.
+    """
+    sites = np.arange(len(labels))
+    under = overlap_km2 @ csr_array((np.ones(len(sites)), (sites, patches)))
+    label_of = np.empty(under.shape[1], labels.dtype)
+    label_of[patches] = labels
+    on = np.flatnonzero(2 * under.sum(axis=1) >= area_km2)
+    found = np.full(len(area_km2), NO_LABEL, np.result_type(labels, np.int8))
+    if len(on):
+        found[on] = label_of[_walked(under[on], links[on][:, on], parcels_a_site)]
+    for lost in np.setdiff1d(labels, np.append(found, NO_LABEL)):
+        _, kind, counts = np.unique(found, return_inverse=True, return_counts=True)
+        claim = under @ (label_of == lost) * ((counts[kind] > 1) | (found == NO_LABEL))
+        if claim.any():
+            found[claim.argmax()] = lost
+    return found
+
+
+def _walked(under: csr_array, links: csr_array, parcels_a_site: float) -> np.ndarray:
+    """The patch that wins each parcel."""
+    shares = diags_array(1 / under.sum(axis=1)) @ under
+    near, touch = shares.astype(bool), (links + eye_array(links.shape[0])).astype(bool)
+    for _ in range(max(round(parcels_a_site), 1)):
+        near = touch @ near
+    is_open = np.diff(near.indptr) > 1
+    rows, rest = np.flatnonzero(is_open), np.flatnonzero(~is_open)
+    winner = near.indices[near.indptr[:-1]]
+    if not len(rows):
+        return winner
+    steps = int(np.clip(STEPS * (parcels_a_site / 2) ** 2, 2, MOST_STEPS))
+    marker = MARKER_WEIGHT * STEPS / steps
+    links, near, held = links[rows], near[rows], shares[rows]
+    to_mean = diags_array(1 / (links.sum(axis=1) + marker))
+    walk, given = (
+        to_mean @ links[:, rows],
+        to_mean @ (links[:, rest] @ shares[rest] + marker * held),
     )
-    return kinds[shares.argmax(axis=1)]
+    for _ in range(steps):
+        held = (walk @ held + given) * near
+    held, area = held.tocsr(), under.sum(axis=1)
+    owed = LEAST_KEPT * under.sum(axis=0) - np.bincount(winner[rest], area[rest], under.shape[1])
+    for _ in range(MOST_FAVOURS):
+        winner[rows] = largest_in_rows(held)
+        is_short = np.bincount(winner[rows], area[rows], len(owed)) < owed
+        if not is_short.any():
+            break
+        held.data[is_short[held.indices]] *= FAVOUR
+    return winner
+
+
+def largest_in_rows(values: csr_array) -> np.ndarray:
+    """The column of each row's largest stored value, or -1. scipy's ``argmax`` loops in Python."""
+    counts, found = np.diff(values.indptr), np.full(values.shape[0], -1)
+    starts, counts, filled = values.indptr[:-1][counts > 0], counts[counts > 0], counts > 0
+    is_largest = values.data == np.repeat(np.maximum.reduceat(values.data, starts), counts)
+    found[filled] = np.maximum.reduceat(np.where(is_largest, values.indices, -1), starts)
+    return found

@@ -11,9 +11,9 @@ import numpy as np
 from terrasift.ground.parcels.sides import NORTH, SOUTH, sides_on_raster, three_by_three
 from terrasift.runtime.compiled import kernel
 
-ROUNDS = 3
+ROUNDS = 2
 # A step of one parcel's width counts as much as this difference in the values.
-COMPACTNESS = 1.0
+COMPACTNESS = 1.5
 # A smaller piece, as a share of a typical parcel, joins its neighbours.
 LEAST_SHARE = 0.2
 
