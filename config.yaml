@@ -64,6 +64,11 @@ features:
 # bins are lower edges. covers, a box as for region or polygons, limits a layer to that ground.
 layers: []
 
+parcels:
+  # The typical width of a parcel: the detail of outlines, drafts and searches. By default half a
+  # site, or more if that would give over a million.
+  size_km: null
+
 segments:
   # The typical width of a segment: the scale of the cluster map. By default from three sites to
   # ten, for about 500 segments. Lower it for more detail, and more speckle.

@@ -1,6 +1,7 @@
 """A study's early stages in this process, for benchmarks and tests that need many of them."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from terrasift.ground.sites.plan import Plan
@@ -9,11 +10,21 @@ from terrasift.runtime.options import options_from
 from terrasift.settings import load
 from terrasift.stages.build_space import build_space
 from terrasift.stages.compute_features import compute_features
+from terrasift.stages.cut_parcels import cut_block
 from terrasift.stages.measure_layers import measure_layers
 from terrasift.stages.merge_features import merge_features
-from terrasift.stages.options import FeatureOptions, LayerOptions, PlanOptions, SpaceOptions
+from terrasift.stages.merge_parcels import merge_parcels
+from terrasift.stages.options import (
+    FeatureOptions,
+    LayerOptions,
+    ParcelOptions,
+    PlanOptions,
+    SpaceOptions,
+)
+from terrasift.stages.plan_parcels import plan_parcels
 from terrasift.stages.plan_sites import plan_sites
 from terrasift.stores.features import Features
+from terrasift.stores.parcels import Parcels, read_parcels, write_parcels
 from terrasift.stores.space import Space
 
 Options = TypeVar("Options")
@@ -37,6 +48,15 @@ def measured(dem: Any, **given: Any) -> tuple[Features, Plan]:
     return merge_features(
         batches, plan, measure_layers(plan, layers) if layers.layers else None
     ), plan
+
+
+def parcels_for(features: Features, plan: Plan, **given: Any) -> Parcels:
+    """The parcels that a run would cut, as its later steps read them."""
+    cutting = options(ParcelOptions, **given)
+    blocks = [cut_block(plan, block, cutting) for block in plan_parcels(plan, cutting)]
+    with TemporaryDirectory() as folder:
+        write_parcels(merge_parcels(blocks, plan, cutting), path := Path(folder, "parcels.nc"))
+        return read_parcels(path, features)
 
 
 def space_for(features: Features, **given: Any) -> Space:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.inputs.sources import DEMO, with_preset
-from terrasift.runtime.record import BATCH_FILE
+from terrasift.runtime.record import BATCH_FILE, BLOCK_FILE
 from terrasift.runtime.replicates import SHARE_FILE
 from terrasift.runtime.slurm_executor import adapt_slurm_executor
 from terrasift.settings import load
@@ -59,3 +59,9 @@ def feature_batches(wildcards):
         return ancient(
             expand(rules.compute_features.output.batch, batch=json.load(plan)["batches"])
         )
+
+
+def parcel_blocks(wildcards):
+    checkpoints.plan_sites.get()
+    with checkpoints.plan_parcels.get().output.blocks.open() as plan:
+        return ancient(expand(rules.cut_parcels.output.block, batch=json.load(plan)["batches"]))

@@ -133,6 +133,11 @@ properties:
         minimum: 200
         maximum: 100000
         expects: a whole number from 200 to 100000
+  parcels:
+    type: object
+    additionalProperties: false
+    properties:
+      size_km: { type: [number, "null"], exclusiveMinimum: 0, expects: a number of kilometres above 0 }
   segments:
     type: object
     additionalProperties: false

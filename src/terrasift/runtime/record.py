@@ -9,6 +9,7 @@ from terrasift.errors import InputError
 WORK, RECORD, PREVIOUS = ".terrasift", "terrasift-record", "terrasift-previous"
 SUMMARY = f"{RECORD}/summary.txt"
 BATCH_FILE = f"{WORK}/batches/{{batch}}.npz"
+BLOCK_FILE = f"{WORK}/batches/{{batch}}.parcels"
 FORMAT_VERSION = 2
 RUN = "run"
 # In place of a checksum, for a log.

@@ -7,19 +7,20 @@ import numpy as np
 
 from terrasift.ground.parcels import measuring
 from terrasift.ground.parcels.cutting import cut, despeckled
-from terrasift.ground.parcels.layout import ParcelLayout, choose_parcel_layout
-from terrasift.ground.parcels.patches import MARGIN, Patch, patches_under
+from terrasift.ground.parcels.layout import ParcelLayout
+from terrasift.ground.parcels.patches import Patch, patches_under
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.sides import distinct, sides_on_sphere, touching
 from terrasift.ground.sites.plan import Plan
-from terrasift.inputs.coordinates import Extent, directions
+from terrasift.inputs.coordinates import directions
 from terrasift.inputs.layers.catalogue import is_catalogue
 from terrasift.inputs.layers.coverage import read_covers
 from terrasift.inputs.layers.raster import RasterLayer
 from terrasift.inputs.layers.source import LayerSource
 from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.stages.options import ParcelOptions
-from terrasift.stores.parcel_blocks import CutBlock
+from terrasift.stages.plan_parcels import layout_of, within_region
+from terrasift.stores.parcel_blocks import Block, CutBlock
 
 # A layer with wider pixels than this would draw their edges, not the ground's.
 COARSEST_EDGE_CELLS = 2
@@ -37,28 +38,10 @@ class Cells:
     edges: np.ndarray
 
 
-def layout_of(plan: Plan, options: ParcelOptions) -> ParcelLayout:
-    """The grids of this study's parcels."""
-    return choose_parcel_layout(plan.layout, len(plan.sites), options.size_km)
-
-
-def plan_blocks(plan: Plan, options: ParcelOptions) -> dict[int, list[int]]:
-    """Each block that holds some of the ground, and the tiles that it reads. Places have none."""
-    if plan.places:
-        return {}
-    layout, extents = layout_of(plan, options), [t.placement.extent() for t in plan.tiles]
-    margin_deg = 2 * MARGIN * layout.cells.size_deg
-    return {
-        block: [i for i, extent in enumerate(extents) if extent.clipped(reach)]
-        for block in layout.blocks_over(_within_region(extents, options))
-        for reach in [layout.reach_of(block).widened(margin_deg)]
-    }
-
-
-def cut_block(plan: Plan, block: int, tiles: list[int], options: ParcelOptions) -> CutBlock:
+def cut_block(plan: Plan, block: Block, options: ParcelOptions) -> CutBlock:
     """Ground round the block is cut with it, so that parcels run on across its edges."""
     layout = layout_of(plan, options)
-    cells, patches = measure_cells(plan, block, tiles, options)
+    cells, patches = measure_cells(plan, block, options)
     layers = [
         _layer_values(source, plan, layout, cells) for source in raster_layers(options.layers)
     ]
@@ -76,7 +59,7 @@ def cut_block(plan: Plan, block: int, tiles: list[int], options: ParcelOptions) 
         sides_on_sphere(layout.seeds, seeds),
         layout.size_km / layout.cell_km,
     )
-    is_own = (layout.blocks.site_at(cells.lon, cells.lat) == block) & (parcel >= 0)
+    is_own = (layout.block_at(cells.lon, cells.lat) == block.number) & (parcel >= 0)
     own = np.where(is_own, parcel, -1)
     sums, extremes = np.zeros((len(seeds), measuring.SUMS)), np.zeros((len(seeds), 2))
     extremes[:] = np.inf, -np.inf
@@ -104,17 +87,15 @@ def cut_block(plan: Plan, block: int, tiles: list[int], options: ParcelOptions) 
     )
 
 
-def measure_cells(
-    plan: Plan, block: int, tiles: list[int], options: ParcelOptions
-) -> tuple[Cells, list[Patch]]:
+def measure_cells(plan: Plan, block: Block, options: ParcelOptions) -> tuple[Cells, list[Patch]]:
     """Those in and round a block, and the patches that have any of them."""
-    layout, read, mask = layout_of(plan, options), [plan.tiles[i] for i in tiles], None
+    layout, read, mask = layout_of(plan, options), [plan.tiles[i] for i in block.tiles], None
     if options.mask:
         from terrasift.inputs.maps.mask import Mask
 
         mask = Mask(Path(options.mask), plan.layout.body)
-    ground = _within_region([tile.placement.extent() for tile in read], options)
-    boxes = {part for box in ground for part in box.clipped(layout.reach_of(block))}
+    ground = within_region([tile.placement.extent() for tile in read], options)
+    boxes = {part for box in ground for part in box.clipped(layout.reach_of(block.number))}
     ids = distinct(np.concatenate([np.empty(0, int), *map(layout.cells.sites_in, boxes)]))
     lon, lat = layout.cells.centres(ids)
     points, edges = directions(lon, lat), np.empty((len(ids), 2), np.float32)
@@ -128,7 +109,7 @@ def measure_cells(
     for patch in patches:
         patch.cells[:] = rows[patch.cells]
     # Single precision would lose a small parcel in the radius of a planet.
-    points -= directions(*layout.blocks.centres(np.array(block)))
+    points -= directions(*layout.blocks.centres(np.array(block.number)))
     positions = (points[valid] * (layout.radius_m / 1000 / layout.size_km)).astype(np.float32)
     return Cells(ids[valid], lon[valid], lat[valid], positions, edges[valid]), patches
 
@@ -136,12 +117,6 @@ def measure_cells(
 def raster_layers(layers: tuple[LayerSource, ...]) -> list[LayerSource]:
     """Catalogues are left to the sites, as a parcel is too small to hold many of their points."""
     return [source for source in layers if not is_catalogue(Path(source.path))]
-
-
-def _within_region(boxes: list[Extent], options: ParcelOptions) -> list[Extent]:
-    if not options.region:
-        return boxes
-    return [part for box in boxes for part in box.clipped(Extent.from_edges(*options.region))]
 
 
 def _layer_values(

@@ -9,14 +9,17 @@ from terrasift.ground.parcels.sides import distinct, distinct_pairs
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.plan import Plan
-from terrasift.stages.cut_parcels import layout_of, raster_layers
+from terrasift.stages.cut_parcels import raster_layers
 from terrasift.stages.options import ParcelOptions
+from terrasift.stages.plan_parcels import layout_of
 from terrasift.stores.parcel_blocks import CutBlock
 from terrasift.stores.parcels import Parcels
 
 
-def merge_parcels(blocks: list[CutBlock], plan: Plan, options: ParcelOptions) -> Parcels:
-    """The parcels in the order of their seeds. The list is emptied, to spare memory."""
+def merge_parcels(blocks: list[CutBlock], plan: Plan, options: ParcelOptions) -> Parcels | None:
+    """The parcels in the order of their seeds, if any. The list is emptied, to spare memory."""
+    if not any(len(block.seeds) for block in blocks):
+        return None
     layout, layers = layout_of(plan, options), raster_layers(options.layers)
     seeds = distinct(np.concatenate([block.seeds for block in blocks]))
     runs, neighbours = _runs(blocks, seeds, layout.cells), _neighbours(blocks, seeds)

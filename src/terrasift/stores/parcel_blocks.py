@@ -1,8 +1,18 @@
-"""What one job of cutting parcels finds."""
+"""The blocks in which parcels are cut, and what the job of each one finds."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
+
+
+@dataclass(frozen=True)
+class Block:
+    """One job's ground, by its number on the body, and the tiles that it reads."""
+
+    number: int
+    tiles: list[int]
 
 
 @dataclass(frozen=True)
@@ -23,3 +33,14 @@ class CutBlock:
     extremes_m: np.ndarray
     layer_sums: np.ndarray
     is_followed: np.ndarray
+
+
+def write_blocks(blocks: dict[str, Block], path: Path) -> None:
+    """As JSON, which the workflow's own rules read too."""
+    named = {name: asdict(block) for name, block in blocks.items()}
+    path.write_text(json.dumps({"batches": named}), encoding="utf-8")
+
+
+def read_blocks(path: Path) -> dict[str, Block]:
+    """Load what ``write_blocks`` stored."""
+    return {name: Block(**b) for name, b in json.loads(path.read_bytes())["batches"].items()}

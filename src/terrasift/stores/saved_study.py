@@ -13,6 +13,7 @@ from terrasift.inputs.files import file_of
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.provenance import read_record
 from terrasift.stores.features import Features, read_features
+from terrasift.stores.parcels import Parcels, read_parcels
 from terrasift.stores.text_files import read_csv
 
 # A unit may be called 1, or NA.
@@ -51,6 +52,11 @@ class SavedStudy:
                 "terrasift run wrote for a DEM."
             )
         return read_features(path)
+
+    @cached_property
+    def parcels(self) -> Parcels:
+        """Those of a study of a DEM. One from before there were parcels has its sites."""
+        return read_parcels(self.folder / "parcels.nc", self.features)
 
     @cached_property
     def record(self) -> dict[str, Any]:

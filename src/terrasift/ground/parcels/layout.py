@@ -14,7 +14,7 @@ MAX_PARCELS = 1_000_000
 # In steps, so that a new tile seldom changes the size.
 DEFAULT_SHARES_OF_A_SITE = (0.5, 0.7, 1.0, 1.5)
 CELLS_ACROSS, LEAST_CELLS_ACROSS, MOST_SITES_ACROSS = 6, 3, 4
-PATCH_CELLS, WIDEST_PATCH_DEG, BLOCK_CELLS = 112, 30, 1200
+PATCH_CELLS, WIDEST_PATCH_DEG, BLOCK_CELLS = 112, 30, 1000
 # Ground farther off than this many parcels has no say in a cut.
 REACH_PARCELS = 8
 
@@ -55,6 +55,8 @@ class ParcelLayout:
 
     def blocks_over(self, boxes: list[Extent]) -> list[int]:
         """Those that overlap any of the boxes."""
+        if self._is_one_block:
+            return [0]
         near = (self.blocks.sites_in(box.widened(2 * self.blocks.size_deg)) for box in boxes)
         return sorted(
             {
@@ -65,8 +67,19 @@ class ParcelLayout:
             }
         )
 
+    def block_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        """The block that holds each point."""
+        return np.zeros(len(lon), int) if self._is_one_block else self.blocks.site_at(lon, lat)
+
+    @property
+    def _is_one_block(self) -> bool:
+        # A grid of the sphere has at least three pieces.
+        return bool(self.cells.starts[-1] <= BLOCK_CELLS**2)
+
     def box_of(self, block: int) -> Extent:
         """A block's edges."""
+        if self._is_one_block:
+            return Extent(0, -90, 360, 90)
         return Extent(*map(float, self.blocks.bounds(np.array(block))))
 
     def reach_of(self, block: int) -> Extent:

@@ -1,0 +1,17 @@
+"""Cut and measure the parcels of one block."""
+
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.cut_parcels import cut_block
+from terrasift.stages.options import ParcelOptions
+from terrasift.stores.parcel_blocks import read_blocks
+from terrasift.stores.plan import plan_of
+from terrasift.stores.working import write_store
+
+
+def main(job: Job) -> None:
+    block = read_blocks(job.input["blocks"])[job.batch]
+    write_store(cut_block(plan_of(job), block, job.options(ParcelOptions)), job.output["block"])
+
+
+if __name__ == "__main__":
+    run_job(main)

@@ -1,0 +1,21 @@
+"""Merge the blocks of parcels."""
+
+from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.record import BLOCK_FILE
+from terrasift.stages.merge_parcels import merge_parcels
+from terrasift.stages.options import ParcelOptions
+from terrasift.stores.parcel_blocks import CutBlock, read_blocks
+from terrasift.stores.parcels import write_parcels
+from terrasift.stores.plan import plan_of
+from terrasift.stores.working import read_store
+
+
+def main(job: Job) -> None:
+    names, out = read_blocks(job.input["blocks"]), job.folder.path
+    blocks = [read_store(CutBlock, out / BLOCK_FILE.format(batch=name)) for name in names]
+    parcels = merge_parcels(blocks, plan_of(job), job.options(ParcelOptions))
+    write_parcels(parcels, job.output["parcels"])
+
+
+if __name__ == "__main__":
+    run_job(main)

@@ -1,0 +1,17 @@
+"""Name the blocks in which parcels are cut."""
+
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.options import ParcelOptions
+from terrasift.stages.plan_parcels import blocks_by_content
+from terrasift.stores.parcel_blocks import write_blocks
+from terrasift.stores.plan import plan_of
+
+
+def main(job: Job) -> None:
+    method, options = job.about("cut_parcels")["method"], job.options(ParcelOptions)
+    blocks = blocks_by_content(plan_of(job), options, method, job.folder.checksums.of)
+    write_blocks(blocks, job.output["blocks"])
+
+
+if __name__ == "__main__":
+    run_job(main)
