@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, diags_array, eye_array
 
 NO_LABEL = -1
 # For parcels half a site wide. Smaller ones take more steps to cover the same ground.
-STEPS, MOST_STEPS, MARKER_WEIGHT = 12, 120, 0.01
+STEPS, MOST_STEPS, MARKER_WEIGHT = 12, 120, 0.03
 # Spreading would swallow a small patch, so it is favoured until it has this share of its area.
-LEAST_KEPT, FAVOUR, MOST_FAVOURS = 0.7, 1.2, 30
+LEAST_KEPT, FAVOUR, MOST_FAVOURS = 0.6, 1.2, 30
 
 
 def likeness_links(neighbours: np.ndarray, edges: np.ndarray) -> csr_array:

@@ -32,7 +32,7 @@ def cut(
     ``positions`` is (cells, axes), in widths of a parcel. ``home`` is the seed on whose ground each
     cell starts. ``sides`` are the neighbours of the cells, and ``seed_sides`` those of the seeds.
     """
-    points = np.hstack([values, COMPACTNESS * positions], dtype=np.float32)
+    points = np.ascontiguousarray(np.hstack([values, COMPACTNESS * positions], dtype=np.float32))
     labels, centres = _settle(points, home, three_by_three(seed_sides), ROUNDS)
     return _connected(points, labels, centres, sides, LEAST_SHARE * width_cells**2)
 

@@ -1,4 +1,4 @@
-"""The grids that parcels are cut on. They depend on the body and the sizes alone, not on the tiles."""
+"""The grids that parcels are cut on. They depend on the body and the sizes, not on the tiles."""
 
 from dataclasses import dataclass
 from functools import cached_property
