@@ -70,9 +70,10 @@ def test_a_changed_tile_recomputes_only_its_batches_and_equals_a_fresh_run(tmp_p
         assert 0 < len(before.items() & after.items()) < len(before)
         before = after
     run("fresh")
-    assert (tmp_path / "fresh/features.csv").read_bytes() == (
-        tmp_path / "results/features.csv"
-    ).read_bytes()
+    for name in ("features.csv", "parcels.nc"):
+        assert (tmp_path / "fresh" / name).read_bytes() == (
+            tmp_path / "results" / name
+        ).read_bytes()
 
 
 def test_listed_places_have_the_features_of_grid_sites_there(first_run, tmp_path):

@@ -93,7 +93,7 @@ def measure_cells(plan: Plan, block: Block, options: ParcelOptions) -> tuple[Cel
     if options.mask:
         from terrasift.inputs.maps.mask import Mask
 
-        mask = Mask(Path(options.mask), plan.layout.body)
+        mask = Mask(Path(options.mask), plan.layout.body, plan.mask)
     ground = within_region([tile.placement.extent() for tile in read], options)
     boxes = {part for box in ground for part in box.clipped(layout.reach_of(block.number))}
     ids = distinct(np.concatenate([np.empty(0, int), *map(layout.cells.sites_in, boxes)]))

@@ -1,16 +1,16 @@
 """Divide the cutting of parcels among jobs."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from terrasift.ground.parcels.layout import ParcelLayout, choose_parcel_layout
 from terrasift.ground.parcels.patches import MARGIN
 from terrasift.ground.sites.plan import Plan
 from terrasift.inputs.coordinates import Extent
-from terrasift.inputs.files import parts_of
 from terrasift.runtime.digests import digest
 from terrasift.stages.options import ParcelOptions
+from terrasift.stages.plan_sites import tile_digests
 from terrasift.stores.parcel_blocks import Block
 
 
@@ -35,11 +35,7 @@ def blocks_by_content(
     plan: Plan, options: ParcelOptions, method: str, checksum: Callable[[Path], str]
 ) -> dict[str, Block]:
     """Each under a digest of all that its parcels depend on, as the batches of sites are."""
-    tiles = [
-        digest([asdict(replace(tile, path="")), list(map(checksum, parts_of(Path(tile.path))))])
-        for tile in plan.tiles
-    ]
-    blocks = plan_parcels(plan, options)
+    tiles, blocks = tile_digests(plan, checksum), plan_parcels(plan, options)
     shared = [method, asdict(plan.layout), blocks and asdict(layout_of(plan, options))]
     return {digest([shared, b.number, [tiles[i] for i in b.tiles]]): b for b in blocks}
 

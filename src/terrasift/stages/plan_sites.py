@@ -32,16 +32,21 @@ def named_by_content(plan: Plan, method: str, checksum: Callable[[Path], str]) -
     So it is computed again exactly when one of those changes. ``method`` is the digest of the
     options and the code that compute it.
     """
-    tiles = [
-        digest([asdict(replace(tile, path="")), list(map(checksum, parts_of(Path(tile.path))))])
-        for tile in plan.tiles
-    ]
+    tiles = tile_digests(plan, checksum)
     batches, method = {}, digest([method, plan.mask and asdict(plan.mask)])
     for batch in plan.batches.values():
         centres = np.array(plan.centres(batch.sites)).tolist() if plan.places else None
         read = [tiles[i] for i in batch.tiles]
         batches[digest([method, asdict(plan.layout), batch.runs, centres, read])] = batch
     return replace(plan, batches=batches)
+
+
+def tile_digests(plan: Plan, checksum: Callable[[Path], str]) -> list[str]:
+    """Of each tile's content and of how it is read, wherever it lies."""
+    return [
+        digest([asdict(replace(tile, path="")), list(map(checksum, parts_of(Path(tile.path))))])
+        for tile in plan.tiles
+    ]
 
 
 def _places(options: PlanOptions, layout: Layout) -> Places | None:

@@ -6,6 +6,8 @@ seeds by the raster that it is given. This one runs on any cells that know their
 looks only a few seeds away, so a planet can be cut block by block.
 """
 
+from typing import Any
+
 import numpy as np
 
 from terrasift.ground.parcels.sides import NORTH, SOUTH, sides_on_raster, three_by_three
@@ -81,7 +83,7 @@ def _ordered(a: float, b: float, c: float) -> tuple[float, float, float]:
 
 
 @kernel(inline="always")
-def _distance(points: np.ndarray, cell: int, centres: np.ndarray, seed: int) -> float:
+def _distance(points: np.ndarray, cell: int, centres: np.ndarray, seed: int) -> Any:
     total = np.float32(0)
     for axis in range(points.shape[1]):
         total += (points[cell, axis] - centres[seed, axis]) ** 2
@@ -133,8 +135,8 @@ def _connected(
         loose = np.flatnonzero(kept < 0)
         while len(loose):
             joins = np.full(len(loose), -1, np.int32)
-            for i, cell in enumerate(loose):
-                nearest = np.inf
+            for i in range(len(loose)):
+                cell, nearest = int(loose[i]), np.inf
                 for side in range(4):
                     seed = kept[sides[cell, side]] if sides[cell, side] >= 0 else -1
                     distance = _distance(points, cell, centres, seed) if seed >= 0 else np.inf
@@ -153,7 +155,7 @@ def _pieces(labels: np.ndarray, sides: np.ndarray) -> np.ndarray:
     first = np.arange(len(labels))
     for cell in range(len(labels)):
         for side in range(4):
-            one, other = cell, np.int64(sides[cell, side])
+            one, other = cell, int(sides[cell, side])
             if other >= 0 and labels[other] == labels[cell]:
                 while first[one] != one:
                     one = first[one]
