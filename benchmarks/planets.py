@@ -74,6 +74,16 @@ def rough_patch(seed: int, gain: float = 1.3, sites: int = 25) -> Planet:
     return replace(planet, planted=POINTS @ centre > edge)
 
 
+def broad_rise(seed: int, gradient: float = 0.02, sites: int = 40) -> Planet:
+    """A uniform fractal planet with one wide cone on it, whose flanks have the same texture."""
+    rng, globe = np.random.default_rng([seed, 7]), landscapes.Globe(BODY.radius_m / 1000, ROWS)
+    centre, edge = rng.normal(size=3), 1 - 2 * sites / len(SITES)
+    centre /= np.linalg.norm(centre)
+    within = np.maximum(np.arccos(edge) - np.arccos(np.clip(globe.points @ centre, -1, 1)), 0)
+    planet = _of_heights(gradient * BODY.radius_m * within + _fractal_heights(globe, rng), rng)
+    return replace(planet, planted=POINTS @ centre > edge)
+
+
 def smooth_fields(seed: int, features: int = 16, wavelength: float = 0.8) -> Planet:
     """Features that vary smoothly over the sphere, alike everywhere."""
     rng = np.random.default_rng([seed, 4])

@@ -1,9 +1,9 @@
-"""Power on real ground: how many mapped patches of Mars come back as anomalies once rubbed out.
+"""Power on real ground: how many mapped patches come back as anomalies once rubbed out.
 
-Usage: python -m benchmarks.rediscovery DATA [--size-km KM] [--significance], where DATA holds the
-folder mars. A target is a connected patch of one unit, from 8 sites to 2% of the study. It is found
-if one of the first 25 anomalies matches it with a Jaccard index of 0.3. The control is the same
-count with nothing rubbed out.
+Usage: python -m benchmarks.rediscovery DATA [--ground mars|moon|us] [--size-km KM]
+[--significance]. A target is a connected patch of one unit, from 8 sites to 2% of the study. It is
+found if a listed anomaly matches it with a Jaccard index of 0.3. The control is the same count with
+nothing rubbed out. One patch hardly changes the null planets, so the whole map's serve for all.
 """
 
 import argparse
@@ -16,19 +16,30 @@ from scipy.spatial import ConvexHull, KDTree
 from benchmarks.studies import mars_layers, measured, options, space_for
 from terrasift.findings.anomalies.chance import (
     LEAST_MATCH,
+    RANKS,
     SEPARATIONS_SD,
     Chance,
     jaccard,
     planted_p_value,
 )
-from terrasift.findings.anomalies.search import Found, Search
+from terrasift.findings.anomalies.search import Search
 from terrasift.runtime.workers import run_seeded, run_tasks
 from terrasift.space.neighbours import connected_patches
 from terrasift.stages.assign_units import assign_units
+from terrasift.stages.find_anomalies import searched_factors
 from terrasift.stages.options import UnitOptions
 from terrasift.stores.features import Features
 
-LISTED, REPLICATES, PLANTINGS = 25, 39, 40
+LISTED, REPLICATES, PLANTINGS, WIDEST_EDGE_SITES = 25, 39, 40, 2.5
+# The DEM, the map and its legend.
+GROUNDS = {
+    "mars": ("mars/mola_8ppd.tif", "mars/sim3292_rebuilt.gpkg", None),
+    "moon": (
+        "moon_fine/gld100_16ppd.tif",
+        *("moon_geology/ugm_23_groups.tif", "moon_geology/ugm_23_groups.csv"),
+    ),
+    "us": ("earth/us_prism_4km.tif", "earth/us_provinces.gpkg", None),
+}
 
 
 def triangulation(points: np.ndarray) -> np.ndarray:
@@ -38,7 +49,7 @@ def triangulation(points: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Mars:
+class MappedGround:
     """Its features, the factors that are searched, and each site's unit."""
 
     features: Features
@@ -46,16 +57,20 @@ class Mars:
     codes: np.ndarray
 
     @classmethod
-    def of(cls, data: Path, size_km: float, **given: object) -> "Mars":
-        """From the derived DEM at 8 pixels a degree, and the rebuilt map."""
-        features, plan = measured(data / "mars/mola_8ppd.tif", sites__size_km=size_km, **given)
-        geology = options(UnitOptions, geology=data / "mars/sim3292_rebuilt.gpkg")
-        x = space_for(features).persistent
+    def of(cls, data: Path, ground: str, **given: object) -> "MappedGround":
+        """One of ``GROUNDS``, with these settings."""
+        dem, path, legend = (name and data / name for name in GROUNDS[ground])
+        features, plan = measured(dem, **given)
+        geology = options(UnitOptions, geology={"path": path, "legend": legend})
+        x = searched_factors(features, space_for(features))
         return cls(features, x, assign_units(plan, features.site, geology).codes)
 
     def targets(self) -> list[np.ndarray]:
         """The rows of each."""
-        patches = connected_patches(triangulation(self.features.points), self.codes)
+        points, width = self.features.points, np.radians(self.features.dem.scale.grid.size_deg)
+        edges = triangulation(points)
+        lengths = np.linalg.norm(points[edges[:, 0]] - points[edges[:, 1]], axis=1)
+        patches = connected_patches(edges[lengths < WIDEST_EDGE_SITES * width], self.codes)
         every = (np.flatnonzero(patches == patch) for patch in range(patches.max() + 1))
         most = 0.02 * len(self.codes)
         return [rows for rows in every if 8 <= len(rows) <= most and self.codes[rows[0]] >= 0]
@@ -74,53 +89,60 @@ class Mars:
         return search, self.x[search.searched], features.points[search.searched]
 
 
-def matching(found: Found, target: np.ndarray) -> np.ndarray:
+def listed(ground: MappedGround, codes: np.ndarray, chance: Chance) -> tuple[list, np.ndarray]:
+    """The regions that a study with this map lists, and their p-values."""
+    search, x, _ = ground.search(codes)
+    found = search.run(x, 2 * RANKS)
+    count = min(LISTED, chance.standing_out(found.scores))
+    return found.regions[:count], chance.p_values(found.scores)[:count]
+
+
+def matching(regions: list[np.ndarray], target: np.ndarray) -> np.ndarray:
     """Which of the regions match a target."""
-    return np.array([jaccard(region, target) >= LEAST_MATCH for region in found.regions])
+    return np.array([jaccard(region, target) >= LEAST_MATCH for region in regions])
 
 
-def rediscovered(mars: Mars, target: np.ndarray, with_p: bool = False) -> tuple[bool, bool]:
-    """Whether a rubbed-out target is listed, and whether it is also significant."""
-    search, x, points = mars.search(mars.without(target))
-    matches = matching(found := search.run(x, LISTED), target)
-    if not (with_p and matches.any()):
-        return bool(matches.any()), False
-    p_values = Chance.of(search, x, points, REPLICATES, 0, 1).p_values(found.scores)
-    return True, bool(p_values[matches].min() <= 0.05)
+def rediscovered(ground: MappedGround, target: np.ndarray, chance: Chance) -> tuple[bool, bool]:
+    """Whether a rubbed-out target is listed, and whether its p is also 0.05 or less."""
+    regions, p_values = listed(ground, ground.without(target), chance)
+    matches = matching(regions, target)
+    return bool(matches.any()), bool(p_values[matches].min(initial=1) <= 0.05)
 
 
-def control(mars: Mars) -> int:
+def control(ground: MappedGround, chance: Chance) -> int:
     """How many targets are listed with nothing rubbed out."""
-    search, x, _ = mars.search(mars.codes)
-    found = search.run(x, LISTED)
-    return sum(matching(found, target).any() for target in mars.targets())
+    regions = listed(ground, ground.codes, chance)[0]
+    return sum(matching(regions, target).any() for target in ground.targets())
 
 
 def main() -> None:
     """Print the counts."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--size-km", type=float, default=180)
-    parser.add_argument("--no-texture", action="store_true")
+    parser.add_argument("--ground", choices=GROUNDS, default="mars")
+    parser.add_argument("--size-km", type=float)
     parser.add_argument("--layers", action="store_true")
     parser.add_argument("--significance", action="store_true")
+    parser.add_argument("--cores", type=int, default=2)
     given = parser.parse_args()
-    data, version = given.data.resolve(), 1 if given.no_texture else 2
-    mars = Mars.of(data, given.size_km, version=version, layers=mars_layers(data) * given.layers)
-    tasks = [(mars, target, given.significance) for target in mars.targets()]
-    listed, significant = np.sum(run_tasks(rediscovered, tasks, 2), axis=0)
-    print(f"{given.size_km:g} km: {listed} of {len(tasks)} found, control {control(mars)}")
-    if given.significance:
-        print(f"{significant} of those are significant")
-        sites = mars.search(mars.codes)
-        chance = Chance.of(*sites, REPLICATES, 0, 2)
-        for separation_sd in SEPARATIONS_SD:
-            tasks = [(*sites, chance, separation_sd)] * PLANTINGS
-            p_values = np.array(run_seeded(planted_p_value, tasks, [2000, separation_sd], 2))
-            print(
-                f"25 sites shifted by {separation_sd} sd: {(p_values <= 0.05).sum()} of "
-                f"{PLANTINGS} significant"
-            )
+    data, cores = given.data.resolve(), given.cores
+    layers = mars_layers(data) * given.layers
+    ground = MappedGround.of(data, given.ground, sites__size_km=given.size_km, layers=layers)
+    sites = ground.search(ground.codes)
+    chance = Chance.of(*sites, REPLICATES, 0, cores)
+    tasks = [(ground, target, chance) for target in ground.targets()]
+    found, significant = np.sum(run_tasks(rediscovered, tasks, cores), axis=0)
+    print(
+        f"{len(ground.codes)} sites of {ground.features.dem.scale.size_km:g} km: {found} of "
+        f"{len(tasks)} found, {significant} with p <= 0.05, control {control(ground, chance)}"
+    )
+    for separation_sd in SEPARATIONS_SD * given.significance:
+        tasks = [(*sites, chance, separation_sd)] * PLANTINGS
+        p_values = np.array(run_seeded(planted_p_value, tasks, [2000, separation_sd], cores))
+        print(
+            f"25 sites shifted by {separation_sd} sd: {(p_values <= 0.05).sum()} of "
+            f"{PLANTINGS} with p <= 0.05"
+        )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.find_anomalies import find_anomalies
 from terrasift.stages.options import AnomalyOptions
-from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
+from terrasift.stores.anomaly_tables import unusual_table
 from terrasift.stores.features import read_features
 from terrasift.stores.nulls import drawn_for
 from terrasift.stores.space import Space
@@ -19,7 +19,6 @@ def main(job: Job) -> None:
         features, space, units, job.options(AnomalyOptions), job.threads, drawn_for(job)
     )
     write_store(found, job.output["anomalies"])
-    write_csv(anomalies_table(found, features, units), job.output["anomaly_table"])
     write_csv(unusual_table(found, features, units), job.output["unusual_places"])
 
 

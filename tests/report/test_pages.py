@@ -117,17 +117,22 @@ def test_the_top_says_where_to_look_and_the_map_leads_to_each_anomaly(demo_run, 
         visit(demo_run / "report/index.html"),
         pd.read_csv(demo_run / "anomalies.csv").iloc[0],
     )
-    assert "Anomaly 1 is significant" in page.inner_text("#findings")
+    cluster = f"cluster {first['same_as_cluster']:.0f}"
+    assert f"Anomaly 1 is significant, and the same ground as {cluster}" in page.inner_text(
+        "#findings"
+    )
     assert "more than chance gives" in page.inner_text("#first")
-    assert page.locator("#anomalies tbody tr").count() == 25
+    listed = len(pd.read_csv(demo_run / "anomalies.csv"))
+    assert page.locator("#anomalies tbody tr").count() == listed > 1
     details_at(page, first["lon"], first["lat"])
     page.click(".details a[href='anomaly-1.html']")
     page.wait_for_url("**/anomaly-1.html")
     said = page.inner_text("#verdict")
-    assert f"A distance of {first['distance']:.1f} from the rest of {first['lies_on']}" in said
+    assert f"A distance of {first['distance']:.1f} from the rest of " in said
+    assert f"same ground as {cluster}, so they are one finding" in said
     assert all(words in said for words in ("p = 0.025", "units that touch", "on random planets"))
     assert [each.locator("image").count() for each in page.locator(".gallery").all()] == [4, 4]
-    last = visit(demo_run / "report/anomaly-25.html")
+    last = visit(demo_run / f"report/anomaly-{listed}.html")
     assert "Not significant" in last.inner_text("h1")
 
 

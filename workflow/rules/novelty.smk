@@ -54,7 +54,6 @@ rule find_anomalies:
     output:
         **step.writes(
             anomalies="anomalies.npz",
-            anomaly_table="results/anomalies.csv",
             unusual_places="results/unusual_places.csv",
         ),
     log:
@@ -134,17 +133,20 @@ step = Step(study, "tabulate_sites", "novelty", options.NoOptions)
 
 
 rule tabulate_sites:
-    """Write the table of sites again, with what the anomalies and the audit say of each."""
+    """Write the table of sites again, with what the anomalies and the audit say of each, and that
+    of anomalies, with the cluster that is on the same ground.
+    """
     input:
         **step.reads(
             features=rules.merge_features.output.features,
             units=rules.assign_units.output.units,
             clusters=rules.cluster_sites.output.clusters,
+            verdicts=rules.judge_clusters.output.verdicts,
             anomalies=rules.find_anomalies.output.anomalies,
             audit=rules.audit_map.output.audit,
         ),
     output:
-        **step.writes(sites="results/sites.csv"),
+        **step.writes(sites="results/sites.csv", anomaly_table="results/anomalies.csv"),
     log:
         step.log,
     localrule: True

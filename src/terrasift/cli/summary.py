@@ -17,7 +17,7 @@ from terrasift.runtime.record import PREVIOUS
 from terrasift.stages.changes import what_changed
 from terrasift.stages.options import ThresholdOptions
 from terrasift.stores.anomalies import Anomalies
-from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
+from terrasift.stores.anomaly_tables import anomalies_table, same_as_clusters, unusual_table
 from terrasift.stores.audit import Audit
 from terrasift.stores.audit_tables import mismatches_table
 from terrasift.stores.clusters import Clusters
@@ -37,10 +37,11 @@ ANOMALY_COLUMNS = [
     "sites",
     "lon",
     "lat",
-    "lies_on",
+    "compared_with",
     "looks_like",
     "distance",
     "p_value",
+    "cause",
     "place",
 ]
 LISTED = 5
@@ -104,8 +105,9 @@ def summary_of(
             for row in table.itertuples()
             for key in row.warnings.split()
         ]
-    if anomalies is not None and units is not None:
-        lines += _anomalies(anomalies, features, units, limits)
+    if anomalies and units and clusters and verdicts:
+        same_as = same_as_clusters(anomalies, features, clusters, verdicts)
+        lines += _anomalies(anomalies, same_as, features, units, limits)
     if audit is not None and units is not None and units.sites.any():
         lines += _audit(audit, features, units, limits.p_value)
     every = features, units, clusters, verdicts, anomalies, audit
@@ -115,9 +117,13 @@ def summary_of(
 
 
 def _anomalies(
-    anomalies: Anomalies, features: Features, units: Units, limits: ThresholdOptions
+    anomalies: Anomalies,
+    same_as: np.ndarray,
+    features: Features,
+    units: Units,
+    limits: ThresholdOptions,
 ) -> list[str]:
-    lines, table = [], anomalies_table(anomalies, features, units)
+    lines, table = [], anomalies_table(anomalies, features, units, same_as)
     if len(table):
         table["place"] += np.where(
             table["crater"] != "", " (one crater: " + table["crater"] + ")", ""
@@ -125,7 +131,7 @@ def _anomalies(
         lines += ["", _print(table[:LISTED], ANOMALY_COLUMNS, limits)]
         lines += [f"anomalies.csv has all {len(table)}."] * (len(table) > LISTED)
     said = (
-        anomaly_headline(anomalies, limits.p_value, bool(units.sites.any())),
+        anomaly_headline(anomalies, same_as, limits.p_value, bool(units.sites.any())),
         anomaly_power(anomalies),
     )
     lines += ["", *filter(None, said)]

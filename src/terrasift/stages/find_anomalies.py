@@ -9,10 +9,11 @@ from terrasift.findings.anomalies.likeness import (
     RESEMBLES_WITHIN,
     between_neighbours,
     distance_between,
-    nearest_unit,
     reference_of,
+    resembled_unit,
 )
 from terrasift.findings.anomalies.search import LEAST_SITES, MOST_SHARE, Search
+from terrasift.findings.anomalies.tilt import FOLLOW_TILT, is_regional_slope, tilt_counted_once
 from terrasift.findings.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
 from terrasift.findings.novelty.comparison import differences_sd
 from terrasift.ground.sites.footprints import Cells
@@ -54,12 +55,11 @@ def find_anomalies(
     space = space.filled_by_unit(units.codes)
     if not (sites := _searched(features, space, units, options)):
         return replace(found, notes=(_why_none(features, units),)) if options.count else found
-    best = sites[0].run(sites[1], max(options.count, RANKS))
+    best = sites[0].run(sites[1], max(options.count, 2 * RANKS))
     chance = Chance.of(*sites, options.replicates, options.seed, cores, drawn)
     labels, regions = found.labels.copy(), []
-    listed = zip(
-        best.regions[: options.count], best.scores, chance.p_values(best.scores), strict=False
-    )
+    count = min(options.count, chance.standing_out(best.scores))
+    listed = zip(best.regions[:count], best.scores, chance.p_values(best.scores), strict=False)
     for number, (rows, score, p_value) in enumerate(listed, 1):
         labels[rows] = number
         anomaly = _described(rows, features, space, units, names)
@@ -83,6 +83,12 @@ def find_anomalies(
     )
 
 
+def searched_factors(features: Features, space: Space) -> np.ndarray:
+    """Every site's factors, in which a regional slope counts once."""
+    straight = tilt_counted_once(space.scaled, space.names, features.values)
+    return replace(space, scaled=straight).persistent
+
+
 def _searched(
     features: Features, space: Space, units: Units, options: AnomalyOptions
 ) -> tuple[Search, np.ndarray, np.ndarray] | None:
@@ -92,7 +98,8 @@ def _searched(
         return None
     search = Search.of(features.dem.scale.grid, features.dem.ids, space.neighbours, units.codes)
     assert features.points is not None
-    return search, space.persistent[search.searched], features.points[search.searched]
+    x = searched_factors(features, space)
+    return search, x[search.searched], features.points[search.searched]
 
 
 def _why_none(features: Features, units: Units) -> str:
@@ -111,24 +118,31 @@ def _described(
     units: Units,
     names: Names | None,
 ) -> Anomaly:
-    unit, rest = reference_of(rows, units.codes, space.neighbours)
+    against, rest = reference_of(rows, units.codes, space.neighbours)
     distance = distance_between(x := space.x, rows, rest)
-    other, other_distance = nearest_unit(x, rows, np.where(units.codes == unit, -1, units.codes))
-    looks_like = other if other_distance < min(distance, RESEMBLES_WITHIN) else -1
+    other, other_distance = resembled_unit(x, rows, units.codes)
+    resembles = other not in against and other_distance < min(distance, RESEMBLES_WITHIN)
+    shares = np.bincount(units.codes[rows] + 1, minlength=2)[1:] / len(rows)
+    differences = differences_sd(space.scaled, rows, rest)
+    by_name = dict(zip(space.names, differences, strict=True))
+    if is_slope := is_regional_slope(by_name, features.values, rows, rest):
+        differences[[name in FOLLOW_TILT for name in space.names]] = 0
     cells = features.footprints()
     assert features.points is not None and isinstance(cells, Cells)
     heart = innermost(features.points, rows, space.neighbours)
     return Anomaly(
         sites=len(rows),
         heart=heart,
-        lies_on=unit,
-        lies_on_share=float(np.mean(units.codes[rows] == unit)) if unit >= 0 else np.nan,
-        looks_like=looks_like,
+        lies_on=int(shares.argmax()) if shares.max() > 0.5 else -1,
+        lies_on_share=float(shares.max()) if shares.max() > 0.5 else np.nan,
+        compared_with=against,
+        looks_like=other if resembles else -1,
         distance=distance,
-        other_distance=other_distance,
+        other_distance=other_distance if resembles else np.nan,
         score=np.nan,
         p_value=np.nan,
-        differences=differences_sd(space.scaled, rows, rest),
+        differences=differences,
+        is_slope=is_slope,
         warnings="",
         place=region_name(names, cells, rows, heart) if names else "",
         crater=lone_crater(names, cells, rows) if names else "",

@@ -9,20 +9,25 @@ import numpy as np
 class Anomaly:
     """Units are places in the legend, or -1. ``heart`` is the row of its innermost site.
 
-    ``other_distance`` is from the nearest other unit, which it ``looks_like`` if that is near
-    enough. ``differences`` are by feature, in standard deviations. ``warnings`` are spaced keys.
+    It ``lies_on`` a unit that holds over half of it. Its ``distance`` and, by feature, its
+    ``differences`` in standard deviations are from the rest of the units that it is
+    ``compared_with``, or with none from its surroundings. If it ``is_slope``, what only follows
+    from its tilt is no difference. ``other_distance`` is from the unit that it ``looks_like``.
+    ``warnings`` are spaced keys.
     """
 
     sites: int
     heart: int
     lies_on: int
     lies_on_share: float
+    compared_with: tuple[int, ...]
     looks_like: int
     distance: float
     other_distance: float
     score: float
     p_value: float
     differences: np.ndarray
+    is_slope: bool
     warnings: str
     place: str
     crater: str

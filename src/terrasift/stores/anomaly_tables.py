@@ -1,16 +1,32 @@
 """anomalies.csv and unusual_places.csv."""
 
+import numpy as np
 import pandas as pd
 
+from terrasift.findings.anomalies.same_ground import clusters_on_same_ground
 from terrasift.stores.anomalies import Anomalies
+from terrasift.stores.clusters import Clusters
 from terrasift.stores.feature_table import positions_table
 from terrasift.stores.features import Features
 from terrasift.stores.tables import set_apart_by
 from terrasift.stores.units import Units
+from terrasift.stores.verdicts import Verdicts
 
 
-def anomalies_table(anomalies: Anomalies, features: Features, units: Units) -> pd.DataFrame:
-    """A row for each, strongest first."""
+def same_as_clusters(
+    anomalies: Anomalies, features: Features, clusters: Clusters, verdicts: Verdicts
+) -> np.ndarray:
+    """For each anomaly, the distinct cluster with which it is one finding, or 0."""
+    is_found = np.isin(clusters.labels, verdicts.numbers[verdicts.distinct])
+    return clusters_on_same_ground(
+        anomalies.labels, clusters.labels * is_found, features.neighbours
+    )
+
+
+def anomalies_table(
+    anomalies: Anomalies, features: Features, units: Units, same_as: np.ndarray
+) -> pd.DataFrame:
+    """A row for each, strongest first. ``same_as`` is from ``same_as_clusters``."""
 
     def column(name: str, kind: type = float) -> "pd.Series":
         return pd.Series([getattr(each, name) for each in anomalies.regions], dtype=kind)
@@ -24,8 +40,13 @@ def anomalies_table(anomalies: Anomalies, features: Features, units: Units) -> p
             "lon": hearts["lon"],
             "lat": hearts["lat"],
             "lies_on": units.symbols(column("lies_on", int).to_numpy()),
+            "compared_with": [
+                "; ".join(units.symbols(np.array(a.compared_with, int))) for a in anomalies.regions
+            ],
             "looks_like": units.symbols(column("looks_like", int).to_numpy()),
             **{name: column(name) for name in ("distance", "p_value", "score", "lies_on_share")},
+            "same_as_cluster": pd.Series(same_as, dtype="Int64").mask(same_as == 0),
+            "cause": np.where(column("is_slope", bool), "regional slope", ""),
             "set_apart_by": [
                 set_apart_by(anomalies.feature_names, a.differences) for a in anomalies.regions
             ],

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
+import numpy as np
+
 from terrasift.stores.anomalies import Anomalies
+from terrasift.stores.anomaly_tables import same_as_clusters
 from terrasift.stores.audit import Audit
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features, read_features
@@ -26,6 +29,12 @@ class Findings:
     record: dict[str, Any]
     anomalies: Anomalies | None = None
     audit: Audit | None = None
+
+    @property
+    def same_as_clusters(self) -> np.ndarray:
+        """For each anomaly, the distinct cluster with which it is one finding, or 0."""
+        assert self.anomalies is not None
+        return same_as_clusters(self.anomalies, self.features, self.clusters, self.verdicts)
 
     @property
     def alarms(self) -> list[str]:

@@ -15,7 +15,7 @@ from terrasift.runtime.workers import run_seeded
 from terrasift.space.covariance import matrix_power, shrunk
 
 # The regions from the fourth to the twelfth show how lumpy a planet is all over.
-RANKS, BACKGROUND = 12, slice(3, 12)
+RANKS, BACKGROUND = 50, slice(3, 12)
 TRIALS, MISSES_ALLOWED = 10, 2
 PLANTED_SITES, SEPARATIONS_SD, LEAST_MATCH = 25, (2, 3, 4, 6, 9), 0.3
 
@@ -51,6 +51,16 @@ class Chance:
         real, usual = scores[BACKGROUND], np.median(self.scores, axis=0)[BACKGROUND]
         ratios = [own / null for own, null in zip(real, usual, strict=False) if null > 0]
         return max(float(np.median(ratios)), 1.0) if ratios else 1.0
+
+    def standing_out(self, scores: np.ndarray) -> int:
+        """How many regions to list: the most for which chance gives under half as many as strong.
+
+        That is a false discovery rate of one half, read from the median null planet. The strongest
+        is always listed, since its p-value is that of the whole search.
+        """
+        usual, ranks = np.median(self.scores, axis=0), np.arange(len(scores))
+        clear = scores > usual[np.minimum(ranks // 2, RANKS - 1)]
+        return int(ranks[clear].max(initial=0)) + 1
 
     def p_values(self, scores: np.ndarray) -> np.ndarray:
         """How often the very best region of a null planet does as well as each of these."""

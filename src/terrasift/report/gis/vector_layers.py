@@ -41,7 +41,7 @@ def vector_layers(
         yield "regions", AREAS, table, merged(labels, table.index + 1)
         yield "region_points", POINTS, table, points(table)
     if anomalies := found.anomalies:
-        table = anomalies_table(anomalies, found.features, found.units)
+        table = anomalies_table(anomalies, found.features, found.units, found.same_as_clusters)
         yield "anomalies", AREAS, table, merged(anomalies.labels, table["anomaly"])
         table = unusual_table(anomalies, found.features, found.units)
         yield "unusual_places", POINTS, table, points(table)

@@ -15,21 +15,30 @@ from terrasift.report.maps.map_files import page_map
 from terrasift.report.pages.report import Report
 from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
+from terrasift.report.text.anomalies import slope_in_words
 from terrasift.report.text.descriptions import differences_between, source_of
+from terrasift.report.text.formats import listing
 from terrasift.report.text.verdicts import replicates_caution
 from terrasift.stores.anomalies import Anomaly
+
+MOST_NAMED_UNITS = 3
 
 
 @dataclass(frozen=True)
 class ShownAnomaly:
-    """An anomaly with its sites, those that it is set against, and the typical rows of each."""
+    """An anomaly with its sites, those that it is set against, and the typical rows of each.
+
+    ``other`` names the latter. ``cluster`` is the distinct one on the same ground, or 0.
+    """
 
     number: int
     found: Anomaly
     inside: np.ndarray
     against: np.ndarray
     typical: list[list[int]]
-    lies_on: ShownUnit | None
+    other: str
+    mapped_as: list[tuple[ShownUnit, float]]
+    cluster: int
     looks_like: ShownUnit | None
     significant: bool
     description: str
@@ -43,6 +52,7 @@ def shown_anomalies(study: ReportedStudy) -> list[ShownAnomaly]:
     anomalies, shown = study.findings.anomalies, []
     if anomalies is None:
         return []
+    same_as = study.findings.same_as_clusters
     for number, found in enumerate(anomalies.regions, 1):
         inside = anomalies.labels == number
         rows, against = np.flatnonzero(inside), np.zeros_like(inside)
@@ -51,18 +61,35 @@ def shown_anomalies(study: ReportedStudy) -> list[ShownAnomaly]:
         typical = [
             typical_rows(study, each) for each in (inside, ordinary if ordinary.any() else against)
         ]
+        counts = np.bincount(study.codes[inside & (study.codes >= 0)])
+        largest = np.argsort(-counts, kind="stable")[: MOST_NAMED_UNITS + 1]
         shown.append(
             ShownAnomaly(
-                *(number, found, inside, against, typical),
-                *(study.unit(found.lies_on), study.unit(found.looks_like)),
-                found.p_value <= study.level,
-                study.features.describe(inside, against, "no one trait stands out"),
-                source_of(study, rows, np.flatnonzero(against)),
-                study.where(found.heart),
-                study.takes_in(inside),
+                number=number,
+                found=found,
+                inside=inside,
+                against=against,
+                typical=typical,
+                other=_other([study.units[code].symbol for code in found.compared_with]),
+                mapped_as=[(study.units[i], counts[i] / len(rows)) for i in largest if counts[i]],
+                cluster=int(same_as[number - 1]),
+                looks_like=study.unit(found.looks_like),
+                significant=found.p_value <= study.level,
+                description=slope_in_words(study.features.values["tilt_deg"], inside, against)
+                if found.is_slope
+                else study.features.describe(inside, against, "no one trait stands out"),
+                source=source_of(study, rows, np.flatnonzero(against)),
+                where=study.where(found.heart),
+                takes_in=study.takes_in(inside),
             )
         )
     return shown
+
+
+def _other(symbols: list[str]) -> str:
+    if len(symbols) > MOST_NAMED_UNITS:
+        return f"the rest of its {len(symbols)} main units"
+    return f"the rest of {listing(symbols)}" if symbols else "its surroundings"
 
 
 def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
@@ -77,9 +104,8 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
     heart = rows.tolist().index(shown.found.heart)
     view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg)
     close = outlined(read_backdrop(view, ground, report.tiles, None), shown.inside, study.radius_km)
-    other = f"The rest of {shown.lies_on.symbol}" if shown.lies_on else "Its surroundings"
+    other = shown.other[0].upper() + shown.other[1:]
     limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
-    counts = np.bincount(study.codes[shown.inside & (study.codes >= 0)])
     groups = shown.found.differences, shown.inside, shown.against
     report.add_page(
         f"{name}.html",
@@ -91,11 +117,6 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
             f"{name}-sites", list(zip((title, other), shown.typical, strict=True))
         ),
         other=other,
-        also_on=[
-            (study.units[i], counts[i] / len(rows))
-            for i in np.argsort(-counts, kind="stable")[1:4]
-            if counts[i]
-        ],
         differences=differences_between(study.features, anomalies.feature_names, *groups),
         limits=limits + replicates_caution(study) * shown.significant,
         map=page_map(

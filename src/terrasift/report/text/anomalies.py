@@ -3,33 +3,48 @@
 import numpy as np
 
 from terrasift.findings.anomalies.chance import PLANTED_SITES, SEPARATIONS_SD
-from terrasift.report.text.formats import listing
+from terrasift.report.text.formats import figures, listing
 from terrasift.stores.anomalies import Anomalies
 
 NOTABLY_LUMPY = 1.15
 
 
-def anomaly_headline(anomalies: Anomalies, level: float, is_mapped: bool) -> str:
-    """Whether any region stands out by more than chance. Empty if none was sought."""
+def anomaly_headline(
+    anomalies: Anomalies, same_as: np.ndarray, level: float, is_mapped: bool
+) -> str:
+    """Whether any region stands out by more than chance. Empty if none was sought.
+
+    ``same_as`` has the distinct cluster on each one's ground, or 0.
+    """
     if anomalies.yardsticks is None:
         return ""
     if not anomalies.regions:
         return "No region differs at all from the ground that it was set against."
-    numbers = [n for n, each in enumerate(anomalies.regions, 1) if each.p_value <= level]
-    one, several = (
-        ("its mapped unit", "their mapped units")
-        if is_mapped
-        else ("its surroundings", "their surroundings")
-    )
-    if not numbers:
+    significant = np.array([each.p_value <= level for each in anomalies.regions])
+    against = "the rest of the same units" if is_mapped else "the ground round about"
+    if not significant.any():
         return (
-            f"No anomaly is significant. The regions listed are the least like {several}, but "
-            "chance alone could give regions as unlike."
+            f"No anomaly is significant. Chance alone could give regions as unlike {against} "
+            "as any that is listed."
         )
-    if len(numbers) == 1:
-        return f"Anomaly 1 is significant: it is more unlike {one} than chance gives anywhere."
-    which = listing(numbers) if len(numbers) < 4 else f"1 to {len(numbers)}"
-    return f"Anomalies {which} are significant: more unlike {several} than chance gives anywhere."
+    said = []
+    for cluster in dict.fromkeys(same_as[significant]):
+        numbers = np.flatnonzero(significant & (same_as == cluster)) + 1
+        which = (
+            f"Anomaly {numbers[0]} is" if len(numbers) == 1 else f"Anomalies {listing(numbers)} are"
+        )
+        said.append(
+            f"{which} significant, and the same ground as cluster {cluster}: they are one finding."
+            if cluster
+            else f"{which} significant: more unlike {against} than chance could explain."
+        )
+    return " ".join(said)
+
+
+def slope_in_words(tilt_deg: np.ndarray, inside: np.ndarray, against: np.ndarray) -> str:
+    """A regional slope, with the tilt of the ground that it is set against."""
+    own, other = (figures(float(np.median(tilt_deg[rows])), 2) for rows in (inside, against))
+    return f"a regional slope of {own}°, where {other}° is usual"
 
 
 def anomaly_power(anomalies: Anomalies) -> str:

@@ -68,7 +68,9 @@ def differences_between(
 ) -> list[Difference]:
     """The features with the widest ``gaps`` between two groups of sites."""
     found = []
-    for i in np.argsort(-np.abs(gaps), kind="stable")[:MOST_CONTRASTS]:
+    for i in np.argsort(-np.abs(gaps), kind="stable")[
+        : min(MOST_CONTRASTS, np.count_nonzero(gaps))
+    ]:
         about = features.about[names[i]]
         own, others = (_quartiles(features.values[about.name][rows]) for rows in (inside, other))
         found.append(

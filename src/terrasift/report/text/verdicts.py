@@ -62,7 +62,9 @@ def main_findings(study: ReportedStudy) -> dict[str, str]:
             count = every if stable.all() else stable.sum() or "None"
             found["headline"] += f" {count} {'is' if stable.sum() < 2 else 'are'} stable."
     if anomalies := study.findings.anomalies:
-        found["anomalies"] = anomaly_headline(anomalies, study.level, bool(study.unit_sites.any()))
+        found["anomalies"] = anomaly_headline(
+            anomalies, study.findings.same_as_clusters, study.level, bool(study.unit_sites.any())
+        )
         found |= {"anomaly_power": anomaly_power(anomalies), "lumpiness": lumpiness_note(anomalies)}
     if audit := study.audit:
         found["left_out"] = left_out_of_map(audit, study.findings.units)
