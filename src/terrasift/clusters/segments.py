@@ -35,7 +35,7 @@ class Segmenter:
     steadying: Steadying | None = None
 
     def cut(self, x: np.ndarray) -> Segments:
-        """Segment sites with these factors. With ``steadying``, the means are of its averages."""
+        """Segment sites with these factors. ``steadying`` draws the means toward its averages."""
         count = max(round(len(x) / self.sites_each), 1)
         if self.steadying and len(self.pairs):
             labels, means = self.steadying.cut(x, self.pairs, count)

@@ -19,18 +19,23 @@ class Steadying:
 
     No cut leaves under ``fewest`` regions, unless the segments are fewer. The trials join groups of
     sites, about ``groups_each`` to a segment, so that they cost a large study little.
+
+    A segment keeps ``own_share`` of its sites' own factors. Averages alone flatten all but a few
+    small clumps, which then become clusters on null planets too, and hide a real terrain.
     """
 
     copies: int = 6
-    finest: float = 0.6
-    coarsest: float = 6.0
+    finest: float = 2.0
+    coarsest: float = 12.0
     fewest: int = 30
     groups_each: int = 10
+    own_share: float = 0.5
 
     def cut(self, x: np.ndarray, pairs: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each site's segment, of about ``count``, and each segment's mean of the averages."""
+        """Each site's segment, of about ``count``, and the factors of each segment."""
         groups = _Groups.of(x, pairs, max(count * self.groups_each, self.fewest))
-        most, least = count / self.finest, max(count / self.coarsest, min(count, self.fewest))
+        least = max(count / self.coarsest, min(count, self.fewest))
+        most = max(count / self.finest, 2 * least)
         left = np.arange(len(groups.sizes) - 1, 0, -1)
         progress = np.clip(np.log(most / left) / np.log(most / least), 0, 1)
         # The noise is part of the method, which a saved model repeats. NumPy freezes this stream.
@@ -41,7 +46,8 @@ class Steadying:
                 averaged += _over_cuts(tree.children, tree.sizes, groups.means, progress)
         averaged /= self.copies
         labels = groups.tree(averaged).cut(count)
-        return labels[groups.of_site], group_means(labels, averaged, groups.sizes)
+        blended = averaged + self.own_share * (groups.means - averaged)
+        return labels[groups.of_site], group_means(labels, blended, groups.sizes)
 
 
 def group_means(labels: np.ndarray, x: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
