@@ -78,8 +78,8 @@ class Folder:
         return path
 
     def add_static(self) -> None:
-        """Copy in the stylesheet and the script that every page has."""
-        for name in ("report.css", "save.js"):
+        """Copy in the stylesheet and the scripts that every page has."""
+        for name in ("report.css", "save.js", "reading.js"):
             self.file(name).write_bytes((STATIC / name).read_bytes())
 
     def add_figure(self, name: str, rows: Sequence[Sequence[svg.Panel]]) -> Figure:

@@ -87,7 +87,7 @@ class Step:
         if address := os.environ.get(ADDRESS_VARIABLE):
             words += ["-IS", str(CLIENT), address]
         script = PIPELINE / "scripts" / f"{self.name}.py"
-        return shlex.join([*words, str(script), self._run.file, str(threads), *wildcards])
+        return shlex.join([*words, str(script), self._run.describe(), str(threads), *wildcards])
 
     @property
     def description(self) -> dict[str, Any]:

@@ -100,6 +100,7 @@ class StudyRun:
         self.folder.checksums.save()
         if not is_published:
             receipt.unlink(missing_ok=True)
+            self.describe()
         elif not receipt.exists():
             write_whole(receipt, b"")
         # Snakemake fails a job whose input is dated in the future, as by another machine's clock.
@@ -108,9 +109,12 @@ class StudyRun:
             if path.lstat().st_mtime > now + 60:
                 path.touch()
 
+    def describe(self) -> str:
+        """Write the run's description, which is all that a job knows of it. Returns its path."""
+        return self._file
+
     @cached_property
-    def file(self) -> str:
-        """The path of the run's description, which is all that a job knows of it."""
+    def _file(self) -> str:
         demo = self.steps["generate_demo"].outputs if "generate_demo" in self.steps else {}
         out = self.folder.path
         described = {

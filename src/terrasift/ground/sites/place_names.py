@@ -1,6 +1,7 @@
 """Saying where a site or a region is: its innermost site, and the named features there."""
 
 import numpy as np
+from pyproj import Geod
 from scipy.spatial import KDTree
 
 from terrasift.ground.sites.footprints import Cells
@@ -10,6 +11,8 @@ from terrasift.inputs.tables.names import Names
 NAMES, NEAR_SITES = 3, 10
 # A crater's rim and ejecta reach to about twice its radius, and touch sites that reach farther.
 LEAST_CRATER_SHARE = 0.12
+PROVINCES = ("terra", "planitia", "vastitas", "planum", "mare", "oceanus")
+COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 
 
 def innermost(points: np.ndarray, rows: np.ndarray, pairs: np.ndarray) -> int:
@@ -24,11 +27,12 @@ def innermost(points: np.ndarray, rows: np.ndarray, pairs: np.ndarray) -> int:
 
 
 def names_within(names: Names, cells: Cells, rows: np.ndarray) -> list[str]:
-    """The largest features that are centred in a region."""
+    """The most prominent features that are centred in a region."""
     # The centre of a province can fall in a patch that is no real part of it.
     fits = names.diameter_km <= 3 * np.sqrt(len(rows) * cells.grid.area_km2)
     inside = np.flatnonzero(fits & np.isin(cells.rows_at(names.lon, names.lat), rows))
-    return list(names.name[inside[np.argsort(-names.diameter_km[inside], kind="stable")[:NAMES]]])
+    chosen = inside[np.argsort(-names.prominence[inside], kind="stable")[:NAMES]]
+    return [_spoken(names, i) for i in chosen]
 
 
 def region_name(names: Names, cells: Cells, rows: np.ndarray, heart: int) -> str:
@@ -54,13 +58,50 @@ def lone_crater(names: Names, cells: Cells, rows: np.ndarray) -> str:
 
 
 def nearest_name(names: Names, lon: float, lat: float, radius_km: float, size_km: float) -> str:
-    """How far a point is from the nearest named centre. Empty if none is within a few sites."""
+    """A place as a geologist would give it: the landform and the province that hold it.
+
+    Where none does, it is told from a prominent feature nearby. Empty if there is none.
+    """
     cosines = directions(names.lon, names.lat) @ directions(np.array(lon), np.array(lat))
     apart_km = radius_km * np.arccos(np.clip(cosines, -1, 1))
-    near = np.flatnonzero(apart_km <= np.maximum(NEAR_SITES * size_km, names.diameter_km / 2))
-    if not near.size:
-        return ""
-    best = near[apart_km[near].argmin()]
-    if apart_km[best] < size_km / 2:
-        return f"at {names.name[best]}"
-    return f"{float(f'{apart_km[best]:.2g}'):,g} km from the centre of {names.name[best]}"
+    outward, is_province = _outward(names, lon, lat, apart_km), np.isin(names.kind, PROVINCES)
+    # A speck beside a site's centre is not what the site is of.
+    is_known = (names.prominence >= size_km / 4) | ~names.diameter_km.any()
+    holds = is_known & (outward <= 1)
+    # A crater fills its bounds, and a valley only threads them.
+    filling = np.select([names.is_crater, np.isin(names.kind, ("fossa", "vallis"))], [50, 0.4], 1)
+    claim = np.minimum(names.prominence, 6 * size_km) * filling / (0.3 + outward)
+    province = _best(names, holds & is_province, -outward)
+    if landform := _best(names, holds & ~is_province, claim):
+        return ", ".join(filter(None, [landform, province]))
+    is_ring = names.bounds[:, 2] - names.bounds[:, 0] >= 360
+    near = is_known & ~(holds | is_ring)
+    near &= apart_km <= np.maximum(NEAR_SITES * size_km, names.diameter_km)
+    if not near.any():
+        return province
+    i = int(np.where(near, np.sqrt(names.prominence + 1) / (apart_km + 1), -1).argmax())
+    if apart_km[i] < size_km / 2:
+        return ", ".join(filter(None, [f"at {_spoken(names, i)}", province]))
+    azimuth = Geod(a=1, b=1).inv(names.lon[i], names.lat[i], lon, lat)[0]
+    side = f"{COMPASS[round(azimuth / 45) % len(COMPASS)]} of {_spoken(names, i)}"
+    return f"{province}, {side}" if province else side
+
+
+def _outward(names: Names, lon: float, lat: float, apart_km: np.ndarray) -> np.ndarray:
+    """How far out a point is in each feature, where 1 is the ellipse in its bounds, or its disc."""
+    west, south, east, north = names.bounds.T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        across = ((lon - (west + east) / 2 + 180) % 360 - 180) * 2 / (east - west)
+        up = (2 * lat - south - north) / (north - south)
+        found = np.hypot(np.where(east - west >= 360, 0, across), up)
+        found = np.where(np.isfinite(found), found, 2 * apart_km / names.diameter_km)
+    return np.where(np.isnan(found), np.inf, found)
+
+
+def _best(names: Names, among: np.ndarray, score: np.ndarray) -> str:
+    return _spoken(names, int(np.where(among, score, -np.inf).argmax())) if among.any() else ""
+
+
+def _spoken(names: Names, i: int) -> str:
+    is_bare = names.kind[i] == "crater" and not names.name[i].lower().endswith("crater")
+    return names.name[i] + " crater" * bool(is_bare)

@@ -12,17 +12,40 @@ from terrasift.inputs.tables.positions import position_columns, read_positions
 from terrasift.inputs.tables.table import Table
 
 NAME_COLUMNS = ("feature_name", "name", "crater_name")
+BOUNDS = (
+    ("western_longitude", "min_lon"),
+    ("southern_latitude", "min_lat"),
+    ("eastern_longitude", "max_lon"),
+    ("northern_latitude", "max_lat"),
+)
+# Most are lines, whose stated diameter is their length.
+LESSER_KINDS = ("albedo", "catena", "dorsum", "rima", "rupes", "scopulus", "serpens", "satellite")
 
 
 @dataclass(frozen=True)
 class Names:
-    """Each feature's name, centre (0..360 E) and diameter, which is 0 where none is given."""
+    """Each feature's name, centre (0..360 E) and diameter, which is 0 where none is given.
+
+    ``kind`` is the gazetteer's term in lower case, such as "crater" or "mons", or empty. ``bounds``
+    are west, south, east and north, with east beyond west, and are NaN where none are given.
+    """
 
     name: np.ndarray
     lon: np.ndarray
     lat: np.ndarray
     diameter_km: np.ndarray
-    is_crater: np.ndarray
+    kind: np.ndarray
+    bounds: np.ndarray
+
+    @property
+    def is_crater(self) -> np.ndarray:
+        """A chain of craters is not one."""
+        return self.kind == "crater"
+
+    @property
+    def prominence(self) -> np.ndarray:
+        """The diameter, less for the kinds by which a geologist would seldom name a place."""
+        return self.diameter_km * np.where(np.isin(self.kind, LESSER_KINDS), 0.2, 1)
 
 
 def read_names(path: Path, body: str = "") -> Names:
@@ -45,10 +68,25 @@ def read_names(path: Path, body: str = "") -> Names:
             "size. Give a diameter in km, or leave it empty."
         )
     kind = table.find("feature_type", "type")
-    # The gazetteer's term is "Crater, craters"; a chain of them is "Catena".
-    is_crater = table.text(kind or name).str.match("(?i)crater" if kind else "(?i).* crater$")
-    is_crater |= name.lower() == "crater_name"
-    return Names(names.to_numpy(object), lon, lat, diameter_km, is_crater.to_numpy(bool))
+    # The gazetteer's terms are such as "Crater, craters". With none, a name may end in its kind.
+    term = table.text(kind or name).str.lower().str.extract(r"^(\w+)" if kind else r" (\w+)$")[0]
+    return Names(
+        name=names.to_numpy(object),
+        lon=lon,
+        lat=lat,
+        diameter_km=diameter_km,
+        kind=np.where(name.lower() == "crater_name", "crater", term.fillna("").to_numpy(str)),
+        bounds=_bounds(table),
+    )
+
+
+def _bounds(table: Table) -> np.ndarray:
+    columns = list(filter(None, (table.find(*names) for names in BOUNDS)))
+    if len(columns) < len(BOUNDS):
+        return np.full((len(table.cells), len(BOUNDS)), np.nan)
+    west, south, east, north = map(table.numbers, columns)
+    width = np.where(east - west >= 360, 360, (east - west) % 360)
+    return np.column_stack([west % 360, south, west % 360 + width, north])
 
 
 def _name_column(table: Table) -> str:

@@ -18,8 +18,8 @@ from terrasift.report.maps.map_layer import MapLayer, Pin
 from terrasift.report.maps.views import View
 from terrasift.report.text.formats import decimals_for
 
-SCRIPTS = ("projection", "data", "paint", "marks", "key", "page")
-MOST_NAMES = 20_000
+SCRIPTS = ("projection", "data", "paint", "marks", "key", "legend", "search", "page")
+MOST_NAMES, LICENCE = 20_000, "leaflet-licence.txt"
 
 
 @dataclass(frozen=True)
@@ -90,11 +90,13 @@ class MapFiles:
         for name in ("leaflet.js", "leaflet.css"):
             library = files("xstatic.pkg.leaflet") / "data" / name
             self.folder.file(name).write_bytes(library.read_bytes())
+        self.folder.file(LICENCE).write_bytes((STATIC / LICENCE).read_bytes())
         parts = ((STATIC / f"map-{name}.js").read_text(encoding="utf-8") for name in SCRIPTS)
         self.folder.file("map.js").write_text("\n".join(['"use strict";', *parts]), "utf-8")
         if names:
-            largest = np.argsort(-names.diameter_km, kind="stable")[:MOST_NAMES]
-            columns = names.name, names.lon.round(5), names.lat.round(5), names.diameter_km
+            largest = np.argsort(-names.prominence, kind="stable")[:MOST_NAMES]
+            lon, lat = names.lon.round(5), names.lat.round(5)
+            columns = names.name, lon, lat, names.diameter_km, names.kind
             self.add("names", list(zip(*(each[largest].tolist() for each in columns), strict=True)))
         about = {
             "title": title,

@@ -25,13 +25,18 @@ class Entry:
 
 @dataclass(frozen=True)
 class Pin:
-    """A place marked with a few letters. ``value`` is the class that it belongs to."""
+    """A place marked with a few letters. ``value`` is the class that it belongs to.
+
+    The key explains one that has a ``meaning``, and a click opens its ``page``.
+    """
 
     lon: float
     lat: float
     text: str
     colour: str = "#ffffff"
     value: int = -1
+    meaning: str = ""
+    page: str = ""
 
     @property
     def described(self) -> dict[str, Any]:
@@ -45,7 +50,8 @@ class MapLayer:
 
     It has a ``key`` of classes, or a ``ramp`` of colours at ``stops``. With a ``group`` it is in
     the menu. ``told`` titles its line in a chosen site's details. ``outline`` is the colour and
-    width of its edges over other layers. ``only`` limits it to sites at which other data have one
+    width of its edges over other layers, and ``outlined`` the noun for one class.
+    ``only`` limits it to sites at which other data have one
     value. A raster's quantity is ``span[0] + span[1] * code``.
     """
 
@@ -66,6 +72,7 @@ class MapLayer:
     lines: str = ""
     told: str = ""
     outline: tuple[str, int] | None = None
+    outlined: str = ""
     pins: tuple[Pin, ...] = ()
     pins_on_outline: bool = False
     only: tuple[str, int] | None = None

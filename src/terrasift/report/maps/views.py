@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import quote, urlencode
 
 import numpy as np
 from pyproj import Proj
@@ -113,9 +114,20 @@ def close_up(
     middle = points.mean(axis=0) / max(np.linalg.norm(points.mean(axis=0)), 1e-12)
     east, north = np.degrees([np.arctan2(middle[1], middle[0]), np.arcsin(middle[2])])
     reach = np.degrees(np.arccos(np.clip(points @ middle, -1, 1))).max() + 2 * size_deg
-    is_polar = len(views) > 1 and abs(north) - reach / 2 > POLAR_LATITUDE
+    # The global view stretches high latitudes past recognition.
+    is_polar = len(views) > 1 and abs(north) > POLAR_LATITUDE + min(reach / 4, 5)
     view = views[(1 if north > 0 else 2) if is_polar else 0]
     return {
         "view": view.name,
         "at": "" if reach > 60 else f"{east:.6f},{north:.6f},{4 * reach:.5g}",
     }
+
+
+def map_link(**state: object) -> str:
+    """The link that puts a page's map in this state."""
+    return f"#map&{urlencode(state, safe=',:', quote_via=quote)}"
+
+
+def mark_at(lon: float, lat: float, label: object) -> str:
+    """The map's ``mark``, which labels what a link leads to."""
+    return f"{lon:.6f},{lat:.6f},{label}"

@@ -10,7 +10,7 @@ from terrasift.inputs.rasters.dem import Tile
 from terrasift.report.figures.gallery import Gallery, write_gallery
 from terrasift.report.figures.site_pictures import Ground, PicturedSite
 from terrasift.report.folder import Folder
-from terrasift.report.maps.views import View, close_up
+from terrasift.report.maps.views import View, close_up, map_link, mark_at
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import position
 
@@ -56,6 +56,10 @@ class Report:
         assert ground is not None
         return close_up(self.views, ground.lon[inside], ground.lat[inside], ground.size_deg)
 
-    def address(self, inside: np.ndarray, **state: object) -> str:
-        """The link that takes a page's own map to these sites."""
-        return "#map" + "".join(f"&{k}={v}" for k, v in (self.framing(inside) | state).items())
+    def address(
+        self, inside: np.ndarray, mark: tuple[int, str] | None = None, **state: object
+    ) -> str:
+        """The link that takes a page's own map to these sites. ``mark`` is a row and its label."""
+        if mark and (ground := self.study.footprints):
+            state["mark"] = mark_at(ground.lon[mark[0]], ground.lat[mark[0]], mark[1])
+        return map_link(**self.framing(inside) | state)

@@ -1,4 +1,4 @@
-// A layer's key, beside the map and under a saved figure, and what is told of a chosen place.
+// A layer's key under a saved figure, and what is told of a chosen place.
 const FIGURE_WIDTH = 850;
 const FIGURE_MM = 170;
 
@@ -13,6 +13,8 @@ function quantity(value, units = "") {
 }
 
 function swatchOf(entry, x = 0, y = 0) {
+  if (entry.isPin) return shape("rect", { x: x + 1, y: y + 1, width: 20, height: 12, rx: 6, fill: entry.colour, stroke: INK });
+  if (entry.isCased) return shape("rect", { x, y: y + 5, width: 22, height: 4, fill: entry.colour, stroke: INK, "stroke-width": 1.5 });
   if (entry.width) return shape("path", { d: `M${x},${y + 7}h22`, ...strokeOf(entry) });
   return shape("rect", { x: x + 0.5, y: y + 0.5, width: 21, height: 13, fill: entry.colour, stroke: "#565d6b" });
 }
@@ -24,19 +26,7 @@ function entriesOf(layer) {
   return layer.stops.map((stop, i) => ({ colour: layer.ramp[i], label: quantity(stop, layer.units) + (ends[i] ?? "") })).reverse();
 }
 
-const outlineEntry = ({ title, outline }) => ({ colour: outline[0], width: outline[1], label: `Outlines: ${title}` });
 const symbolOf = (layer, { symbol }) => symbol && element("b", { className: layer.hasSymbols ? "symbol" : "" }, symbol, " ");
-
-function keyList(layer, pick, onPick) {
-  return element("ul", {}, ...entriesOf(layer).map((entry) => {
-    const parts = [shape("svg", { viewBox: "0 0 22 14", "aria-hidden": "true" }, swatchOf(entry)), element("span", {}, symbolOf(layer, entry), entry.label)];
-    if (layer.ramp) return element("li", {}, element("div", {}, ...parts));
-    const button = element("button", { type: "button", onclick: () => onPick(entry.value) }, ...parts);
-    button.setAttribute("aria-pressed", pick === entry.value);
-    button.dataset.value = entry.value;
-    return element("li", {}, button);
-  }));
-}
 
 // What one layer says at the only pixel of `frame`, or null.
 async function factOf(layer, frame, rows) {
@@ -58,7 +48,7 @@ async function figureOf(screen, about, sites, shown) {
   const { layer, pick } = shown;
   const entries = [
     ...entriesOf(layer).filter(({ value }) => pick === null || pick === value).map((entry) => ({ ...entry, isSymbol: layer.hasSymbols })),
-    ...shown.outlines.map(outlineEntry),
+    ...overlayEntries(shown),
     ...shown.lines.filter((each) => each !== layer).flatMap(entriesOf),
   ];
   const column = 40 + Math.max(0, ...entries.map(({ symbol, label }) => 7.5 * (symbol ?? "").length + 6.2 * label.length));

@@ -89,30 +89,34 @@ function graticule(frame, sheet) {
   return [shape("path", { d, fill: "none", stroke: INK, "stroke-width": 0.6, opacity: 0.35 }), ...labels];
 }
 
-async function linesOf(layer, pick, sheet) {
-  const [points, { starts, values }] = await Promise.all([load(`${layer.lines}-points`), load(layer.lines)]);
+async function linesOf(layer, pick, subject, sheet) {
+  const [points, { starts, values, owners }] = await Promise.all([load(`${layer.lines}-points`), load(layer.lines)]);
   const paths = layer.key.map(() => "");
+  let picked = "";
   values.forEach((value, line) => {
     const places = [];
     for (let i = starts[line]; i < starts[line + 1]; i++) places.push(sheet.anywhere(points[2 * i], points[2 * i + 1]));
-    if (places.some(sheet.isInside)) paths[value] += sheet.path(places);
+    if (!places.some(sheet.isInside)) return;
+    paths[value] += sheet.path(places);
+    if (subject?.[0] === layer.id && owners[line] === subject[1]) picked += sheet.path(places);
   });
   const drawn = layer.key.filter(({ value }) => pick === null || pick === value).reverse();
-  return drawn.map((entry) => shape("path", { d: paths[entry.value], ...strokeOf(entry) }));
+  const glow = picked ? [[CASING, 11], [SUBJECT, 9]].map(([colour, width]) => shape("path", { class: "subject", d: picked, ...strokeOf({ colour, width }) })) : [];
+  return [...glow, ...drawn.map((entry) => shape("path", { d: paths[entry.value], ...strokeOf(entry) }))];
 }
 
 function strokeOf({ colour, width, dashed }) {
-  return { fill: "none", stroke: colour, "stroke-width": width, "stroke-linejoin": "round", "stroke-dasharray": dashed ? "3 3" : "none" };
+  return { fill: "none", stroke: colour, "stroke-width": width, "stroke-linejoin": "round", "stroke-linecap": dashed ? "butt" : "round", "stroke-dasharray": dashed ? "3 3" : "none" };
 }
 
 function pinsOf(pins, sheet) {
-  return pins.flatMap(({ lon, lat, text, colour, ink }) => {
+  return pins.flatMap(({ lon, lat, text, colour, ink, page }) => {
     const [at, wide] = [sheet.anywhere(lon, lat), 12 + 7 * text.length];
     if (!sheet.isInside(at)) return [];
-    const spot = [[0, -15], [wide, 0], [0, 15], [-wide, 0]].map(([x, y]) => [at[0] + x, at[1] + y]).find((each) => sheet.claim(each, wide, 18));
+    const spot = [[0, -15], [wide / 2 + 8, 0], [0, 15], [-wide / 2 - 8, 0], [0, -34], [0, 34]].map(([x, y]) => [at[0] + x, at[1] + y]).find((each) => sheet.claim(each, wide, 18));
     const point = shape("circle", { cx: at[0], cy: at[1], r: 2.5, fill: INK, stroke: "#fff" });
     if (!spot) return [point];
-    return [shape("g", { class: "pin" },
+    return [shape(page ? "a" : "g", { class: "pin", ...(page && { href: page, tabindex: -1 }) },
       shape("path", { d: `M${at}L${spot}`, stroke: INK }),
       point,
       shape("rect", { x: spot[0] - wide / 2, y: spot[1] - 9, width: wide, height: 18, rx: 9, fill: colour, stroke: INK }),
@@ -130,7 +134,7 @@ function symbolsOf(layer, pick, frame, sheet) {
   });
 }
 
-// The largest named features that are neither specks nor far wider than the frame.
+// The most prominent named features that are neither specks nor far wider than the frame.
 function namesOf(names, radiusKm, frame, sheet) {
   const [found, kmPerPixel] = [[], frame.pixel * radiusKm];
   for (const [name, lon, lat, km] of names) {
@@ -162,13 +166,14 @@ async function marksOf(frame, about, shown) {
   const { layer, pick, outlines, lines, place } = shown;
   const sheet = sheetOf(frame);
   const scale = scaleBar(frame, about.radiusKm, sheet);
-  const subject = ({ value }) => !shown.subject || value === shown.subject[1];
+  const subject = ({ value }) => !shown.marks.length && (!shown.subject || value === shown.subject[1]);
   const pins = pinsOf([
+    ...shown.marks,
     ...shown.pins,
-    ...(shown.pins.length ? [] : (layer.pins ?? []).filter(({ value }) => pick === null || pick === value)),
+    ...(shown.pins.some(({ meaning }) => !meaning) ? [] : (layer.pins ?? []).filter(({ value }) => pick === null || pick === value)),
     ...outlines.filter((each) => each !== layer && each.pinsOnOutline).flatMap((each) => each.pins.filter(subject)),
   ], sheet);
-  const drawn = await Promise.all(lines.map((each) => linesOf(each, each === layer ? pick : null, sheet)));
+  const drawn = await Promise.all(lines.map((each) => linesOf(each, each === layer ? pick : null, shown.subject, sheet)));
   const angles = graticule(frame, sheet);
   const symbols = [...new Set([layer, ...outlines])].flatMap((each) => symbolsOf(each, each === layer ? pick : null, frame, sheet));
   const names = shown.hasNames ? namesOf(await load("names"), about.radiusKm, frame, sheet) : [];

@@ -7,7 +7,7 @@ async function setUp(root) {
   const [about, page] = [await load("about"), JSON.parse(root.dataset.page)];
   const sites = about.sites && (about.sites.starts ? cellsOf : squaresOf)(about.sites);
   const layers = new Map([...page.layers, ...about.layers].map((layer) => [layer.id, layer]));
-  const usual = { view: about.views[0].name, outlines: "", pick: "", site: "", like: "", names: about.hasNames ? "1" : "", at: "", ...page.state };
+  const usual = { view: about.views[0].name, outlines: "", pick: "", site: "", like: "", mark: "", focus: "", names: about.hasNames ? "1" : "", at: "", ...page.state };
   const map = L.map(part("frame"), {
     crs: L.CRS.Simple, zoomSnap: 0, minZoom: -Infinity, scrollWheelZoom: false, attributionControl: false,
     trackResize: false, zoomAnimation: false, inertia: false, bounceAtZoomLimits: false,
@@ -16,6 +16,9 @@ async function setUp(root) {
   const svg = shape("svg", { "aria-hidden": "true" });
   const overlays = [canvas, svg].map((each) => L.svgOverlay(each, [[0, 0], [1, 1]]));
   let [state, shown, view] = [usual, null, null];
+  // Where each view was left, for a return to it.
+  const lastAt = {};
+  let readings = 0;
   let [isPainting, isDirty, isMovedByUs, turn] = [false, false, false, 0];
 
   function frameOf() {
@@ -100,8 +103,12 @@ async function setUp(root) {
     if (own !== turn) return;
     view = about.views.find(({ name }) => name === state.view) ?? about.views[0];
     if (isMoved) goTo(state.at);
-    const over = state.outlines.split(",").map((id) => layers.get(id)).filter(Boolean);
-    const [place, picked] = [parsePosition(state.site), layer.key?.find(({ value }) => String(value) === state.pick)];
+    const [, focused, value] = state.focus.match(/^(.+):(\d+)$/) ?? [];
+    const subject = layers.has(focused) ? [focused, Number(value)] : page.subject;
+    const over = [...new Set([...state.outlines.split(","), focused])].map((id) => layers.get(id)).filter(Boolean);
+    const [, lon, lat, text] = state.mark.match(/^([-\d.]+),([-\d.]+),(.+)$/) ?? [];
+    readOut(null);
+    const [place, picked] = [readPosition(state.site)?.place, layer.key?.find(({ value }) => String(value) === state.pick)];
     const point = place && project(view, ...place);
     shown = {
       layer, place,
@@ -110,7 +117,8 @@ async function setUp(root) {
       lines: [...new Set([layer, ...over])].filter((each) => each.lines),
       row: point ? spotAt(point)[1][0] : -1,
       pins: page.pins,
-      subject: page.subject,
+      marks: text ? [{ lon: Number(lon), lat: Number(lat), text: text.slice(0, 40), colour: SUBJECT, ink: INK }] : [],
+      subject,
       hasNames: about.hasNames && state.names,
     };
     part("layer").querySelector("[value=like]")?.remove();
@@ -118,17 +126,7 @@ async function setUp(root) {
     part("layer").value = layer.id;
     part("view").value = view.name;
     for (const box of root.querySelectorAll("[type=checkbox]")) box.checked = box.value === "names" ? state.names : over.includes(layers.get(box.value));
-    const [key, focused] = [part("key"), part("key").querySelector(":focus")?.dataset.value];
-    const scrolled = key.dataset.layer === layer.id ? key.scrollTop : 0;
-    key.replaceChildren(
-      element("strong", {}, layer.title),
-      keyList(layer, shown.pick, (value) => update({ pick: value === shown.pick ? "" : String(value) })),
-      ...shown.lines.filter((each) => each !== layer).map((each) => keyList(each, null, (value) => update({ layer: each.id, pick: String(value) }))),
-      element("p", {}, layer.note));
-    Object.assign(key, { scrollTop: scrolled }).dataset.layer = layer.id;
-    const pressed = key.querySelector("[aria-pressed=true]");
-    if (pressed && !scrolled && pressed.offsetTop > key.clientHeight - 40) key.scrollTop = pressed.offsetTop - 40;
-    key.querySelector(`[data-value="${focused}"]`)?.focus({ preventScroll: true });
+    showKey(part("key"), shown, update);
     part("projection").textContent = view.caption;
     await showDetails();
     repaint();
@@ -140,13 +138,18 @@ async function setUp(root) {
   }
   function update(change) {
     const next = { ...state, ...change };
-    if (addressOf(next) !== location.hash) history.pushState(null, "", addressOf(next));
+    if (addressOf(next) !== location.hash) history.pushState(next, "", addressOf(next));
     show(next, "at" in change).catch(complain);
   }
+  // A link to a section leaves the map as it is, and Back finds it as it was.
   function fromAddress() {
-    const given = new URLSearchParams(location.hash.startsWith("#map&") ? location.hash.slice(5) : "");
-    if (location.hash.startsWith("#map&")) root.scrollIntoView({ block: "nearest" });
-    return show(Object.fromEntries(Object.entries(usual).map(([key, value]) => [key, given.get(key) ?? value])), true).catch(complain);
+    const isForMap = location.hash.startsWith("#map&");
+    const given = new URLSearchParams(location.hash.slice(5));
+    const stated = Object.fromEntries(Object.entries(usual).map(([key, value]) => [key, given.get(key) ?? value]));
+    const next = isForMap ? stated : (history.state ?? state);
+    if (isForMap) root.scrollIntoView({ block: "nearest" });
+    history.replaceState(next, "");
+    return show(next, true).catch(complain);
   }
 
   const placeAt = ({ lat, lng }) => unproject(view, lng, lat);
@@ -156,23 +159,24 @@ async function setUp(root) {
     update({ site: place ? written(place) : "" });
   }
   async function readOut(latlng) {
-    const [place, { layer }] = [placeAt(latlng), shown];
-    const fact = place && (layer.data || layer.values) && (await factOf(layer, ...spotAt([latlng.lng, latlng.lat])));
-    part("readout").textContent = place ? `${positionOf(...place, about.decimals + 1)}${fact ? ` · ${fact.text}` : ""}` : "";
+    const [own, place] = [++readings, latlng && placeAt(latlng)];
+    const fact = place && (shown.layer.data || shown.layer.values) && (await factOf(shown.layer, ...spotAt([latlng.lng, latlng.lat])));
+    if (own === readings) part("readout").textContent = place ? `${positionOf(...place, about.decimals + 1)}${fact ? ` · ${fact.text}` : ""}` : "";
   }
   async function search(text) {
-    const [names, wanted] = [about.hasNames ? await load("names") : [], text.trim().toLowerCase()];
     const listed = (about.sites?.names ?? []).map((name, row) => [name, about.sites.lon[row], about.sites.lat[row], 0]);
-    const tests = [(name) => name === wanted, (name) => name.startsWith(wanted), (name) => name.includes(wanted)];
-    const named = tests.map((test) => [...listed, ...names].find(([name]) => test(name.toLowerCase()))).find(Boolean);
-    const place = parsePosition(text) ?? (wanted && named?.slice(1, 3));
-    const holder = place && [view, ...about.views].find((each) => project(each, ...place));
-    if (!holder) {
-      const advice = "Give coordinates as 18.6N 226.2E, or as longitude, latitude.";
-      return part("details").replaceChildren(place ? `${text} is off this map.` : `No name holds “${text}”. ${advice}`);
-    }
-    const across = Math.max(15 * about.sizeDeg, parsePosition(text) ? 0 : (2.5 * named[3]) / about.radiusKm / RADIANS || 0);
-    update({ view: holder.name, site: written(place), at: `${written(place)},${across.toPrecision(4)}` });
+    const { place, km, label, said, others } = lookUp(text, [...listed, ...(about.hasNames ? await load("names") : [])], about.decimals + 1);
+    const nearest = place && about.views.find(({ name }) => name === (place[1] > 65 ? "north" : place[1] < -65 ? "south" : about.views[0].name));
+    const holder = place && [nearest, ...about.views].find((each) => each && project(each, ...place));
+    const offers = others.map((other) => element("button", { type: "button", onclick: () => search(other).catch(complain) }, other));
+    part("found").replaceChildren(said, place && !holder ? " That is off this map." : "", offers.length ? " Or did you mean: " : "", ...offers);
+    if (!holder) return;
+    const across = Math.max(15 * about.sizeDeg, (2.5 * km) / about.radiusKm / RADIANS || 0);
+    update({ view: holder.name, site: written(place), mark: label ? `${written(place)},${label}` : "", focus: "", at: `${written(place)},${across.toPrecision(4)}` });
+  }
+  function fillScreen(isFull) {
+    root.classList.toggle("full", isFull);
+    part("enlarge").textContent = isFull ? "Leave full screen" : "Full screen";
   }
 
   map.on("move", repaint);
@@ -192,12 +196,13 @@ async function setUp(root) {
     const place = placeAt(toward(inside / 1e6));
     const across = (map.getSize().x * 2 ** -map.getZoom()) / RADIANS;
     state = { ...state, at: `${written(place)},${across.toPrecision(5)}` };
-    history.replaceState(null, "", addressOf(state));
+    history.replaceState(state, "", addressOf(state));
     if (inside) goTo(state.at);
-    readOut(map.getCenter());
+    readOut(null);
   });
-  map.on("click", (event) => choose(event.latlng));
+  map.on("click", (event) => event.originalEvent.target.closest("a.pin") || choose(event.latlng));
   map.on("mousemove", (event) => shown && readOut(event.latlng));
+  map.on("mouseout", () => readOut(null));
   map.on("keydown", ({ originalEvent: { key, target } }) => key === "Enter" && target === part("frame") && choose(map.getCenter()));
   // Until the map is chosen, the wheel is left to scroll the page.
   map.on("focus", () => map.scrollWheelZoom.enable());
@@ -216,12 +221,17 @@ async function setUp(root) {
   part("view").parentElement.hidden = about.views.length < 2;
   part("view").append(...about.views.map(({ name, title }) => element("option", { value: name }, title)));
   part("layer").onchange = ({ target }) => update({ layer: target.value, pick: "", like: "" });
-  part("view").onchange = ({ target }) => update({ view: target.value, at: "" });
+  part("view").onchange = ({ target }) => {
+    lastAt[view.name] = state.at;
+    update({ view: target.value, at: lastAt[target.value] ?? "" });
+  };
   part("over").onchange = () => {
     const ids = [...root.querySelectorAll("[type=checkbox]:checked")].map((box) => box.value);
-    update({ outlines: ids.filter((id) => id !== "names").join(), names: ids.includes("names") ? "1" : "" });
+    update({ focus: "", outlines: ids.filter((id) => id !== "names").join(), names: ids.includes("names") ? "1" : "" });
   };
-  part("reset").onclick = () => update(usual);
+  part("reset").onclick = () => (part("found").replaceChildren(), update(usual));
+  part("enlarge").onclick = () => fillScreen(!root.classList.contains("full"));
+  addEventListener("keydown", ({ key }) => key === "Escape" && fillScreen(false));
   part("search").onsubmit = (event) => (event.preventDefault(), search(event.target.elements[0].value).catch(complain));
   part("search").addEventListener("focusin", async () => {
     const names = about.hasNames ? await load("names") : [];

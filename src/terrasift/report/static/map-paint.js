@@ -1,6 +1,8 @@
 // Painting a layer, with outlines over it, under shaded relief.
 // A frame is a view, the x and y of a picture's corner, the size of its pixel, its width and its height.
 const [WHITE, BARE, HALO] = ["#ffffff", "#dcdcdc", "#ffffff"];
+// In a dark casing it shows on any colour.
+const [SUBJECT, CASING] = ["#ffe600", "#000000"];
 const SHADES = 128;
 
 const channelsOf = (colour) => [1, 3, 5].map((i) => parseInt(colour.slice(i, i + 2), 16));
@@ -95,7 +97,7 @@ async function reliefIn({ view, left, top, pixel, width, height }) {
   return pen.canvas;
 }
 
-function drawEdges(pen, values, rows, colour, thickness, hasHalo) {
+function drawEdges(pen, values, rows, colour, thickness, halo) {
   const { width, height } = pen.canvas;
   const edges = [];
   for (let j = 1; j < height; j++) {
@@ -106,7 +108,7 @@ function drawEdges(pen, values, rows, colour, thickness, hasHalo) {
   }
   const picture = new ImageData(width, height);
   const pixels = new Uint32Array(picture.data.buffer);
-  for (const [ink, side] of [...(hasHalo ? [[HALO, thickness + 2]] : []), [colour, thickness]]) {
+  for (const [ink, side] of [...(halo ? [[halo, thickness + 2]] : []), [colour, thickness]]) {
     const [value, corner] = [packed(channelsOf(ink)), (side >> 1) * (width + 1)];
     for (const at of edges) {
       for (let j = 0; j < side; j++) for (let i = 0; i < side; i++) pixels[at - corner + j * width + i] = value;
@@ -143,10 +145,10 @@ async function paint(frame, sites, shown) {
   const thin = Math.max(Math.round(frame.screenPixel / frame.pixel), 1);
   for (const each of outlines) {
     const [colour, thickness] = each.outline;
-    let own = await valuesIn(frame, each, rows);
-    if (each.id === shown.subject?.[0]) own = own.map((value) => value === shown.subject[1]);
-    drawEdges(pen, own, rows, colour, thin * thickness, thickness > 1);
+    const own = await valuesIn(frame, each, rows);
+    if (each.id === shown.subject?.[0]) drawEdges(pen, own.map((value) => value === shown.subject[1]), rows, SUBJECT, 2 * thin, CASING);
+    else drawEdges(pen, own, rows, colour, thin * thickness, thickness > 1 && HALO);
   }
-  if (row >= 0) drawEdges(pen, rows.map((each) => each === row), rows, "#000000", 2 * thin, true);
+  if (row >= 0) drawEdges(pen, rows.map((each) => each === row), rows, "#000000", 2 * thin, HALO);
   return pen.canvas;
 }

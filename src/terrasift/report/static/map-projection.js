@@ -65,16 +65,6 @@ function positionOf(lon, lat, decimals) {
   return `${Math.abs(lat).toFixed(decimals)}°${lat < 0 ? "S" : "N"} ${((lon + 360) % 360).toFixed(decimals)}°E`;
 }
 
-// "18.6N 226.2E", "133.8°W, 18.6°N", or a longitude east and then a latitude. Null for anything else.
-function parsePosition(text) {
-  const angle = "([-+]?\\d+\\.?\\d*)\\s*°?\\s*([NSEW]?)";
-  const found = text.replaceAll("−", "-").trim().toUpperCase().match(`^${angle}(?:[\\s,;]+|(?<=[NSEW]))${angle}$`);
-  if (!found) return null;
-  const [first, second] = [1, 3].map((i) => Number(found[i]) * (/[SW]/.test(found[i + 1]) ? -1 : 1));
-  const [lon, lat] = /[NS]/.test(found[2]) || /[EW]/.test(found[4]) ? [second, first] : [first, second];
-  return Math.abs(lat) <= 90 && Math.abs(lon) <= 360 ? [(lon + 360) % 360, lat] : null;
-}
-
 function roundBelow(limit) {
   const power = 10 ** Math.floor(Math.log10(limit));
   return Number((power * [5, 2, 1].find((step) => step === 1 || step * power <= limit)).toPrecision(1));
