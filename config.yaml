@@ -113,9 +113,9 @@ novelty:
   max_units: null
   # gaussian, or mixture: model each unit as up to four kinds of terrain, as BIC chooses.
   unit_model: gaussian
-  # Null planets, for clusters, anomalies and kinds. The smallest p-value is 1 / (replicates + 1), so
-  # 39 is enough to explore with; use 199 or more for a p-value that you publish.
-  replicates: 39
+  # Null planets, for clusters, anomalies and kinds. By default they are drawn until each p-value is
+  # clearly above or below its threshold, up to 999. With a number, p alone decides.
+  replicates: null
   # Refits on resampled spatial blocks, for each cluster's stability.
   resamples: 20
   # Plant terrains among the sites, to state what the study would have found.
@@ -146,8 +146,8 @@ landforms:
 slurm:
   account: null
   partition: null
-  # The jobs that share each test's null planets. Raise it for over 100,000 sites with hundreds of
-  # novelty.replicates. Results do not depend on it.
+  # The jobs that share each test's null planets. Raise it for over 100,000 sites. They draw
+  # all that may be needed, so results do not depend on it.
   null_jobs: 1
 
 # The same inputs and seed give the same results, on any number of cores.

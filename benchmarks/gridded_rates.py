@@ -16,6 +16,7 @@ from terrasift.findings.anomalies.chance import jaccard
 from terrasift.runtime.workers import run_tasks
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.find_anomalies import find_anomalies
+from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import AnomalyOptions, ClusterOptions, VerdictOptions
 
@@ -46,6 +47,7 @@ class Outcome:
     """The least p of any anomaly and of any cluster, and what became of a planted terrain."""
 
     anomaly_p: float
+    any_significant: bool
     cluster_p: float
     any_distinct: bool
     first_anomaly_is_planted: bool
@@ -61,13 +63,11 @@ def outcome(make: Callable[[int], planets.Planet], seed: int, **given: object) -
         {"seed": seed, "novelty__power": False, "clustering__methods": ["kmeans"]} | given,
     )
     features, units, planted = planet.features, planet.units, np.flatnonzero(planet.planted)
-    clusters, _ = cluster_sites(
-        features, space_for(features, **given), options(ClusterOptions, **given), 1
-    )
-    verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1)
-    anomalies = find_anomalies(
-        features, space_for(features, **given), units, options(AnomalyOptions, **given), 1
-    )
+    space = space_for(features, **given)
+    clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
+    field = fit_nulls(features, space, units)
+    verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1, field)
+    anomalies = find_anomalies(features, space, units, options(AnomalyOptions, **given), 1, field)
 
     def is_planted(which: np.ndarray) -> bool:
         rows = np.flatnonzero(np.isin(clusters.labels, verdicts.numbers[which]))
@@ -75,6 +75,7 @@ def outcome(make: Callable[[int], planets.Planet], seed: int, **given: object) -
 
     return Outcome(
         anomalies.regions[0].p_value,
+        anomalies.regions[0].significant,
         np.fmin.reduce(verdicts.evidence.p_value),
         bool(verdicts.distinct.any()),
         jaccard(np.flatnonzero(anomalies.labels == 1), planted) >= 0.3,
@@ -91,13 +92,13 @@ def counts(name: str, found: list[Outcome]) -> dict[str, float]:
     if name in PLANTED:
         return {
             "first anomaly, significant": sum(
-                o.first_anomaly_is_planted and o.anomaly_p <= 0.05 for o in found
+                o.first_anomaly_is_planted and o.any_significant for o in found
             ),
             "distinct": sum(each.planted_is_distinct for each in found),
             "novel": sum(each.planted_is_novel for each in found),
         }
     return {
-        "significant anomaly": sum(each.anomaly_p <= 0.05 for each in found),
+        "significant anomaly": sum(each.any_significant for each in found),
         "its mean p": np.mean([each.anomaly_p for each in found]),
         "distinct cluster": sum(each.any_distinct for each in found),
         "its mean least p": np.mean([each.cluster_p for each in found]),

@@ -20,15 +20,19 @@ from terrasift.findings.anomalies.chance import (
     SEPARATIONS_SD,
     Chance,
     jaccard,
+    null_searches,
     planted_p_value,
 )
 from terrasift.findings.anomalies.search import Search
+from terrasift.findings.settling import Drawing
 from terrasift.runtime.workers import run_seeded, run_tasks
 from terrasift.space.neighbours import connected_patches
 from terrasift.stages.assign_units import assign_units
 from terrasift.stages.find_anomalies import searched_factors
+from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.options import UnitOptions
 from terrasift.stores.features import Features
+from terrasift.stores.null_field import NullField
 
 LISTED, REPLICATES, PLANTINGS, WIDEST_EDGE_SITES = 25, 39, 40, 2.5
 # The DEM, the map and its legend.
@@ -55,6 +59,7 @@ class MappedGround:
     features: Features
     x: np.ndarray
     codes: np.ndarray
+    null_field: NullField
 
     @classmethod
     def of(cls, data: Path, ground: str, **given: object) -> "MappedGround":
@@ -62,8 +67,15 @@ class MappedGround:
         dem, path, legend = (name and data / name for name in GROUNDS[ground])
         features, plan = measured(dem, **given)
         geology = options(UnitOptions, geology={"path": path, "legend": legend})
-        x = searched_factors(features, space_for(features))
-        return cls(features, x, assign_units(plan, features.site, geology).codes)
+        space, units = space_for(features), assign_units(plan, features.site, geology)
+        field = fit_nulls(features, space, units)
+        return cls(features, searched_factors(features, space), units.codes, field)
+
+    def chance(self, replicates: int, cores: int) -> Chance:
+        """What the search finds on so many null planets, under the whole map."""
+        (search, x, _), drawing = self.search(self.codes), Drawing(0.05, replicates)
+        nulls = null_searches(search, x, self.null_field.at(search.searched), drawing, 0)
+        return Chance.of(nulls, drawing, cores)
 
     def targets(self) -> list[np.ndarray]:
         """The rows of each."""
@@ -94,7 +106,7 @@ def listed(ground: MappedGround, codes: np.ndarray, chance: Chance) -> tuple[lis
     search, x, _ = ground.search(codes)
     found = search.run(x, 2 * RANKS)
     count = min(LISTED, chance.standing_out(found.scores))
-    return found.regions[:count], chance.p_values(found.scores)[:count]
+    return found.regions[:count], chance.p_values(found.scores).value[:count]
 
 
 def matching(regions: list[np.ndarray], target: np.ndarray) -> np.ndarray:
@@ -129,7 +141,7 @@ def main() -> None:
     layers = mars_layers(data) * given.layers
     ground = MappedGround.of(data, given.ground, sites__size_km=given.size_km, layers=layers)
     sites = ground.search(ground.codes)
-    chance = Chance.of(*sites, REPLICATES, 0, cores)
+    chance = ground.chance(REPLICATES, cores)
     tasks = [(ground, target, chance) for target in ground.targets()]
     found, significant = np.sum(run_tasks(rediscovered, tasks, cores), axis=0)
     print(

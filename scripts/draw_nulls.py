@@ -10,6 +10,7 @@ from terrasift.stages.judge_clusters import verdict_nulls
 from terrasift.stages.options import AnomalyOptions, AuditOptions, VerdictOptions
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import read_features
+from terrasift.stores.null_field import NullField
 from terrasift.stores.nulls import NullShare
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
@@ -18,13 +19,15 @@ from terrasift.stores.working import read_store, write_store
 
 def nulls_of(job: Job) -> Replicates | None:
     features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
+    null_field = read_store(NullField, job.input["null_field"])
     if "space" in job.input:
         space = read_store(Space, job.input["space"])
         if job.step == "find_anomalies":
-            return anomaly_nulls(features, space, units, job.options(AnomalyOptions))
-        return audit_nulls(features, space, units, job.options(AuditOptions))
+            return anomaly_nulls(features, space, units, job.options(AnomalyOptions), null_field)
+        return audit_nulls(features, space, units, job.options(AuditOptions), null_field)
     clusters = read_store(Clusters, job.input["clusters"])
-    return verdict_nulls(features, units, clusters, job.options(VerdictOptions), job.threads)
+    options = job.options(VerdictOptions)
+    return verdict_nulls(features, units, clusters, options, job.threads, null_field)
 
 
 def main(job: Job) -> None:

@@ -27,7 +27,8 @@ def mars_run(data, tmp_path_factory):
     folder, mars = tmp_path_factory.mktemp("mars"), data / "mars"
     dem, geology = mars / "mola_8ppd.tif", mars / "sim3292_rebuilt.gpkg"
     names = f"--set=names={mars / 'iau_names.csv'}"
-    terrasift(folder, "run", "--dem", dem, "--geology", geology, names, "--set=novelty.power=false")
+    quick = "--set=novelty.power=false", "--set=novelty.replicates=39"
+    terrasift(folder, "run", "--dem", dem, "--geology", geology, names, *quick)
     return folder / "results"
 
 

@@ -12,6 +12,7 @@ from terrasift.findings.anomalies.likeness import distance_between, reference_of
 from terrasift.findings.anomalies.same_ground import clusters_on_same_ground
 from terrasift.findings.anomalies.tilt import FOLLOW_TILT, tilt_counted_once
 from terrasift.findings.anomalies.unusualness import unusualness
+from terrasift.findings.settling import Drawing
 from terrasift.ground.terrain import families
 from terrasift.ground.terrain.surface import Surfaces
 from terrasift.inputs.coordinates import directions
@@ -151,7 +152,9 @@ def test_a_small_and_varied_unit_is_not_what_a_region_looks_like():
 
 
 def test_the_list_ends_where_chance_would_supply_half_of_it():
-    chance = Chance(np.tile(np.arange(50.0, 0, -1), (3, 1)), np.zeros(3))
+    chance = Chance(
+        np.tile(np.arange(50.0, 0, -1), (3, 1)), np.zeros(3), np.zeros(3), Drawing(0.05)
+    )
     assert chance.standing_out(np.array([90, 80, 70, 49.5, 47, 46, 45])) == 4
     assert chance.standing_out(np.array([49.0, 48, 47])) == 1
 
@@ -239,6 +242,6 @@ def test_a_broad_rise_is_named_a_regional_slope_and_set_apart_by_its_tilt():
 @pytest.mark.slow
 def test_patches_rubbed_out_of_the_map_of_mars_are_found_again(data):
     mars = rediscovery.MappedGround.of(data, "mars", sites__size_km=180)
-    targets, chance = mars.targets(), Chance.of(*mars.search(mars.codes), 9, 0, 1)
+    targets, chance = mars.targets(), mars.chance(9, 1)
     assert len(targets) == 71 and rediscovery.control(mars, chance) <= 4
     assert sum(rediscovery.rediscovered(mars, each, chance)[0] for each in targets) >= 18

@@ -14,6 +14,7 @@ from terrasift.findings.audit.prediction import predict_units
 from terrasift.findings.audit.unit_distances import unit_distances
 from terrasift.findings.novelty.field import Field
 from terrasift.findings.novelty.null import NullPlanets
+from terrasift.findings.settling import Drawing
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
@@ -68,8 +69,8 @@ def test_a_unit_of_two_terrains_splits_along_them_and_a_plain_one_does_not():
     rng, units, east = np.random.default_rng(1), (LAT > 0).astype(int), LON < 120
     x = rng.normal(size=(len(units), 4))
     x[(units == 1) & east, 0] += 7
-    null = NullPlanets(x, units, POINTS, rng, long_tailed=True)
-    kind = kinds_of_units(x, units, PAIRS, null, 19, 0.05, 0, 1).kind
+    null = NullPlanets(x, units, POINTS, long_tailed=True)
+    kind = kinds_of_units(x, units, PAIRS, null, Drawing(0.05), 0, 1).kind
     assert set(kind[units == 0]) == {1} and np.mean((kind == 1 + east)[units == 1]) > 0.97
 
 

@@ -48,7 +48,7 @@ def test_null_planets_keep_each_units_mean_covariance_and_skew():
         rng.exponential(size=(3000, 3)) * np.where(units[:, None], [1, 2, 3], 1)
         + 9 * units[:, None]
     )
-    drawn = NullPlanets(x, units, None, rng).draw(rng)
+    drawn = NullPlanets(x, units, None).draw(rng)
     for own in (units == 0, units == 1):
         np.testing.assert_allclose(drawn[own].mean(axis=0), x[own].mean(axis=0), atol=0.15)
         np.testing.assert_allclose(drawn[own].std(axis=0), x[own].std(axis=0), rtol=0.1)
@@ -61,7 +61,7 @@ def test_surrogates_are_as_alike_from_place_to_place_as_the_real_sites(shape):
     planet, rng = planets.smooth_fields(0, features=3), np.random.default_rng(0)
     x = np.column_stack([*planet.features.values.values(), rng.normal(size=len(POINTS))])
     x[:, 0] = shape(x[:, 0] / 2)
-    surrogate = Surrogate(x, np.zeros(len(x), int), POINTS, own_marginal, rng)
+    surrogate = Surrogate(x, np.zeros(len(x), int), POINTS, own_marginal)
     drawn, arcs = (
         [surrogate.draw(rng) for _ in range(8)],
         np.arccos(np.clip(POINTS @ POINTS.T, -1, 1)),

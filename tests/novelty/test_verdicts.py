@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from terrasift.findings.novelty.separation import separation
-from terrasift.findings.novelty.significance import critical_values, p_values
+from terrasift.findings.novelty.significance import critical_values, times_reached
 from terrasift.findings.novelty.verdicts import Overlap, Thresholds, verdict
 
 LIMITS = Thresholds(stability=0.5, confirms=0.7, subdivides=0.8, merges=0.7, p_value=0.05)
@@ -26,18 +26,18 @@ LIMITS = Thresholds(stability=0.5, confirms=0.7, subdivides=0.8, merges=0.7, p_v
 )
 def test_the_first_verdict_that_holds(shared, sites, stability, p_value, expected):
     overlap = Overlap(np.array(shared), sites, np.array([100, 100, 300]), 600)
-    assert verdict(overlap, 20, stability, p_value, LIMITS) == expected
+    assert verdict(overlap, 20, stability, p_value <= 0.05, LIMITS) == expected
 
 
 def test_a_huge_cluster_does_not_confirm_a_huge_unit_by_size_alone():
     overlap = Overlap(np.array([810, 90]), 900, np.array([900, 100]), 1000)
-    assert verdict(overlap, 20, 1, 1, LIMITS) != "confirms"
+    assert verdict(overlap, 20, 1, False, LIMITS) != "confirms"
 
 
 @pytest.mark.parametrize(("sites", "expected"), [(1000, ""), (800, "subdivides")])
 def test_nothing_cuts_across_the_only_unit(sites, expected):
     assert (
-        verdict(Overlap(np.array([sites]), sites, np.array([1000]), 1000), 20, 1, 1, LIMITS)
+        verdict(Overlap(np.array([sites]), sites, np.array([1000]), 1000), 20, 1, False, LIMITS)
         == expected
     )
 
@@ -60,6 +60,6 @@ def test_a_piece_cut_from_a_unit_scores_about_one_at_most(shape, share):
 
 def test_p_values_agree_with_the_critical_value():
     maxima = np.arange(39.0)[:, None].repeat(2, axis=1)
-    found = p_values(np.array([40, 37.5, 37, np.nan]), np.ones(4, bool), maxima)
+    found = (times_reached(np.array([40, 37.5, 37, np.nan]), np.ones(4, bool), maxima) + 1) / 40
     np.testing.assert_array_equal(found, [0.025, 0.05, 0.075, np.nan])
     assert critical_values(maxima, 0.05).tolist() == [37, 37]

@@ -10,7 +10,7 @@ from pathlib import Path
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.inputs.sources import DEMO, with_preset
 from terrasift.runtime.record import BATCH_FILE, BLOCK_FILE
-from terrasift.runtime.replicates import SHARE_FILE
+from terrasift.runtime.replicates import MOST_REPLICATES, SHARE_FILE
 from terrasift.runtime.slurm_executor import adapt_slurm_executor
 from terrasift.settings import load
 from terrasift.stages import options

@@ -1,5 +1,30 @@
-REPLICATES = settings["novelty"]["replicates"]
+REPLICATES = settings["novelty"]["replicates"] or MOST_REPLICATES
 NULL_JOBS = min(settings["slurm"]["null_jobs"], REPLICATES)
+
+step = Step(study, "fit_nulls", "novelty", options.NoOptions)
+
+
+rule fit_nulls:
+    """Fit the random field from which the null planets of the three rules below are made."""
+    input:
+        **step.reads(
+            features=rules.merge_features.output.features,
+            space=rules.build_space.output.space,
+            units=rules.assign_units.output.units,
+        ),
+    output:
+        **step.writes(null_field="null_field.npz"),
+    log:
+        step.log,
+    threads: 1
+    resources:
+        mem_mb=memory(500, 8),
+        runtime=minutes(10, 0.1),
+    params:
+        command=step.command,
+    shell:
+        "{params.command} >{log:q} 2>&1"
+
 
 step = Step(study, "judge_clusters", "novelty", options.VerdictOptions)
 
@@ -11,6 +36,7 @@ rule judge_clusters:
     input:
         step.null_shares(NULL_JOBS),
         **step.reads(
+            null_field=rules.fit_nulls.output.null_field,
             features=rules.merge_features.output.features,
             units=rules.assign_units.output.units,
             clusters=rules.cluster_sites.output.clusters,
@@ -47,6 +73,7 @@ rule find_anomalies:
     input:
         step.null_shares(NULL_JOBS),
         **step.reads(
+            null_field=rules.fit_nulls.output.null_field,
             features=rules.merge_features.output.features,
             space=rules.build_space.output.space,
             units=rules.assign_units.output.units,
@@ -80,6 +107,7 @@ rule audit_map:
     input:
         step.null_shares(NULL_JOBS),
         **step.reads(
+            null_field=rules.fit_nulls.output.null_field,
             geology=demo.get("geology"),
             legend=demo.get("legend"),
             features=rules.merge_features.output.features,

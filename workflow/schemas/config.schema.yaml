@@ -160,7 +160,7 @@ properties:
       min_sites: { type: [integer, "null"], minimum: 10, expects: "a whole number, 10 or more" }
       max_units: { type: [integer, "null"], minimum: 1, expects: "a whole number, 1 or more" }
       unit_model: { enum: [gaussian, mixture] }
-      replicates: { type: integer, minimum: 1, maximum: 9999, expects: a whole number from 1 to 9999 }
+      replicates: { type: [integer, "null"], minimum: 1, maximum: 9999, expects: a whole number from 1 to 9999 }
       resamples: { type: integer, minimum: 5, maximum: 1000, expects: a whole number from 5 to 1000 }
       power: { type: boolean, expects: true or false }
       thresholds:

@@ -131,7 +131,7 @@ def _anomalies(
         lines += ["", _print(table[:LISTED], ANOMALY_COLUMNS, limits)]
         lines += [f"anomalies.csv has all {len(table)}."] * (len(table) > LISTED)
     said = (
-        anomaly_headline(anomalies, same_as, limits.p_value, bool(units.sites.any())),
+        anomaly_headline(anomalies, same_as, bool(units.sites.any())),
         anomaly_power(anomalies),
     )
     lines += ["", *filter(None, said)]

@@ -17,11 +17,24 @@ def k_means(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The centres and labels of the best of ``starts`` runs."""
     rows = np.ascontiguousarray(x, dtype=float)
-    columns, settled = np.ascontiguousarray(rows.T), TOLERANCE * rows.var(axis=0).mean()
     draws = rng.random((starts, k, 2 + int(np.log(k))))
-    data = rows, columns, np.ones(len(rows)) if weights is None else weights
-    runs = (_lloyd(*data, _seeds(*data, each), settled) for each in draws)
-    return min(runs, key=lambda run: run[2])[:2]
+    weights = np.ones(len(rows)) if weights is None else weights
+    return _best_run(rows, np.ascontiguousarray(rows.T), weights, draws)
+
+
+@kernel()
+def _best_run(
+    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, draws: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    settled = 0.0
+    for f in range(len(columns)):
+        settled += TOLERANCE * columns[f].var() / len(columns)
+    best = _lloyd(rows, columns, weights, _seeds(rows, columns, weights, draws[0]), settled)
+    for start in range(1, len(draws)):
+        run = _lloyd(rows, columns, weights, _seeds(rows, columns, weights, draws[start]), settled)
+        if run[2] < best[2]:
+            best = run
+    return best[0], best[1]
 
 
 @kernel()

@@ -9,6 +9,7 @@ from terrasift.runtime.record import WORK
 from terrasift.runtime.workers import run_tasks
 
 Drawn = Mapping[int, np.ndarray]
+MOST_REPLICATES = 999
 SHARE_FILE = f"{WORK}/nulls/{{batch}}.npz"
 
 
@@ -19,7 +20,7 @@ def share_name(folder: str, share: int | str, shares: int | str) -> str:
 
 @dataclass(frozen=True)
 class Replicates:
-    """``task(*arguments, rng)``, ``count`` times. Each is the same whichever job draws it."""
+    """``task(*arguments, rng)``, up to ``count`` times. Each is the same whichever job draws it."""
 
     task: Callable[..., np.ndarray]
     arguments: tuple
@@ -28,12 +29,12 @@ class Replicates:
 
     def some(self, numbers: Sequence[int], cores: int) -> dict[int, np.ndarray]:
         """The results of these, which count from 0."""
-        generators = np.random.default_rng(self.seed).spawn(self.count)
+        generators = np.random.default_rng(self.seed).spawn(max(numbers, default=0) + 1)
         tasks = [(*self.arguments, generators[number]) for number in numbers]
         return dict(zip(numbers, run_tasks(self.task, tasks, cores), strict=True))
 
-    def every(self, cores: int, drawn: Drawn | None = None) -> np.ndarray:
-        """A row for each. Those already ``drawn`` are not drawn again."""
+    def first(self, count: int, cores: int, drawn: Drawn | None = None) -> np.ndarray:
+        """A row for each of so many. Those already ``drawn`` are not drawn again."""
         found = dict(drawn or {})
-        found |= self.some([number for number in range(self.count) if number not in found], cores)
-        return np.array([found[number] for number in range(self.count)])
+        found |= self.some([number for number in range(count) if number not in found], cores)
+        return np.array([found[number] for number in range(count)])

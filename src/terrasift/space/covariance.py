@@ -1,6 +1,7 @@
 """The scatter of groups of sites, which may have fewer sites than there are features."""
 
 import numpy as np
+from scipy.sparse import csc_array
 
 BORROWED_PER_FEATURE = 2
 
@@ -20,12 +21,22 @@ def shrunk(
     return (scatter + borrowed * lender) / (sites + borrowed)
 
 
+class Groups:
+    """Rows in groups of any labels, for taking the means out of many arrays."""
+
+    def __init__(self, labels: np.ndarray) -> None:
+        _, self._place, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        self._members = csc_array((np.ones(len(labels)), self._place, np.arange(len(labels) + 1)))
+        self._sizes = sizes[:, None]
+
+    def residuals(self, x: np.ndarray) -> np.ndarray:
+        """Each row less the mean of its group."""
+        return x - (self._members @ x / self._sizes).take(self._place, axis=0)
+
+
 def residuals(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Each row less the mean of its group."""
-    left = x.copy()
-    for group in np.unique(groups):
-        left[groups == group] -= x[groups == group].mean(axis=0)
-    return left
+    """The same for one array."""
+    return Groups(groups).residuals(x) if len(x) else x
 
 
 def matrix_power(covariance: np.ndarray, power: float) -> np.ndarray:

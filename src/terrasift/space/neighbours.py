@@ -1,13 +1,15 @@
-"""Which sites of the grid share an edge."""
+"""Which sites share an edge, and which lie at rising distances from each other."""
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from terrasift.ground.sites.grid import SiteGrid
 
 # Sites that meet over less than this share of the narrower one's width only touch at a corner.
 LEAST_OVERLAP = 1e-6
+EXACT_RANKS = 12
 
 
 def neighbour_pairs(grid: SiteGrid, sites: np.ndarray) -> np.ndarray:
@@ -42,3 +44,22 @@ def connected_patches(pairs: np.ndarray, labels: np.ndarray) -> np.ndarray:
     alike = pairs[labels[pairs[:, 0]] == labels[pairs[:, 1]]]
     links = coo_array((np.ones(len(alike), bool), tuple(alike.T)), (len(labels),) * 2)
     return connected_components(links, directed=False)[1]
+
+
+def neighbours_at_ranks(
+    points: np.ndarray, anchors: np.ndarray, ranks: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """By (anchor, rank): the distance and the row of about its ``ranks``-th nearest other point.
+
+    A search costs as much as its rank, so the far ones are made among a sample of the points.
+    """
+    distances = np.empty((len(anchors), len(ranks)))
+    rows = np.empty(distances.shape, dtype=int)
+    order = rng.permutation(len(points))
+    strides = 2 ** np.log2(np.maximum(ranks // EXACT_RANKS, 1)).astype(int)
+    for stride in np.unique(strides):
+        sample, own = order[::stride], strides == stride
+        among = np.minimum(ranks[own] // stride + 1, len(sample))
+        distances[:, own], found = KDTree(points[sample]).query(points[anchors], among.tolist())
+        rows[:, own] = sample[found]
+    return distances, rows

@@ -15,6 +15,7 @@ from terrasift.findings.audit.unit_distances import UnitDistances, unit_distance
 from terrasift.findings.novelty.comparison import LEAST_UNIT_SITES, compared_units, renumber
 from terrasift.findings.novelty.judged_sites import independent_places, sampled_rows
 from terrasift.findings.novelty.null import NullPlanets
+from terrasift.findings.settling import Drawing
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.place_names import innermost, region_name
 from terrasift.inputs.maps.geology import open_map
@@ -23,10 +24,12 @@ from terrasift.runtime.workers import run_seeded
 from terrasift.space.descriptors import descriptors
 from terrasift.space.neighbours import pairs_among
 from terrasift.stages.cautions import cautions
+from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.options import AuditOptions
 from terrasift.stores.audit import Audit, Contact, Mismatch
 from terrasift.stores.features import Features
 from terrasift.stores.named_places import names_for
+from terrasift.stores.null_field import NullField
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 
@@ -41,6 +44,7 @@ def audit_map(
     options: AuditOptions,
     cores: int,
     units_at: UnitsAt | None = None,
+    null_field: NullField | None = None,
     drawn: Drawn | None = None,
 ) -> Audit:
     """For the sites of a DEM. ``units_at`` stands in for the map that the options name.
@@ -55,8 +59,10 @@ def audit_map(
     audit = replace(audit, audited=audited, feature_names=space.names)
     audit = _with_prediction(audit, features, units, options)
     if audited.any():
-        audit = _with_distances(audit, space.x, groups, features, options.seed)
-        audit = _with_kinds(audit, space, units.codes, features, options, cores, drawn)
+        null_field = null_field or fit_nulls(features, space, units)
+        audit = _with_distances(audit, space, groups, features, null_field, options.seed)
+        kinds = find_kinds(features, space, units, options, cores, null_field, drawn)
+        audit = replace(audit, kinds=kinds)
     if not is_grid:
         note = "Listed places do not touch, so the audit has no contacts, areas or kinds."
         return replace(audit, notes=(note,))
@@ -67,14 +73,14 @@ def audit_map(
 
 
 def audit_nulls(
-    features: Features, space: Space, units: Units, options: AuditOptions
+    features: Features, space: Space, units: Units, options: AuditOptions, null_field: NullField
 ) -> Replicates | None:
-    """The null planets that ``audit_map`` needs, if any."""
+    """The null planets that ``audit_map`` may need, if any."""
     groups = _audited(features, units)[1]
     if space.factors is None or groups.max() < 0:
         return None
-    sites = _to_split(space.filled_by_unit(units.codes), groups, features, options.seed)
-    return null_splits(*sites[1:], options.replicates, options.seed)
+    sites = _to_split(space.filled_by_unit(units.codes), groups, null_field)
+    return null_splits(*sites[1:], Drawing(options.p_value, options.replicates), options.seed)
 
 
 def predictors(features: Features, use: tuple[str, ...]) -> np.ndarray:
@@ -92,22 +98,12 @@ def _audited(features: Features, units: Units) -> tuple[np.ndarray, np.ndarray]:
     return kept, np.where(counted, renumber(units.codes, kept), -1)
 
 
-def _null(
-    x: np.ndarray,
-    groups: np.ndarray,
-    features: Features,
-    rows: np.ndarray,
-    rng: np.random.Generator,
-) -> NullPlanets:
-    return NullPlanets(x[rows], groups[rows], _places(features)[0][rows], rng, long_tailed=True)
-
-
 def _to_split(
-    space: Space, groups: np.ndarray, features: Features, seed: int
+    space: Space, groups: np.ndarray, null_field: NullField
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, NullPlanets]:
     """The audited units' sites: their factors, units, neighbours and null planets."""
     x, rows = space.persistent, np.flatnonzero(groups >= 0)
-    null = _null(x, groups, features, rows, np.random.default_rng([seed, 12]))
+    null = NullPlanets(x[rows], groups[rows], None, long_tailed=True, field=null_field.at(rows))
     return x[rows], groups[rows], pairs_among(space.neighbours, rows), null
 
 
@@ -155,36 +151,44 @@ def _with_prediction(
 
 
 def _with_distances(
-    audit: Audit, x: np.ndarray, groups: np.ndarray, features: Features, seed: int
+    audit: Audit,
+    space: Space,
+    groups: np.ndarray,
+    features: Features,
+    null_field: NullField,
+    seed: int,
 ) -> Audit:
     """``groups`` number the audited units from 0."""
     rng, kept = np.random.default_rng([seed, 12]), np.flatnonzero(audit.audited)
     rows = sampled_rows(groups, None, 0, rng)
-    field = _null(x, groups, features, rows, rng).surrogate.field
+    x, field = space.x, null_field.at(rows, space.leading) if space.leading else None
+    # Single sites are compared in other features than the field's.
+    field = field or NullPlanets(x[rows], groups[rows], _places(features)[0][rows], True).field
     matrices = np.array(astuple(audit.distances))
     matrices[:, kept[:, None], kept] = astuple(unit_distances(x[rows], groups[rows], field, rng))
     return replace(audit, distances=UnitDistances(*matrices))
 
 
-def _with_kinds(
-    audit: Audit,
-    space: Space,
-    codes: np.ndarray,
+def find_kinds(
     features: Features,
+    space: Space,
+    units: Units,
     options: AuditOptions,
     cores: int,
-    drawn: Drawn | None,
-) -> Audit:
-    groups = renumber(codes, np.flatnonzero(audit.audited))
-    kind, halves = np.repeat([groups >= 0], 2, axis=0).astype(int)
-    by_unit = np.full((3, len(audit.audited)), np.nan)
-    if len(space.neighbours):
-        sites = _to_split(space, groups, features, options.seed)
-        test = options.replicates, options.p_value, options.seed
-        found = kinds_of_units(*sites, *test, cores, drawn)
-        kind[groups >= 0], halves[groups >= 0] = found.kind, found.halves
-        by_unit[:, audit.audited] = found.gap_sd, found.p_value, found.p_among_all
-    return replace(audit, kinds=Kinds(kind, halves, *by_unit))
+    null_field: NullField,
+    drawn: Drawn | None = None,
+) -> Kinds:
+    """The kinds of terrain in each unit that is large enough."""
+    kept, groups = _audited(features, units)
+    kinds = Kinds.untried((groups >= 0).astype(int), len(units.legend))
+    if not len(space.neighbours):
+        return kinds
+    drawing, sites = (
+        Drawing(options.p_value, options.replicates),
+        _to_split(space, groups, null_field),
+    )
+    found = kinds_of_units(*sites, drawing, options.seed, cores, drawn)
+    return kinds.filled(found, groups >= 0, kept)
 
 
 def _contacts(

@@ -11,25 +11,33 @@ from terrasift.clusters.validity.stability import mean_matches, resampled_matche
 from terrasift.findings.novelty import power, significance
 from terrasift.findings.novelty.judged_sites import JudgedSites, LabelledSites, sampled_rows
 from terrasift.findings.novelty.separation import LEAST_FOR_SINGLE_SITES
+from terrasift.findings.settling import PLANETS_STREAM, Drawing
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 from terrasift.space.covariance import residuals
 from terrasift.stages.options import VerdictOptions
 from terrasift.stores.clusters import Clusters
+from terrasift.stores.null_field import NullField
 from terrasift.stores.verdicts import Evidence, Power
 
 # A planted terrain adds a cluster or two, so the choice of k is made again among these few.
 FURTHER_K = 2
+# With more ground than this off the map, clusters need a field that is fitted to that ground too.
+MOST_UNFITTED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The evidence, how many blocks were resampled, and whether neighbours are alike."""
+    """The evidence, how many blocks were resampled, and whether neighbours are alike.
+
+    ``borderline`` are the clusters, from 0, that more null planets might show to be distinct.
+    """
 
     evidence: Evidence
     power: Power | None = None
     block_count: int = 0
     correlated: bool = False
+    borderline: tuple[int, ...] = ()
     notes: list[str] = field(default_factory=list)
 
 
@@ -40,6 +48,7 @@ def put_to_the_test(
     clusters: Clusters,
     options: VerdictOptions,
     cores: int,
+    null_field: NullField | None = None,
     drawn: Drawn | None = None,
 ) -> Outcome:
     """``nearest`` is each cluster's nearest among the sites' ``units``, or -1."""
@@ -49,7 +58,7 @@ def put_to_the_test(
     outcome = _stability(sites, len(nearest), procedure, options, cores)
     if nearest.max() < 0:
         return outcome
-    sample, judged = _judged(sites, procedure, options.seed)
+    sample, judged = _judged(sites, procedure, null_field, options.seed)
     evidence = _with_intervals(outcome.evidence, sample, distances, nearest, options.seed, cores)
     outcome = replace(outcome, evidence=evidence, correlated=bool(sample.blocks.width))
     if procedure is None:
@@ -58,14 +67,18 @@ def put_to_the_test(
 
 
 def null_planets(
-    sites: LabelledSites, nearest: np.ndarray, clusters: Clusters, options: VerdictOptions
+    sites: LabelledSites,
+    nearest: np.ndarray,
+    clusters: Clusters,
+    options: VerdictOptions,
+    null_field: NullField | None,
 ) -> Replicates | None:
-    """Those that ``put_to_the_test`` is sure to draw, if any."""
+    """Those that ``put_to_the_test`` may draw, if any."""
     procedure = clusters.procedure
     if procedure is None or not _can_be_tested(sites) or nearest.max() < 0:
         return None
     ks = _drawn_together(procedure, _planting_ks(procedure, clusters.open_k, options))
-    return _nulls(_judged(sites, procedure, options.seed)[1], procedure, ks, options)
+    return _nulls(_judged(sites, procedure, null_field, options.seed)[1], procedure, ks, options)
 
 
 def _planting_ks(
@@ -85,23 +98,34 @@ def _can_be_tested(sites: LabelledSites) -> bool:
 
 
 def _judged(
-    sites: LabelledSites, procedure: Procedure | None, seed: int
+    sites: LabelledSites, procedure: Procedure | None, null_field: NullField | None, seed: int
 ) -> tuple[JudgedSites, JudgedSites]:
     """The sites for intervals, and those for null planets."""
     rng = np.random.default_rng(seed)
     rows = sampled_rows(sites.clusters, sites.units, sites.least, rng)
-    sample = JudgedSites.of(sites.among(rows), rng)
+
+    # Single sites and saved models are clustered in other features than the field's.
+    if not (procedure and procedure.segmenter):
+        null_field = None
+
+    def judged(rows: np.ndarray) -> JudgedSites:
+        if null_field and null_field.fitted_share >= 1 - MOST_UNFITTED_SHARE:
+            return JudgedSites.of(sites.among(rows), null_field.at(rows, sites.x.shape[1]), rng)
+        return JudgedSites.of(sites.among(rows), None, rng)
+
+    sample = judged(rows)
     if procedure and procedure.segmenter and len(rows) < (sites.clusters >= 0).sum():
         # A sample has no neighbours to merge.
-        return sample, JudgedSites.of(sites, rng)
+        return sample, judged(np.arange(len(sites.x)))
     return sample, sample
 
 
 def _nulls(
     judged: JudgedSites, procedure: Procedure, ks: tuple[int, ...], options: VerdictOptions
 ) -> Replicates:
+    most = Drawing(options.thresholds.p_value, options.replicates).most
     return Replicates(
-        significance.null_replicate, (judged, procedure, ks), options.replicates, [options.seed, 3]
+        significance.null_replicate, (judged, procedure, ks), most, [options.seed, PLANETS_STREAM]
     )
 
 
@@ -170,35 +194,45 @@ def _with_significance(
     cores: int,
     drawn: Drawn | None,
 ) -> Outcome:
-    ks = _planting_ks(procedure, open_k, options)
-    first = _drawn_together(procedure, ks)
-    by_k = _nulls(judged, procedure, first, options).every(cores, drawn).swapaxes(0, 1)
-    known = dict(zip(first, by_k, strict=True))
-
-    def maxima(k: int) -> np.ndarray:
-        if k not in known:
-            known[k] = _nulls(judged, procedure, (k,), options).every(cores)[:, 0]
-        return known[k]
+    ks, evidence = _planting_ks(procedure, open_k, options), outcome.evidence
+    drawing, together = (
+        Drawing(options.thresholds.p_value, options.replicates),
+        _drawn_together(procedure, ks),
+    )
+    first = _nulls(judged, procedure, together, options).first(drawing.looks()[0], cores, drawn)
+    known = dict(zip(together, first.swapaxes(0, 1), strict=True))
+    floor = 0 if procedure.segmenter else LEAST_FOR_SINGLE_SITES
 
     def critical(k: int) -> np.ndarray:
-        return np.maximum(significance.critical_values(maxima(k), level), floor)
+        if k not in known:
+            known[k] = _nulls(judged, procedure, (k,), options).first(len(first), cores)[:, 0]
+        return np.maximum(significance.critical_values(known[k], drawing.passing_p), floor)
 
-    level = options.thresholds.p_value
-    floor = 0 if procedure.segmenter else LEAST_FOR_SINGLE_SITES
     k, labels = procedure.recipe.k, judged.clusters
     observed, on_units = judged.separation(judged.x, labels), judged.on_units(labels)
-    needed, evidence = observed.gap_at(np.where(on_units, *critical(k))), outcome.evidence
     # Where places overlap, the last clusters may have no site that counts.
-    tested = slice(len(on_units))
-    p_values = significance.p_values(observed.statistic, on_units, maxima(k))
-    if (narrow := (p_values <= level) & (observed.statistic < floor)).any():
+    tested, statistics = slice(len(on_units)), observed.statistic
+    may_pass = (statistics >= floor) & ~(evidence.stability[tested] < options.thresholds.stability)
+    maxima, p = drawing.until_settled(
+        _nulls(judged, procedure, (k,), options),
+        lambda found: significance.times_reached(statistics, on_units, found[:, 0]),
+        cores,
+        {n: each[:1] for n, each in {**(drawn or {}), **dict(enumerate(first))}.items()},
+        matters=may_pass,
+    )
+    known[k] = maxima[:, 0]
+    outcome = replace(outcome, borderline=tuple(np.flatnonzero(p.borderline & may_pass)))
+    if (narrow := (p.value <= drawing.level) & (statistics < floor)).any():
         note = (
             f"{'One cluster' if narrow.sum() == 1 else f'Each of {narrow.sum()} clusters'} beats "
             "the null planets by so little that chance does so too often. It is given no p-value, "
             "and is not called distinct."
         )
         outcome = replace(outcome, notes=[*outcome.notes, note])
-    evidence.p_value[tested] = np.where(narrow, np.nan, p_values)
+    stated = np.where(narrow | np.isnan(p.value), np.nan, 1)
+    evidence.p_value[tested], evidence.null_planets[tested] = p.value * stated, len(maxima) * stated
+    evidence.p_low[tested], evidence.p_high[tested] = p.low * stated, p.high * stated
+    needed = observed.gap_at(np.where(on_units, *critical(k)))
     evidence.gap_sd[tested] = observed.gap_sd
     evidence.chance_gap_sd[tested] = np.where(np.isfinite(needed + observed.gap_sd), needed, np.nan)
     if not options.power:

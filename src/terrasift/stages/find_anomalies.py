@@ -16,16 +16,20 @@ from terrasift.findings.anomalies.search import LEAST_SITES, MOST_SHARE, Search
 from terrasift.findings.anomalies.tilt import FOLLOW_TILT, is_regional_slope, tilt_counted_once
 from terrasift.findings.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
 from terrasift.findings.novelty.comparison import differences_sd
+from terrasift.findings.settling import Drawing
+from terrasift.findings.standing import is_significant
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.place_names import innermost, lone_crater, nearest_name, region_name
 from terrasift.inputs.tables.names import Names
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.space.neighbours import connected_patches
 from terrasift.stages.cautions import cautions
+from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.options import AnomalyOptions
 from terrasift.stores.anomalies import Anomalies, Anomaly, UnusualPlace, Yardsticks
 from terrasift.stores.features import Features
 from terrasift.stores.named_places import names_for
+from terrasift.stores.null_field import NullField
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 
@@ -33,11 +37,11 @@ FEWEST_SITES = round(LEAST_SITES / MOST_SHARE)
 
 
 def anomaly_nulls(
-    features: Features, space: Space, units: Units, options: AnomalyOptions
+    features: Features, space: Space, units: Units, options: AnomalyOptions, null_field: NullField
 ) -> Replicates | None:
-    """The null planets that ``find_anomalies`` needs, if any."""
+    """The null planets that ``find_anomalies`` may need, if any."""
     if sites := _searched(features, space.filled_by_unit(units.codes), units, options):
-        return null_searches(*sites, options.replicates, options.seed)
+        return _nulls(*sites[:2], null_field, options)
     return None
 
 
@@ -47,6 +51,7 @@ def find_anomalies(
     units: Units,
     options: AnomalyOptions,
     cores: int,
+    null_field: NullField | None = None,
     drawn: Drawn | None = None,
 ) -> Anomalies:
     """For the sites of a DEM. Other jobs may have ``drawn`` its null planets."""
@@ -56,31 +61,45 @@ def find_anomalies(
     if not (sites := _searched(features, space, units, options)):
         return replace(found, notes=(_why_none(features, units),)) if options.count else found
     best = sites[0].run(sites[1], max(options.count, 2 * RANKS))
-    chance = Chance.of(*sites, options.replicates, options.seed, cores, drawn)
-    labels, regions = found.labels.copy(), []
-    count = min(options.count, chance.standing_out(best.scores))
-    listed = zip(best.regions[:count], best.scores, chance.p_values(best.scores), strict=False)
-    for number, (rows, score, p_value) in enumerate(listed, 1):
+    nulls = _nulls(*sites[:2], null_field or fit_nulls(features, space, units), options)
+    chance = Chance.of(nulls, Drawing(options.p_value, options.replicates), cores, drawn)
+    chance = chance.settled(nulls, best.scores, cores, drawn)
+    listed = best.regions[: min(options.count, chance.standing_out(best.scores))]
+    labels, regions, p = found.labels.copy(), [], chance.p_values(best.scores)
+    for number, rows in enumerate(listed, 1):
         labels[rows] = number
-        anomaly = _described(rows, features, space, units, names)
-        regions.append(replace(anomaly, score=score, p_value=p_value))
-    warned = zip(regions, cautions(labels, features, units, space.names), strict=True)
-    faintest = (
-        faintest_found(*sites, chance, options.p_value, options.seed, cores)
-        if options.power
-        else None
-    )
+    for i, keys in enumerate(cautions(labels, features, units, space.names)):
+        keys += ["borderline"] if p.borderline[i] else []
+        tested = replace(
+            _described(listed[i], features, space, units, names),
+            score=best.scores[i],
+            p_value=p.value[i],
+            p_low=p.low[i],
+            p_high=p.high[i],
+            null_planets=len(chance.best),
+            significant=is_significant(p.value[i], options.p_value, keys),
+            warnings=" ".join(keys),
+        )
+        regions.append(tested)
+    faintest = faintest_found(*sites, chance, options.seed, cores) if options.power else None
     spreads = map(
         _spread, (between_neighbours(space.x, units.codes, space.neighbours), chance.distances)
     )
     return replace(
         found,
         labels=labels,
-        regions=tuple(replace(anomaly, warnings=" ".join(keys)) for anomaly, keys in warned),
+        regions=tuple(regions),
         yardsticks=Yardsticks(
             next(spreads), next(spreads), chance.lumpiness(best.scores), faintest
         ),
     )
+
+
+def _nulls(
+    search: Search, x: np.ndarray, null_field: NullField, options: AnomalyOptions
+) -> Replicates:
+    drawing = Drawing(options.p_value, options.replicates)
+    return null_searches(search, x, null_field.at(search.searched), drawing, options.seed)
 
 
 def searched_factors(features: Features, space: Space) -> np.ndarray:
@@ -141,6 +160,10 @@ def _described(
         other_distance=other_distance if resembles else np.nan,
         score=np.nan,
         p_value=np.nan,
+        p_low=np.nan,
+        p_high=np.nan,
+        null_planets=0,
+        significant=False,
         differences=differences,
         is_slope=is_slope,
         warnings="",

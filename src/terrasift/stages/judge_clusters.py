@@ -17,6 +17,8 @@ from terrasift.findings.novelty.comparison import (
 from terrasift.findings.novelty.judged_sites import LabelledSites, independent_places
 from terrasift.findings.novelty.mixture_units import compare_mixtures, components_of, part_labels
 from terrasift.findings.novelty.verdicts import Overlap, Thresholds, verdict
+from terrasift.findings.settling import Drawing
+from terrasift.findings.standing import is_significant
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 from terrasift.stages.cautions import cautions
@@ -24,6 +26,7 @@ from terrasift.stages.cluster_evidence import null_planets, put_to_the_test
 from terrasift.stages.options import VerdictOptions
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features
+from terrasift.stores.null_field import NullField
 from terrasift.stores.units import Units
 from terrasift.stores.verdicts import Verdicts
 
@@ -45,11 +48,16 @@ class _Compared:
 
 
 def verdict_nulls(
-    features: Features, units: Units, clusters: Clusters, options: VerdictOptions, cores: int
+    features: Features,
+    units: Units,
+    clusters: Clusters,
+    options: VerdictOptions,
+    cores: int,
+    null_field: NullField,
 ) -> Replicates | None:
-    """The null planets that ``judge_clusters`` needs, if any."""
+    """The null planets that ``judge_clusters`` may need, if any."""
     compared = _compare(features, units, clusters, options, cores)
-    return null_planets(compared.sites, compared.nearest, clusters, options)
+    return null_planets(compared.sites, compared.nearest, clusters, options, null_field)
 
 
 def judge_clusters(
@@ -58,27 +66,36 @@ def judge_clusters(
     clusters: Clusters,
     options: VerdictOptions,
     cores: int,
+    null_field: NullField | None = None,
     drawn: Drawn | None = None,
 ) -> Verdicts:
     """The matrix of distances, and by cluster all that novelty.csv holds.
 
-    Other jobs may have ``drawn`` its null planets.
+    Without the study's ``null_field`` it fits its own. Other jobs may have ``drawn`` its planets.
     """
     compared = _compare(features, units, clusters, options, cores)
     numbers, everywhere, counted = compared.numbers, compared.everywhere, compared.counted
     sites, found, nearest = compared.sites, compared.found, compared.nearest
     codes, least, shape = sites.classes, sites.least, (len(numbers), len(units.legend))
-    tested = put_to_the_test(sites, found.distance, nearest, clusters, options, cores, drawn)
+    tested = put_to_the_test(
+        sites, found.distance, nearest, clusters, options, cores, null_field, drawn
+    )
     evidence, limits = tested.evidence, Thresholds(**asdict(options.thresholds))
-    distinct = (evidence.stability >= limits.stability) & (evidence.p_value <= limits.p_value)
     warnings = cautions(everywhere, features, units, clusters.feature_names)
+    for place in tested.borderline:
+        warnings[place].append("borderline")
+    passes = [
+        is_significant(p, limits.p_value, keys)
+        for p, keys in zip(evidence.p_value, warnings, strict=True)
+    ]
+    distinct = (evidence.stability >= limits.stability) & np.array(passes, dtype=bool)
     for i in np.flatnonzero(distinct & (evidence.gap_sd < CLEAR_GAP_SD) & tested.correlated):
         warnings[i].append("marginal")
     unit_sites = np.bincount(codes[codes >= 0], minlength=shape[1])
-    each = zip(found.shared, found.sites, evidence.stability, evidence.p_value, strict=True)
+    each = zip(found.shared, found.sites, evidence.stability, passes, strict=True)
     verdicts = [
-        verdict(Overlap(shared, size, unit_sites, counted.sum()), least, stability, p_value, limits)
-        for shared, size, stability, p_value in each
+        verdict(Overlap(shared, size, unit_sites, counted.sum()), least, stability, passed, limits)
+        for shared, size, stability, passed in each
     ]
     none_compared = bool(units.legend and not found.compared.any())
     notes = tested.notes + _notes(counted, none_compared, compared.least_unit, options)
@@ -178,6 +195,9 @@ def _notes(
             "Units were modelled as mixtures. A terrain that fills a component of some unit then "
             "counts as known to the map, and is not called novel."
         )
-    if 1 / (options.replicates + 1) > options.thresholds.p_value:
-        notes.append("There are too few replicates for any p-value to reach its threshold.")
+    if not Drawing(options.thresholds.p_value, options.replicates).passing_p:
+        notes.append(
+            "There are too few null planets for any p-value to reach its threshold. Raise "
+            "novelty.replicates."
+        )
     return notes

@@ -123,7 +123,7 @@ class VerdictOptions:
     min_sites: int | None = setting("novelty.min_sites")
     max_units: int | None = setting("novelty.max_units")
     unit_model: str = setting("novelty.unit_model")
-    replicates: int = setting("novelty.replicates")
+    replicates: int | None = setting("novelty.replicates")
     resamples: int = setting("novelty.resamples")
     power: bool = setting("novelty.power")
     seed: int = setting("seed")
@@ -134,7 +134,7 @@ class AnomalyOptions:
     """For finding anomalies and unusual places, and naming where they are."""
 
     count: int = setting("anomalies.count")
-    replicates: int = setting("novelty.replicates")
+    replicates: int | None = setting("novelty.replicates")
     p_value: float = setting("novelty.thresholds.p_value")
     power: bool = setting("novelty.power")
     names: str | None = setting("names")
@@ -147,7 +147,7 @@ class AuditOptions:
 
     geology: MapOptions
     use: tuple[str, ...] = setting("features.use")
-    replicates: int = setting("novelty.replicates")
+    replicates: int | None = setting("novelty.replicates")
     p_value: float = setting("novelty.thresholds.p_value")
     names: str | None = setting("names")
     seed: int = setting("seed")

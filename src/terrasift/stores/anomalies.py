@@ -26,6 +26,10 @@ class Anomaly:
     other_distance: float
     score: float
     p_value: float
+    p_low: float
+    p_high: float
+    null_planets: int
+    significant: bool
     differences: np.ndarray
     is_slope: bool
     warnings: str

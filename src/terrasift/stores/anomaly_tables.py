@@ -44,7 +44,10 @@ def anomalies_table(
                 "; ".join(units.symbols(np.array(a.compared_with, int))) for a in anomalies.regions
             ],
             "looks_like": units.symbols(column("looks_like", int).to_numpy()),
-            **{name: column(name) for name in ("distance", "p_value", "score", "lies_on_share")},
+            "significant": column("significant", bool),
+            **{name: column(name) for name in ("p_value", "p_low", "p_high")},
+            "null_planets": column("null_planets", int),
+            **{name: column(name) for name in ("distance", "score", "lies_on_share")},
             "same_as_cluster": pd.Series(same_as, dtype="Int64").mask(same_as == 0),
             "cause": np.where(column("is_slope", bool), "regional slope", ""),
             "set_apart_by": [

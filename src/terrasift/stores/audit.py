@@ -68,7 +68,7 @@ class Audit:
         none = np.zeros(sites, dtype=int)
         prediction = Prediction(none - 1, *np.full((2, sites), np.nan))
         distances = UnitDistances(*np.full((4, units, units), np.nan))
-        kinds = Kinds(none, none, *np.full((3, units), np.nan))
+        kinds = Kinds.untried(none, units)
         return cls(
             audited=np.zeros(units, dtype=bool),
             prediction=prediction,

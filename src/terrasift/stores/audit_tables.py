@@ -41,6 +41,10 @@ def units_table(audit: Audit, features: Features, units: Units) -> pd.DataFrame:
             "split_gap_sd": audit.kinds.gap_sd,
             "split_p_value": audit.kinds.p_value,
             "split_p_among_all": audit.kinds.p_among_all,
+            "split_p_low": audit.kinds.p_low,
+            "split_p_high": audit.kinds.p_high,
+            "null_planets": pd.array(audit.kinds.null_planets, dtype="Int64"),
+            "warnings": np.where(audit.kinds.borderline, "borderline", ""),
             "mismatch_share": np.bincount(codes[audit.flagged], minlength=len(every))
             / np.where(audit.audited & (units.sites > 0), units.sites, np.nan),
         }

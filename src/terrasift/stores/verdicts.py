@@ -15,6 +15,9 @@ class Evidence:
     stability_error: np.ndarray
     blocks: np.ndarray
     p_value: np.ndarray
+    p_low: np.ndarray
+    p_high: np.ndarray
+    null_planets: np.ndarray
     gap_sd: np.ndarray
     chance_gap_sd: np.ndarray
     distance_low: np.ndarray

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
+from terrasift.space.neighbours import neighbours_at_ranks
+
 MIN_BLOCKS = 12
 UNCORRELATED = 0.1
 CORRELOGRAM_SITES, MOST_CENTRES = 1500, 25_000
@@ -88,7 +90,7 @@ def correlogram(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Rising distances, and at each the matrix of mean products of two sites' features."""
     anchors = rng.permutation(len(points))[:CORRELOGRAM_SITES]
-    ranks = np.unique(np.geomspace(1, min(len(points) - 1, 3000), 60).astype(int)) + 1
-    distances, others = KDTree(points).query(points[anchors], ranks.tolist())
+    ranks = np.unique(np.geomspace(1, min(len(points) - 1, 3000), 60).astype(int))
+    distances, others = neighbours_at_ranks(points, anchors, ranks, rng)
     products = np.array([z[anchors].T @ z[column] for column in others.T]) / len(anchors)
     return np.median(distances, axis=0), (products + products.transpose(0, 2, 1)) / 2

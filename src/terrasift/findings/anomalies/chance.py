@@ -1,15 +1,17 @@
 """How strong the best region is by chance, and how faint a region would still be found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from terrasift.findings.anomalies.departures import standardised
 from terrasift.findings.anomalies.likeness import distance_between, reference_of
 from terrasift.findings.anomalies.search import Search
+from terrasift.findings.novelty.field import Field
 from terrasift.findings.novelty.power import patch
 from terrasift.findings.novelty.shapes import own_marginal
 from terrasift.findings.novelty.surrogate import Surrogate
+from terrasift.findings.settling import PLANETS_STREAM, Drawing, PValues
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 from terrasift.space.covariance import matrix_power, shrunk
@@ -22,25 +24,39 @@ PLANTED_SITES, SEPARATIONS_SD, LEAST_MATCH = 25, (2, 3, 4, 6, 9), 0.3
 
 @dataclass(frozen=True)
 class Chance:
-    """For each null planet: its ``RANKS`` best regions' scores, and its best one's distance."""
+    """The strongest region's score on each null planet, in ``best``.
+
+    Of the first batch there are also the ``scores`` of the ``RANKS`` best regions, and the best
+    one's ``distances``. They alone correct the null, so that later planets are all counted alike.
+    """
 
     scores: np.ndarray
     distances: np.ndarray
+    best: np.ndarray
+    drawing: Drawing
 
     @classmethod
     def of(
-        cls,
-        search: Search,
-        x: np.ndarray,
-        points: np.ndarray,
-        replicates: int,
-        seed: int,
-        cores: int,
-        drawn: Drawn | None = None,
+        cls, nulls: Replicates, drawing: Drawing, cores: int, drawn: Drawn | None = None
     ) -> "Chance":
-        """For the searched sites, whose factors and positions are given."""
-        found = null_searches(search, x, points, replicates, seed).every(cores, drawn)
-        return cls(found[:, :RANKS], found[:, RANKS])
+        """From the first batch of ``null_searches``."""
+        found = nulls.first(drawing.looks()[0], cores, drawn)
+        return cls(
+            scores=found[:, :RANKS], distances=found[:, RANKS], best=found[:, 0], drawing=drawing
+        )
+
+    def settled(
+        self, nulls: Replicates, scores: np.ndarray, cores: int, drawn: Drawn | None = None
+    ) -> "Chance":
+        """With as many more planets as the regions that stand out need."""
+        best, _ = self.drawing.until_settled(
+            replace(nulls, task=_best_score),
+            lambda best: replace(self, best=best)._times_reached(scores),
+            cores,
+            {n: row[0] for n, row in {**(drawn or {}), **dict(enumerate(self.scores))}.items()},
+            matters=np.arange(len(scores)) < self.standing_out(scores),
+        )
+        return replace(self, best=best)
 
     def lumpiness(self, scores: np.ndarray) -> float:
         """How much stronger a planet's lesser regions are than the null planets', and at least 1.
@@ -62,19 +78,20 @@ class Chance:
         clear = scores > usual[np.minimum(ranks // 2, RANKS - 1)]
         return int(ranks[clear].max(initial=0)) + 1
 
-    def p_values(self, scores: np.ndarray) -> np.ndarray:
+    def p_values(self, scores: np.ndarray) -> PValues:
         """How often the very best region of a null planet does as well as each of these."""
-        reached = (self.lumpiness(scores) * self.scores[:, :1] >= scores).sum(axis=0)
-        return (reached + 1) / (len(self.scores) + 1)
+        return self.drawing.p_values(self._times_reached(scores), len(self.best))
+
+    def _times_reached(self, scores: np.ndarray) -> np.ndarray:
+        return (self.lumpiness(scores) * self.best[:, None] >= scores).sum(axis=0)
 
 
 def null_searches(
-    search: Search, x: np.ndarray, points: np.ndarray, replicates: int, seed: int
+    search: Search, x: np.ndarray, field: Field | None, drawing: Drawing, seed: int
 ) -> Replicates:
-    """The same search on surrogates of the searched sites."""
-    scatter, rng = standardised(x, search.units), np.random.default_rng([seed, 6])
-    surrogate = Surrogate(scatter, search.units, points, own_marginal, rng)
-    return Replicates(_null_planet, (search, surrogate), replicates, [seed, 7])
+    """The same search on surrogates of the searched sites, whose factors and field are given."""
+    surrogate = Surrogate(standardised(x, search.units), search.units, None, own_marginal, field)
+    return Replicates(_null_planet, (search, surrogate), drawing.most, [seed, PLANETS_STREAM])
 
 
 def faintest_found(
@@ -82,17 +99,18 @@ def faintest_found(
     x: np.ndarray,
     points: np.ndarray,
     chance: Chance,
-    level: float,
     seed: int,
     cores: int,
 ) -> float:
     """The least separation at which a planted patch is significant in 8 of 10 trials, or NaN."""
+    passing_p = chance.drawing.passing_p
     for separation_sd in SEPARATIONS_SD:
         misses = 0
         for part, trials in enumerate((MISSES_ALLOWED + 2, TRIALS - MISSES_ALLOWED - 2)):
             tasks = [(search, x, points, chance, separation_sd)] * trials
             p_values = run_seeded(planted_p_value, tasks, [seed, 8, separation_sd, part], cores)
-            if (misses := misses + sum(p_value > level for p_value in p_values)) > MISSES_ALLOWED:
+            misses += sum(p_value > passing_p for p_value in p_values)
+            if misses > MISSES_ALLOWED:
                 break
         else:
             return separation_sd
@@ -115,13 +133,17 @@ def planted_p_value(
     x[planted] += separation_sd * direction / np.linalg.norm(direction) @ matrix_power(scatter, 0.5)
     found = search.run(x, RANKS)
     matched = [jaccard(region, search.searched[planted]) >= LEAST_MATCH for region in found.regions]
-    return float(chance.p_values(found.scores)[matched].min(initial=1))
+    return float(chance.p_values(found.scores).value[matched].min(initial=1))
 
 
 def jaccard(first: np.ndarray, second: np.ndarray) -> float:
     """The rows that two regions share, over those that either has."""
     shared = len(np.intersect1d(first, second, assume_unique=True))
     return shared / (len(first) + len(second) - shared)
+
+
+def _best_score(search: Search, surrogate: Surrogate, rng: np.random.Generator) -> np.ndarray:
+    return search.run(surrogate.draw(rng), 1).scores.max(initial=0)
 
 
 def _null_planet(search: Search, surrogate: Surrogate, rng: np.random.Generator) -> np.ndarray:

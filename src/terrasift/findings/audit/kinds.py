@@ -1,19 +1,25 @@
 """The kinds of terrain within a unit: where it would split, and whether that beats chance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from terrasift.clusters.kmeans import k_means
-from terrasift.clusters.segments import Segmenter
-from terrasift.clusters.sweep import numbers_by_size
+from terrasift.clusters.segments import Segmenter, Segments
 from terrasift.findings.novelty.null import NullPlanets
+from terrasift.findings.settling import PLANETS_STREAM, Drawing
 from terrasift.runtime.replicates import Drawn, Replicates
 
 MOST_KINDS, STARTS = 4, 8
 LEAST_SITES, LEAST_SHARE = 8, 0.03
 SEGMENT_SITES, MOST_SEGMENTS = 6, 2000
+# Units are compared by how far each lies out among its own null gaps, whose spread is measured
+# beforehand on as many planets as may be counted, within these limits.
+SCALE_PLANETS = 19, 119
+# It keeps kinds that do not vary at a finite gap.
+MOST_GAP_SD = 2000
 
 
 @dataclass(frozen=True)
@@ -21,8 +27,8 @@ class Kinds:
     """By site, from 1 in each unit and largest first: its ``kind``, and its half of the best split.
 
     By unit: how many standard deviations apart those ``halves`` are, how often that unit splits as
-    clearly on a null planet, and how often any unit does. All three are NaN for a unit with no two
-    parts that are large enough.
+    clearly on ``null_planets``, and how often any unit does, with its interval. These are NaN for a
+    unit with no two parts that are large enough.
     """
 
     kind: np.ndarray
@@ -30,6 +36,23 @@ class Kinds:
     gap_sd: np.ndarray
     p_value: np.ndarray
     p_among_all: np.ndarray
+    p_low: np.ndarray
+    p_high: np.ndarray
+    null_planets: np.ndarray
+    borderline: np.ndarray
+
+    @classmethod
+    def untried(cls, kind: np.ndarray, units: int) -> "Kinds":
+        """With each site's ``kind`` as given, and no unit tested."""
+        unknown = np.full((6, units), np.nan)
+        return cls(kind, kind, *[*unknown, np.zeros(units, dtype=bool)])
+
+    def filled(self, found: "Kinds", sites: np.ndarray, units: np.ndarray) -> "Kinds":
+        """With what was ``found`` for only these sites and units."""
+        every = {name: values.copy() for name, values in vars(self).items()}
+        for name, values in vars(found).items():
+            every[name][sites if name in ("kind", "halves") else units] = values
+        return Kinds(**every)
 
 
 def kinds_of_units(
@@ -37,37 +60,63 @@ def kinds_of_units(
     units: np.ndarray,
     pairs: np.ndarray,
     null: NullPlanets,
-    replicates: int,
-    level: float,
+    drawing: Drawing,
     seed: int,
     cores: int,
     drawn: Drawn | None = None,
 ) -> Kinds:
-    """For ``units`` from 0. Any ground can be halved, so a unit is one kind unless p is low."""
-    real = _splits(x, units, _within(units, pairs), MOST_KINDS, np.random.default_rng([seed, 10]))
-    gaps = np.array([[gap for _, gap in each] for each in real])
-    chance = null_splits(units, pairs, null, replicates, seed).every(cores, drawn)
-    p_values = ((chance[:, :, None] >= gaps).sum(axis=0) + 1).T / (replicates + 1)
-    # The real planet is one of the draws that set each unit's scale, so the test stays exact.
-    every = np.sqrt([gaps[:, 0], *chance])
-    every = (every - every.mean(axis=0)) / np.maximum(every.std(axis=0), 0.05)
-    among_all = ((every[1:].max(axis=1)[:, None] >= every[0]).sum(axis=0) + 1) / (replicates + 1)
-    kind, halves = np.ones((2, len(x)), dtype=int)
-    for unit, splits in enumerate(real):
-        halves[units == unit] = splits[0][0]
+    """For ``units`` from 0.
+
+    Any ground can be halved, and among many units one will halve well. So a unit is one kind unless
+    it splits more clearly than any does on a null planet.
+    """
+    # The seed draws only the planets that are counted, so every seed estimates the same p-value.
+    segments, rng = _within(units, pairs).cut(x), np.random.default_rng(0)
+    splits = [_split(x, units, segments, k, rng) for k in range(2, MOST_KINDS + 1)]
+    gaps, nulls = (
+        np.array([gap for _, gap in splits]),
+        null_splits(units, pairs, null, drawing, seed),
+    )
+    count = int(np.clip(drawing.most, *SCALE_PLANETS))
+    usual = np.sqrt(replace(nulls, seed=[0, 10]).first(count, cores))
+    middle = np.median(usual, axis=0)
+    # Only the upper side counts, as a unit that now and then has no split gives a gap of 0.
+    spread = np.maximum(np.sqrt(2 * (np.maximum(usual - middle, 0) ** 2).mean(axis=0)), 0.05)
+
+    def reached(chance: np.ndarray, gaps: np.ndarray = gaps[0]) -> np.ndarray:
+        best = ((np.sqrt(chance) - middle) / spread).max(axis=1)
+        counts = (best[:, None] >= (np.sqrt(gaps) - middle) / spread).sum(axis=0)
+        return np.where(gaps > 0, counts, np.nan)
+
+    chance, among_all = drawing.until_settled(nulls, reached, cores, drawn)
+    kind, is_split = np.ones(len(x), dtype=int), True
+    for k, (labels, gap) in enumerate(splits, 2):
         # More kinds need every two of them to be as far apart as two halves would have to be.
-        passed = np.flatnonzero((p_values[:, unit] <= level) & (gaps[unit] > 0))
-        if passed.size and passed[0] == 0:
-            kind[units == unit] = splits[passed[-1]][0]
-    untried = np.where(gaps[:, 0] > 0, 0, np.nan)
-    return Kinds(kind, halves, gaps[:, 0] + untried, p_values[0] + untried, among_all + untried)
+        p = drawing.p_values(reached(chance, gap), len(chance))
+        passes = (p.value <= drawing.level) & ~p.borderline
+        is_split = passes if k == 2 else is_split
+        kind = np.where((passes & is_split)[units], labels, kind)
+    alone = ((chance >= gaps[0]).sum(axis=0) + 1) / (len(chance) + 1)
+    untried = np.where(gaps[0] > 0, 0, np.nan)
+    return Kinds(
+        kind=kind,
+        halves=splits[0][0],
+        gap_sd=gaps[0] + untried,
+        p_value=alone + untried,
+        p_among_all=among_all.value,
+        p_low=among_all.low,
+        p_high=among_all.high,
+        null_planets=len(chance) + untried,
+        borderline=among_all.borderline,
+    )
 
 
 def null_splits(
-    units: np.ndarray, pairs: np.ndarray, null: NullPlanets, replicates: int, seed: int
+    units: np.ndarray, pairs: np.ndarray, null: NullPlanets, drawing: Drawing, seed: int
 ) -> Replicates:
     """On each null planet, how far apart each unit's halves are."""
-    return Replicates(_null_gaps, (null, units, _within(units, pairs)), replicates, [seed, 11])
+    arguments = null, units, _within(units, pairs)
+    return Replicates(_null_gaps, arguments, drawing.most, [seed, PLANETS_STREAM])
 
 
 def _within(units: np.ndarray, pairs: np.ndarray) -> Segmenter:
@@ -78,33 +127,38 @@ def _within(units: np.ndarray, pairs: np.ndarray) -> Segmenter:
 def _null_gaps(
     null: NullPlanets, units: np.ndarray, segmenter: Segmenter, rng: np.random.Generator
 ) -> np.ndarray:
-    return np.array([each[0][1] for each in _splits(null.draw(rng), units, segmenter, 2, rng)])
+    return _split(x := null.draw(rng), units, segmenter.cut(x), 2, rng)[1]
 
 
-def _splits(
-    x: np.ndarray, units: np.ndarray, segmenter: Segmenter, most: int, rng: np.random.Generator
-) -> list[list[tuple[np.ndarray, float]]]:
-    """For each unit and each k from 2: its sites' kinds, and the least gap between two, or 0."""
-    segments, found = segmenter.cut(x), []
-    for unit in range(units.max() + 1):
-        own = x[units == unit]
-        ids, of_site = np.unique(segments.labels[units == unit], return_inverse=True)
-        splits = [(np.ones(len(own), dtype=int), 0.0)] * (most - 1)
-        for k in range(2, min(most, len(ids), len(own) // LEAST_SITES) + 1):
-            weights = segments.sizes[ids].astype(float)
-            labels = k_means(segments.means[ids], k, STARTS, rng, weights)[1][of_site]
-            sizes = np.bincount(labels, minlength=k)
-            if sizes.min() >= max(LEAST_SITES, LEAST_SHARE * len(own)):
-                splits[k - 2] = numbers_by_size(sizes)[labels], _least_gap(own, labels, k)
-        found.append(splits)
-    return found
+def _split(
+    x: np.ndarray, units: np.ndarray, segments: Segments, k: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each site's kind, of ``k`` in its unit, and by unit the least gap between two kinds, or 0."""
+    sites, unit_of = np.bincount(units), np.zeros(len(segments.sizes), dtype=int)
+    unit_of[segments.labels] = units
+    labels, weights = np.zeros_like(unit_of), segments.sizes.astype(float)
+    for unit in np.flatnonzero((np.bincount(unit_of) >= k) & (sites >= k * LEAST_SITES)):
+        own = np.flatnonzero(unit_of == unit)
+        labels[own] = k_means(segments.means[own], k, STARTS, rng, weights[own])[1]
+    labels = labels[segments.labels]
+    sizes = np.bincount(units * k + labels, minlength=len(sites) * k).reshape(-1, k)
+    are_large = sizes.min(axis=1) >= np.maximum(LEAST_SITES, LEAST_SHARE * sites)
+    by_size = np.argsort(np.argsort(-sizes, axis=1, kind="stable"), axis=1) + 1
+    gaps = np.where(are_large, _least_gaps(x, units * k + labels, np.maximum(sizes, 1)), 0)
+    return np.where(are_large[units], by_size[units, labels], 1), gaps
 
 
-def _least_gap(x: np.ndarray, labels: np.ndarray, k: int) -> float:
-    """In the kinds' own standard deviations, along the line that joins their means."""
-    means, gaps = np.array([x[labels == i].mean(axis=0) for i in range(k)]), []
+def _least_gaps(x: np.ndarray, cells: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """In the kinds' own standard deviations, along the line that joins their means.
+
+    ``sizes`` are by (unit, kind), and ``cells`` are each site's place among them.
+    """
+    members = csc_array((np.ones(len(x)), cells, np.arange(len(x) + 1)), (sizes.size, len(x)))
+    means = members @ x / sizes.reshape(-1, 1)
+    left, k, gaps = x - means[cells], sizes.shape[1], []
     for a, b in combinations(range(k), 2):
-        along = x @ (means[a] - means[b])
-        spread = np.sqrt((along[labels == a].var() + along[labels == b].var()) / 2)
-        gaps.append(((means[a] - means[b]) ** 2).sum() / max(spread, 1e-3 * along.std(), 1e-300))
-    return float(min(gaps))
+        lines = means[a::k] - means[b::k]
+        variances = members @ np.einsum("ij,ij->i", left, lines[cells // k]) ** 2 / sizes.ravel()
+        squares, spreads = (lines**2).sum(axis=1), np.sqrt((variances[a::k] + variances[b::k]) / 2)
+        gaps.append(squares / np.maximum(spreads, squares / MOST_GAP_SD + 1e-300))
+    return np.min(gaps, axis=0)

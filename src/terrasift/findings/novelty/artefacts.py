@@ -23,6 +23,8 @@ WARNINGS = {
     "also changes with latitude.",
     "marginal": "It passes the test narrowly, on ground where neighbouring {sites} are alike. "
     "There the null planets are only an estimate, so its p-value may be too hopeful.",
+    "borderline": "It is borderline: even after many random planets, its p-value could lie on "
+    "either side of the threshold. So it is not taken as significant.",
 }
 SHORT_WARNINGS = {
     "contacts": "mostly on contacts",
@@ -33,6 +35,7 @@ SHORT_WARNINGS = {
     "resolution": "follows one resolution",
     "latitude": "follows a band of latitude",
     "marginal": "only just beats chance",
+    "borderline": "borderline",
 }
 CLEAR_GAP_SD = 5
 PURE_SHARE = 0.95

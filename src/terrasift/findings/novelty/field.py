@@ -1,20 +1,21 @@
 """Random features that are as alike from place to place as a study's own are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.optimize import nnls
-from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from terrasift.runtime.compiled import kernel
+from terrasift.space.neighbours import neighbours_at_ranks
 
-SCALES, ANCHORS, LAGS = 7, 3000, 24
+SCALES, ANCHORS, LAGS = 7, 8000, 24
 # Beyond this many sites from an anchor, pairs within one unit are few and tell little.
 FARTHEST_RANK = 3000
 LEAST_PAIRS = 30
 # The lattice's nodes draw on a table of noise, which at this length stays in the processor's cache.
-MOST_NODES = 2**15
+NOISE_VALUES = 2**17
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Lags:
         """The nearest four neighbours of some sites, and then ever farther ones."""
         anchors = rng.permutation(len(points))[:ANCHORS]
         farthest = min(max(len(points) // 4, 1), FARTHEST_RANK)
-        ranks = np.unique(np.geomspace(1, farthest, 3 * LAGS).astype(int)) + 1
-        distances, others = KDTree(points).query(points[anchors], ranks.tolist())
+        ranks = np.unique(np.geomspace(1, farthest, 3 * LAGS).astype(int))
+        distances, others = neighbours_at_ranks(points, anchors, ranks, rng)
         pairs = np.stack(np.broadcast_arrays(anchors[:, None], others), axis=-1)
         alike = groups[pairs[..., 0]] == groups[pairs[..., 1]]
         classes = [slice(start, start + 4) for start in range(0, len(ranks), 4)]
@@ -59,7 +60,8 @@ class Lags:
 class Field:
     """A Gaussian random field: white noise, and noise smoothed over each of ``lengths``.
 
-    ``variances`` has a row for each of those, white noise last, and a column for each of ``axes``.
+    ``variances`` has a row for each of those, white noise last, and a column for each column of
+    ``axes``, which mix those into the features.
     """
 
     points: np.ndarray
@@ -88,46 +90,71 @@ class Field:
         for curve, w in zip(along, weights, strict=True):
             wanted = np.append(curve * w, np.zeros(SCALES + 1))
             fits.append(nnls(np.vstack([system * w[:, None], ridge]), wanted, maxiter=1000)[0])
-        return cls(points, axes, lengths, np.array(fits).T + 1e-9)
+        variances = np.array(fits).T
+        variances[-1] += 1e-9
+        return cls(points, axes, lengths, variances)
+
+    def among(self, rows: np.ndarray) -> "Field":
+        """The same field at only these points."""
+        return replace(self, points=self.points[rows])
+
+    def mixed(self, matrix: np.ndarray) -> "Field":
+        """The field whose draws are this one's times ``matrix``."""
+        return replace(self, axes=matrix.T @ self.axes)
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """A row for each point."""
-        shape, spreads = (len(self.points), len(self.axes)), np.sqrt(self.variances)
-        z = rng.standard_normal(shape) * spreads[-1]
-        for length, spread in zip(self.lengths, spreads[:-1], strict=True):
-            # A quadratic B-spline is nearly a Gaussian, here of this correlation length.
-            turn = Rotation.random(rng=rng).as_matrix() / (np.sqrt(2) * length)
-            places = self.points @ turn + rng.uniform(size=3)
-            nodes = min(3 * len(z), MOST_NODES, int(8 * (np.ptp(places, axis=0) + 4).prod()))
-            noise = rng.standard_normal((nodes, shape[1]), dtype=np.float32)
-            _add_smoothed(places, noise * spread.astype(np.float32), z)
+        spreads, count = np.sqrt(self.variances), len(self.lengths)
+        turns = Rotation.from_quat(rng.normal(size=(SCALES, 4))).as_matrix()[:count]
+        # A random corner of the endless lattice, so that each draw meets other noise.
+        corners = rng.uniform(2**10, 2**20, size=(count, 3))
+        z = rng.standard_normal((len(self.points), spreads.shape[1])) * spreads[-1]
+        for length, turn, corner, spread in zip(
+            self.lengths, turns, corners, spreads, strict=False
+        ):
+            if (used := np.flatnonzero(spread)).size:
+                # A quadratic B-spline is nearly a Gaussian, here of this correlation length.
+                places = self.points @ (turn / (np.sqrt(2) * length)) + corner
+                _add_smoothed(places, _noise(len(spread)), used, spread, z)
         return z @ self.axes.T
 
 
+@cache
+def _noise(features: int) -> np.ndarray:
+    values = np.random.default_rng(0).standard_normal(NOISE_VALUES, dtype=np.float32)
+    return np.append(values, values[: 3 * features])
+
+
 @kernel(fastmath=True)
-def _add_smoothed(places: np.ndarray, noise: np.ndarray, z: np.ndarray) -> None:
-    """Noise on an endless lattice, whose nodes are hashed to rows, smoothed to unit variance."""
-    weights, corner = np.empty((3, 3)), np.empty(3, np.int64)
-    total = np.empty(z.shape[1], np.float32)
+def _add_smoothed(
+    places: np.ndarray, noise: np.ndarray, used: np.ndarray, spread: np.ndarray, z: np.ndarray
+) -> None:
+    """Noise on a lattice whose columns are hashed into ``noise``, smoothed to each ``spread``."""
+    along, corner = np.empty((3, 3), np.float32), np.empty(3, np.int64)
+    starts, weights, step = np.empty(9, np.uint64), np.empty(9, np.float32), np.uint64(len(used))
     for i in range(len(places)):
         squares = 1.0
         for axis in range(3):
             corner[axis] = np.floor(places[i, axis])
             t = places[i, axis] - corner[axis]
             a, b, c = (1 - t) ** 2 / 2, 0.5 + t * (1 - t), t**2 / 2
-            weights[axis, 0], weights[axis, 1], weights[axis, 2] = a, b, c
+            along[axis, 0], along[axis, 1], along[axis, 2] = a, b, c
             squares *= a * a + b * b + c * c
-        total[:] = 0
         for u in range(3):
             for v in range(3):
-                for w in range(3):
-                    key = np.uint64((corner[0] + u << 42) + (corner[1] + v << 21) + corner[2] + w)
-                    key = (key ^ key >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-                    key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-                    row = noise[(key >> np.uint64(32)) * np.uint64(len(noise)) >> np.uint64(32)]
-                    weight = np.float32(weights[0, u] * weights[1, v] * weights[2, w])
-                    for f in range(len(total)):
-                        total[f] += weight * row[f]
+                key = np.uint64((corner[0] + u << 32) + corner[1] + v)
+                key = (key ^ key >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+                key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+                start = (key >> np.uint64(32)) + np.uint64(corner[2]) * step
+                starts[3 * u + v] = start % np.uint64(NOISE_VALUES)
+                weights[3 * u + v] = along[0, u] * along[1, v]
         gain = 1 / np.sqrt(squares)
-        for f in range(len(total)):
-            z[i, f] += gain * total[f]
+        for f in range(len(used)):
+            low = middle = high = np.float32(0)
+            for column in range(9):
+                at = starts[column] + np.uint64(f)
+                low += weights[column] * noise[at]
+                middle += weights[column] * noise[at + step]
+                high += weights[column] * noise[at + step + step]
+            total = along[2, 0] * low + along[2, 1] * middle + along[2, 2] * high
+            z[i, used[f]] += gain * spread[used[f]] * total

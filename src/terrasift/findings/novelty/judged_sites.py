@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from terrasift.clusters.validity.blocks import Blocks, make_blocks
 from terrasift.clusters.validity.grouping import stratified_sample
+from terrasift.findings.novelty.field import Field
 from terrasift.findings.novelty.null import NullPlanets
 from terrasift.findings.novelty.separation import Separation, separation
 from terrasift.space.covariance import residuals
@@ -50,12 +51,15 @@ class JudgedSites(LabelledSites):
     null: NullPlanets
 
     @classmethod
-    def of(cls, sites: LabelledSites, rng: np.random.Generator) -> "JudgedSites":
-        """Fit both to the scatter within the units."""
+    def of(
+        cls, sites: LabelledSites, field: Field | None, rng: np.random.Generator
+    ) -> "JudgedSites":
+        """Fit both to the scatter within the units, unless the planets' ``field`` is given."""
         blocks = make_blocks(sites.points, residuals(sites.x, sites.units), rng)
         points = sites.points if blocks.correlation_length else None
         # A table whose neighbouring rows are alike describes ground, and has a DEM's long tails.
-        null = NullPlanets(sites.x, sites.units, points, rng, sites.from_dem or points is not None)
+        long_tailed = sites.from_dem or points is not None
+        null = NullPlanets(sites.x, sites.units, points, long_tailed, field)
         return cls(**vars(sites), blocks=blocks, null=null)
 
     def separation(self, x: np.ndarray, clusters: np.ndarray) -> Separation:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from terrasift.findings.novelty.field import Field
 from terrasift.findings.novelty.shapes import long_tailed_marginal, one_peaked_marginal
 from terrasift.findings.novelty.surrogate import Surrogate
 from terrasift.space.covariance import matrix_power, residuals
@@ -13,6 +14,7 @@ class NullPlanets:
     ``units`` count from 0. Sites with -1, which have no compared unit, are one more group.
     ``points`` are the sites' unit vectors, or None if neighbours are not alike. The features
     of a DEM are ``long_tailed``: a few craters on a plain are far from it, and are no new terrain.
+    A ``field`` that is given is not fitted again.
     """
 
     def __init__(
@@ -20,8 +22,8 @@ class NullPlanets:
         x: np.ndarray,
         units: np.ndarray,
         points: np.ndarray | None,
-        rng: np.random.Generator,
         long_tailed: bool = False,
+        field: Field | None = None,
     ) -> None:
         left, self._groups = residuals(x, units), []
         self._means, scores = x - left, np.empty_like(x)
@@ -30,13 +32,19 @@ class NullPlanets:
             scores[rows] = left[rows] / np.where(spread > 1e-12, spread, np.inf)
             self._groups.append((rows, _root(scores[rows]) * spread))
         # Whitening unit by unit would magnify each one's roughest directions, and hide correlation.
-        white = scores @ np.linalg.inv(_root(scores))
+        self._root = _root(scores)
+        white = scores @ np.linalg.inv(self._root)
         marginal = long_tailed_marginal if long_tailed else one_peaked_marginal
-        self.surrogate = Surrogate(white, units, points, marginal, rng)
+        self._surrogate = Surrogate(white, units, points, marginal, field)
+
+    @property
+    def field(self) -> Field:
+        """The Gaussian field beneath the planets, with the features' correlations."""
+        return self._surrogate.field.mixed(self._root)
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """The features of one planet."""
-        z = self.surrogate.draw(rng)
+        z = self._surrogate.draw(rng)
         for rows, root in self._groups:
             z[rows] = z[rows] @ root
         return self._means + z

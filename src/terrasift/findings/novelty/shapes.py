@@ -11,7 +11,7 @@ KNOTS, GRID_POINTS = 12, 200
 
 def own_marginal(values: np.ndarray) -> np.ndarray:
     """The quantiles of the values themselves, however long their tails."""
-    return np.quantile(values, ndtr(SCORES), method="hazen")
+    return _quantiles(values, ndtr(SCORES))
 
 
 def one_peaked_marginal(values: np.ndarray) -> np.ndarray:
@@ -47,7 +47,7 @@ def long_tailed_marginal(values: np.ndarray) -> np.ndarray:
 
     Its tails may be as long as the values' own, but any valley in them is filled.
     """
-    edges = np.quantile(values, np.linspace(0, 1, min(len(values), 2000)), method="hazen")
+    edges = _quantiles(values, np.linspace(0, 1, min(len(values), 2000)))
     widths = np.diff(edges)
     run = max(len(widths) // 5, 1)
     peak = int((edges[run:] - edges[:-run]).argmin()) + run // 2
@@ -72,3 +72,8 @@ def least_gaussian_turn(z: np.ndarray) -> np.ndarray:
         left, _, right = np.linalg.svd(pull + 0.05 * turn)
         turn = left @ right
     return turn
+
+
+def _quantiles(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Hazen's, by one sort. NumPy would partition for each, which is slow for thousands."""
+    return np.interp(shares * len(values) - 0.5, np.arange(len(values)), np.sort(values))

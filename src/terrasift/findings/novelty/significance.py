@@ -32,10 +32,10 @@ def null_replicate(
     return np.array(maxima)
 
 
-def p_values(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
-    """How often null planets do as well, from their ``maxima``, of (replicates, 2)."""
+def times_reached(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
+    """How many null planets do as well, from their ``maxima``, of (replicates, 2)."""
     reached = (maxima[:, np.where(on_units, 0, 1)] >= statistics).sum(axis=0)
-    return np.where(np.isnan(statistics), np.nan, (reached + 1) / (len(maxima) + 1))
+    return np.where(np.isnan(statistics), np.nan, reached)
 
 
 def critical_values(maxima: np.ndarray, level: float) -> np.ndarray:
@@ -83,7 +83,7 @@ def interval(distance: float, resampled: np.ndarray) -> tuple[float, float]:
 
 def noise_floors(judged: JudgedSites, nearest: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The distance that these same sites stay under, 19 times in 20, if all terrain is alike."""
-    folds, field = deal_folds(judged.clusters, judged.units), judged.null.surrogate.field
+    folds, field = deal_folds(judged.clusters, judged.units), judged.null.field
     draws = [
         _to_nearest(field.draw(rng), judged.clusters, judged.units, folds, nearest)
         for _ in range(NOISE_DRAWS)

@@ -1,6 +1,6 @@
 """Surrogate scatter: as shaped and as spatially correlated as the real, and otherwise random.
 
-It is the null of both the verdicts and the anomalies. A Gaussian field with the real variogram
+It is the null of verdicts, anomalies and kinds. A Gaussian field with the real variogram
 (after Burt et al. 2020) is given the real marginals along the least Gaussian axes.
 """
 
@@ -10,16 +10,17 @@ import numpy as np
 
 from terrasift.findings.novelty.field import Field, Lags
 from terrasift.findings.novelty.shapes import SCORES, least_gaussian_turn
-from terrasift.space.covariance import matrix_power
+from terrasift.space.covariance import Groups, matrix_power
 
-CORRECTIONS, TRIAL_SITES, MOST_SHAPE_ROWS = 2, 12_000, 20_000
+CORRECTIONS, MOST_TRIALS, TRIAL_SITES, MOST_SHAPE_ROWS = 2, 16, 70_000, 20_000
 
 
 class Surrogate:
     """Like the rows of ``z``, which scatter about the means of their ``groups``.
 
     ``points`` are unit vectors, or None for rows that are independent. ``marginal`` gives the
-    quantiles at ``SCORES`` that are to stand for some values.
+    quantiles at ``SCORES`` that are to stand for some values. A ``field`` that is given is
+    not fitted again.
     """
 
     def __init__(
@@ -28,15 +29,16 @@ class Surrogate:
         groups: np.ndarray,
         points: np.ndarray | None,
         marginal: Callable[[np.ndarray], np.ndarray],
-        rng: np.random.Generator,
+        field: Field | None = None,
     ) -> None:
-        self._rows = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+        # The fit is an estimate, which the study's seed should not move.
+        self._groups, rng = Groups(groups), np.random.default_rng(0)
         white, self._root = self._whitened(z)
         sample = white[rng.permutation(len(z))[:MOST_SHAPE_ROWS]]
         self._turn = least_gaussian_turn(sample)
-        self._quantiles = [marginal(values) for values in (sample @ self._turn).T]
-        self.field = Field.white(*z.shape)
-        if points is None or not (lags := Lags.of(points, groups, rng)).apart.any():
+        self._quantiles = np.array([marginal(values) for values in (sample @ self._turn).T])
+        self.field = field or Field.white(*z.shape)
+        if field or points is None or not (lags := Lags.of(points, groups, rng)).apart.any():
             return
         axes = np.linalg.eigh(lags.variogram(white)[:2].mean(axis=0))[1]
         real = aim = lags.along(white @ axes)
@@ -45,7 +47,8 @@ class Surrogate:
         for _ in range(CORRECTIONS):
             self.field = Field.fitted(points, axes, lags, aim)
             trials = (
-                self._whitened(self._shaped(rng))[0] for _ in range(TRIAL_SITES // len(z) + 1)
+                self._whitened(self._shaped(rng))[0]
+                for _ in range(min(TRIAL_SITES // len(z) + 1, MOST_TRIALS))
             )
             drawn = np.mean([lags.along(trial @ axes) for trial in trials], axis=0)
             aim = aim * np.clip((real + 1e-6) / (drawn + 1e-6), 0.5, 2)
@@ -57,13 +60,16 @@ class Surrogate:
 
     def _shaped(self, rng: np.random.Generator) -> np.ndarray:
         normal = self._whitened(self.field.draw(rng))[0] @ self._turn
-        each = zip(normal.T, self._quantiles, strict=True)
-        return np.column_stack([np.interp(v, SCORES, table) for v, table in each]) @ self._turn.T
+        # The scores are evenly spaced, so no search is needed to interpolate between them.
+        place = np.clip((normal - SCORES[0]) / (SCORES[1] - SCORES[0]), 0, len(SCORES) - 1.000001)
+        below = place.astype(int)
+        place -= below
+        below += len(SCORES) * np.arange(len(self._turn))
+        table = self._quantiles.ravel()
+        return (table[below] + place * np.diff(table)[below]) @ self._turn.T
 
     def _whitened(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Less the groups' means and of unit covariance, and the root that restores theirs."""
-        left = z.copy()
-        for rows in self._rows:
-            left[rows] -= z[rows].mean(axis=0)
+        left = self._groups.residuals(z)
         covariance = left.T @ left / len(left)
         return left @ matrix_power(covariance, -0.5), matrix_power(covariance, 0.5)

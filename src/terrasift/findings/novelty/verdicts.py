@@ -57,9 +57,9 @@ class Overlap:
 
 
 def verdict(
-    overlap: Overlap, least: int, stability: float, p_value: float, limits: Thresholds
+    overlap: Overlap, least: int, stability: float, is_significant: bool, limits: Thresholds
 ) -> str:
-    """The first verdict that holds. A stability or p-value that is NaN decides nothing."""
+    """The first verdict that holds. A stability that is NaN decides nothing."""
     if overlap.sites < least:
         return "too_small"
     if stability < limits.stability:
@@ -75,7 +75,7 @@ def verdict(
     merged = overlap.merged_units(least, limits.merges)
     if len(merged) > 1 and overlap.of_cluster[merged].sum() >= limits.merges:
         return "merges"
-    if p_value <= limits.p_value:
+    if is_significant:
         return "novel"
     # To cut across units, a cluster has to lie on more than one.
     if not overlap.is_mapped:

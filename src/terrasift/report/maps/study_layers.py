@@ -70,7 +70,7 @@ def anomaly_layers(study: ReportedStudy, files: MapFiles, words: Sequence[str]) 
     files.add_array("anomalies", np.where(anomalies.labels > 0, anomalies.labels, -1))
     key, pins = [], []
     for n, (each, said) in enumerate(zip(anomalies.regions, words, strict=True), 1):
-        colour, standing = ANOMALY_KEY[each.p_value > study.level]
+        colour, standing = ANOMALY_KEY[not each.significant]
         key.append(Entry(n, colour, f"{sentence(said)} ({standing})", str(n), f"anomaly-{n}.html"))
         pins.append(Pin(ground.lon[each.heart], ground.lat[each.heart], str(n), colour, n))
     layer = MapLayer(

@@ -74,7 +74,7 @@ def shown_anomalies(study: ReportedStudy) -> list[ShownAnomaly]:
                 mapped_as=[(study.units[i], counts[i] / len(rows)) for i in largest if counts[i]],
                 cluster=int(same_as[number - 1]),
                 looks_like=study.unit(found.looks_like),
-                significant=found.p_value <= study.level,
+                significant=found.significant,
                 description=slope_in_words(study.features.values["tilt_deg"], inside, against)
                 if found.is_slope
                 else study.features.describe(inside, against, "no one trait stands out"),

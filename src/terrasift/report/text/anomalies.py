@@ -9,9 +9,7 @@ from terrasift.stores.anomalies import Anomalies
 NOTABLY_LUMPY = 1.15
 
 
-def anomaly_headline(
-    anomalies: Anomalies, same_as: np.ndarray, level: float, is_mapped: bool
-) -> str:
+def anomaly_headline(anomalies: Anomalies, same_as: np.ndarray, is_mapped: bool) -> str:
     """Whether any region stands out by more than chance. Empty if none was sought.
 
     ``same_as`` has the distinct cluster on each one's ground, or 0.
@@ -20,8 +18,10 @@ def anomaly_headline(
         return ""
     if not anomalies.regions:
         return "No region differs at all from the ground that it was set against."
-    significant = np.array([each.p_value <= level for each in anomalies.regions])
+    significant = np.array([each.significant for each in anomalies.regions])
     against = "the rest of the same units" if is_mapped else "the ground round about"
+    if not significant.any() and "borderline" in anomalies.regions[0].warnings.split():
+        return "No anomaly is significant. The first is borderline: it may or may not be chance."
     if not significant.any():
         return (
             f"No anomaly is significant. Chance alone could give regions as unlike {against} "

@@ -12,6 +12,9 @@ def headline(novelty: pd.DataFrame, words: Vocabulary) -> str:
     if novelty["p_value"].isna().all():
         return "The clusters could not be tested against chance, so none can be called novel."
     distinct = novelty[novelty["distinct"]]
+    borderline = novelty[novelty["warnings"].str.contains("borderline")]
+    if distinct.empty and len(borderline):
+        return f"Nothing is shown to be novel. {_clusters_are(borderline)} borderline."
     if distinct.empty:
         return (
             f"Nothing novel: no stable cluster stands clearer of the {words.units} than chance "

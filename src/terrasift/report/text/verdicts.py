@@ -63,7 +63,7 @@ def main_findings(study: ReportedStudy) -> dict[str, str]:
             found["headline"] += f" {count} {'is' if stable.sum() < 2 else 'are'} stable."
     if anomalies := study.findings.anomalies:
         found["anomalies"] = anomaly_headline(
-            anomalies, study.findings.same_as_clusters, study.level, bool(study.unit_sites.any())
+            anomalies, study.findings.same_as_clusters, bool(study.unit_sites.any())
         )
         found |= {"anomaly_power": anomaly_power(anomalies), "lumpiness": lumpiness_note(anomalies)}
     if audit := study.audit:
@@ -135,6 +135,8 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
             "Its {size} overlap, and count as {counted}. A cluster needs {least}."
         )
     text = sentences[row.verdict]
+    if row.verdict == "cuts_across" and "borderline" in row.warnings.split():
+        text = "It is a grouping that the {units} do not draw, and may or may not be chance."
     if row.distinct and row.verdict != "novel":
         text += " It is also distinct: stable, and clearer of every {unit} than chance gives."
     return study.words.fill(text, **facts)
@@ -166,9 +168,10 @@ def limits_of(study: ReportedStudy, row: Any) -> list[str]:
 
 def replicates_caution(study: ReportedStudy) -> list[str]:
     """For a significant result whose p-value is too coarse to publish."""
-    if (replicates := study.options.verdicts.replicates) >= PUBLISHABLE_REPLICATES:
+    replicates = study.options.verdicts.replicates
+    if replicates is None or replicates >= PUBLISHABLE_REPLICATES:
         return []
     return [
         f"With {replicates} replicates no p-value can be below {fixed(1 / (replicates + 1), 3)}. "
-        f"Before publishing, set novelty.replicates to {PUBLISHABLE_REPLICATES} or more."
+        f"Before publishing, unset novelty.replicates or make it {PUBLISHABLE_REPLICATES} or more."
     ]
