@@ -16,6 +16,7 @@ from terrasift import InputError
 from terrasift.inputs.files import find_tiles, parts_of
 from terrasift.inputs.layers.raster import RasterLayer
 from terrasift.inputs.rasters.dem import open_tile
+from terrasift.inputs.rasters.mosaic import open_mosaics
 
 STORED = np.random.default_rng(0).integers(-3000, 1000, (60, 80)).astype("<i2")
 GRID = Affine(0.125, 0, 10, 0, -0.125, 7.5)
@@ -207,3 +208,57 @@ def test_a_file_with_several_spellings_is_listed_once(tmp_path):
         if not (tmp_path / name).exists():
             (tmp_path / name).hardlink_to(tmp_path / "A.IMG")
     assert len(parts_of(label)) == 2 and len(find_tiles([str(tmp_path / "*.[iI][mM][gG]")])) == 1
+
+
+@pytest.mark.parametrize(
+    ("stored", "about"),
+    [
+        (STORED / 2000, {"offsets": [1737.4]}),
+        (STORED, {"offsets": [1737.4], "scales": [0.0005]}),
+        (STORED, {"offsets": [1737.4], "scales": [0.5]}),
+        (STORED / 2, {"offsets": [1737.4]}),
+        (STORED / 2 * 3937 / 1200, {"units": ["Foot_US"]}),
+        (STORED / 2000, {"tags": {"VERTICAL_UNITS": "kilometers"}}),
+        (STORED / -2, {"tags": {"positive": "down"}}),
+    ],
+)
+def test_heights_come_in_metres_however_their_unit_is_stated(tmp_path, stored, about):
+    path = write_raster(tmp_path / "a.tif", stored, GRID, "IAU_2015:30100")
+    with rasterio.open(path, "r+") as raster:
+        for name, value in about.items():
+            raster.update_tags(**value) if name == "tags" else setattr(raster, name, value)
+    np.testing.assert_allclose(all_heights(open_tile(path)), STORED / 2, atol=1e-6)
+
+
+def test_a_vertical_coordinate_system_gives_the_unit(tmp_path):
+    path = write_raster(tmp_path / "a.tif", STORED, GRID, "EPSG:4269+6360")
+    np.testing.assert_allclose(all_heights(open_tile(path)), STORED * (1200 / 3937))
+
+
+def test_limits_that_run_west_place_a_pds3_or_isis_grid(tmp_path):
+    label = pds3(tmp_path, direction="WEST")
+    limits = "WESTERNMOST_LONGITUDE = 60\nEASTERNMOST_LONGITUDE = 50\nMAP_RESOLUTION = 8\n"
+    limits += "MINIMUM_LATITUDE = 0\nMAXIMUM_LATITUDE = 7.5\nMAP_SCALE"
+    replace_in(label, b"MAP_SCALE", limits.encode())
+    metres = Affine.scale(np.radians(1) * 3_396_000) @ Affine(0.125, 0, -20, 0, -0.125, 7.5)
+    source = write_raster(tmp_path / "b.tif", STORED, metres, "+proj=eqc +lon_0=40 +R=3396000")
+    rasterio.shutil.copy(source, tmp_path / "b.cub", driver="ISIS3", BOUNDING_DEGREES="50,0,60,7.5")
+    replace_in(tmp_path / "b.cub", b"PositiveEast", b"PositiveWest")
+    for tile in map(open_tile, (label, tmp_path / "b.cub")):
+        box = tile.placement.extent()
+        assert (box.west % 360, box.east % 360, box.north) == pytest.approx((300, 310, 7.5))
+        np.testing.assert_array_equal(all_heights(tile), STORED)
+
+
+def test_a_dem_and_its_sidecars_are_known_by_content(tmp_path):
+    copied(tmp_path, "a.asc", "AAIGrid").rename(grid := tmp_path / "a.txt")
+    disguised = write_raster(tmp_path / "b.csv", STORED, GRID)
+    for path in find_tiles([str(grid), str(disguised)]):
+        np.testing.assert_array_equal(all_heights(open_tile(path)), STORED)
+    assert tmp_path / "a.prj" in parts_of(grid) and parts_of(disguised) == [disguised]
+    sidecar = tmp_path / "b.csv.aux.xml"
+    nodata = f'<PAMRasterBand band="1"><NoDataValue>{STORED[0, 0]}</NoDataValue></PAMRasterBand>'
+    sidecar.write_text(f"<PAMDataset>{nodata}</PAMDataset>")
+    assert parts_of(disguised) == [disguised, sidecar]
+    with open_mosaics([open_tile(disguised)]) as (mosaic,):
+        assert np.isnan(mosaic.read(range(1), range(2))).tolist() == [[True, False]]

@@ -55,6 +55,7 @@ def update_study(
     ]
     with folder.locked():
         folder.checksums.save()
+        study.known.save()
         write_whole(folder.path / SETTINGS, json.dumps(settings | {"until": until}).encode())
         if extra:
             # Whoever passes options to Snakemake wants to see what it says. It may be a dry run.
@@ -76,5 +77,5 @@ def _check(study: StudyRun) -> None:
 
     check_feature_names(options := options_from(ReportOptions, study.settings))
     if study.tiles:
-        check_files(options_from(PlanOptions, study.settings), options)
+        check_files(options_from(PlanOptions, study.settings), options, study.known.tiles)
     study.folder.check_free([WORKFLOW_LOG, "run.json"])

@@ -21,6 +21,7 @@ class Body:
     iau_code: str = ""
 
     @classmethod
+    @cache
     def of_radius(cls, name: str, radius_m: float) -> "Body":
         """The IAU's body of this radius, or else a sphere with this name."""
         stated = cls(name, radius_m)

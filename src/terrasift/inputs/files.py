@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from terrasift.errors import InputError
+from terrasift.inputs.rasters.lone_tiff import is_lone_tiff
 from terrasift.runtime.folder import without_results
 
 # What QGIS puts between a file and one of its layers.
@@ -67,6 +68,8 @@ def label_for(path: Path) -> Path:
 
 def parts_of(path: Path) -> list[Path]:
     """``path`` with every other file that a reader of it would open."""
+    if is_lone_tiff(path):
+        return [path]
     parts = [file_of(path)]
     for part in parts:
         parts += [other for other in dict.fromkeys(_read_with(part)) if other not in parts]

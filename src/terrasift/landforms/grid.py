@@ -1,6 +1,7 @@
 """The window of the DEM's own pixel grid that is mapped, and its heights."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from pyproj import CRS
@@ -10,7 +11,7 @@ from terrasift.errors import InputError
 from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import Extent, degrees_from_metres, projection
 from terrasift.inputs.rasters.mosaic import Member, Mosaic
-from terrasift.inputs.rasters.raster import ALIGNMENT_PX, Placement, crs_of
+from terrasift.inputs.rasters.raster import ALIGNMENT_PX, Placement, crs_of, open_raster
 
 # A full MOLA tile at 128 pixels a degree has 64,880,640.
 MAX_CELLS = 65_000_000
@@ -61,9 +62,10 @@ def choose_grid(mosaics: list[Mosaic], region: Extent | None, assumed_crs: str |
             f"than the {MAX_CELLS:,} that fit in 4 GB. Crop it with "
             "--set 'region=[west, south, east, north]', in degrees."
         )
-    crs = crs_of(first.dataset, CRS(assumed_crs) if assumed_crs else None)
+    with open_raster(Path(first.tile.path)) as dataset:
+        crs, stated = crs_of(dataset, CRS(assumed_crs) if assumed_crs else None), dataset.transform
     placement = window_of(mosaic.placement, rows, columns)
-    transform = _transform(placement, crs, first.dataset.transform)
+    transform = _transform(placement, crs, stated)
     return Grid(first.tile.body, placement, rows, columns, crs, transform)
 
 

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from terrasift.errors import InputError
@@ -37,12 +38,16 @@ class ResultsFolder:
     def __init__(self, path: Path, inputs: Iterable[Path] = ()) -> None:
         self.path = path
         self.checksums = Checksums(path / WORK / "checksums.json")
-        self._inputs = {file.resolve() for file in inputs}
+        self._given = list(inputs)
+
+    @cached_property
+    def _inputs(self) -> set[Path]:
+        return {file.resolve() for file in self._given}
 
     @property
     def previous(self) -> "ResultsFolder":
         """The one that keeps the run before."""
-        return ResultsFolder(self.path / PREVIOUS, self._inputs)
+        return ResultsFolder(self.path / PREVIOUS, self._given)
 
     def entry(self, writer: str) -> Entry:
         """A command's files on record, if any."""

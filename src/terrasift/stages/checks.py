@@ -7,6 +7,7 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.ground.sites.plan import Plan
+from terrasift.inputs.rasters.dem import Tile
 from terrasift.stages.options import MapOptions, PlanOptions, ReportOptions
 from terrasift.stages.plan_sites import plan_sites
 
@@ -29,9 +30,11 @@ def check_feature_names(options: ReportOptions, of_layers: list[str] | None = No
         )
 
 
-def check_files(sites: PlanOptions, options: ReportOptions) -> None:
+def check_files(
+    sites: PlanOptions, options: ReportOptions, tiles: list[Tile] | None = None
+) -> None:
     """Open the DEM, and the mask, the map, the layers and the names that go with it."""
-    plan = plan_sites(sites)
+    plan = plan_sites(sites, tiles)
     body = plan.layout.body
     if options.features.mask:
         from terrasift.inputs.maps.mask import Mask

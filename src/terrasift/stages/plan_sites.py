@@ -16,9 +16,9 @@ from terrasift.runtime.digests import digest
 from terrasift.stages.options import PlanOptions
 
 
-def plan_sites(options: PlanOptions) -> Plan:
-    """The plan, with its batches numbered."""
-    tiles = open_tiles(list(map(Path, options.tiles)), options.dem_crs)
+def plan_sites(options: PlanOptions, tiles: list[Tile] | None = None) -> Plan:
+    """The plan, with its batches numbered. ``tiles`` are those of the options, if already known."""
+    tiles = tiles or open_tiles(list(map(Path, options.tiles)), options.dem_crs)
     layout = _layout(tiles, options)
     layout = replace(layout, height_step_m=max(tile.height_step_m for tile in tiles))
     plan = Plan(layout, tiles, {}, _places(options, layout), _mask(options, layout))
@@ -44,7 +44,7 @@ def named_by_content(plan: Plan, method: str, checksum: Callable[[Path], str]) -
 def tile_digests(plan: Plan, checksum: Callable[[Path], str]) -> list[str]:
     """Of each tile's content and of how it is read, wherever it lies."""
     return [
-        digest([asdict(replace(tile, path="")), list(map(checksum, parts_of(Path(tile.path))))])
+        digest([tile.as_dict() | {"path": ""}, list(map(checksum, parts_of(Path(tile.path))))])
         for tile in plan.tiles
     ]
 

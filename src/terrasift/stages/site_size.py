@@ -8,7 +8,7 @@ from typing import Any
 
 from terrasift.errors import InputError
 from terrasift.ground.sites.grid import default_size_km
-from terrasift.inputs.rasters.dem import open_tiles
+from terrasift.inputs.rasters.dem import Tile
 from terrasift.runtime.digests import digest
 from terrasift.runtime.record import RECORD
 
@@ -22,8 +22,8 @@ class SiteSize:
     With no tiles, as when the user chooses the size, there is none, and the earlier one is kept.
     """
 
-    def __init__(self, out: Path, tiles: list[Path], dem_crs: str | None) -> None:
-        self._path, self._tiles = out / SITE_SIZE, open_tiles(tiles, dem_crs)
+    def __init__(self, out: Path, tiles: list[Tile]) -> None:
+        self._path, self._tiles = out / SITE_SIZE, tiles
         self._grids = {digest([asdict(t.body), asdict(t.placement)]) for t in self._tiles}
 
     @cached_property

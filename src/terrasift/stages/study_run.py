@@ -17,6 +17,7 @@ from terrasift.runtime.provenance import read_record
 from terrasift.runtime.record import RUN, WORK, Entry
 from terrasift.runtime.writing import write_whole
 from terrasift.settings import Settings
+from terrasift.stages.known_tiles import KnownTiles
 from terrasift.stages.site_size import SiteSize
 
 STAGES = ("features", "clusters", "novelty", "report")
@@ -41,6 +42,9 @@ class StudyRun:
         self.folder = ResultsFolder(Path(given["out"]), files)
         self._check_folder()
         self._checksums = {str(file): self.folder.checksums.of(file) for file in files}
+        self.known = KnownTiles(
+            self.folder.path, list(map(str, self.tiles)), given["dem_crs"], self._checksums
+        )
         self.steps: dict[str, Any] = {}
 
     @cached_property
@@ -98,6 +102,7 @@ class StudyRun:
             self.folder.check_free(self._results(self._wanted_stage))
         self.folder.claim_logs([f"logs/{name}.log" for name in self.steps])
         self.folder.checksums.save()
+        self.known.save()
         if not is_published:
             receipt.unlink(missing_ok=True)
             self.describe()
@@ -154,7 +159,7 @@ class StudyRun:
     def _size(self) -> SiteSize:
         given = self._given
         is_chosen = bool(given["sites"]["size_km"] or given["clustering"]["model"])
-        return SiteSize(self.folder.path, [] if is_chosen else self.tiles, given["dem_crs"])
+        return SiteSize(self.folder.path, [] if is_chosen else self.known.tiles)
 
     @cached_property
     def _wanted_stage(self) -> str:

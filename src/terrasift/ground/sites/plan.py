@@ -1,6 +1,6 @@
 """Which sites a study has, and the batches in which their features are computed."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from terrasift.errors import InputError
 from terrasift.ground.sites.grid import SiteGrid, default_size_km
 from terrasift.ground.sites.window import Window
 from terrasift.inputs.body import Body
-from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.coordinates import Extent, extent_of_points
 from terrasift.inputs.maps.mask import DrawnMask
 from terrasift.inputs.places import Places
 from terrasift.inputs.rasters.dem import Tile
@@ -77,6 +77,18 @@ class Plan:
             return self.layout.grid.sample_points(sites, count)
         return self.layout.window.sample_points(*self.centres(sites), count)
 
+    def rows_on_tiles(self, sites: np.ndarray) -> list[np.ndarray]:
+        """For each tile, the places among ``sites`` of those whose centres lie on its grid."""
+        lon, lat = self.centres(sites)
+        order, found = np.argsort(lat, kind="stable"), []
+        rising = lat[order]
+        for tile in self.tiles:
+            box = tile.placement.extent()
+            slack = 0.02 * (box.north - box.south)
+            near = order[slice(*rising.searchsorted([box.south - slack, box.north + slack]))]
+            found.append(near[tile.placement.cells_at(lon[near], lat[near])[0]])
+        return found
+
     @property
     def sites(self) -> np.ndarray:
         """Every site over the DEM, in order."""
@@ -125,17 +137,23 @@ def plan_batches(plan: Plan, region: Extent | None = None) -> list[Batch]:
     block = row * int(sectors.max()) + (lon / 360 * sectors[row]).astype(np.int64)
     order = np.argsort(block, kind="stable")
     # A site reads its surroundings to their corners, and a few pixels more to interpolate.
-    reach_deg = 2.6 * grid.size_deg
+    reaches = np.array([astuple(extent.widened(2.6 * grid.size_deg)) for extent in extents])
     batches = []
     for members in np.split(order, np.flatnonzero(np.diff(block[order])) + 1):
         runs = np.split(sites[members], np.flatnonzero(np.diff(sites[members]) > 1) + 1)
-        near = [
-            i
-            for i, extent in enumerate(extents)
-            if extent.widened(reach_deg).holds(lon[members], lat[members]).any()
-        ]
+        near = boxes_holding(reaches, lon[members], lat[members]).tolist()
         batches.append(Batch([[int(run[0]), int(run[-1]) + 1] for run in runs], near))
     return batches
+
+
+def boxes_holding(boxes: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    """Which rows of (west, south, east, north) hold any of the points."""
+    west, south, east, north = boxes.T
+    around = extent_of_points(lon, lat)
+    start = (around.west - west) % 360
+    meets = (start <= east - west + 1e-9) | (start + around.east - around.west >= 360 - 1e-9)
+    near = np.flatnonzero(meets & (south <= around.north) & (north >= around.south))
+    return near[[Extent(*boxes[i]).holds(lon, lat).any() for i in near]] if near.size else near
 
 
 def _places_over(places: Places, boxes: list[Extent], dem: Extent) -> np.ndarray:
@@ -150,16 +168,21 @@ def _places_over(places: Places, boxes: list[Extent], dem: Extent) -> np.ndarray
 
 
 def _sites_over(grid: SiteGrid, boxes: list[Extent], path: str) -> np.ndarray:
-    sites = np.empty(0, dtype=np.int64)
+    parts, held = [], 0
     for box in dict.fromkeys(boxes):
         count = int(grid.runs_in(box)[2].sum())
         if count <= MAX_SITES:
-            sites = np.union1d(sites, grid.sites_in(box))
-        if max(count, len(sites)) > MAX_SITES:
+            parts.append(grid.sites_in(box))
+        # Tiles may overlap, so what is held is counted exactly only when it seems too many.
+        if (held := held + count) > MAX_SITES >= count:
+            parts = [np.unique(np.concatenate(parts))]
+            held = len(parts[0])
+        if held > MAX_SITES:
             raise InputError(
                 f"{path}: sites of {grid.size_km:g} km would number more than {MAX_SITES:,}, the "
                 "limit. Raise sites.size_km, or set a region."
             )
+    sites = np.unique(np.concatenate(parts))
     if len(sites) < MIN_SITES:
         raise InputError(
             f"{path}: holds only {len(sites)} sites of {grid.size_km:g} km, too few to cluster "

@@ -1,30 +1,34 @@
 """DEM tiles: what each holds, and its heights in metres."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import rasterio
 from pyproj import CRS
 from pyproj.exceptions import CRSError
 from rasterio.enums import ColorInterp
 from rasterio.io import DatasetReader
 
 from terrasift.errors import InputError
-from terrasift.inputs.body import Body, body_of, stated_radius_m
+from terrasift.inputs.body import RADIUS_TOLERANCE, Body, body_of, stated_radius_m
 from terrasift.inputs.coordinates import checked_crs, is_earth_default
 from terrasift.inputs.files import label_for
 from terrasift.inputs.rasters import pds
+from terrasift.inputs.rasters.gaps import Gaps, probed_rows
 from terrasift.inputs.rasters.integrity import check_whole
+from terrasift.inputs.rasters.lone_tiff import is_lone_tiff
 from terrasift.inputs.rasters.raster import (
     Placement,
     crs_of,
     data_bands,
     format_notes,
+    open_alone,
     open_raster,
     place,
-    read_window,
 )
 from terrasift.inputs.rasters.stored_values import StoredValues
 
@@ -35,21 +39,21 @@ METRES_PER_UNIT = {
     **dict.fromkeys(["dm", "decimeter", "decimetre"], 0.1),
     **dict.fromkeys(["cm", "centimeter", "centimetre"], 0.01),
     **dict.fromkeys(["mm", "millimeter", "millimetre"], 0.001),
-    **dict.fromkeys(["ft", "foot", "feet", "us survey foot"], 0.3048),
+    **dict.fromkeys(["ft", "foot", "feet", "international foot", "intl foot"], 0.3048),
+    **dict.fromkeys(["us survey foot", "us survey feet", "us ft", "ftu", "foot u"], 1200 / 3937),
 }
-UNDECLARED_NODATA = (-32768, -32767, 32767, 65535)
-# Nodata by custom among plain metres, but an ordinary height among LOLA's half metres.
-UNSCALED_NODATA = (*UNDECLARED_NODATA, -9999)
 BELOW_ALL_MARS_M = -9000
 # Well over the relief of any large body; and over any distance from a body's centre.
 GREATEST_HEIGHT_M, BEYOND_ANY_BODY_M = 40_000, 10**8
+USUAL_ROUNDINGS = (1, 0.5, 0.25, 0.1, 0.01, 0.001)
 
 
 @dataclass(frozen=True)
 class Tile:
     """One DEM file. A stored value times ``scale``, plus ``offset_m``, is a height in metres.
 
-    ``height_step_m`` is what its heights are rounded to, or 0.
+    ``height_step_m`` is what its heights are rounded to, or 0. ``precision_m`` is the same for
+    most of its heights, and may be a decimal: those filled in later need not keep to it.
     """
 
     path: str
@@ -59,7 +63,9 @@ class Tile:
     offset_m: float
     synthetic: bool
     notes: tuple[str, ...]
-    height_step_m: float = 0
+    height_step_m: float
+    precision_m: float
+    gaps: Gaps
 
     @property
     def pixel_m(self) -> float:
@@ -71,12 +77,21 @@ class Tile:
         """``pixel_m`` to three figures, so that tiles of one product compare as equal."""
         return float(f"{self.pixel_m:.3g}")
 
+    def as_dict(self) -> dict[str, Any]:
+        """As ``dataclasses.asdict``, whose deep copies are slow for thousands of tiles."""
+        stored = {each.name: getattr(self, each.name) for each in fields(self)}
+        return stored | {
+            name: {each.name: getattr(stored[name], each.name) for each in fields(stored[name])}
+            for name in ("body", "placement", "gaps")
+        }
+
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Tile":
-        """The inverse of ``dataclasses.asdict``."""
+        """The inverse of ``as_dict``."""
         body, placement = Body(**stored["body"]), Placement(**stored["placement"])
-        notes = tuple(stored["notes"])
-        return cls(**{**stored, "body": body, "placement": placement, "notes": notes})
+        gaps = Gaps(**stored["gaps"] | {"fills": tuple(stored["gaps"]["fills"])})
+        parts: dict[str, Any] = {"body": body, "placement": placement, "gaps": gaps}
+        return cls(**stored | parts | {"notes": tuple(stored["notes"])})
 
     def heights_m(
         self,
@@ -86,8 +101,7 @@ class Tile:
         shape: tuple[int, int] | None = None,
     ) -> np.ndarray:
         """A window of heights above the reference surface, north up, NaN where there are none."""
-        stored = read_window(dataset, self.placement, rows, columns, shape)
-        heights = _with_gaps(stored, self.scale)
+        heights = self.gaps.read(dataset, self.placement, rows, columns, shape)
         if self.scale != 1:
             heights *= self.scale
         heights += self.offset_m
@@ -96,7 +110,8 @@ class Tile:
 
 def open_tiles(paths: list[Path], assumed_crs: str | None = None) -> list[Tile]:
     """Describe the tiles of one body, in the order given."""
-    tiles = [open_tile(path, assumed_crs) for path in paths]
+    with rasterio.Env():
+        tiles = [open_tile(path, assumed_crs) for path in paths]
     for tile in tiles:
         if not tiles[0].body.matches(tile.body):
             raise InputError(
@@ -109,7 +124,7 @@ def open_tiles(paths: list[Path], assumed_crs: str | None = None) -> list[Tile]:
 def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
     """Describe a DEM from its header and a few rows, or refuse it."""
     path, assumed = label_for(path), _parse_crs(assumed_crs)
-    with open_raster(path) as dataset:
+    with open_alone(path) if is_lone_tiff(path) else open_raster(path) as dataset:
         _check_holds_heights(dataset)
         crs = crs_of(dataset, assumed, "the setting dem_crs")
         body, placement = body_of(crs), place(dataset, crs)
@@ -120,16 +135,16 @@ def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
             )
         check_whole(dataset)
         stored, image = StoredValues.of(dataset), pds.part_of(pds.label_of(dataset), "IMAGE")
-        scale, offset_m = _in_metres(stored, body.radius_m)
-        rows = [
-            read_window(dataset, placement, range(row, row + 1), range(dataset.width))
-            for row in np.linspace(0, dataset.height - 1, 5).astype(int)
-        ]
-        tags, notes = dataset.tags(), format_notes(dataset)
-    probe = _with_gaps(np.ma.concatenate(rows), scale)
-    is_rounded = rows[0].dtype.kind != "f" or (
-        np.isfinite(probe).any() and not np.nansum(probe % 1)
-    )
+        rows, tags, notes = probed_rows(dataset, placement), dataset.tags(), format_notes(dataset)
+    scale, offset_m = _in_metres(stored, body.radius_m)
+    gaps = Gaps.of(rows, stored.scale, BEYOND_ANY_BODY_M / abs(scale))
+    probe = gaps.without_fills(rows)
+    probe[probe == gaps.margin] = np.nan
+    notes += gaps.notes(path.name)
+    if not stored.unit and _follow_offset_in_km(probe, stored, body.radius_m):
+        scale *= 1000
+        notes.append(f"{path.name} states no unit, and was read as kilometres, like its offset.")
+    precision_m = abs(scale) * (1 if gaps.is_rounded else _rounding(probe))
     probe = probe * scale + offset_m
     probe = probe[~np.isnan(probe)] if not np.isnan(probe).all() else np.array([offset_m])
     holds_radius = abs(np.median(probe) / body.radius_m - 1) < 0.2
@@ -163,25 +178,53 @@ def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
         )
     if holds_radius:
         offset_m -= stated_radius_m(crs)
-    about = SYNTHETIC_TAG in tags, tuple(notes), abs(scale) if is_rounded else 0.0
-    return Tile(str(path), body, placement, scale, offset_m, *about)
+    return Tile(
+        path=str(path),
+        body=body,
+        placement=placement,
+        scale=scale,
+        offset_m=offset_m,
+        synthetic=SYNTHETIC_TAG in tags,
+        notes=tuple(notes),
+        height_step_m=abs(scale) * gaps.is_rounded,
+        precision_m=precision_m,
+        gaps=gaps,
+    )
+
+
+def _follow_offset_in_km(values: np.ndarray, stored: StoredValues, radius_m: float) -> bool:
+    """Whether the offset is the radius in km, and the values are too small and fine for metres."""
+    if abs(1000 * stored.offset / radius_m - 1) > RADIUS_TOLERANCE:
+        return False
+    known = values[~np.isnan(values)]
+    is_fine = abs(stored.scale) < 0.1 or (known % 1).any()
+    return bool(is_fine and 1000 * np.abs(known * stored.scale).max(initial=0) < GREATEST_HEIGHT_M)
+
+
+def _rounding(rows: np.ndarray) -> float:
+    """The coarsest of the usual steps that most of the values keep to, or 0."""
+    values = rows[:, 1:][np.abs(np.diff(rows)) > 0]
+    steps = values[:, None] / USUAL_ROUNDINGS
+    kept = (np.abs(steps - np.rint(steps)) < 0.02).sum(axis=0) > 0.7 * len(values)
+    return USUAL_ROUNDINGS[kept.argmax()] if kept.any() else 0.0
 
 
 def _metres_per(unit: str) -> float | None:
     return METRES_PER_UNIT.get(
-        re.sub(r"s?( (above|from|relative)\b.*)?$", "", unit.lower(), count=1)
+        re.sub(r"s?( (above|from|relative)\b.*)?$", "", re.sub("[_-]", " ", unit.lower()), count=1)
     )
 
 
 def _in_metres(stored: StoredValues, radius_m: float) -> tuple[float, float]:
     """The scale and the offset. Labels give the body's radius in km or m, whatever their unit."""
-    metres = _metres_per(stored.unit) or 1.0
+    metres = (_metres_per(stored.unit) or 1.0) * (-1 if stored.is_depth else 1)
     if stored.offset_unit:
         return stored.scale * metres, stored.offset * (_metres_per(stored.offset_unit) or 1.0)
     radii = (stored.offset * f for f in (1, 1000) if abs(stored.offset * f / radius_m - 1) < 0.007)
     return stored.scale * metres, next(radii, stored.offset * metres)
 
 
+@cache
 def _parse_crs(text: str | None) -> CRS | None:
     try:
         return checked_crs(CRS(text), Path("dem_crs")) if text else None
@@ -205,16 +248,3 @@ def _check_holds_heights(dataset: DatasetReader) -> None:
             f"{dataset.name}: looks like an image, not heights (bands: {dataset.count}, type: "
             f"{dataset.dtypes[0]}). Give a one-band DEM, not a shaded or coloured picture of it."
         )
-
-
-def _with_gaps(stored: np.ma.MaskedArray, scale: float) -> np.ndarray:
-    values = stored.data.astype(np.float64)
-    missing = np.ma.getmaskarray(stored)
-    if stored.itemsize > 2:
-        missing = missing | ~(np.abs(values) < BEYOND_ANY_BODY_M / abs(scale))
-    for nodata in UNSCALED_NODATA if scale == 1 else UNDECLARED_NODATA:
-        # A finely scaled grid of 32 bits passes through all these values.
-        if stored.itemsize <= 2 or scale == 1 or nodata < 0:
-            missing = missing | (stored.data == nodata)
-    values[missing] = np.nan
-    return values

@@ -9,6 +9,7 @@ from rasterio import Affine
 from rasterio.io import DatasetReader
 
 LONGEST_LABEL = 2**17
+WEST_POSITIVE = "longitudes are west-positive"
 
 
 def label_of(dataset: DatasetReader) -> dict[str, Any]:
@@ -59,6 +60,30 @@ def degrees_from_limits(label: dict[str, Any], width: int, height: int) -> Affin
     return Affine(1 / per_degree, 0, west, 0, -1 / per_degree, north)
 
 
+def degrees_from_west(
+    label: dict[str, Any], plain: Affine, width: int, height: int
+) -> Affine | None:
+    """The same in east longitudes, from a label whose limits fit only if they run west.
+
+    Such an image still has east to the right. ``plain`` is GDAL's reading, in degrees.
+    """
+    if stated := part_of(label, "IMAGE_MAP_PROJECTION"):
+        keys = "WESTERNMOST_LONGITUDE", "EASTERNMOST_LONGITUDE"
+        west, east = (number(stated.get(key)) for key in keys)
+        turned = {"IMAGE_MAP_PROJECTION": stated | dict(zip(keys, (-west, -east), strict=True))}
+        # A whole turn that counts up to the east contradicts the label's own direction.
+        return None if east - west == 360 else degrees_from_limits(turned, width, height)
+    stated = part_of(label, "Mapping")
+    names = "CenterLongitude", "MinimumLongitude", "MaximumLongitude"
+    centre, least, most = (number(stated.get(name)) for name in names)
+    x = plain.a * number(stated.get("UpperLeftCornerX")) / number(stated.get("PixelResolution"))
+    as_west, as_east = (
+        abs((error + 180) % 360 - 180) < 2 * plain.a
+        for error in (x - centre + most, x + centre - least)
+    )
+    return Affine(plain.a, 0, x - centre, 0, plain.e, plain.f) if as_west and not as_east else None
+
+
 def lacks_offsets(label: dict[str, Any]) -> bool:
     """Whether the label has a projection but no usable offsets, so that GDAL has guessed."""
     stated = part_of(label, "IMAGE_MAP_PROJECTION")
@@ -68,6 +93,8 @@ def lacks_offsets(label: dict[str, Any]) -> bool:
 def foreign_convention(dataset: DatasetReader) -> str:
     """How a raster says that it departs from east-positive, planetocentric coordinates."""
     text = json.dumps([label_of(dataset), dataset.tags()]) + text_of(dataset)
+    if not re.search("(?i)west|graphic", text):
+        return ""
 
     def stated(keys: str) -> str:
         """The first value of any of these keys, in JSON, in a label's own syntax, or in XML."""
@@ -75,13 +102,12 @@ def foreign_convention(dataset: DatasetReader) -> str:
         found = re.search(start + r'[\\"\s]*([\w. +-]+)', text)
         return found[1].upper() if found else ""
 
-    if "WEST" in stated("longitude_?direction|lon(?:gitude)?#units|x#units"):
-        return "longitudes are west-positive"
     polar = number(stated("c_axis_radius|polar_?radius"))
     flattened = polar < number(stated("a_axis_radius|equatorialradius|semi_major_radius"))
     if flattened and "GRAPHIC" in stated("coordinate_system_name|latitude_?type"):
         return "latitudes are planetographic"
-    return ""
+    is_west = "WEST" in stated("longitude_?direction|lon(?:gitude)?#units|x#units")
+    return WEST_POSITIVE * is_west
 
 
 def number(entry: Any) -> float:

@@ -1,8 +1,9 @@
 """Opening a raster, and where its pixels lie on the body."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,8 @@ ALIGNMENT_PX = 0.05
 # A projection whose scale on a grid is this near to true is taken at its word.
 TRUE_SCALE_WITHIN = 0.05
 TESTED_FORMATS = ("GTiff", "VRT", "PDS", "PDS4", "ISIS3", "ENVI", "netCDF", "AAIGrid", "GPKG")
+# Thousands of tiles share one coordinate system, and checking it costs more than reading one.
+_CHECKED: dict[str, CRS] = {}
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,10 @@ class Placement:
             return Extent(
                 self.left, max(bottom, -90), min(right, self.left + 360), min(self.top, 90)
             )
-        x, y = np.meshgrid(np.linspace(self.left, right, 257), np.linspace(bottom, self.top, 257))
+        count = min(max(self.width, self.height) // 8 + 8, 128) * 2 + 1
+        x, y = np.meshgrid(
+            np.linspace(self.left, right, count), np.linspace(bottom, self.top, count)
+        )
         lon, lat = projection(self.projected)(x, y, inverse=True)
         on_body = np.isfinite(lon) & (np.abs(lat) <= 90)
         box = extent_of_points(lon[on_body], lat[on_body])
@@ -129,6 +135,14 @@ def open_raster(path: Path) -> DatasetReader:
             f"{path}: cannot be read as a raster ({error}). Give a whole GeoTIFF, "
             "or a PDS label with its image beside it."
         ) from error
+
+
+def open_alone(path: Path, **options: str) -> DatasetReader:
+    """As ``open_raster``, for a TIFF that has no sidecar to look for."""
+    quiet = warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning)
+    with quiet, suppress(RasterioError), rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR"):
+        return DatasetReader(str(path), driver="GTiff", **options)
+    return open_raster(path)
 
 
 def data_bands(dataset: DatasetReader) -> int:
@@ -190,15 +204,22 @@ def crs_of(
             f"{path}: has no georeferencing. Give its label or world file beside it, or set its "
             f"corners with gdal_edit -a_ullr and its coordinate system with {fix}."
         )
-    stated = CRS(dataset.crs.to_wkt()) if dataset.crs else None
-    stated = None if stated is None or is_placeholder(stated) else stated
-    crs = assumed if assumed and (stated is None or is_earth_default(stated)) else stated
+    crs = _chosen_crs(dataset.crs.wkt if dataset.crs else "", assumed.srs if assumed else "")
     if crs is None:
         raise InputError(
             f"{path}: has no coordinate system. Supply one with {fix}, "
             "such as IAU_2015:49900 for degrees on Mars."
         )
-    return checked_crs(crs, path)
+    if crs.srs not in _CHECKED:
+        _CHECKED[crs.srs] = checked_crs(crs, path)
+    return _CHECKED[crs.srs]
+
+
+@cache
+def _chosen_crs(wkt: str, assumed: str) -> CRS | None:
+    stated = CRS(wkt) if wkt else None
+    stated = None if stated is None or is_placeholder(stated) else stated
+    return CRS(assumed) if assumed and (stated is None or is_earth_default(stated)) else stated
 
 
 def place(dataset: DatasetReader, crs: CRS) -> Placement:
@@ -225,7 +246,12 @@ def place(dataset: DatasetReader, crs: CRS) -> Placement:
 
 def _transform(dataset: DatasetReader, crs: CRS) -> tuple[Affine, str]:
     transform, label = dataset.transform, pds.label_of(dataset)
-    if convention := pds.foreign_convention(dataset):
+    convention = pds.foreign_convention(dataset)
+    if convention == pds.WEST_POSITIVE and is_cylindrical(crs):
+        plain = degrees_from_metres(crs) @ transform
+        if turned := pds.degrees_from_west(label, plain, dataset.width, dataset.height):
+            return turned, ""
+    if convention:
         raise InputError(
             f"{dataset.name}: its {convention}. "
             "Convert it to east-positive, planetocentric coordinates, as with ISIS's map2map."

@@ -7,15 +7,25 @@ from rasterio.io import DatasetReader
 
 from terrasift.inputs.rasters import pds
 
+HEIGHT_UNITS = [
+    f"{name}_unit{plural}"
+    for name in ("z", "vertical", "elevation", "height")
+    for plural in ("", "s")
+]
+
 
 @dataclass(frozen=True)
 class StoredValues:
-    """A number times ``scale``, plus ``offset``, is in ``unit``. An offset may have its own."""
+    """A number times ``scale``, plus ``offset``, is in ``unit``. An offset may have its own.
+
+    ``is_depth`` says that the values count downward.
+    """
 
     scale: float
     offset: float
     unit: str
     offset_unit: str
+    is_depth: bool
 
     @classmethod
     def of(cls, dataset: DatasetReader) -> "StoredValues":
@@ -30,12 +40,13 @@ class StoredValues:
             return next((stated[key] for key in keys if key in stated), None)
 
         scale, offset = first("scaling_factor", "scale_factor"), first("offset", "add_offset")
-        unit = dataset.units[0] or first("unit", "units", "unittype", "z_units", "data_units")
+        unit = dataset.units[0] or first("unit", "units", "unittype", "data_units", *HEIGHT_UNITS)
         return cls(
             _chosen(dataset.scales[0], scale, 1),
             _chosen(dataset.offsets[0], offset, 0),
             str(unit or _pds4_unit(dataset)).strip('" '),
             str(offset.get("unit", "")) if isinstance(offset, dict) else "",
+            str(first("positive")).lower() == "down",
         )
 
 

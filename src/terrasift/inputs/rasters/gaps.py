@@ -1,0 +1,172 @@
+"""Which stored values of a grid stand for no value: one rule for DEMs, layers and arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from rasterio.io import DatasetReader
+
+from terrasift.inputs.rasters.raster import Placement, read_window
+from terrasift.inputs.rasters.stored_values import StoredValues
+
+# Programs write these for a gap without saying so. Single precision rounds the largest up.
+FILLS = (-32768, -32767, 65535, -(2**31), 1 - 2**31, 2**31 - 1, 2**31, 2**32 - 1, 2**32)
+# A scaled grid passes through these, as LOLA's half metres do through -9999.
+UNSCALED_FILLS = (32767, -9999, -99999, -999999)
+# These are fills only where they lie far from the file's other values.
+DOUBTFUL_FILLS, DOUBTFUL_BYTES = (*UNSCALED_FILLS, -999, 9999, 99999, 999999), (-128, 255)
+BEYOND_ANY_VALUE = 1e19
+PROBED_ROWS, PROBED_WHOLE_PX = 9, 2**16
+# Fewer distinct values than this are classes or flags, among which any may fill the border.
+LEAST_DISTINCT = 20
+LEAST_ON_OUTLINE, LEAST_EXCESS, LEAST_CLIFF = 6, 10, 4
+REACH_PX = 4
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """The stored values that are ``fills``, and that of a ``margin``, as gdalwarp leaves of 0.
+
+    ``is_rounded`` says that the values are whole numbers.
+    """
+
+    fills: tuple[float, ...] = ()
+    margin: float | None = None
+    is_rounded: bool = False
+    largest: float = BEYOND_ANY_VALUE
+
+    @classmethod
+    def of(cls, rows: np.ndarray, scale: float = 1, largest: float = BEYOND_ANY_VALUE) -> "Gaps":
+        """From stored ``rows``, perhaps masked, that run from a grid's top to its bottom."""
+        sure = UNSCALED_FILLS * (scale == 1) + (32767,) * (rows.dtype == np.int16)
+        values = cls(sure, largest=largest).without_fills(rows)
+        doubtful = DOUBTFUL_BYTES if rows.itemsize == 1 else DOUBTFUL_FILLS
+        known = values[~np.isnan(values)]
+        others = known[(known[:, None] != doubtful).all(axis=1)]
+        low, high = others.min(initial=np.inf), others.max(initial=-np.inf)
+        far = [f for f in doubtful if high > low and not 2 * low - high <= f <= 2 * high - low]
+        fills = tuple(sorted({*sure, *far}))
+        if len(others) < len(known):
+            values[np.isin(values, fills)] = np.nan
+        is_rounded = rows.dtype.kind != "f" or bool(others.size and not (others % 1).any())
+        return cls(fills, _margin(values), is_rounded, largest)
+
+    def without_fills(self, stored: np.ndarray) -> np.ndarray:
+        """As float64, with NaN for all but the margin."""
+        values = np.ma.getdata(stored).astype(np.float64)
+        values[np.ma.getmask(stored)] = np.nan
+        low, high = (
+            each.reduce(values, axis=None, initial=start)
+            for each, start in ((np.fmin, np.inf), (np.fmax, -np.inf))
+        )
+        if max(-low, high) >= self.largest:
+            values[np.abs(values) >= self.largest] = np.nan
+        for fill in (*FILLS, *self.fills):
+            if low <= fill <= high:
+                values[values == fill] = np.nan
+        return values
+
+    def applied(self, stored: np.ndarray) -> np.ndarray:
+        """A grid as float64, with NaN in every gap."""
+        values = self.without_fills(stored)
+        if self.margin is not None:
+            values[_in_margin(values, self.margin, self.is_rounded)] = np.nan
+        return values
+
+    def read(
+        self,
+        dataset: DatasetReader,
+        placement: Placement,
+        rows: range,
+        columns: range,
+        shape: tuple[int, int] | None = None,
+    ) -> np.ndarray:
+        """A window of stored values, north up, with NaN in every gap."""
+        if self.margin is None or shape:
+            return self.applied(read_window(dataset, placement, rows, columns, shape))
+        down, across = (
+            range(max(wanted.start - REACH_PX, 0), min(wanted.stop + REACH_PX, size))
+            for wanted, size in ((rows, placement.height), (columns, placement.width))
+        )
+        values = self.applied(read_window(dataset, placement, down, across))
+        top, left = rows.start - down.start, columns.start - across.start
+        return values[top : top + len(rows), left : left + len(columns)]
+
+    def notes(self, name: str) -> list[str]:
+        """What a user might not expect of the file called ``name``."""
+        if self.margin is None:
+            return []
+        return [f"{name} has a margin in which every value is {self.margin:g}, read as a gap."]
+
+
+def gaps_of(dataset: DatasetReader, placement: Placement) -> Gaps:
+    """The rule for one raster."""
+    return Gaps.of(probed_rows(dataset, placement), StoredValues.of(dataset).scale)
+
+
+def with_gaps(values: np.ndarray, largest: float = BEYOND_ANY_VALUE) -> np.ndarray:
+    """Values in memory as float64, with NaN in every gap. Only a grid can have a margin."""
+    if values.ndim != 2:
+        return Gaps.of(values.reshape(1, -1), largest=largest).without_fills(values)
+    return Gaps.of(values[_probed(0, len(values) - 1)], largest=largest).applied(values)
+
+
+def probed_rows(dataset: DatasetReader, grid: Placement) -> np.ma.MaskedArray:
+    """A few whole rows from top to bottom, but none at a pole, where any grid is constant."""
+    first, last = (
+        int(not grid.projected and abs(edge) > 90 - 2 * grid.step_y and grid.height > PROBED_ROWS)
+        for edge in (grid.top, grid.top - grid.height * grid.step_y)
+    )
+    rows, across = _probed(first, grid.height - 1 - last), range(grid.width)
+    if grid.height * grid.width <= PROBED_WHOLE_PX:
+        return read_window(dataset, grid, range(grid.height), across)[rows]
+    return np.ma.concatenate([read_window(dataset, grid, range(r, r + 1), across) for r in rows])
+
+
+def _probed(first: int, last: int) -> list[int]:
+    return sorted({first + (last - first) * i // (PROBED_ROWS - 1) for i in range(PROBED_ROWS)})
+
+
+def _margin(rows: np.ndarray) -> float | None:
+    """A value that is common on the outline, and that the rest of the grid does not lead up to."""
+    outline = np.concatenate([rows[0], rows[-1], rows[1:-1, 0], rows[1:-1, -1]])
+    values, counts = np.unique(outline[~np.isnan(outline)], return_counts=True)
+    if counts.max(initial=0) < LEAST_ON_OUTLINE:
+        return None
+    value = float(values[counts.argmax()])
+    values, counts = np.unique(rows[~np.isnan(rows)], return_counts=True)
+    if len(values) < LEAST_DISTINCT:
+        return None
+    place, others = int(np.searchsorted(values, value)), values[values != value]
+    low, high = others[0], others[-1]
+    beside = np.delete(counts[max(place - 3, 0) : place + 4], min(place, 3))
+    is_common = counts[place] >= LEAST_EXCESS * max(beside.max(), 1 if value == 0 else 3)
+    apart = max(low - value, value - high)
+    if apart > (high - low) * (0.25 if value == 0 else 1):
+        return value
+    # A true floor, such as a sea or ground with no dunes, does not end in a cliff.
+    steps, is_value = np.abs(np.diff(rows)), rows == value
+    at_edge = is_value[:, 1:] != is_value[:, :-1]
+    usual, cliffs = steps[~at_edge & (steps > 0)], steps[at_edge & (steps > 0)]
+    if not (is_common and usual.size):
+        return None
+    least = np.median(usual) * (LEAST_CLIFF if apart > 0 else LEAST_CLIFF / 2)
+    return value if np.median(cliffs if cliffs.size else np.abs(values - value)) > least else None
+
+
+def _in_margin(values: np.ndarray, margin: float, is_rounded: bool) -> np.ndarray:
+    """The pixels that have the margin's value, but for those where the ground passes through it.
+
+    Only values that are rounded to whole numbers do that. The answer for a pixel depends on those
+    within ``REACH_PX`` of it.
+    """
+    equal = values == margin
+    if not (is_rounded and equal.any()):
+        return equal
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    other = ~equal & ~np.isnan(values)
+    low = minimum_filter(np.where(other, values, np.inf), 3, mode="nearest")
+    high = maximum_filter(np.where(other, values, -np.inf), 3, mode="nearest")
+    slack = np.maximum(high - low, 2)
+    beside_block = maximum_filter(minimum_filter(equal, 3, mode="nearest"), 2 * REACH_PX - 1)
+    return equal & (beside_block | (margin < low - slack) | (margin > high + slack))
