@@ -1,5 +1,7 @@
 """However a terrain is cut, turned or raised, it has the same sites and features."""
 
+import os
+import resource
 from itertools import pairwise
 
 import numpy as np
@@ -16,8 +18,12 @@ from support import (
     write_raster,
 )
 
+from benchmarks.many_tiles import cut_up
+from benchmarks.studies import measured
 from terrasift import InputError
 from terrasift.inputs.rasters.dem import open_tile
+from terrasift.inputs.rasters.overview import coarse_heights
+from terrasift.stores.feature_table import features_table
 
 ROWS = 180
 
@@ -155,3 +161,24 @@ def test_a_mask_that_cannot_work_is_refused(tmp_path, dem, bands, options, messa
     mask = write_raster(tmp_path / "mask.tif", np.ones((bands, 9, 18), np.uint8), **options)
     with pytest.raises(InputError, match=f"mask.tif: .*{message}"):
         features_of_study(dem, mask=mask)
+
+
+@pytest.mark.filterwarnings("ignore:The given matrix")
+def test_more_tiles_than_may_be_open_give_the_same_features_and_relief(tmp_path, dem, whole):
+    pattern = cut_up(dem, 128, tmp_path / "tiles")
+    lon, lat = np.meshgrid(np.linspace(340, 380, 50), np.linspace(-30, 30, 50))
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 80, limits[1]))  # noqa: PTH208
+    try:
+        features, plan = measured(pattern)
+        relief = coarse_heights(plan.tiles, lon, lat, 100_000)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert_same(features_table(features).set_index("site"), whole)
+    assert not features.dem.flaws.touches.any()
+    assert (
+        np.corrcoef(relief.ravel(), coarse_heights([open_tile(dem)], lon, lat, 100_000).ravel())[
+            0, 1
+        ]
+        > 0.98
+    )

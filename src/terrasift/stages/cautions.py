@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from terrasift.findings.novelty.artefacts import map_flags, warnings_of
+from terrasift.findings.novelty.artefacts import flaw_flags, map_flags, warnings_of
 from terrasift.stores.features import Features
 from terrasift.stores.units import Units
 
@@ -17,6 +17,11 @@ def cautions(
     if units.legend:
         points = features.points if survey else None
         flags = map_flags(units.codes, units.unit_share, units.mapped_share, points)
+    if survey and survey.flaws and features.points is not None:
+        # The surroundings of a site are three sites wide, so they reach a step next door.
+        sees_round = any(features.about[name].regional for name in used)
+        reach = np.radians(survey.scale.grid.size_deg) * 1.6 * sees_round
+        flags += flaw_flags(survey.flaws, features.points, reach)
     return warnings_of(
         groups,
         flags,

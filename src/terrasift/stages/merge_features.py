@@ -3,9 +3,11 @@
 import numpy as np
 
 from terrasift.errors import InputError
+from terrasift.ground.flaws.kinds import Flaws, LeftOut
 from terrasift.ground.sites.plan import MIN_SITES, Layout, Plan
 from terrasift.ground.sites.survey import Coverage, Scale, Survey
 from terrasift.ground.terrain.fine_texture import FINE
+from terrasift.stages.dem_flaws import offset_notes, sites_to_leave_out
 from terrasift.stages.tile_agreement import tile_agreement
 from terrasift.stores.batches import MeasuredBatch
 from terrasift.stores.features import Features
@@ -19,11 +21,19 @@ def merge_features(
     batches: list[MeasuredBatch], plan: Plan, layers: LayerValues | None = None
 ) -> Features:
     """The sites in the order of their ids."""
-    order = np.argsort(np.concatenate([batch.sites for batch in batches]))
-    ids, values, valid_share, surroundings_share = (
-        np.concatenate([getattr(batch, name) for batch in batches], axis=-1)[..., order]
-        for name in ("sites", "values", "valid_share", "surroundings_share")
+
+    def gathered(name: str) -> np.ndarray:
+        return np.concatenate([getattr(batch, name) for batch in batches], axis=-1)
+
+    measured, spoilt_by = gathered("sites"), gathered("spoilt_by")
+    order = np.argsort(measured)
+    is_out, of_flaws, too_flawed = sites_to_leave_out(spoilt_by[order])
+    ids, values, valid_share, surroundings_share, touches = (
+        gathered(name)[..., order[~is_out]]
+        for name in ("sites", "values", "valid_share", "surroundings_share", "touches")
     )
+    out = measured[order[is_out]]
+    left_out = LeftOut(out, *plan.centres(out), spoilt_by[order[is_out]])
     layout, planned = plan.layout, len(plan.sites)
     if len(ids) < MIN_SITES:
         raise InputError(
@@ -41,17 +51,19 @@ def merge_features(
     if plan.places and (outside := len(plan.places.names) - planned):
         notes.append(f"{outside:,} of the listed places lie outside the DEM or the region.")
     tile, resolutions = np.full(len(ids), -1), np.array([t.resolution_m for t in plan.tiles])
+    on_tiles = plan.rows_on_tiles(ids)
     for i in np.argsort(resolutions, kind="stable")[::-1]:
-        tile[plan.tiles[i].placement.cells_at(lon, lat)[0]] = i
+        tile[on_tiles[i]] = i
     survey = Survey(
         Scale(layout.body.radius_m, layout.size_km, layout.cells, pixel_m),
         Coverage(valid_share, surroundings_share, tile, resolutions[tile]),
         ids,
         plan.places is not None,
-        planned - len(ids),
+        planned - len(measured),
         {n: np.array(v)[ids] for n, v in plan.places.columns.items()} if plan.places else {},
+        Flaws(touches, left_out),
     )
-    agreeing, alarms = tile_agreement(plan, ids)
+    agreeing, alarms = tile_agreement(plan, ids, on_tiles)
     about = {feature.name: feature for feature in batches[0].features}
     notes += _rounding_notes(dict(zip(about, values, strict=True)), layout)
     if layers:
@@ -68,8 +80,8 @@ def merge_features(
         lat,
         survey,
         any(tile.synthetic for tile in plan.tiles),
-        (*notes, *agreeing),
-        tuple(alarms),
+        (*notes, *of_flaws, *offset_notes(batches, plan), *agreeing),
+        (*too_flawed, *alarms),
     )
 
 

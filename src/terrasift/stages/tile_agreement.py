@@ -1,6 +1,5 @@
 """Where two tiles of a study overlap, whether they describe the shared ground alike."""
 
-from itertools import combinations
 from pathlib import PurePath
 
 import numpy as np
@@ -19,10 +18,12 @@ MOST_PAIRS, MOST_SITES = 12, 200
 MEASURED = FeatureOptions(("relief", "roughness"), 0.9, None)
 
 
-def tile_agreement(plan: Plan, ids: np.ndarray) -> tuple[list[str], list[str]]:
-    """Notes and alarms for the pairs of tiles that share most of the sites ``ids``."""
+def tile_agreement(
+    plan: Plan, ids: np.ndarray, on_tiles: list[np.ndarray]
+) -> tuple[list[str], list[str]]:
+    """Notes and alarms for the tiles that share most sites. Each has some rows of ``ids``."""
     notes, alarms = [], []
-    for pair, shared in _overlaps(plan, ids)[:MOST_PAIRS]:
+    for pair, shared in _overlaps(ids, on_tiles):
         first, second = _measured_on_both(plan, pair, shared[:: -(-len(shared) // MOST_SITES)])
         if first.shape[1] < LEAST_SITES:
             continue
@@ -42,12 +43,19 @@ def tile_agreement(plan: Plan, ids: np.ndarray) -> tuple[list[str], list[str]]:
     return notes, alarms
 
 
-def _overlaps(plan: Plan, ids: np.ndarray) -> list[tuple[tuple[int, int], np.ndarray]]:
-    near = {pair for batch in plan.batches.values() for pair in combinations(batch.tiles, 2)}
-    centres, tiles = plan.centres(ids), {tile for pair in near for tile in pair}
-    held = {i: ids[plan.tiles[i].placement.cells_at(*centres)[0]] for i in tiles}
-    shared = [((a, b), np.intersect1d(held[a], held[b], True)) for a, b in sorted(near)]
-    return sorted((e for e in shared if len(e[1]) >= LEAST_SITES), key=lambda e: -len(e[1]))
+def _overlaps(ids: np.ndarray, rows: list[np.ndarray]) -> list[tuple[tuple[int, int], np.ndarray]]:
+    if len(rows) < 2:
+        return []
+    from scipy.sparse import csr_array, triu
+
+    starts = np.cumsum([0, *map(len, rows)])
+    held = csr_array((np.ones(starts[-1]), np.concatenate(rows), starts), (len(rows), len(ids)))
+    shared = triu(held @ held.T, 1)
+    most = np.lexsort((shared.col, shared.row, -shared.data))[:MOST_PAIRS]
+    pairs = [
+        (int(shared.row[i]), int(shared.col[i])) for i in most if shared.data[i] >= LEAST_SITES
+    ]
+    return [((a, b), ids[np.intersect1d(rows[a], rows[b])]) for a, b in pairs]
 
 
 def _measured_on_both(plan: Plan, pair: tuple[int, int], ids: np.ndarray) -> np.ndarray:

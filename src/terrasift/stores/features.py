@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from terrasift.ground.flaws.kinds import Flaw, Flaws, LeftOut
 from terrasift.ground.sites.survey import Coverage, Scale, Survey
 from terrasift.ground.terrain.description import AVERAGE, describe_group, themes_of
 from terrasift.ground.terrain.feature import Feature
@@ -24,6 +25,10 @@ COVERAGE_ATTRIBUTES = {
     "surroundings_share": {"long_name": "The same, round the site"},
     "tile": {"long_name": "Place in the list of tiles of the one under the centre"},
     "tile_pixel_m": {"units": "m"},
+}
+FLAW_ATTRIBUTES = {
+    "flag_masks": [int(flaw) for flaw in Flaw],
+    "flag_meanings": " ".join(str(flaw.name).lower() for flaw in Flaw),
 }
 
 
@@ -131,6 +136,12 @@ def write_features(features: Features, path: Path) -> None:
     if survey.columns:
         places["given_column"] = np.array(list(survey.columns))
         places["given"] = (("given_column", "site"), np.array(list(survey.columns.values())))
+    groups = {}
+    if survey.flaws:
+        places["flaws"] = ("site", survey.flaws.touches, FLAW_ATTRIBUTES)
+        left_out = {name: ("row", values) for name, values in vars(survey.flaws.left_out).items()}
+        groups["left_out"] = xr.Dataset(left_out)
+        groups["left_out"]["flaw"].attrs = FLAW_ATTRIBUTES
     about = {
         "listed": int(survey.listed),
         "body": features.name,
@@ -140,7 +151,7 @@ def write_features(features: Features, path: Path) -> None:
         **({"notes": list(features.notes)} if features.notes else {}),
         **({"alarms": list(features.alarms)} if features.alarms else {}),
     }
-    write_dataset(xr.Dataset(variables, places, about), path, "features", FORMAT_VERSION)
+    write_dataset(xr.Dataset(variables, places, about), path, "features", FORMAT_VERSION, **groups)
 
 
 def read_features(path: Path) -> Features:
@@ -158,6 +169,7 @@ def read_features(path: Path) -> Features:
         bool(about["listed"]),
         about["sites_with_gaps"],
         {str(row["given_column"].item()): row.values for row in stored.coords.get("given", [])},
+        Flaws(stored["flaws"].values, _left_out(path)) if "flaws" in stored.coords else None,
     )
     described = {}
     for name, v in stored.items():
@@ -186,3 +198,10 @@ def read_features(path: Path) -> Features:
         tuple(np.atleast_1d(notes).tolist()),
         tuple(np.atleast_1d(about.get("alarms", [])).tolist()),
     )
+
+
+def _left_out(path: Path) -> LeftOut:
+    import xarray as xr
+
+    stored = xr.load_dataset(path, engine="h5netcdf", group="left_out")
+    return LeftOut(**{each.name: stored[each.name].values for each in fields(LeftOut)})

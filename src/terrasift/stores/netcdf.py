@@ -8,12 +8,16 @@ import xarray as xr
 from terrasift.errors import InputError
 
 
-def write_dataset(dataset: xr.Dataset, path: Path, kind: str, version: int) -> None:
-    """Write a file of this kind."""
+def write_dataset(
+    dataset: xr.Dataset, path: Path, kind: str, version: int, **groups: xr.Dataset
+) -> None:
+    """Write a file of this kind. Its ``groups`` have dimensions of their own."""
     marked = dataset.assign_attrs(terrasift_kind=kind, format_version=version)
     # HDF5 can crash the interpreter when a write fails, as on a full disk.
     image = io.BytesIO()
     marked.to_netcdf(image, engine="h5netcdf")
+    for name, group in groups.items():
+        group.to_netcdf(image, mode="a", group=name, engine="h5netcdf")
     path.write_bytes(image.getbuffer())
 
 

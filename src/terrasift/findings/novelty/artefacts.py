@@ -6,10 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
+from terrasift.ground.flaws.kinds import FILLED, Flaw, Flaws
 from terrasift.ground.sites.survey import Coverage
+from terrasift.inputs.coordinates import directions
 
 # The nouns in braces are filled in by the report, as a table has rows and classes.
 WARNINGS = {
+    "seam": "Most of its {sites} lie on a seam of the DEM, where its sources differ in height. "
+    "So it is not taken as significant.",
+    "interpolated": "Most of its {sites} touch ground that is interpolated or dead flat. So it is "
+    "not taken as significant.",
     "contacts": "Most of its {sites} lie on contacts between {units}, so it may be a mixture "
     "of {terrains} and not a {terrain}.",
     "unmapped": "Most of its {sites} lie on ground that the map leaves without a {unit}.",
@@ -27,6 +33,8 @@ WARNINGS = {
     "either side of the threshold. So it is not taken as significant.",
 }
 SHORT_WARNINGS = {
+    "seam": "follows a seam",
+    "interpolated": "follows filled ground",
     "contacts": "mostly on contacts",
     "unmapped": "mostly unmapped",
     "gaps": "beside gaps in the DEM",
@@ -66,6 +74,14 @@ def map_flags(
             Flag("contacts", ((around != codes[:, None]) & (around >= 0)).any(axis=1), 0.75)
         )
     return flags
+
+
+def flaw_flags(flaws: Flaws, points: np.ndarray, reach: float) -> list[Flag]:
+    """The sites that touch a flaw, or lie within the chord ``reach`` of one left out for a step."""
+    on_seam, out = flaws.touches & (Flaw.SEAM | Flaw.STEP) > 0, flaws.left_out
+    if reach and (stepped := out.flaw == Flaw.STEP).any():
+        on_seam |= KDTree(directions(out.lon, out.lat)[stepped]).query(points)[0] < reach
+    return [Flag("seam", on_seam), Flag("interpolated", flaws.touches & FILLED > 0)]
 
 
 def warnings_of(

@@ -1,7 +1,11 @@
 """Heights at evenly spaced points, as a DEM with pixels of that spacing would give them."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from terrasift.ground.flaws.levelling import levelled_across_grids
+from terrasift.ground.flaws.pixels import read_levelled, seams_in
 from terrasift.ground.sites.interpolation import REACH_PX, interpolate
 from terrasift.ground.sites.window import PIXELS_PER_READ
 from terrasift.inputs.rasters.mosaic import Mosaic
@@ -15,17 +19,25 @@ MOST_SQUEEZE = 16
 def sample_heights(
     mosaics: list[Mosaic], lon: float, east: np.ndarray, lat: np.ndarray, spacing_m: float
 ) -> np.ndarray:
-    """In metres, at points that lie ``east`` degrees of ``lon``. They are NaN in gaps."""
-    heights = np.full(lat.size, np.nan, np.float32)
+    """In metres, at a grid of points that lie ``east`` degrees of ``lon``. They are NaN in gaps.
+
+    Tiles that disagree are levelled, as in a site's window.
+    """
+    heights, parts = np.full(lat.shape, np.nan, np.float32), []
     for mosaic in mosaics:
-        if (gaps := np.flatnonzero(np.isnan(heights))).size:
-            heights[gaps] = _sample(mosaic, lon, east.ravel()[gaps], lat.ravel()[gaps], spacing_m)
-    return heights.reshape(lat.shape)
+        if (gaps := np.isnan(heights)).any():
+            found = _sample(mosaic, lon, east, lat, spacing_m).reshape(lat.shape)
+            np.copyto(heights, found, where=gaps)
+            parts += [(mosaic, found.astype(float))] * bool((gaps & ~np.isnan(found)).any())
+    if len(parts) > 1 and (levelled := levelled_across_grids(parts, lon, float(lat.mean()))):
+        return levelled.heights_m.astype(np.float32)
+    return heights
 
 
 def _sample(
     mosaic: Mosaic, lon: float, east: np.ndarray, lat: np.ndarray, spacing_m: float
 ) -> np.ndarray:
+    points, east, lat = (lon, east, lat), east.ravel(), lat.ravel()
     grid, heights = mosaic.placement, np.full(len(lat), np.nan)
     if mosaic.period:
         # Columns run on past the seam, so that one read serves points on both sides.
@@ -33,7 +45,7 @@ def _sample(
         columns, near = column + east / grid.step_x, np.arange(len(lat))
     else:
         rows, columns = grid.pixels(lon + east, lat)
-        near = np.flatnonzero(_on_tiles(mosaic, rows, columns))
+        near = np.flatnonzero(mosaic.spans(rows, columns))
     if not len(near):
         return heights
     tall = spacing_m / mosaic.pixel_m
@@ -41,27 +53,22 @@ def _sample(
     if not grid.projected and tall >= LEAST_PIXELS_TO_AVERAGE:
         wide /= np.maximum(np.cos(np.radians(lat).astype(np.float32)), 1 / MOST_SQUEEZE)
     strips = int(np.ptp(rows[near]) * np.ptp(columns[near]) / PIXELS_PER_READ) + 1
+    whole = _span(rows[near], tall), _span(columns[near], tall)
+    if strips > 1 and seams_in(mosaic, *whole):
+        # Each strip would be levelled to a datum of its own.
+        apart = [replace(mosaic, members=[mosaic.members[i]]) for i in mosaic.members_in(*whole)]
+        return sample_heights(apart, *points, spacing_m)
     for part in np.array_split(near[np.argsort(rows[near])] if strips > 1 else near, strips):
         if not len(part):
             continue
         y, x, width = rows[part], columns[part], wide[part]
         down, across = _span(y, tall), _span(x, width.max())
-        pixels, y, x = mosaic.read(down, across), y - down.start, x - across.start
+        pixels, y, x = read_levelled(mosaic, down, across), y - down.start, x - across.start
         if tall < LEAST_PIXELS_TO_AVERAGE:
             heights[part] = interpolate(pixels, y, x)
         else:
             heights[part] = _box_means(pixels, y, x, tall, width)
     return heights
-
-
-def _on_tiles(mosaic: Mosaic, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    near = np.zeros(len(rows), bool)
-    for member in mosaic.members:
-        size = member.tile.placement
-        near |= (np.abs(rows - member.row - size.height / 2) < size.height / 2 + 1) & (
-            np.abs(columns - member.column - size.width / 2) < size.width / 2 + 1
-        )
-    return near
 
 
 def _span(places: np.ndarray, box: float) -> range:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from terrasift.ground.flaws.kinds import Flaws
 from terrasift.ground.sites.grid import SiteGrid
 
 
@@ -36,7 +37,8 @@ class Coverage:
 class Survey:
     """Sites cut from a DEM: cells of the grid, by id, or the ``listed`` places, by their row.
 
-    ``columns`` are the other columns of the list of places, as text.
+    ``columns`` are the other columns of the list of places, as text. ``flaws`` is None if they
+    were not looked for.
     """
 
     scale: Scale
@@ -45,3 +47,4 @@ class Survey:
     listed: bool
     sites_with_gaps: int
     columns: dict[str, np.ndarray] = field(default_factory=dict)
+    flaws: Flaws | None = None

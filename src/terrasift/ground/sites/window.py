@@ -1,11 +1,15 @@
 """A site's heights on a square grid in metres, tangent to the body at its centre."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from terrasift.ground.flaws.kinds import Flaw
+from terrasift.ground.flaws.levelling import Offset, levelled_across_grids
+from terrasift.ground.flaws.pixels import flaws_in, levelled_in, seams_in
 from terrasift.ground.sites.grid import lattice
 from terrasift.ground.sites.interpolation import REACH_PX, interpolate
 from terrasift.inputs.rasters.mosaic import Mosaic
@@ -64,23 +68,70 @@ def _offset(
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
+@dataclass(frozen=True)
+class Cut:
+    """Sites' ``heights_m`` and the ``flaws`` of their cells, both as (sites, cells, cells).
+
+    ``offsets`` are those that were levelled, each with its site's place in the stack.
+    """
+
+    heights_m: np.ndarray
+    flaws: np.ndarray
+    offsets: list[tuple[int, Offset]]
+
+
 def cut_windows(
     mosaics: list[Mosaic], window: Window, lon: np.ndarray, lat: np.ndarray
 ) -> np.ndarray:
-    """Heights in metres round each centre: an array of (sites, cells, cells), NaN in gaps."""
-    heights = np.full((len(lon), window.cells, window.cells), np.nan)
+    """Heights in metres round each centre: an array of (sites, cells, cells), NaN in gaps.
+
+    Tiles that disagree are levelled, within each window, to the one that covers most of it.
+    """
+    return cut_sites(mosaics, window, lon, lat, with_flaws=False).heights_m
+
+
+def cut_sites(
+    mosaics: list[Mosaic], window: Window, lon: np.ndarray, lat: np.ndarray, with_flaws: bool = True
+) -> Cut:
+    """As ``cut_windows``, with what was found wrong in them."""
+    shape = len(lon), window.cells, window.cells
+    cut = Cut(np.full(shape, np.nan), np.zeros(shape, np.uint8), [])
+    grids: dict[int, list[tuple[Mosaic, np.ndarray]]] = defaultdict(list)
+    unfinished = np.ones(len(lon), dtype=bool)
     for mosaic in mosaics:
-        for group in _neighbours(mosaic, window, lon, lat):
-            if (gaps := np.isnan(heights[group])).any():
-                found = _resample(mosaic, window, lon[group], lat[group.start])
-                np.copyto(heights[group], found, where=gaps)
-    return heights
+        near = unfinished & (len(mosaics) == 1 or _reaches(mosaic, window, lon, lat))
+        wanted = np.flatnonzero(near)
+        for group in _neighbours(mosaic, window, lon[wanted], lat[wanted]):
+            sites = wanted[group]
+            found = _resample(mosaic, window, lon[sites], lat[sites[0]], with_flaws)
+            gaps = np.isnan(cut.heights_m[sites])
+            cut.heights_m[sites] = heights = np.where(gaps, found.heights_m, cut.heights_m[sites])
+            cut.flaws[sites] |= found.flaws * gaps
+            cut.offsets.extend((sites[i], offset) for i, offset in found.offsets)
+            if len(mosaics) > 1:
+                unfinished[sites] = left = np.isnan(heights).any(axis=(1, 2))
+                adds = (gaps & ~np.isnan(found.heights_m)).any(axis=(1, 2))
+                for i in np.flatnonzero(adds & (left | ~gaps.all(axis=(1, 2)))):
+                    grids[sites[i]].append((mosaic, found.heights_m[i]))
+    for site, parts in grids.items():
+        if len(parts) > 1 and (levelled := levelled_across_grids(parts, lon[site], lat[site])):
+            cut.heights_m[site] = levelled.heights_m
+            cut.flaws[site] |= levelled.on_seam * np.uint8(Flaw.SEAM)
+            cut.offsets.extend((site, offset) for offset in levelled.offsets)
+    return cut
+
+
+def _reaches(mosaic: Mosaic, window: Window, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    reach_deg = np.degrees(1000 * window.size_km / window.radius_m)
+    return np.any([box.widened(reach_deg).holds(lon, lat) for box in mosaic.extents], axis=0)
 
 
 def _neighbours(
     mosaic: Mosaic, window: Window, lon: np.ndarray, lat: np.ndarray
 ) -> Iterator[slice]:
     """Runs of sites side by side in one band, which one small read can serve."""
+    if not len(lon):
+        return
     most = max(int(PIXELS_PER_READ / (1000 * window.size_km / mosaic.pixel_m) ** 2), 1)
     if mosaic.placement.projected:
         most = min(most, 8)  # A band curves through a projected grid, so its box grows fast.
@@ -91,7 +142,7 @@ def _neighbours(
             yield slice(start, min(start + most, last))
 
 
-def _resample(mosaic: Mosaic, window: Window, lon: np.ndarray, lat: float) -> np.ndarray:
+def _resample(mosaic: Mosaic, window: Window, lon: np.ndarray, lat: float, with_flaws: bool) -> Cut:
     finer = round(window.cell_m / mosaic.pixel_m) if window.averaged else 1
     per_cell = min(max(finer, 1), MAX_SAMPLES_PER_CELL_SIDE)
     east, point_lat = window.positions(lat, per_cell)
@@ -106,22 +157,44 @@ def _resample(mosaic: Mosaic, window: Window, lon: np.ndarray, lat: float) -> np
     down, across = _reach(mosaic, rows, columns)
     patch = mosaic.read(down, across)
     heights = interpolate(patch, rows - down.start, columns - across.start)
-    return heights if per_cell == 1 else _cell_means(heights, window.cells, per_cell)
+    flaws, offsets = np.zeros(heights.shape, np.uint8), []
+    if with_flaws and (marked := flaws_in(mosaic, down, across)) is not None:
+        flaws = _nearest(marked, rows - down.start, columns - across.start)
+    for site in range(len(lon)) if seams_in(mosaic, down, across) else ():
+        # The tiles are compared a little beyond the window, which may hold only a seam's end.
+        down, across = _reach(mosaic, rows[site], columns[site], 3 * REACH_PX)
+        if levelled := levelled_in(mosaic, down, across):
+            at = rows[site] - down.start, columns[site] - across.start
+            heights[site] = interpolate(levelled.heights_m, *at)
+            if (on_seam := _nearest(levelled.on_seam, *at)).any():
+                flaws[site] |= on_seam * np.uint8(Flaw.SEAM)
+                offsets += [(site, offset) for offset in levelled.offsets]
+    if per_cell == 1:
+        return Cut(heights, flaws, offsets)
+    blocks = flaws.reshape(-1, window.cells, per_cell, window.cells, per_cell)
+    flaws = np.bitwise_or.reduce(blocks, axis=(2, 4)) if flaws.any() else blocks[:, :, 0, :, 0]
+    return Cut(_cell_means(heights, window.cells, per_cell), flaws, offsets)
 
 
-def _reach(mosaic: Mosaic, rows: np.ndarray, columns: np.ndarray) -> tuple[range, range]:
+def _nearest(patch: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The pixel under each position, or 0 outside the patch."""
+    at = (np.nan_to_num(np.rint(axis)) for axis in (rows, columns))
+    row, column = (
+        axis.clip(-1, size).astype(int) for axis, size in zip(at, patch.shape, strict=True)
+    )
+    return np.pad(patch, (0, 1))[row, column]
+
+
+def _reach(
+    mosaic: Mosaic, rows: np.ndarray, columns: np.ndarray, beyond_px: int = REACH_PX
+) -> tuple[range, range]:
     if not mosaic.period:
-        near = np.zeros(rows.shape, dtype=bool)
-        for member in mosaic.members:
-            size = member.tile.placement
-            near |= (np.abs(rows - member.row - size.height / 2) < size.height / 2 + 1) & (
-                np.abs(columns - member.column - size.width / 2) < size.width / 2 + 1
-            )
+        near = mosaic.spans(rows, columns)
         if not near.any():
             return range(0), range(0)
         rows, columns = rows[near], columns[near]
     down, across = (
-        range(int(np.floor(axis.min())) - REACH_PX, int(np.floor(axis.max())) + REACH_PX + 2)
+        range(int(np.floor(axis.min())) - beyond_px, int(np.floor(axis.max())) + beyond_px + 2)
         for axis in (rows, columns)
     )
     return down, across

@@ -1,0 +1,192 @@
+"""How often a flaw of the DEM becomes a finding, and whether real ground is still found beside it.
+
+Usage: python -m benchmarks.flaws [--seeds N] [--first SEED] [--cores N] [--data DIR] [FLAW...]
+
+Each seed gives uniform synthetic ground, with a flaw in a new place and direction. It is studied
+as it is, and again with a rough patch. With --data, the Gale pair is too.
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import rasterio
+from rasterio import Affine
+
+from benchmarks.studies import measured, options, space_for
+from terrasift.ground.flaws.kinds import Flaw
+from terrasift.inputs.demo.noise import fractal
+from terrasift.inputs.maps.unit import Unit
+from terrasift.runtime.workers import run_tasks
+from terrasift.stages.cluster_sites import cluster_sites
+from terrasift.stages.find_anomalies import find_anomalies
+from terrasift.stages.judge_clusters import judge_clusters
+from terrasift.stages.options import AnomalyOptions, ClusterOptions, VerdictOptions
+from terrasift.stores.features import Features
+from terrasift.stores.units import Units
+
+SIDE_PX, SITE_PX, STEP_DEG = 480, 24, 1 / 64
+GRID, MARS = Affine(STEP_DEG, 0, 10, 0, -STEP_DEG, 4), "IAU_2015:49900"
+ROWS, COLUMNS = np.indices((SIDE_PX, SIDE_PX))
+# The ground rises or falls by some 30 m from pixel to pixel.
+RELIEF_M, OFFSETS_M = 200, (30, 600)
+PATCH_RADIUS_PX, PATCH_ROUGHNESS = 2.6 * SITE_PX, 2.5
+
+
+@dataclass(frozen=True)
+class Line:
+    """Each pixel's distance ``across`` a line and ``along`` it, and the offset that it makes."""
+
+    across: np.ndarray
+    along: np.ndarray
+    offset_m: float
+
+    @classmethod
+    def drawn(cls, rng: np.random.Generator) -> "Line":
+        """A third run along the rows or the columns, as most seams do."""
+        angle = rng.integers(4) * np.pi / 2 if rng.random() < 1 / 3 else rng.uniform(0, 2 * np.pi)
+        y, x = (axis - rng.uniform(0.35, 0.65) * SIDE_PX for axis in (ROWS, COLUMNS))
+        offset_m = rng.choice([-1, 1]) * np.exp(rng.uniform(*np.log(OFFSETS_M)))
+        across = x * np.cos(angle) + y * np.sin(angle)
+        return cls(across, y * np.cos(angle) - x * np.sin(angle), offset_m)
+
+    def raised(self, heights: np.ndarray, tilted: bool) -> np.ndarray:
+        """A tilted offset changes sign along the line, and grows away from it."""
+        tilt = (3 * self.along + self.across) / SIDE_PX if tilted else 0
+        return heights + self.offset_m * (1 + tilt)
+
+
+def two_tiles(z: np.ndarray, line: Line, overlap_px: int, tilted: bool) -> list[np.ndarray]:
+    """Each is a gap on the other's side."""
+    second = np.where(line.across >= -overlap_px, line.raised(z, tilted), np.nan)
+    return [np.where(line.across < 0, z, np.nan), second]
+
+
+def one_file(z: np.ndarray, line: Line, tilted: bool) -> list[np.ndarray]:
+    """Two sources that were joined without levelling."""
+    return [np.where(line.across < 0, z, line.raised(z, tilted))]
+
+
+def gore(z: np.ndarray, line: Line, rounded: bool) -> list[np.ndarray]:
+    """A wedge, up to three sites wide, filled linearly as between an altimeter's tracks."""
+    z, gap = z.copy(), np.abs(line.across) < SITE_PX * (0.9 + 1.2 * line.along / SIDE_PX)
+    is_steep = np.ptp(line.across[0]) >= np.ptp(line.across[:, 0])
+    for values, missing in zip(*((z, gap) if is_steep else (z.T, gap.T)), strict=True):
+        known = np.flatnonzero(~missing)
+        values[missing] = np.interp(np.flatnonzero(missing), known, values[known])
+    return [np.rint(z) if rounded else z]
+
+
+def margin(z: np.ndarray, line: Line) -> list[np.ndarray]:
+    """An undeclared 0 on two sides, as round a strip that gdalwarp has turned."""
+    return [np.where(np.abs(line.across) > 0.38 * SIDE_PX, 0, z + 5 * line.offset_m)]
+
+
+FLAWS: dict[str, Callable[[np.ndarray, Line], list[np.ndarray]]] = {
+    "none": lambda z, _: [z],
+    "abutting": partial(two_tiles, overlap_px=0, tilted=False),
+    "abutting_tilted": partial(two_tiles, overlap_px=0, tilted=True),
+    "overlapping_tilted": partial(two_tiles, overlap_px=12, tilted=True),
+    "one_file": partial(one_file, tilted=False),
+    "one_file_tilted": partial(one_file, tilted=True),
+    "gore": partial(gore, rounded=False),
+    "gore_rounded": partial(gore, rounded=True),
+    "margin": margin,
+}
+
+
+@lru_cache(1)
+def ground(seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Uniform heights, and the finest part of another such ground."""
+    rng, points = np.random.default_rng([seed, 0]), np.stack([ROWS, COLUMNS, 0 * ROWS], -1) * 1.0
+    return RELIEF_M * fractal(points, 48, 3, 0.7, rng), fractal(points, 6, 3, 0.7, rng)
+
+
+def write_tiles(tiles: list[np.ndarray], folder: Path) -> list[Path]:
+    """In single precision, with no declared nodata."""
+    paths = [folder / f"{name}.tif" for name in "ab"[: len(tiles)]]
+    for path, heights in zip(paths, tiles, strict=True):
+        with rasterio.open(path, "w", "GTiff", *heights.shape[::-1], 1, MARS, GRID, "float32") as f:
+            f.write(heights.astype(np.float32), 1)
+    return paths
+
+
+def findings(
+    dem: list[Path], seed: int, is_mapped: bool = True, **given: object
+) -> tuple[Features, list[np.ndarray]]:
+    """The sites of each significant anomaly and distinct cluster, on a map of one unit or none."""
+    given |= {"seed": seed, "novelty__power": False, "clustering__methods": ["kmeans"]}
+    features, _ = measured(dem, **given)
+    units = Units.whole([Unit("A")] * is_mapped, np.full(len(features), is_mapped - 1))
+    space = space_for(features, **given)
+    clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
+    verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1)
+    anomalies = find_anomalies(features, space, units, options(AnomalyOptions, **given), 1)
+    found = [anomalies.labels == n for n, a in enumerate(anomalies.regions, 1) if a.significant]
+    return features, found + [clusters.labels == n for n in verdicts.numbers[verdicts.distinct]]
+
+
+def trial(flaw: str, seed: int, with_patch: bool) -> tuple[bool, bool]:
+    """Whether a finding lies mostly on the flaw, and whether one is the rough patch."""
+    rng = np.random.default_rng([seed, 1])
+    (z, fine), line = ground(seed), Line.drawn(rng)
+    edge = 0.38 * SIDE_PX if flaw == "margin" else 0
+    reach = SITE_PX * (2.5 if "gore" in flaw else 1)
+    from_flaw = np.abs(np.abs(line.across) - edge)
+    # The patch may lie across a seam, but not on ground that a gore or a margin destroys.
+    room = np.minimum(*(np.minimum(a, SIDE_PX - a) for a in (ROWS, COLUMNS))) > PATCH_RADIUS_PX
+    room &= (from_flaw > PATCH_RADIUS_PX + 2 * SITE_PX) | ("gore" not in flaw)
+    room &= (np.abs(line.across) < edge - PATCH_RADIUS_PX) | (flaw != "margin")
+    row, column = rng.choice(np.argwhere(room))
+    from_patch = np.hypot(ROWS - row, COLUMNS - column)
+    rough = np.clip((PATCH_RADIUS_PX - from_patch) / 6, 0, 1) * with_patch
+    z = z + rough * fine * np.diff(z).std() / np.diff(fine).std() * np.sqrt(PATCH_ROUGHNESS**2 - 1)
+    with TemporaryDirectory() as folder:
+        features, found = findings(write_tiles(FLAWS[flaw](z, line), Path(folder)), seed)
+    x, y = ~GRID @ (features.lon, features.lat)
+    at = y.astype(int), x.astype(int)
+    in_patch = (from_patch[at] < PATCH_RADIUS_PX + SITE_PX / 2) & with_patch
+    is_patch = [in_patch[sites].mean() > 0.5 for sites in found]
+    on_flaw = [(from_flaw[at][sites] < reach).mean() > 0.5 for sites in found]
+    return any(on and not patch for on, patch in zip(on_flaw, is_patch, strict=True)), any(is_patch)
+
+
+def trials(flaws: list[str], seed: int) -> list[tuple[bool, bool]]:
+    """For each flaw: a finding on it without the patch, and the patch found."""
+    return [(trial(flaw, seed, False)[0], trial(flaw, seed, True)[1]) for flaw in flaws]
+
+
+def gale(data: Path) -> None:
+    """Print the share of each finding that lies on a seam, in either order of the tiles."""
+    for order in ("ab", "ba"):
+        features, found = findings(
+            [data / f"mars/regional/gale_ctx_{n}.tif" for n in order], 0, False
+        )
+        assert features.dem.flaws
+        on_seam = features.dem.flaws.touches & (Flaw.SEAM | Flaw.STEP) > 0
+        shares = [f"{on_seam[sites].mean():.0%} of {sites.sum()} sites" for sites in found]
+        print(f"Gale {order}: {on_seam.mean():.0%} of the sites are on seams; findings: {shares}")
+
+
+def main() -> None:
+    """Print the counts."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("flaws", nargs="*", default=list(FLAWS))
+    for name, default in (("seeds", 20), ("first", 100), ("cores", 1)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--data", type=Path)
+    given = parser.parse_args()
+    tasks = [(given.flaws, seed) for seed in range(given.first, given.first + given.seeds)]
+    counts = np.sum(run_tasks(trials, tasks, given.cores), axis=0)
+    for flaw, (false, true) in zip(given.flaws, counts, strict=True):
+        print(f"{flaw:<20} of {given.seeds}: on the flaw {false:2}, the patch {true:2}")
+    if given.data:
+        gale(given.data.resolve())
+
+
+if __name__ == "__main__":
+    main()
