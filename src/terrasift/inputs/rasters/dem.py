@@ -91,7 +91,7 @@ class Tile:
         body, placement = Body(**stored["body"]), Placement(**stored["placement"])
         gaps = Gaps(**stored["gaps"] | {"fills": tuple(stored["gaps"]["fills"])})
         parts: dict[str, Any] = {"body": body, "placement": placement, "gaps": gaps}
-        return cls(**stored | parts | {"notes": tuple(stored["notes"])})
+        return cls(**{**stored, **parts, "notes": tuple(stored["notes"])})
 
     def heights_m(
         self,
