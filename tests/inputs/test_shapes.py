@@ -197,7 +197,7 @@ def test_gems_names_colours_and_order_are_honoured(tmp_path):
     GEMS.to_csv(tmp_path / "legend.csv", index=False)
     shapes = [("Hv", box(0, 0, 9, 9)), ("Nh", box(10, 0, 19, 9))]
     plain = write_map(tmp_path / "plain.gpkg", shapes, field="MapUnit")
-    whole = write_map(tmp_path / "map.gdb", shapes, field="MapUnit", layer="MapUnitPolys")
+    whole = write_map(tmp_path / "map.gdb", shapes, field="MapUnit", driver="OpenFileGDB")
     pyogrio.write_dataframe(
         GEMS, whole, layer="DescriptionOfMapUnits", driver="OpenFileGDB", append=True
     )

@@ -14,7 +14,7 @@ from support import MARS, RADIUS_M, all_heights, features_of_study, write_raster
 
 from terrasift import InputError
 from terrasift.inputs.files import find_tiles, parts_of
-from terrasift.inputs.layers.raster import RasterLayer
+from terrasift.inputs.layers.raster import read_raster_field
 from terrasift.inputs.rasters.dem import open_tile
 from terrasift.inputs.rasters.mosaic import open_mosaics
 
@@ -94,7 +94,7 @@ def test_lolas_jpeg_2000_is_scaled_as_a_dem_and_as_a_layer(tmp_path):
     np.testing.assert_allclose(all_heights(tile), STORED / 2, atol=1e-6)
     # The middle of the cell 30 km north and 40 km east of the corner.
     lon, lat = np.degrees(np.array([[40.5], [30.5]]) / 1737.4) + np.array([[60], [0]])
-    value = RasterLayer(label, tile.body).values_at(lon, lat)[0]
+    value = read_raster_field(label, tile.body).values_at(lon, lat)[0]
     assert value == pytest.approx(1_737_400 + STORED[29, 40] / 2, abs=0.2)
 
 

@@ -83,6 +83,8 @@ properties:
           expects: up to 40 letters, digits and underscores, starting with a letter
         path: { type: string, minLength: 1, path: true, expects: a path }
         units: { type: [string, "null"], expects: "the units of a raster or of sizes, such as km" }
+        kind: { enum: [null, quantity, classes, directions, orientations, points, lines] }
+        value_field: { type: [string, "null"], expects: the name of a column }
         size_field: { type: [string, "null"], expects: the name of a column }
         bins:
           type: [array, "null"]

@@ -165,11 +165,11 @@ def landforms(
 
 @app.command()
 def inspect(
-    file: Annotated[Path, typer.Argument(help="A DEM or a geologic map.")],
+    file: Annotated[Path, typer.Argument(help="A DEM, map, layer, table or file of shapes.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     assignments: Assignments = None,
 ) -> None:
-    """Show how a DEM or a geologic map is understood."""
+    """Show how an input is understood."""
     from terrasift.cli.inspection import show
 
     show(file, _settings(None, {}, assignments), as_json)

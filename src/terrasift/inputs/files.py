@@ -25,10 +25,10 @@ SIDECAR_SUFFIXES = {
     ".csv": (".csvt",),
 }
 # SQLite, and so a GeoPackage, keeps recent edits in a log.
-SIDECAR_ENDINGS = (".aux.xml", ".msk", "-wal", "-journal")
+SIDECAR_ENDINGS = (".aux.xml", ".vat.dbf", ".msk", "-wal", "-journal")
 NEVER_RASTERS = (".csv", ".gz", ".txt", ".shp", ".geojson", ".json", ".tab", ".mif", ".gml", ".kml")
 # What a glob such as tiles/* sweeps up beside the tiles.
-NEVER_TILES = (".aux.xml", ".tif.xml", ".ovr", ".msk", ".tfw", ".wld", ".prj", ".hdr")
+NEVER_TILES = (".aux.xml", ".vat.dbf", ".tif.xml", ".ovr", ".msk", ".tfw", ".wld", ".prj", ".hdr")
 
 
 def find_tiles(patterns: Iterable[str]) -> list[Path]:

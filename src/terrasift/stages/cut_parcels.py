@@ -13,9 +13,9 @@ from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.sides import distinct, sides_on_sphere, touching
 from terrasift.ground.sites.plan import Plan
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.layers.catalogue import is_catalogue
+from terrasift.inputs.kinds import is_raster
 from terrasift.inputs.layers.coverage import read_covers
-from terrasift.inputs.layers.raster import RasterLayer
+from terrasift.inputs.layers.raster import read_raster_field
 from terrasift.inputs.layers.source import LayerSource
 from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.stages.options import ParcelOptions
@@ -43,7 +43,7 @@ def cut_block(plan: Plan, block: Block, options: ParcelOptions) -> CutBlock:
     layout = layout_of(plan, options)
     cells, patches = measure_cells(plan, block, options)
     layers = [
-        _layer_values(source, plan, layout, cells) for source in raster_layers(options.layers)
+        _layer_values(source, plan, layout, cells) for source in raster_layers(options.layers, plan)
     ]
     sides, home = (
         sides_on_sphere(layout.cells, cells.ids),
@@ -114,17 +114,26 @@ def measure_cells(plan: Plan, block: Block, options: ParcelOptions) -> tuple[Cel
     return Cells(ids[valid], lon[valid], lat[valid], positions, edges[valid]), patches
 
 
-def raster_layers(layers: tuple[LayerSource, ...]) -> list[LayerSource]:
-    """Catalogues are left to the sites, as a parcel is too small to hold many of their points."""
-    return [source for source in layers if not is_catalogue(Path(source.path))]
+def raster_layers(layers: tuple[LayerSource, ...], plan: Plan) -> list[LayerSource]:
+    """The rasters of quantities. The other layers have no plain mean, and are left to the sites."""
+    return [
+        source
+        for source in layers
+        if is_raster(path := Path(source.path))
+        and read_raster_field(path, plan.layout.body, source.kind).kind(source)[0] == "quantity"
+    ]
 
 
 def _layer_values(
     source: LayerSource, plan: Plan, layout: ParcelLayout, cells: Cells
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """At each cell: as given, and, if the layer is fine enough, on the scale of the edge values."""
-    raster, body = RasterLayer(Path(source.path), plan.layout.body), plan.layout.body
+    raster, body = (
+        read_raster_field(Path(source.path), plan.layout.body, "quantity"),
+        plan.layout.body,
+    )
     values, grid = raster.values_at(cells.lon, cells.lat), raster.placement
+    assert grid is not None
     if covers := read_covers(source, body):
         values = np.where(covers(cells.lon, cells.lat), values, np.nan)
     if grid.pixel_m(body.radius_m) > COARSEST_EDGE_CELLS * 1000 * layout.cell_km:

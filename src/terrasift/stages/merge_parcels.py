@@ -20,7 +20,7 @@ def merge_parcels(blocks: list[CutBlock], plan: Plan, options: ParcelOptions) ->
     """The parcels in the order of their seeds, if any. The list is emptied, to spare memory."""
     if not any(len(block.seeds) for block in blocks):
         return None
-    layout, layers = layout_of(plan, options), raster_layers(options.layers)
+    layout, layers = layout_of(plan, options), raster_layers(options.layers, plan)
     seeds = distinct(np.concatenate([block.seeds for block in blocks]))
     runs, neighbours = _runs(blocks, seeds, layout.cells), _neighbours(blocks, seeds)
     sums = np.zeros((len(seeds), measuring.SUMS))

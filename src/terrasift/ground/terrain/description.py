@@ -32,6 +32,17 @@ PHRASES = {
     "polarity": {"coarse_extreme_skew": ("marked by pits", "little marked by pits")},
     "ridges": {"ridge_share": ("~few ridges", "many ridges")},
 }
+# By the first words of a feature's description.
+LAYER_PHRASES = {
+    "Median ": ("~low {}", "~high {}"),
+    "Number of ": ("~few {}", "~many {}"),
+    "Length of ": ("~few {}", "~many {}"),
+    "Share of ": ("~little {}", "~much {}"),
+    "Northward part of ": ("{} toward the south", "{} toward the north"),
+    "Eastward part of ": ("{} toward the west", "{} toward the east"),
+    "North-south trend of ": ("{} east to west", "{} north to south"),
+    "Northeast-southwest trend of ": ("{} northwest to southeast", "{} northeast to southwest"),
+}
 NOTABLE, EXTREME, MOST_PHRASES, MOST_SITES = 0.2, 0.47, 4, 20_000
 # A trait is named only if this share of the group lies on that side of the others' median.
 LEAST_AGREEING = 0.75
@@ -43,16 +54,18 @@ def themes_of(about: Mapping[str, Feature], is_terrain: bool) -> list[Theme]:
     """The terrain's and one for each layer, or else one for each feature."""
     layers: dict[str, Theme] = {}
     for name, feature in about.items():
-        if feature.layer and not name.endswith("_spread"):
-            what = feature.description.removeprefix("Median ").removeprefix("Number of ")
-            words = ("~few", "~many") if feature.transform == "root" else ("~low", "~high")
-            layers.setdefault(feature.layer, {})[name] = (
-                f"{words[0]} {what}",
-                f"{words[1]} {what}",
-            )
+        if feature.layer and feature.core and not name.endswith("_spread"):
+            layers.setdefault(feature.layer, {})[name] = _phrases_of_layer(feature)
     if is_terrain and any(name in about for theme in PHRASES.values() for name in theme):
         return [*PHRASES.values(), *layers.values()]
     return [{name: (f"~low {name}", f"~high {name}")} for name in about]
+
+
+def _phrases_of_layer(feature: Feature) -> tuple[str, str]:
+    for start, (low, high) in LAYER_PHRASES.items():
+        if (what := feature.description.removeprefix(start)) != feature.description:
+            return low.format(what), high.format(what)
+    return f"~low {feature.description}", f"~high {feature.description}"
 
 
 def describe_group(

@@ -1,1 +1,1 @@
-"""Rasters and catalogues of points that add features to the terrain's."""
+"""Rasters, grids, catalogues and lines that add features to the terrain's."""

@@ -1,64 +1,72 @@
 """A catalogue of points, such as craters, in classes of size."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from terrasift.errors import InputError
-from terrasift.inputs.body import Body
-from terrasift.inputs.kinds import is_raster
 from terrasift.inputs.layers.source import LayerSource
-from terrasift.inputs.shapes.reading import read_shapes
-from terrasift.inputs.tables.numbers import no_data
+from terrasift.inputs.tables.sizes import METRES, length_unit
 
 DEFAULT_STEPS = (1, 2, 4, 8)
+# Longitudes, latitudes and a number for each point, which is NaN where it has none.
+Part = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """``classes`` count from 0, and are -1 for a point that is too small or has no size.
+    """Points and their sizes, in the parts in which they were read.
 
     ``edges`` are the classes' least sizes, in ``size_units``. With none, all points are one class.
     """
 
-    lon: np.ndarray
-    lat: np.ndarray
-    classes: np.ndarray
+    parts: list[Part]
     edges: tuple[float, ...] = ()
     size_units: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return sum(len(lon) for lon, _, _ in self.parts)
+
+    def classed(self) -> Iterator[Part]:
+        """With classes from 0 in place of sizes, and -1 for a point too small or with no size."""
+        for lon, lat, sizes in self.parts:
+            if not self.edges:
+                yield lon, lat, np.zeros(len(lon), dtype=int)
+                continue
+            classes = np.searchsorted(self.edges, sizes, side="right") - 1
+            yield lon, lat, np.where(np.isnan(sizes), -1, classes)
 
 
-def is_catalogue(path: Path) -> bool:
-    """Whether a layer's file is a table or a vector layer, and not a raster."""
-    return not is_raster(path)
-
-
-def read_catalogue(source: LayerSource, body: Body) -> Catalogue:
-    """With a size and no bins, there are four classes, doubling from the least size."""
-    shapes = read_shapes(Path(source.path), body)
-    points = shapes.centres()
-    if not source.size_field:
-        if source.bins:
-            raise InputError(
-                f"{source.path}: the layer {source.name} has bins, but no size_field. "
-                f"Set it to one of: {', '.join(shapes.table.cells.columns)}."
-            )
-        return Catalogue(points.lon, points.lat, np.zeros(len(points.lon), dtype=int))
-    column = shapes.table.require(source.size_field, f"the size_field of {source.name}")
-    sizes = shapes.table.numbers(column)[points.rows]
-    sizes = np.where(no_data(sizes), np.nan, sizes)
-    if not (sizes > 0).any() or not (sizes >= min(source.bins, default=0)).any():
+def sized_catalogue(
+    source: LayerSource, parts: list[Part], column: str, unit: str, notes: list[str]
+) -> Catalogue:
+    """Sizes in ``unit`` come to the layer's own. With no bins, four classes double in size."""
+    if unit and (wanted := length_unit(source.units)) and wanted != unit:
+        for _, _, sizes in parts:
+            # Rounded, so that 2000 m is no less than 2 km.
+            sizes[:] = (sizes * METRES[unit] / METRES[wanted]).round(9)
+    least = min(sizes[sizes > 0].min(initial=np.inf) for _, _, sizes in parts)
+    largest = max(np.fmax.reduce(sizes, initial=0) for _, _, sizes in parts)
+    units = source.units or unit
+    if not largest:
         raise InputError(
-            f"{source.path}: no '{column}' is as large as the first of the bins of {source.name}. "
-            "Give the bins in that column's own units."
+            f"{source.path}: no row has a size in '{column}'. Set the size_field of {source.name} "
+            "to a column of sizes."
         )
-    edges = tuple(sorted(source.bins)) or _doubling(sizes[sizes > 0].min())
-    classes = np.where(np.isnan(sizes), 0, np.searchsorted(edges, sizes, side="right")) - 1
-    stated = re.search(r"[\W_](k?m)\W*$", column, re.IGNORECASE)
-    units = source.units or (stated[1].lower() if stated else "")
-    return Catalogue(points.lon, points.lat, classes, edges, units)
+    edges = tuple(sorted(source.bins)) or _doubling(least)
+    if largest < edges[0] or (len(edges) > 1 and least >= edges[-1]):
+        fix = f"Give the bins in {units}, or set the layer's units to theirs."
+        if not unit:
+            fix = "Give the bins in that column's own units, or state those in its name: 'd (m)'."
+        span = f"{least:g} to {largest:g} {units if unit else ''}".strip()
+        where = "below the first" if largest < edges[0] else "in the last"
+        raise InputError(
+            f"{source.path}: '{column}' runs from {span}, all {where} of the bins of "
+            f"{source.name}. {fix}"
+        )
+    return Catalogue(parts, edges, units, tuple(notes))
 
 
 def _doubling(least: float) -> tuple[float, ...]:

@@ -15,6 +15,8 @@ class LayerSource:
     bins: tuple[float, ...] = ()
     covers: tuple[float, ...] | str | None = None
     units: str | None = None
+    kind: str | None = None
+    value_field: str | None = None
 
     @classmethod
     def of(cls, entry: dict[str, Any]) -> "LayerSource":

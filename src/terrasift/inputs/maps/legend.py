@@ -74,7 +74,8 @@ def _legend(table: Table, unit_field: str) -> Legend:
         unit_field, "the unit symbols (geology.unit_field)"
     )
     table = table.only(table.labels(column) != "")
-    if key := table.find("HierarchyKey"):
+    # A shapefile cuts the names of GeMS fields to ten letters.
+    if key := table.find("HierarchyKey", "HierarchyK"):
         ranks = [list(map(int, re.findall(r"\d+", text))) for text in table.text(key)]
         table = replace(
             table, cells=table.cells.iloc[sorted(range(len(ranks)), key=ranks.__getitem__)]
@@ -90,7 +91,7 @@ def _colours(table: Table) -> list[str]:
     if all(channels):
         levels = np.stack([table.numbers(name) for name in channels if name], axis=1)
         colours = ["" if np.isnan(rgb).all() else "#" + "".join(map(_hex, rgb)) for rgb in levels]
-    elif column := table.find("AreaFillRGB", "rgb"):
+    elif column := table.find("AreaFillRGB", "AreaFillRG", "rgb"):
         # A spreadsheet takes 010,020,250 for a number, and saves it as 10020250.
         texts = (
             re.sub(r"^\d{1,9}$", lambda n: f"{int(n[0]):011,}", t) for t in table.labels(column)

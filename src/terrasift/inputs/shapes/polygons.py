@@ -15,6 +15,17 @@ from terrasift.inputs.shapes.seam import cut_at_seam, unproject
 NO_RANK = np.iinfo(np.int32).max
 # Over this arc, an edge that is straight in a projection is as good as straight in degrees.
 STRAIGHT_DEG = 0.05
+# The width of a circle as large, over the length. A square has 0.8, and so has an oval of 3 by 2.
+LEAST_ROUNDNESS = 0.81
+
+
+@dataclass(frozen=True)
+class Discs:
+    """Polygons as the circles that they draw, or else as circles of their area."""
+
+    centres: Points
+    diameter_deg: np.ndarray
+    is_round: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -78,14 +89,14 @@ class Polygons:
                 lon[own], lat[own] = projection(plane)(lon[own], lat[own], inverse=True)
         return Points(lon % 360, lat, self.rows)
 
-    def discs(self) -> tuple[Points, np.ndarray]:
-        """Each row's centre of area, and the diameter as an arc of a circle as large.
+    def discs(self) -> Discs:
+        """Each row's centre of area and width.
 
         Half the sum of the cross products of a ring's corners points at its centre, and is as
         long as its area seen from above. It knows no seam, so a crater cut in two is one.
         """
         rows, place = np.unique(self.rows, return_inverse=True)
-        total = np.zeros((len(rows), 3))
+        total, outlines = np.zeros((len(rows), 3)), []
         for plane, own in self._by_plane():
             parts = shapely.segmentize(self.parts[own], degree_in(plane))
             rings = shapely.get_exterior_ring(shapely.orient_polygons(parts))
@@ -95,12 +106,23 @@ class Polygons:
             joined = np.flatnonzero(owners[1:] == owners[:-1])
             halves = np.cross(corners[joined], corners[joined + 1] - corners[joined]) / 2
             np.add.at(total, place[own][owners[joined]], halves)
+            outlines.append((place[own][owners], corners))
         area = np.linalg.norm(total, axis=1)
         centres, flat = Points.toward(total, rows), ~(area > 0)
         if flat.any():
             inner = self[np.unique(self.rows, return_index=True)[1][flat]].inner_points()
             centres.lon[flat], centres.lat[flat] = inner.lon, inner.lat
-        return centres, 2 * np.degrees(np.arcsin(np.sqrt(np.minimum(area / np.pi, 1))))
+        radius = np.arcsin(np.sqrt(np.minimum(area / np.pi, 1)))
+        nearest, farthest = np.full(len(rows), np.pi), np.zeros(len(rows))
+        middles = directions(centres.lon, centres.lat)
+        for owners, corners in outlines:
+            reach = 2 * np.arcsin(np.linalg.norm(corners - middles[owners], axis=1) / 2)
+            np.minimum.at(nearest, owners, reach)
+            np.maximum.at(farthest, owners, reach)
+        is_round = radius > LEAST_ROUNDNESS * farthest
+        # A circle is drawn with its corners on it, and so holds less than its own area.
+        radius = np.where(is_round & (nearest > 0.99 * farthest), (nearest + farthest) / 2, radius)
+        return Discs(centres, 2 * np.degrees(radius), is_round)
 
     def in_degrees(self, west: float = -180) -> np.ndarray:
         """Each part as a valid shape, cut at the seam to lie within a turn east of ``west``."""

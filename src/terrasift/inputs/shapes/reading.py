@@ -51,7 +51,7 @@ def read_shapes(
 
 
 def read_shapes_in_parts(
-    path: Path, body: Body, pick: Callable[[Table], list[str]], most: int
+    path: Path, body: Body | None, pick: Callable[[Table], list[str]], most: int
 ) -> Iterator[Shapes]:
     """Up to ``most`` rows, a part at a time, with the columns that ``pick`` names."""
 
@@ -77,7 +77,7 @@ def _serving(
         source
         for source in sources
         if any(word in source.geometry for word in words)
-        or (not source.geometry and _has_places(source.head, kinds))
+        or (not source.geometry and has_places(source.head, kinds))
     ]
     if not fitting and (len(sources) > 1 or sources[0].geometry or "point" not in kinds):
         raise _has_none(path, kinds)
@@ -101,7 +101,8 @@ def _serving(
     return [source for source in found if any(source is each for each in once.values())]
 
 
-def _has_places(head: Table, kinds: Sequence[str]) -> bool:
+def has_places(head: Table, kinds: Sequence[str] = KINDS) -> bool:
+    """Whether a table holds shapes of these kinds, as text or in columns of positions."""
     return bool(_wkt_column(head)) or ("point" in kinds and has_positions(head))
 
 

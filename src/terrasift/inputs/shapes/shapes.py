@@ -48,7 +48,7 @@ class Shapes:
         if not (self.lines or self.polygons):
             return self.points
         middles = self.lines[~np.isin(self.lines.rows, self.polygons.rows)].middles()
-        found = Points.joined(self.points, middles, self.polygons.discs()[0])
+        found = Points.joined(self.points, middles, self.polygons.discs().centres)
         return found[np.argsort(found.rows, kind="stable")]
 
     def touched(

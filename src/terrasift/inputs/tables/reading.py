@@ -18,7 +18,7 @@ from terrasift.inputs.tables.table import Table, table_of
 from terrasift.inputs.vector_files import Layer, layers_of
 
 ARCHIVED_TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat")
-FEATURES_PER_PART = 250_000
+POINTS_PER_PART, OUTLINES_PER_PART = 250_000, 20_000
 # A table, and each row's shape if the file has shapes.
 Part = tuple[Table, np.ndarray | None]
 
@@ -59,17 +59,23 @@ class Source:
         return (self.head, None) if self.layer.is_sheet else self._part(self.layer.read(), 0)
 
     def parts(self, pick: Callable[[Table], list[str]]) -> Iterator[Part]:
-        """Every row, in bounded memory, with at least the columns that ``pick`` names."""
+        """Every row, in bounded memory, with at least the columns that ``pick`` names.
+
+        It is shown the first part, which has them all.
+        """
+        size = POINTS_PER_PART if re.match("Point|$", self.geometry) else OUTLINES_PER_PART
         if self.layer is None:
             yield from ((t, None) for t in delimited.read_in_parts(self.path, self.member, pick))
-        elif self.layer.is_sheet or (count := self.count(0)) <= FEATURES_PER_PART:
+        elif self.layer.is_sheet or (count := self.count(0)) <= size:
             pick((part := self.whole())[0])
             yield part
         else:
-            columns = pick(self._part(self.layer.read(max_features=1000), 0)[0])
-            for skipped in range(0, count, FEATURES_PER_PART):
-                window = {"skip_features": skipped, "max_features": FEATURES_PER_PART}
-                yield self._part(self.layer.read(columns=columns, **window), skipped)
+            columns = None
+            for skipped in range(0, count, size):
+                window = {"skip_features": skipped, "max_features": size}
+                part = self._part(self.layer.read(columns=columns, **window), skipped)
+                columns = pick(part[0]) if columns is None else columns
+                yield part
 
     def _part(self, frame: pd.DataFrame, skipped: int) -> Part:
         shapes = frame.pop("geometry").to_numpy() if self.geometry else None

@@ -12,14 +12,13 @@ from terrasift.errors import InputError
 from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.tables.numbers import MISSING, no_data
 from terrasift.inputs.tables.positions import position_columns, read_positions
-from terrasift.inputs.tables.table import Table
+from terrasift.inputs.tables.table import IDENTIFIER, Table
 from terrasift.stores.features import Features
 
 MIN_ROWS, MAX_ROWS, MAX_FEATURES, MAX_CLASSES, MAX_CLUSTERS = 10, 2_000_000, 64, 1000, 50
 FILL_VALUES = (-999, -9999, -32768)
 # Squares of squares must not overflow.
 LARGEST = 1e60
-IDENTIFIER = r"(?i:(^|[\W_])([fou]?id|objectid)\W*$|^(index|row|no\.?|#)$)|[a-z](Id|ID)$"
 MOST_IDENTIFIERS, LEAST_SHUFFLED = 8, 30
 
 

@@ -15,6 +15,9 @@ from terrasift.errors import InputError
 from terrasift.inputs.field_names import find_name
 from terrasift.inputs.tables import numbers
 
+# The name of a column that only numbers the rows.
+IDENTIFIER = r"(?i:(^|[\W_])([fou]?id|objectid)\W*$|^(index|row|no\.?|#)$)|[a-z](Id|ID)$"
+
 
 @dataclass(frozen=True)
 class Table:
