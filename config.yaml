@@ -11,6 +11,8 @@ downloads:
   cache: null
   # An address that serves the same paths as the original hosts, to use in their place.
   mirror: null
+  # Use only what is in the cache, and list at once what is missing.
+  offline: false
 
 # DEM files or globs: PDS3 or PDS4 labels, GeoTIFFs, or other rasters that GDAL reads.
 # Where tiles overlap the finest wins, and then the first listed. With none, the demo runs.

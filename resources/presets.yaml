@@ -8,6 +8,11 @@ dem_folders:
 geology:
   url: https://astrogeology.usgs.gov/pygeoapi/collections/mars/sim3292_global_geologic_map/units/items
   polygons: 1311
+  # For when that service fails.
+  archive:
+    url: https://pubs.usgs.gov/sim/3292/downloads/sim3292_database.zip
+    sha256: ef75f059b1f2f5a47aff55e6c6e39500cf1ab65e743fabc5d463b97bc10b6541
+    member: SIM3292_MarsGlobalGeologicGIS_20M/SIM3292_Shapefiles/SIM3292_Global_Geology.shp
 # The IAU Gazetteer of Planetary Nomenclature. It is regenerated, and so has no checksum.
 names: https://asc-planetarynames-data.s3.us-west-2.amazonaws.com/MARS_nomenclature_center_pts.zip
 

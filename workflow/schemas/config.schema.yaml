@@ -28,6 +28,7 @@ properties:
     properties:
       cache: *path
       mirror: { type: [string, "null"], pattern: "^https?://", expects: an address that starts with http }
+      offline: { type: boolean, expects: true or false }
   geology:
     type: object
     additionalProperties: false
