@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from terrasift.cli.progress import Watcher
@@ -13,6 +15,7 @@ from terrasift.runtime.guard import guarded
 from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.options import options_from
 from terrasift.runtime.record import RUN, SUMMARY, WORK
+from terrasift.runtime.slurm_executor import UNCANCELLED
 from terrasift.runtime.writing import write_whole
 from terrasift.settings import Settings
 from terrasift.stages.options import PlanOptions, ReportOptions
@@ -57,18 +60,29 @@ def update_study(
         folder.checksums.save()
         study.known.save()
         write_whole(folder.path / SETTINGS, json.dumps(settings | {"until": until}).encode())
-        if extra:
-            # Whoever passes options to Snakemake wants to see what it says. It may be a dry run.
-            with guarded(command, folder.path) as process:
-                sys.exit(process.wait())
-        folder.claim_logs([WORKFLOW_LOG])
-        try:
+        with _stopping(folder.path):
+            if extra:
+                # Whoever passes options to Snakemake wants to see what it says, as in a dry run.
+                with guarded(command, folder.path) as process:
+                    sys.exit(process.wait())
+            folder.claim_logs([WORKFLOW_LOG])
             if not watcher.follow(command, folder.path / WORKFLOW_LOG, warm=not slurm):
                 raise InputError(watcher.failure(folder.path / WORKFLOW_LOG))
-        except KeyboardInterrupt:
-            print("Stopped. Run the same command to resume.", file=sys.stderr)
-            raise
     return watcher.saw_a_job
+
+
+@contextmanager
+def _stopping(out: Path) -> Iterator[None]:
+    """After Ctrl-C, say whether everything did stop."""
+    (uncancelled := out / UNCANCELLED).unlink(missing_ok=True)
+    try:
+        yield
+    except KeyboardInterrupt:
+        said = "Stopped. Run the same command to resume."
+        if commands := uncancelled.exists() and uncancelled.read_text("utf-8"):
+            said = f"SLURM did not answer, so its jobs may still run. Before you resume: {commands}"
+        print(said, file=sys.stderr)
+        raise
 
 
 def _check(study: StudyRun) -> None:
