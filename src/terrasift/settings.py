@@ -4,9 +4,11 @@ import copy
 import difflib
 import json
 import math
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, reduce
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +105,7 @@ def _parse(text: str, source: Path | str) -> Any:
 
 def _normalise(value: Any, schema: dict[str, Any], base: Path) -> Any:
     """Accept the short forms that people write, and bring them to the schema's one form."""
-    kinds = schema.get("type", [])
+    kinds, value = schema.get("type", []), _built_in(value)
     if "properties" in schema:
         if value is None:
             return {name: None for name in schema.get("positional", [])}
@@ -135,6 +137,18 @@ def _normalise(value: Any, schema: dict[str, Any], base: Path) -> Any:
     elif isinstance(value, float) and value.is_integer():
         return int(value)
     return value
+
+
+def _built_in(value: Any) -> Any:
+    """Python's own types, for NumPy's and pandas's numbers and arrays, and any path or mapping."""
+    if isinstance(value, os.PathLike):
+        return Path(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Real) and not isinstance(value, float | Integral):
+        # By its text, as the 0.1 of single precision is not that of double.
+        return float(str(value)) if hasattr(value, "dtype") else float(value)
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _spelling(word: Any, known: Iterable[Any]) -> str:

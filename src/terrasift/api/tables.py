@@ -3,11 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from terrasift.api.arguments import as_column, as_columns, as_cores, as_overrides, wrong_type
 from terrasift.settings import load
 from terrasift.stages.assess_table import assess_table
 from terrasift.stores import tables
@@ -36,7 +36,7 @@ def assess(
 ) -> Assessment:
     """Cluster the rows of a table, and give each cluster a verdict against the classes.
 
-    ``table`` is a data frame or the path of a CSV file. ``classes`` names its column of known
+    ``table`` is a data frame or the path of a table. ``classes`` names its column of known
     classes, and ``clusters`` a column that holds a partition to score in place of clustering.
     ``features`` default to the other columns of numbers; ``lon`` and ``lat`` are positions and
     ``site`` is a name. ``settings`` are by dotted key, such as ``{"clustering.k": [2, 3]}``.
@@ -48,10 +48,16 @@ def assess(
     >>> assess(table, classes="kind", settings={"clustering.k": [2]}).novelty["verdict"].tolist()
     ['confirms', 'confirms']
     """
-    overrides = [*(settings or {}).items(), *([("out", Path(out))] if out else [])]
-    options = load(overrides=overrides, source="settings")
+    if not isinstance(table, pd.DataFrame | str | os.PathLike):
+        raise wrong_type("table", table, "a data frame or a path")
     found = assess_table(
-        table, classes, clusters, list(features), options, cores, write=out is not None
+        table,
+        None if classes is None else as_column("classes", classes),
+        None if clusters is None else as_column("clusters", clusters),
+        as_columns("features", features),
+        load(overrides=as_overrides(settings, out=out), source="settings"),
+        as_cores(cores),
+        write=out is not None,
     )
     return Assessment(
         tables.novelty_table(found.verdicts, found.units),

@@ -4,6 +4,7 @@ terrasift replaces or deletes a file only if it recorded writing it, and the fil
 since. A command's last files stay whole until all their replacements are ready beside them.
 """
 
+import errno
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator
@@ -105,13 +106,20 @@ class ResultsFolder:
         from filelock import SoftFileLock, Timeout
 
         marker = self.path / WORK / f"{name}.held"
-        marker.parent.mkdir(parents=True, exist_ok=True)
         try:
+            marker.parent.mkdir(parents=True, exist_ok=True)
             held = SoftFileLock(marker).acquire(timeout=wait_s)
         except Timeout as error:
             raise InputError(
                 f"{self.path}: another run is using this folder. Wait for it, or give another "
                 f"--out. If it has ended on another machine, delete {marker}."
+            ) from error
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                raise
+            raise InputError(
+                f"{self.path}: cannot be written to ({error.strerror}). Give another folder for "
+                "the results with --out."
             ) from error
         with held:
             yield

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any
 
 # Waits for its standard input to close, as it does however the command ends, and then kills its
@@ -17,7 +18,8 @@ SECONDS_TO_STOP = 20
 @contextmanager
 def guarded(command: list[str], folder: Path, **options: Any) -> Iterator[subprocess.Popen]:
     """Start ``command`` in a process group that dies with this process, even after ``kill -9``."""
-    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    # Only the main thread may set a handler, and only it is ever interrupted.
+    if current_thread() is main_thread() and signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         # A script's background job ignores SIGINT. The command would inherit that, and could not
         # be asked to stop. A handler is not inherited.
         signal.signal(signal.SIGINT, lambda *_: None)

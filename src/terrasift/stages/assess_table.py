@@ -12,6 +12,7 @@ from terrasift.clusters.model import Model
 from terrasift.clusters.sweep import numbers_by_size
 from terrasift.errors import InputError
 from terrasift.ground.sites.units import NO_UNIT
+from terrasift.inputs.files import file_of
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.sources import other_inputs
 from terrasift.inputs.tables.reading import read_table
@@ -50,7 +51,7 @@ def assess_table(
     write: bool,
 ) -> Findings:
     """As ``terrasift.assess``, from resolved settings."""
-    inputs = [] if isinstance(source, pd.DataFrame) else [Path(source).resolve()]
+    inputs = [] if isinstance(source, pd.DataFrame) else [file_of(Path(source)).resolve()]
     table = table_of(source) if isinstance(source, pd.DataFrame) else read_table(Path(source))
     samples = read_samples(table, classes, clusters, names or settings["features"]["use"])
     settings = settings | {"features": settings["features"] | {"use": []}}
