@@ -35,6 +35,9 @@ LAYOUTS = {
     "empty rows": lambda text: text.replace("\n", "\n,,\n\n"),
     "empty columns": lambda text: re.sub(r"(?m)^(.+)$", r",\1,,", text),
     "title": lambda text: "Terrain of Arabia,,\nsecond draft\n\n" + text,
+    "comments": lambda text: '# as of May, 5" scale\n' + text + "# end\n",
+    "no units": lambda text: text.replace("\n", "\n-,-,\n", 1),
+    "fenced": lambda text: f"```csv\n{text}```\n",
     "padding": lambda text: text.replace("\n", "\0\n"),
 }
 NUMBERS = {

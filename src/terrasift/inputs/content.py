@@ -56,7 +56,7 @@ def content_of(path: Path) -> Content:
         return "binary"
     if re.match(r"\s*<(\?xml|kml)", text):
         return "xml"
-    return "json" if re.match(r'[\s\x1e]*\{\s*"', text) else "text"
+    return "json" if re.match(r'(//.*\n|```.*\n)*[\s\x1e[]*\{\s*"', text) else "text"
 
 
 def members_of(path: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from terrasift.errors import InputError
 
 MAX_BYTES = 10**9
 SAMPLE_BYTES = 2**20
+# It would print that a damaged character was replaced, without naming the file.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 @contextmanager

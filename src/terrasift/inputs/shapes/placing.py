@@ -60,7 +60,7 @@ def place_parts(shapes: np.ndarray, crs: CRS | None) -> Parts:
         planes[(kinds == POLYGON) & ~crossed] = wkt
         return Parts(shapes, rows, kinds, planes, crossed)
     west, _, east, _ = shapely.bounds(shapes).T
-    for i in np.flatnonzero(east - west > seam.LONGEST_EDGE_DEG):
+    for i in np.flatnonzero(east > west + seam.LONGEST_EDGE_DEG):
         unwrapped = seam.unwrap(shapes[i])
         shapes[i], crossed[i] = unwrapped, unwrapped is not shapes[i]
     return Parts(shapes, rows, kinds, planes, crossed)

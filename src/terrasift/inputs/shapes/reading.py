@@ -88,7 +88,7 @@ def _serving(
         names = ", ".join(dict.fromkeys(name for each in fitting for name in each.head.cells))
         fix = f"Set {field_key} to one of: {names}." if field_key else f"Its fields are: {names}."
         if not names:
-            fix = "It has no fields at all; a shapefile needs its .dbf beside it."
+            fix = "It has no fields at all. Add that one, or give a shapefile its .dbf beside it."
         raise InputError(f"{path}: has no field '{field}'. {fix}")
     # An archive may hold one layer in two formats. That in degrees needs no projection undone.
     once: dict[object, Source] = {}

@@ -23,6 +23,8 @@ FIRST_BLOCK, BLOCK = 2**18, 2**23
 END = "end of table"
 # A column may be called #, and a cell may be a colour or one of Excel's errors.
 COMMENT = re.compile(r"[ \t]*#(?! *[,;|\t])")
+# Excel's hint of the separator, and the fence round text that was copied from a page.
+NO_ROW = re.compile(r"sep=.?|```\w*")
 LATER_COMMENT = re.compile(r"(?m)^#[ #](?! *[,;|\t]).*")
 
 csv.field_size_limit(2**24)  # A cell may hold a whole outline as text.
@@ -189,7 +191,7 @@ def _rows(path: Path, text: str, separator: str, above: int = 0) -> Rows:
     # Splitting also turns no-break spaces into plain ones.
     trimmed = ((above + reader.line_num, [" ".join(c.split()) for c in row]) for row in reader)
     try:
-        return {n: row for n, row in trimmed if any(row) and not re.fullmatch("sep=.?", row[0])}
+        return {n: row for n, row in trimmed if any(row) and not NO_ROW.fullmatch(row[0])}
     except csv.Error as error:
         raise InputError(
             f"{path}: is not a delimited table near line {above + reader.line_num} ({error}). "

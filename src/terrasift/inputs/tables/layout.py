@@ -114,6 +114,8 @@ def _header_line(rows: Rows, lines: list[str], separator: str) -> int:
 
 def _are_units(row: pd.Series, below: pd.DataFrame) -> bool:
     """Words over every column of numbers, which are known units or belong to no named row."""
+    if set(row) - {""} == {"-"}:
+        return True
     filled = row[~row.str.lower().isin(numbers.MISSING)]
     if sum(bool(NUMBER.match(cell)) and cell != "1" for cell in filled):
         return False
