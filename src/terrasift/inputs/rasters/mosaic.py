@@ -49,7 +49,7 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class Mosaic:
-    """An unbounded raster on the grid of its first tile. Where tiles overlap, the earlier wins."""
+    """An unbounded raster on the grid that its tiles share. Where tiles overlap, the earlier wins."""
 
     placement: Placement
     pixel_m: float
@@ -173,7 +173,7 @@ def open_mosaics(tiles: list[Tile], mask: "Mask | None" = None) -> Iterator[list
     with rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE_BYTES), closing(OpenFiles()) as files:
         for tile in sorted(tiles, key=lambda tile: tile.resolution_m):
             _add(mosaics, tile, files, mask)
-        yield [_centred(mosaic) for mosaic in mosaics]
+        yield [_centred(_in_map_order(mosaic)) for mosaic in mosaics]
 
 
 def _add(mosaics: list[Mosaic], tile: Tile, files: OpenFiles, mask: "Mask | None") -> None:
@@ -193,6 +193,25 @@ def _add(mosaics: list[Mosaic], tile: Tile, files: OpenFiles, mask: "Mask | None
             mosaic.members.append(member)
         return
     mosaics.append(Mosaic(tile.placement, tile.pixel_m, [Member(tile, 0, 0, files)], mask))
+
+
+def _in_map_order(mosaic: Mosaic) -> Mosaic:
+    """Tiles from the north-west, but each after the earlier ones that it overlaps.
+
+    Rounding follows the first tile's corner, and ties in levelling the tiles' numbers. Neither may
+    depend on how tiles that do not overlap were listed.
+    """
+    depths: list[int] = []
+    for top, left, height, width in mosaic.boxes.T.tolist():
+        met = mosaic.members_in(range(top, top + height), range(left, left + width))
+        depths.append(max((depths[i] + 1 for i in met if i < len(depths)), default=0))
+    depth_of = zip(depths, mosaic.members, strict=True)
+    ordered = [
+        m for _, m in sorted(depth_of, key=lambda d: (d[0], d[1].row, d[1].tile.placement.left))
+    ]
+    first = ordered[0]
+    members = [replace(m, row=m.row - first.row, column=m.column - first.column) for m in ordered]
+    return Mosaic(first.tile.placement, first.tile.pixel_m, members, mosaic.mask)
 
 
 def _centred(mosaic: Mosaic) -> Mosaic:
