@@ -1,11 +1,12 @@
 """How often a gridded study with the default settings is right, on synthetic planets.
 
-Usage: python -m benchmarks.gridded_rates [--seeds N] [--first SEED] [--cores N] [PLANET...]
+Usage: python -m benchmarks.gridded_rates [--seeds N] [--first SEED] [--cores N] [--no-clusters]
+[PLANET...]
 """
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -48,40 +49,46 @@ class Outcome:
 
     anomaly_p: float
     any_significant: bool
-    cluster_p: float
-    any_distinct: bool
     first_anomaly_is_planted: bool
-    planted_is_distinct: bool
-    planted_is_novel: bool
-    verdicts: list[str]
+    cluster_p: float = np.nan
+    any_distinct: bool = False
+    planted_is_distinct: bool = False
+    planted_is_novel: bool = False
+    verdicts: list[str] | None = None
 
 
-def outcome(make: Callable[[int], planets.Planet], seed: int, **given: object) -> Outcome:
+def outcome(
+    make: Callable[[int], planets.Planet], seed: int, with_clusters: bool = True, **given: object
+) -> Outcome:
     """Of the stages that a run takes, without the power statement and the lesser methods."""
     planet, given = (
         make(seed),
         {"seed": seed, "novelty__power": False, "clustering__methods": ["kmeans"]} | given,
     )
     features, units, planted = planet.features, planet.units, np.flatnonzero(planet.planted)
-    space = space_for(features, **given)
-    clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
-    field = fit_nulls(features, space, units)
-    verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1, field)
+    field = fit_nulls(features, space := space_for(features, **given), units)
     anomalies = find_anomalies(features, space, units, options(AnomalyOptions, **given), 1, field)
+    found = Outcome(
+        anomaly_p=anomalies.regions[0].p_value,
+        any_significant=any(each.significant for each in anomalies.regions),
+        first_anomaly_is_planted=jaccard(np.flatnonzero(anomalies.labels == 1), planted) >= 0.3,
+    )
+    if not with_clusters:
+        return found
+    clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
+    verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1, field)
 
     def is_planted(which: np.ndarray) -> bool:
         rows = np.flatnonzero(np.isin(clusters.labels, verdicts.numbers[which]))
         return bool(which.any() and jaccard(rows, planted) >= 0.5)
 
-    return Outcome(
-        anomalies.regions[0].p_value,
-        anomalies.regions[0].significant,
-        np.fmin.reduce(verdicts.evidence.p_value),
-        bool(verdicts.distinct.any()),
-        jaccard(np.flatnonzero(anomalies.labels == 1), planted) >= 0.3,
-        is_planted(verdicts.distinct),
-        is_planted(verdicts.verdict == "novel") and "confirms" in verdicts.verdict,
-        sorted(verdicts.verdict.tolist()),
+    return replace(
+        found,
+        cluster_p=np.fmin.reduce(verdicts.evidence.p_value),
+        any_distinct=bool(verdicts.distinct.any()),
+        planted_is_distinct=is_planted(verdicts.distinct),
+        planted_is_novel=is_planted(verdicts.verdict == "novel") and "confirms" in verdicts.verdict,
+        verdicts=sorted(verdicts.verdict.tolist()),
     )
 
 
@@ -90,31 +97,36 @@ def counts(name: str, found: list[Outcome]) -> dict[str, float]:
     if name in VERDICTS:
         return {"right verdicts": sum(each.verdicts == VERDICTS[name] for each in found)}
     if name in PLANTED:
-        return {
-            "first anomaly, significant": sum(
-                o.first_anomaly_is_planted and o.any_significant for o in found
-            ),
+        first = sum(o.first_anomaly_is_planted and o.any_significant for o in found)
+        of_anomalies = {"first anomaly, significant": first}
+        of_clusters = {
             "distinct": sum(each.planted_is_distinct for each in found),
             "novel": sum(each.planted_is_novel for each in found),
         }
-    return {
-        "significant anomaly": sum(each.any_significant for each in found),
-        "its mean p": np.mean([each.anomaly_p for each in found]),
-        "distinct cluster": sum(each.any_distinct for each in found),
-        "its mean least p": np.mean([each.cluster_p for each in found]),
-    }
+    else:
+        of_anomalies = {
+            "significant anomaly": sum(each.any_significant for each in found),
+            "its mean p": np.mean([each.anomaly_p for each in found]),
+        }
+        of_clusters = {
+            "distinct cluster": sum(each.any_distinct for each in found),
+            "its mean least p": np.mean([each.cluster_p for each in found]),
+        }
+    return of_anomalies | (of_clusters if found[0].verdicts else {})
 
 
 def main() -> None:
     """Print a line for each kind of planet."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
-    for name, default in (("seeds", 40), ("first", 2000), ("cores", 2)):
+    for name, default in (("seeds", 40), ("first", 7000), ("cores", 2)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--no-clusters", action="store_true")
     given = parser.parse_args()
     for name, make in (STRUCTURELESS | PLANTED).items():
         if name in given.names or not given.names:
-            tasks = [(make, seed) for seed in range(given.first, given.first + given.seeds)]
+            seeds = range(given.first, given.first + given.seeds)
+            tasks = [(make, seed, name in VERDICTS or not given.no_clusters) for seed in seeds]
             found = counts(name, run_tasks(outcome, tasks, given.cores)).items()
             print(
                 f"{name:<18} of {given.seeds}: {'; '.join(f'{k} {v:.2g}' for k, v in found)}",
