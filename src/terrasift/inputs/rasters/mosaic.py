@@ -49,7 +49,7 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class Mosaic:
-    """An unbounded raster on the grid that its tiles share. Where tiles overlap, the earlier wins."""
+    """An unbounded raster on the grid of its tiles. Where tiles overlap, the earlier wins."""
 
     placement: Placement
     pixel_m: float
