@@ -1,13 +1,14 @@
 """Two studies of one ground, and a model on another DEM."""
 
 import re
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import check_fit
+from browsing import check_fit, settle
 from scipy.ndimage import gaussian_filter
 from support import terrasift, uniform_planet, write_part
 
@@ -18,6 +19,7 @@ from terrasift.ground.terrain.fine_texture import TELLING_SHIFT
 from terrasift.queries.agreement.matching import OTHER, SAME, SPLIT, Matching
 from terrasift.queries.agreement.shared_ground import shared_rows
 from terrasift.queries.agreement.transfer import agreement_of
+from terrasift.report.pages.comparison import write_comparison_page
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.compare_studies import compare_studies, feature_agreement
 from terrasift.stages.options import ClusterOptions
@@ -34,6 +36,35 @@ def test_renumbered_split_and_moved_clusters_are_told_apart():
     assert matching.standing[first, second][[0, 60, 90, -1]].tolist() == [SAME, SPLIT, SAME, OTHER]
 
 
+def test_the_map_calls_the_same_only_what_the_table_does():
+    for seed in range(50):
+        rng = np.random.default_rng(seed)
+        first = rng.integers(1, 6, 200)
+        second = np.where(rng.random(200) < rng.random(), first % 4 + 1, rng.integers(1, 7, 200))
+        matching = Matching.of(first, second)
+        tabled = {(n, matching.best[n]) for n in range(1, 6) if matching.jaccard[n].max() >= 0.5}
+        assert {*map(tuple, np.argwhere(matching.standing == SAME))} - {(0, 0)} == tabled
+
+
+def test_a_finding_that_is_lost_or_new_and_a_changed_unit_are_told(demo_run, tmp_path, visit):
+    other = shutil.copytree(demo_run, tmp_path / "b", ignore=shutil.ignore_patterns(".*", "report"))
+    anomalies, sites = (pd.read_csv(other / f"{n}.csv") for n in ("anomalies", "sites"))
+    anomalies.assign(significant=anomalies["anomaly"] == 2).to_csv(other / "anomalies.csv")
+    sites.assign(unit=sites["unit"].replace("Ap", "Hr")).to_csv(other / "sites.csv")
+    write_comparison_page(
+        compare_studies(SavedStudy(demo_run), SavedStudy(other)), tmp_path / "index.html"
+    )
+    page = visit(tmp_path / "index.html")
+    said = page.inner_text("main")
+    assert "Anomaly 1 is significant in the first study, but is no longer significant" in said
+    assert "Anomaly 2 of the second study is a new finding" in said
+    assert f"{(sites['unit'] == 'Ap').sum()} from Ap to Hr" in said
+    page.locator("#anomalies a").first.click()
+    settle(page)
+    assert "Anomaly 1" in page.locator(".pin").all_text_contents()
+    assert "Outline of anomaly 1" in page.inner_text(".key")
+
+
 def test_agreement_is_the_closed_form():
     x, noise = np.random.default_rng(0).normal(size=(2, 100_000))
     assert agreement_of(x, x + noise + 2) == pytest.approx((0.5**0.5, 2, 2 / 7), abs=0.01)
@@ -41,7 +72,11 @@ def test_agreement_is_the_closed_form():
 
 def test_a_study_agrees_fully_with_itself(demo_run, tmp_path, visit):
     said = terrasift(tmp_path, "compare", demo_run, demo_run, "--out=.").stdout
-    assert "100% of the shared ground" in said and "25 of 25" in said and "Synthetic" in said
+    assert (
+        "100% of the shared ground" in said
+        and "is significant in both" in said
+        and "Synthetic" in said
+    )
     clusters, features = (
         pd.read_csv(tmp_path / f"{n}.csv") for n in ("cluster_matches", "feature_agreement")
     )

@@ -34,7 +34,9 @@ def compare_folders(first: Path, second: Path | None, out: Path) -> None:
     if found.first.features.synthetic or found.second.features.synthetic:
         print(SYNTHETIC)
     print(*findings(found), sep="\n")
-    print(f"In {found.second.name}, against {found.first.name}:", *found.changes, sep="\n  ")
+    print(f"In {found.second.name}, against {found.first.name}:")
+    for title, text in found.changes.items():
+        print(f"  {title}: {text}")
     if use := transferring(found):
         print(f"For a model that transfers between them, fit it with\n  features.use: {use}")
     else:

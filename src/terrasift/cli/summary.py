@@ -58,8 +58,8 @@ def summarise(
     try:
         changes = what_changed(SavedStudy(before), SavedStudy(new))
     except (InputError, LookupError, ValueError):
-        changes = ["It could not be read, so the changes are not known."]
-    listed = "".join(f"  {change}\n" for change in changes)
+        changes = {"Changes": "not known, as that run could not be read."}
+    listed = "".join(f"  {title}: {text}\n" for title, text in changes.items())
     return f"{text}\nSince the run before, which is kept in {PREVIOUS}:\n{listed}"
 
 

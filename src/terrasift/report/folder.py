@@ -14,7 +14,7 @@ from markupsafe import Markup
 from terrasift.findings.anomalies.likeness import RESEMBLES_WITHIN
 from terrasift.findings.novelty.artefacts import SHORT_WARNINGS, WARNINGS
 from terrasift.report.figures import palette, svg
-from terrasift.report.text import formats
+from terrasift.report.text import formats, measures
 from terrasift.stores.text_files import write_csv
 
 REPORT_FILES, STATIC = "terrasift-files", Path(__file__).parent / "static"
@@ -45,7 +45,7 @@ def _symbols(context: Context, words: str) -> Markup:
     return Markup().join(mark(part) if i % 2 else part for i, part in enumerate(parts))
 
 
-TEMPLATES.filters["symbols"] = _symbols
+TEMPLATES.filters |= {"symbols": _symbols, "called": measures.called, "valued": measures.valued}
 TEMPLATES.globals |= {
     "cluster_colour": palette.cluster_colour,
     "short_warnings": SHORT_WARNINGS,

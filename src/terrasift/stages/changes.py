@@ -17,23 +17,21 @@ from terrasift.stores.saved_study import SavedStudy
 LISTED = 6
 
 
-def what_changed(before: SavedStudy, now: SavedStudy) -> list[str]:
-    """A line each for the settings, the inputs, k, the verdicts, the findings and the units."""
-    lines = [
-        _listed("Settings", list(_settings(before, now))),
-        _listed("Inputs", list(_inputs(before, now))),
-    ]
+def what_changed(before: SavedStudy, now: SavedStudy) -> dict[str, str]:
+    """What there is to say of the settings, the inputs, k, the verdicts, findings and units."""
+    said = {
+        "Settings": _listed(list(_settings(before, now))),
+        "Inputs": _listed(list(_inputs(before, now))),
+    }
     for title, state in (("Clusters", _k), ("Verdicts", _verdicts), ("Findings", _findings)):
         if (old := state(before)) and (new := state(now)):
-            lines.append(
-                f"{title}: {new}, as before." if old == new else f"{title}: {new}. Before: {old}."
-            )
-    return list(filter(None, [*lines, _units(before, now)])) or ["Nothing differs."]
+            said[title] = f"{new}, as before." if old == new else f"{new}. Before: {old}."
+    return {title: text for title, text in (said | {"Units": _units(before, now)}).items() if text}
 
 
-def _listed(title: str, changes: list[str]) -> str:
+def _listed(changes: list[str]) -> str:
     more = [f"and {len(changes) - LISTED:,} more"] * (len(changes) > LISTED)
-    return f"{title}: {'; '.join(changes[:LISTED] + more)}." if changes else ""
+    return f"{'; '.join(changes[:LISTED] + more)}." if changes else ""
 
 
 def _settings(before: SavedStudy, now: SavedStudy) -> Iterator[str]:
@@ -103,7 +101,7 @@ def _units(before: SavedStudy, now: SavedStudy) -> str:
     pairs = pd.DataFrame({"site": rows[1], "was": was, "now": now_is}).drop_duplicates("site")
     moved = pairs[pairs["was"] != pairs["now"]].replace("", "no unit")
     if moved.empty:
-        return "Units: no site changed its unit."
+        return "no site changed its unit."
     commonest = Counter(zip(moved["was"], moved["now"], strict=True)).most_common(3)
     kinds = ", ".join(f"{count:,} from {a} to {b}" for (a, b), count in commonest)
-    return f"Units: {len(moved):,} of {len(pairs):,} sites changed their unit ({kinds})."
+    return f"{len(moved):,} of {len(pairs):,} sites changed their unit ({kinds})."

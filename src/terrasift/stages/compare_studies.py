@@ -7,24 +7,23 @@ from terrasift.clusters.validity.external import external_indexes
 from terrasift.errors import InputError
 from terrasift.findings.anomalies.chance import LEAST_MATCH
 from terrasift.inputs.coordinates import extent_of_points
-from terrasift.queries.agreement.matching import Matching
+from terrasift.queries.agreement.matching import SAME_CLUSTER, Matching
 from terrasift.queries.agreement.shared_ground import pooled, shared_rows
 from terrasift.queries.agreement.transfer import LEAST_SITES, agreement_of
 from terrasift.space.scaling import fit_scaling
 from terrasift.stages.changes import what_changed
-from terrasift.stores.compared import Compared
+from terrasift.stores.compared import Compared, Finding
 from terrasift.stores.features import Features
 from terrasift.stores.saved_ground import body_of_study
 from terrasift.stores.saved_study import SavedStudy
 
-SAME_CLUSTER = 0.5
 CLUSTER_COLUMNS = [
     *("cluster", "match", "jaccard", "share_of_cluster", "share_of_match", "shared_ground"),
     *("verdict", "match_verdict", "distinct", "match_distinct", "survives", "verdict_survives"),
 ]
 ANOMALY_COLUMNS = [
     *("anomaly", "match", "jaccard", "share_of_anomaly", "share_of_match", "shared_ground"),
-    *("p_value", "match_p_value", "survives"),
+    *("p_value", "match_p_value", "significant", "match_significant", "survives"),
 ]
 
 
@@ -32,7 +31,7 @@ def compare_studies(first: SavedStudy, second: SavedStudy) -> Compared:
     """The first's clusters and anomalies are looked for in the second."""
     rows = _shared_rows(first, second)
     clusters, anomalies = (pd.DataFrame(columns=c) for c in (CLUSTER_COLUMNS, ANOMALY_COLUMNS))
-    standing, rand = None, np.nan
+    standing, rand, findings = None, np.nan, []
     if labels := _paired("cluster", first, second, rows):
         standing = Matching.of(*labels).standing[*labels]
         rand = external_indexes(labels[0] + 1, labels[1]).get("adjusted_rand", np.nan)
@@ -41,9 +40,17 @@ def compare_studies(first: SavedStudy, second: SavedStudy) -> Compared:
         holds = table["survives"] & (table["verdict"] == table["match_verdict"])
         holds = holds.astype("boolean").mask(table[["verdict", "match_verdict"]].isna().any(axis=1))
         clusters = table.assign(verdict_survives=holds)[CLUSTER_COLUMNS]
+        if first.has("novelty") and second.has("novelty"):
+            distinct = (each.table("novelty").query("distinct") for each in (first, second))
+            findings += _findings("cluster", clusters, labels, *distinct)
     if labels := _paired("anomaly", first, second, rows):
         table = _matches("anomaly", labels, first, rows[0], LEAST_MATCH)
-        anomalies = _with_columns(table, "anomalies", ["p_value"], first, second)[ANOMALY_COLUMNS]
+        own, other = first.significant_anomalies, second.significant_anomalies
+        anomalies = _with_columns(table, "anomalies", ["p_value"], first, second).assign(
+            significant=table["anomaly"].isin(own["anomaly"]),
+            match_significant=table["match"].isin(other["anomaly"]),
+        )[ANOMALY_COLUMNS]
+        findings += _findings("anomaly", anomalies, labels, own, other)
     features = feature_agreement(first.features, second.features, rows)
     return Compared(
         first=first,
@@ -55,6 +62,7 @@ def compare_studies(first: SavedStudy, second: SavedStudy) -> Compared:
         anomalies=anomalies,
         features=features,
         changes=what_changed(first, second),
+        findings=findings,
     )
 
 
@@ -72,6 +80,25 @@ def feature_agreement(
             )
             found.append((name, *agreement_of(*(pooled(x, larger) for x in both))))
     return pd.DataFrame(found, columns=["feature", "correlation", "shift_sd", "concordance"])
+
+
+def _findings(
+    kind: str,
+    matches: pd.DataFrame,
+    labels: tuple[np.ndarray, np.ndarray],
+    *significant: pd.DataFrame,
+) -> list[Finding]:
+    own, other = (
+        set(np.intersect1d(t[kind], each).tolist())
+        for t, each in zip(significant, labels, strict=True)
+    )
+    kept = matches[matches["survives"]]
+    partner = dict(zip(kept[kind].tolist(), kept["match"].tolist(), strict=True))
+    pairs = [(n, partner.get(n, 0)) for n in matches[kind].tolist()]
+    pairs += [(0, n) for n in sorted(other - set(partner.values()))]
+    return [
+        Finding(kind, (a, b), (a in own, b in other)) for a, b in pairs if a in own or b in other
+    ]
 
 
 def _shared_rows(first: SavedStudy, second: SavedStudy) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,18 @@ from terrasift.stores.saved_study import SavedStudy
 
 
 @dataclass(frozen=True)
+class Finding:
+    """A distinct cluster or a significant anomaly of either study, on the ground that they share.
+
+    ``numbers`` are its own in each study, or 0 where that has no match for it.
+    """
+
+    kind: str
+    numbers: tuple[int, int]
+    is_significant: tuple[bool, bool]
+
+
+@dataclass(frozen=True)
 class Compared:
     """``rows`` pair the sites on shared ground, and ``standing`` says how each pair's clusters do.
 
@@ -23,7 +35,8 @@ class Compared:
     clusters: pd.DataFrame
     anomalies: pd.DataFrame
     features: pd.DataFrame
-    changes: list[str]
+    changes: dict[str, str]
+    findings: list[Finding]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

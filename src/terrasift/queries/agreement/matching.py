@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 SAME, SPLIT, OTHER = 0, 1, 2
+SAME_CLUSTER = 0.5
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,15 @@ class Matching:
     def standing(self) -> np.ndarray:
         """For each pair of groups: ``SAME``, ``SPLIT`` or ``OTHER``.
 
-        The same are paired one to one, to share the most ground. A group is split off another, or
-        merged into it, if it has no such partner that holds most of it, and the other does.
+        The same are best matches, by a Jaccard index of ``SAME_CLUSTER``. Otherwise one
+        is split off the other, or merged into it, if that other holds most of it.
         """
         found, counts = np.full(self.shared.shape, OTHER), self.shared[1:, 1:]
         holds_most = 2 * counts > np.minimum.outer(
             self.shared[1:].sum(axis=1), self.shared[:, 1:].sum(axis=0)
         )
         found[1:, 1:][holds_most] = SPLIT
-        found[1:, 1:][linear_sum_assignment(counts, maximize=True)] = SAME
+        is_best = np.arange(len(found.T)) == self.best[:, None]
+        found[is_best & (self.jaccard >= SAME_CLUSTER)] = SAME
         found[0, 0] = SAME
         return found

@@ -1,15 +1,19 @@
 """The page that sets two studies side by side."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from terrasift.ground.sites.place_names import innermost
+from terrasift.inputs.coordinates import directions
 from terrasift.queries.agreement.matching import OTHER, SAME, SPLIT
-from terrasift.report.figures.palette import OUTLINE, cluster_colour
+from terrasift.report.figures.palette import ANOMALY_KEY, OUTLINE, cluster_colour
 from terrasift.report.folder import Folder
 from terrasift.report.maps.map_files import MapFiles, page_map
 from terrasift.report.maps.map_layer import THIN_OUTLINE, Entry, MapLayer
+from terrasift.report.maps.views import View, close_up, map_link, mark_at
 from terrasift.report.saved_sites import SavedSites, credits_of
 from terrasift.report.text.comparison import findings, transferring
 from terrasift.report.text.formats import sentence
@@ -18,7 +22,7 @@ from terrasift.stores.compared import Compared
 from terrasift.stores.model import read_model
 from terrasift.stores.saved_study import SavedStudy
 
-GROUP = "Comparison"
+GROUP, ORDINALS = "Comparison", ("first", "second")
 STANDINGS = (
     Entry(SAME, "#aec5de", "In matching clusters"),
     Entry(SPLIT, "#f0c040", "In a cluster that was split or merged"),
@@ -36,8 +40,6 @@ def write_comparison_page(found: Compared, path: Path) -> None:
     ground_map = sites[drawn].ground_map(folder)
     layers = _layers(found, words, ground_map.files, drawn)
     ground_map.finish(layers, sites[0].names or sites[1].names)
-    anomalies = found.first.by_site("anomaly")
-    members = {n: np.flatnonzero(anomalies == n) for n in found.anomalies["anomaly"]}
     folder.add_page(
         path.name,
         "comparison.html",
@@ -46,19 +48,28 @@ def write_comparison_page(found: Compared, path: Path) -> None:
         shares=[
             len(np.unique(r)) / len(s.features) for r, s in zip(found.rows, studies, strict=True)
         ],
-        findings=findings(found),
+        findings=findings(found, words[0]),
         use=transferring(found),
         descriptions=words,
         verdicts=VERDICTS,
         clusters=_records(found.clusters),
         anomalies=_records(found.anomalies),
-        places={
-            n: (sites[0].where(rows[len(rows) // 2]), sites[0].address(ground_map.views, rows))
-            for n, rows in members.items()
-        },
+        places=partial(_place, sites, ground_map.views),
         features=found.features.sort_values("concordance", ascending=False, kind="stable"),
         map=page_map(layers[0].id),
         **credits_of(*studies),
+    )
+
+
+def _place(sites: list[SavedSites], views: list[View], which: int, number: int) -> tuple[str, str]:
+    """Where an anomaly of one of the studies is, and the link that shows it."""
+    study, ground = sites[which].study, sites[which].ground
+    rows = np.flatnonzero(study.by_site("anomaly") == number)
+    heart = innermost(directions(ground.lon, ground.lat), rows, study.features.neighbours)
+    return sites[which].where(heart), map_link(
+        **close_up(views, ground.lon[rows], ground.lat[rows], ground.size_deg),
+        focus=f"{ORDINALS[which]}-anomalies:{number}",
+        mark=mark_at(ground.lon[heart], ground.lat[heart], f"Anomaly {number}"),
     )
 
 
@@ -86,15 +97,37 @@ def _layers(
         by_site = np.full(len(studies[drawn].features), -1)
         by_site[found.rows[drawn]] = values
         files.add_array(name, by_site)
-        outline = None if name == "agreement" else THIN_OUTLINE
-        return MapLayer(name, title, GROUP, data=name, key=key, told=title, outline=outline)
+        outline = None if name in ("agreement", "moved") else THIN_OUTLINE
+        return MapLayer(
+            name, title, GROUP, data=name, key=key, told=title, outline=outline, outlined="anomaly"
+        )
 
     if found.standing is None:
         both = Entry(0, STANDINGS[0].colour, "In both studies")
         return [layer("agreement", "Shared ground", np.array(0), (both,))]
     layers = [layer("agreement", "Agreement", found.standing, STANDINGS)]
-    for name, study, rows, own in zip(("first", "second"), studies, found.rows, words, strict=True):
+    for name, study, rows, own in zip(ORDINALS, studies, found.rows, words, strict=True):
         key = tuple(Entry(n, cluster_colour(n), said, str(n)) for n, said in own.items())
         labels = np.array(study.by_site("cluster"))[rows]
         layers.append(layer(name, f"Clusters of the {name}", np.where(labels, labels, -1), key))
+        if (labels := study.by_site("anomaly")) is not None:
+            labels, significant = labels[rows], set(study.significant_anomalies["anomaly"])
+            key = _anomaly_key(labels, significant)
+            title, labels = f"Anomalies of the {name}", np.where(labels, labels, -1)
+            layers.append(layer(f"{name}-anomalies", title, labels, key))
+    old, new = (study.by_site("unit") for study in studies)
+    if (
+        old is not None
+        and new is not None
+        and (moved := old[found.rows[0]] != new[found.rows[1]]).any()
+    ):
+        key = Entry(0, STANDINGS[0].colour, "The same unit"), Entry(1, OUTLINE, "Another unit")
+        layers.append(layer("moved", "Sites whose unit changed", moved, key))
     return layers
+
+
+def _anomaly_key(labels: np.ndarray, significant: set[int]) -> tuple[Entry, ...]:
+    keyed = {
+        n: ANOMALY_KEY[n not in significant] for n in np.setdiff1d(labels, [0]).astype(int).tolist()
+    }
+    return tuple(Entry(n, colour, sentence(said), str(n)) for n, (colour, said) in keyed.items())

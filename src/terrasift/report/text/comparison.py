@@ -6,15 +6,21 @@ from terrasift.clusters.model import RESOLUTION_TOLERANCE
 from terrasift.ground.terrain.fine_texture import FINE
 from terrasift.queries.agreement.matching import SAME, SPLIT
 from terrasift.queries.agreement.transfer import GOOD, transferable
-from terrasift.report.text.formats import counted, fixed, listing, percent
-from terrasift.stores.compared import Compared
+from terrasift.report.text.formats import counted, listing, percent
+from terrasift.stores.compared import Compared, Finding
 
 TEXTURE_SD = 0.5
 
 
-def findings(found: Compared) -> list[str]:
-    """The first is the headline."""
-    said = [_clusters(found), _ground(found), _verdicts(found), _anomalies(found), _features(found)]
+def findings(found: Compared, words: dict[int, str] | None = None) -> list[str]:
+    """The first is the headline. ``words`` describe the clusters of the first study."""
+    said = [_clusters(found, words or {}), _ground(found), _verdicts(found)]
+    said += [
+        *map(_finding, found.findings),
+        _no_findings(found),
+        _anomalies(found),
+        _features(found),
+    ]
     return list(filter(None, said))
 
 
@@ -24,49 +30,61 @@ def transferring(found: Compared) -> str:
     return f"[{', '.join(names)}]" if names else ""
 
 
-def _clusters(found: Compared) -> str:
+def _clusters(found: Compared, words: dict[int, str]) -> str:
     if found.standing is None:
         return "One study has no clusters, so only their features are compared."
     table = found.clusters
     kept = table["cluster"][table["survives"]].tolist()
     if len(kept) == len(table):
-        return "Every cluster of the first study on the shared ground is found again in the second."
-    which = f": {listing(kept)}" if kept else ""
-    return (
-        f"The second study finds {len(kept) or 'none'} of the first's "
-        f"{counted(len(table), 'clusters')} again{which}."
-    )
+        return "Every cluster appears in both studies."
+    if len(kept) == 1:
+        what = f" ({words[kept[0]].lower()})" if words else ""
+        return f"Of {len(table)} clusters, only cluster {kept[0]}{what} appears in both studies."
+    if not kept:
+        return "No cluster of the first study appears in the second."
+    return f"Of the first study's {len(table)} clusters, {listing(kept)} appear in both studies."
 
 
 def _ground(found: Compared) -> str:
     if found.standing is None:
         return ""
     same, split = (float(np.mean(found.standing == kind)) for kind in (SAME, SPLIT))
-    more = f", and another {percent(split)} is in one that was split or merged" if split else ""
-    return (
-        f"{percent(same)} of the shared ground is in matching clusters{more}. The adjusted Rand "
-        f"index is {fixed(found.adjusted_rand)}, where 1 is full agreement and 0 is chance."
-    )
+    more = f" Another {percent(split)} is in a cluster that was split or merged." if split else ""
+    return f"{percent(same)} of the shared ground is in matching clusters.{more}"
 
 
 def _verdicts(found: Compared) -> str:
     table = found.clusters[found.clusters["verdict_survives"].notna()]
     if not len(table):
         return ""
-    said = [f"{table['verdict_survives'].sum()} of {counted(len(table), 'verdicts')} survive."]
-    for row in table[table["distinct"].astype(bool)].itertuples():
-        holds = "and so is its match" if row.match_distinct else "but its match is not"
-        holds = holds if row.survives else "but is not found again"
-        said.append(f"Cluster {row.cluster} is distinct, {holds}.")
-    return " ".join(said)
+    same = table["verdict_survives"].sum()
+    return f"The same verdict is reached for {same} of {counted(len(table), 'clusters')}."
+
+
+def _finding(finding: Finding) -> str:
+    (own, other), (was, is_now) = finding.numbers, finding.is_significant
+    kind, standing = (
+        finding.kind.capitalize(),
+        "significant" if finding.kind == "anomaly" else "distinct",
+    )
+    if was and is_now:
+        return f"{kind} {own} is {standing} in both studies."
+    if was:
+        fate = f"is no longer {standing} in" if other else "does not appear in"
+        return f"{kind} {own} is {standing} in the first study, but {fate} the second."
+    before = f"was not {standing} in" if own else "does not appear in"
+    return f"{kind} {other} of the second study is a new finding: it {before} the first."
+
+
+def _no_findings(found: Compared) -> str:
+    is_tested = found.first.has("novelty") and found.second.has("novelty")
+    return "Neither study has a significant finding here." * (is_tested and not found.findings)
 
 
 def _anomalies(found: Compared) -> str:
     if not len(table := found.anomalies):
         return ""
-    kept = table["anomaly"][table["survives"]].tolist()
-    which = f": {listing(kept)}" if 0 < len(kept) < len(table) else ""
-    return f"Anomalies that are listed again, {len(kept)} of {len(table)}{which}."
+    return f"Anomalies that both studies list: {table['survives'].sum()} of {len(table)}."
 
 
 def _features(found: Compared) -> str:

@@ -7,13 +7,12 @@ import numpy as np
 
 from terrasift.findings.novelty.comparison import differences_sd
 from terrasift.ground.layers.attribution import chief_sources, separation_by_source
-from terrasift.ground.terrain.feature import Feature
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import listing
+from terrasift.report.text.measures import units_of
 from terrasift.stores.features import Features
 
 MOST_CONTRASTS, MOST_ATTRIBUTED_SITES = 6, 2000
-UNIT_SIGNS = {"1": "", "degree": "°"}
 
 
 @dataclass(frozen=True)
@@ -101,11 +100,6 @@ def profile(
                 )
             )
     return sorted(found, key=lambda pair: -abs(pair[1] - 0.5))
-
-
-def units_of(feature: Feature) -> str:
-    """What follows a value of this feature in print."""
-    return UNIT_SIGNS.get(feature.units, f" {feature.units}")
 
 
 def _quartiles(values: np.ndarray) -> np.ndarray:
