@@ -18,7 +18,7 @@ from terrasift.runtime.record import RUN, SUMMARY, WORK
 from terrasift.runtime.slurm_executor import UNCANCELLED
 from terrasift.runtime.writing import write_whole
 from terrasift.settings import Settings
-from terrasift.stages.options import PlanOptions, ReportOptions
+from terrasift.stages.options import ParcelOptions, PlanOptions, ReportOptions
 from terrasift.stages.study_run import REPORT, StudyRun
 
 WORKFLOW_LOG, SETTINGS = "logs/workflow.log", f"{WORK}/settings.json"
@@ -91,5 +91,6 @@ def _check(study: StudyRun) -> None:
 
     check_feature_names(options := options_from(ReportOptions, study.settings))
     if study.tiles:
-        check_files(options_from(PlanOptions, study.settings), options, study.known.tiles)
+        sites = options_from(PlanOptions, study.settings)
+        check_files(sites, options_from(ParcelOptions, study.settings), options, study.known.tiles)
     study.folder.check_free([WORKFLOW_LOG, "run.json"])

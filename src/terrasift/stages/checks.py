@@ -8,7 +8,8 @@ import numpy as np
 from terrasift.errors import InputError
 from terrasift.ground.sites.plan import Plan
 from terrasift.inputs.rasters.dem import Tile
-from terrasift.stages.options import MapOptions, PlanOptions, ReportOptions
+from terrasift.stages.options import MapOptions, ParcelOptions, PlanOptions, ReportOptions
+from terrasift.stages.plan_parcels import plan_parcels
 from terrasift.stages.plan_sites import plan_sites
 
 
@@ -31,11 +32,15 @@ def check_feature_names(options: ReportOptions, of_layers: list[str] | None = No
 
 
 def check_files(
-    sites: PlanOptions, options: ReportOptions, tiles: list[Tile] | None = None
+    sites: PlanOptions,
+    parcels: ParcelOptions,
+    options: ReportOptions,
+    tiles: list[Tile] | None = None,
 ) -> None:
     """Open the DEM, and the mask, the map, the layers and the names that go with it."""
     plan = plan_sites(sites, tiles)
     body = plan.layout.body
+    plan_parcels(plan, parcels)
     if options.features.mask:
         from terrasift.inputs.maps.mask import Mask
 

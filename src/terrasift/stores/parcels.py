@@ -113,12 +113,7 @@ def parcels_of_sites(features: Features) -> Parcels:
     assert sites is not None
     radius_m = features.survey.scale.radius_m if features.survey else np.nan
     size_km = np.radians(sites.size_deg) * radius_m / 1000
-    scaling = fit_scaling(features.values, features.about, list(features.values), "standard")[0]
-    scaled = scaling.apply(features.values) * scaling.spread + scaling.centre
-    own = {
-        name: np.where(np.isnan(features.values[name]), np.nan, column).astype(np.float32)
-        for name, column in zip(scaling.names, scaled.T, strict=True)
-    }
+    own = _transformed(features, list(features.values))
     rows = np.arange(len(features), dtype=np.int32)
     return Parcels(
         ground=Runs.of_cells(sites.grid, sites.sites, rows) if isinstance(sites, Cells) else sites,
@@ -181,12 +176,11 @@ def read_parcels(path: Path, features: Features) -> Parcels:
     assert sites is not None
     grid = SiteGrid(radius_m, float(stored.attrs["cell_km"]))
     own = {str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "descriptor"}
-    # A parcel is too small to hold many points of a catalogue, so it takes its site's counts.
-    for name in (
-        n for n, about in features.about.items() if about.layer and about.transform == "root"
-    ):
+    # Counts, classes and directions have no plain mean over a parcel, so it takes its site's.
+    if names := [n for n, f in features.about.items() if f.layer and f"{f.layer}_level" not in own]:
         site = sites.rows_at(stored["lon"].values, stored["lat"].values)
-        own[name] = np.sqrt(np.append(features.values[name], np.nan)[site], dtype=np.float32)
+        for name, values in _transformed(features, names).items():
+            own[name] = np.append(values, np.float32("nan"))[site]
     return Parcels(
         ground=Runs(grid, *(stored[f"run_{n}"].values for n in RUN_FIELDS)),
         sites=sites,
@@ -201,3 +195,13 @@ def read_parcels(path: Path, features: Features) -> Parcels:
         own=own,
         followed=tuple(str(n) for n, v in stored.items() if v.attrs.get("followed")),
     )
+
+
+def _transformed(features: Features, names: list[str]) -> dict[str, np.ndarray]:
+    """Those of these features that vary, as they are before they are brought to a scale."""
+    scaling = fit_scaling(features.values, features.about, names, "standard")[0]
+    scaled = scaling.apply(features.values) * scaling.spread + scaling.centre
+    return {
+        name: np.where(np.isnan(features.values[name]), np.nan, column).astype(np.float32)
+        for name, column in zip(scaling.names, scaled.T, strict=True)
+    }
