@@ -135,6 +135,8 @@ report:
   # The map's shaded relief is as sharp as the DEM, up to this many million pixels. Each million adds
   # about 0.3 MB to the report.
   relief_megapixels: 32
+  # Whether pictures of sites show the drainage that their features were measured on.
+  drainage: false
 
 # For `terrasift landforms`, which also uses dem_crs, region, mask and seed.
 landforms:

@@ -1,7 +1,8 @@
-"""Write the tables that draw on several kinds of finding: sites.csv and anomalies.csv."""
+"""Write the tables that draw on several stores: of sites, anomalies and mismatches."""
 
 from terrasift.runtime.job import Job, run_job
 from terrasift.stores.anomaly_tables import anomalies_table, same_as_clusters
+from terrasift.stores.audit_tables import mismatches_table
 from terrasift.stores.findings import read_stores
 from terrasift.stores.tables import sites_table
 from terrasift.stores.text_files import write_csv
@@ -12,7 +13,10 @@ def main(job: Job) -> None:
     anomalies, features, verdicts = stores["anomalies"], stores["features"], stores.pop("verdicts")
     same_as = same_as_clusters(anomalies, features, stores["clusters"], verdicts)
     table = anomalies_table(anomalies, features, stores["units"], same_as)
-    write_csv(table, job.output["anomaly_table"])
+    outlines = stores.pop("outlines")
+    write_csv(outlines.anomalies.with_areas(table, "anomaly"), job.output["anomaly_table"])
+    table = mismatches_table(stores["audit"], features, stores["units"])
+    write_csv(outlines.mismatches.with_areas(table, "mismatch"), job.output["mismatches"])
     write_csv(sites_table(**stores), job.output["sites"])
 
 

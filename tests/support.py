@@ -129,3 +129,15 @@ def published(out):
     names = (path.relative_to(out).as_posix() for path in files)
     hidden = (".", "logs/", "terrasift-previous/", "terrasift-record/")
     return {name: (out / name).read_bytes() for name in names if not name.startswith(hidden)}
+
+
+def with_outlines(found):
+    """Findings with the outlines of their sites."""
+    from dataclasses import replace
+
+    from terrasift.stages.draw_outlines import draw_outlines
+    from terrasift.stores.parcels import parcels_of_sites
+
+    stores = found.units, found.clusters, found.anomalies, found.audit
+    outlines = draw_outlines(found.features, parcels_of_sites(found.features), *stores)
+    return replace(found, outlines=outlines)

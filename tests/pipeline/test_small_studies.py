@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from rasterio import Affine
-from support import uniform_planet, write_raster
+from support import uniform_planet, with_outlines, write_raster
 
 from benchmarks.studies import measured, options, space_for
 from terrasift.clusters.methods import METHODS
@@ -85,6 +85,7 @@ def test_a_small_study_runs_to_its_report(tmp_path, seed):
         lambda *at: padded[ground.rows_at(*at)],
     )
     found = replace(found, anomalies=read_store(type(anomalies), tmp_path / "stored"), audit=audit)
+    found = with_outlines(found)
     write_report(found, options(ReportOptions), plan, tmp_path / "report/index.html")
     paths = (tmp_path / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml"))
     write_gis(ReportedStudy(found, options(ReportOptions)), plan.layout.body, *paths)

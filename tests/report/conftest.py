@@ -2,6 +2,7 @@ from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
+from support import with_outlines
 
 from terrasift.findings.novelty.comparison import compare
 from terrasift.report.pages.writing import write_report
@@ -47,6 +48,7 @@ def without_regions(found):
         found,
         anomalies=replace(found.anomalies, labels=none, regions=(), unusual=()),
         audit=replace(found.audit, areas=none, mismatches=(), contacts=()),
+        outlines=None,
     )
 
 
@@ -76,7 +78,7 @@ def variant(demo_run, stored, tmp_path):
             power=verdicts.power,
             counted_sites=counted.sites,
         )
-        found = replace(found, verdicts=kept)
+        found = with_outlines(replace(found, verdicts=kept))
         options = options_from(ReportOptions, found.record["settings"])
         write_report(found, options, plan, tmp_path / name / "index.html", cores)
         return ReportedStudy(found, options), plan, tmp_path / name

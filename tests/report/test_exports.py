@@ -15,20 +15,25 @@ import rasterio
 import shapely
 from pyproj import CRS
 
+from terrasift.ground.outlines.sites import site_outlines
 from terrasift.ground.sites.footprints import Squares
 from terrasift.report.figures.palette import channels, cluster_colour
-from terrasift.report.gis.outlines import site_outlines
 from terrasift.runtime.install import PIPELINE
 
 
-def test_the_gis_files_put_every_site_in_its_cluster_on_mars(mars_run):
+def test_the_gis_files_cover_mars_with_its_clusters(mars_run):
     sites = pd.read_csv(mars_run / "sites.csv")
     lon, lat = (sites["lon"] + 180.001) % 360 - 180, sites["lat"].clip(-89.9, 89.9)
     layers = {n: gpd.read_file(mars_run / "clusters.gpkg", layer=n) for n in ("sites", "clusters")}
     assert layers["sites"]["site"].tolist() == sites["site"].tolist()
     assert shapely.intersects_xy(layers["sites"].geometry, lon, lat).all()
     merged = layers["clusters"].set_index("cluster")
-    assert shapely.intersects_xy(merged.geometry[sites["cluster"]].to_numpy(), lon, lat).all()
+    assert shapely.coverage_is_valid(merged.geometry.to_numpy())
+    shapely.prepare(merged.geometry.to_numpy())
+    held = np.array([shapely.intersects_xy(shape, lon, lat) for shape in merged.geometry])
+    outlined = merged.index[held.argmax(axis=0)]
+    # Outlines follow the ground, so they part from the squares, but not far.
+    assert held.any(axis=0).all() and 0.7 < np.mean(outlined == sites["cluster"]) < 0.99
     for layer in layers.values():
         assert layer.crs.ellipsoid.semi_major_metre == 3_396_190 and layer.is_valid.all()
         assert layer.total_bounds.tolist() == [-180, -90, 180, 90]
@@ -37,7 +42,7 @@ def test_the_gis_files_put_every_site_in_its_cluster_on_mars(mars_run):
     with rasterio.open(mars_run / "clusters.tif") as raster:
         assert CRS(raster.crs).ellipsoid.semi_major_metre == 3_396_190
         values = raster.read(1)[rasterio.transform.rowcol(raster.transform, lon, lat)]
-    assert values.tolist() == sites["cluster"].tolist()
+    assert np.mean(values == outlined) > 0.98
 
 
 def test_the_gis_files_have_the_colours_of_the_report(demo_run):
@@ -51,9 +56,11 @@ def test_the_gis_files_have_the_colours_of_the_report(demo_run):
         query = "select f_table_name, styleQML from layer_styles where useAsDefault"
         styles = dict(package.execute(query))
     assert set(styles) == {"sites", "clusters"}
+    style = ElementTree.fromstring(styles["sites"])
+    fill = ".//symbol[@name='{}']//Option[@name='color']".format
     fills = {
-        int(symbol.get("name")): symbol.find(".//Option[@name='color']").get("value")
-        for symbol in ElementTree.fromstring(styles["sites"]).iter("symbol")
+        int(each.get("value")): style.find(fill(each.get("symbol"))).get("value")
+        for each in style.iter("category")
     }
     assert fills == {n: "{},{},{},255".format(*channels(c)) for n, c in colours.items()}
 
@@ -85,9 +92,10 @@ def test_exported_points_fall_inside_exported_polygons(mars_run):
     assert layer("regions").intersects(layer("region_points")).all()
     for name in ("anomalies", "mismatches"):
         areas = layer(name)
-        assert shapely.intersects_xy(
-            areas.geometry, (areas["lon"] + 180) % 360 - 180, areas["lat"]
-        ).all()
+        assert shapely.intersects_xy(areas.geometry, areas["lon"], areas["lat"]).all()
+        listed = pd.read_csv(mars_run / f"{name}.csv")["area_km2"]
+        measured = areas.to_crs("+proj=cea +R=3396190").area / 1e6
+        assert listed.tolist() == pytest.approx(measured.tolist(), rel=1e-5)
     assert gpd.list_layers(mars_run / "clusters.gpkg")["name"][0] == "clusters"
 
 

@@ -3,6 +3,7 @@
 import pickle
 import zipfile
 from dataclasses import replace
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import geopandas as gpd
@@ -12,6 +13,9 @@ from skimage.color import deltaE_ciede2000, rgb2lab
 from support import MARS, RADIUS_M, pixel_centres, write_raster
 
 from terrasift import InputError
+from terrasift.ground.outlines.longitudes import areas_km2
+from terrasift.ground.outlines.polygons import polygons_of_parcels
+from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.sites.footprints import Cells, Squares
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.plan import Layout
@@ -28,7 +32,9 @@ from terrasift.report.maps.regions import largest_regions
 from terrasift.report.maps.views import views_of
 from terrasift.report.text.formats import beside, percent
 from terrasift.space.neighbours import neighbour_pairs
+from terrasift.stages.draw_outlines import cluster_regions
 from terrasift.stores.features import Features
+from terrasift.stores.outlines import Outlined
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {
@@ -73,7 +79,7 @@ def test_streams_are_drawn_down_the_valley(tmp_path):
     heights = (100 * np.abs(lon - 40) + 20 * lat).astype(np.float32)
     tiles = open_tiles([write_raster(tmp_path / "dem.tif", heights)])
     layout = Layout(tiles[0].body, 750, 25)
-    (ground,) = read_ground(tiles, layout, None, np.array([40.0]), np.array([0.0]))
+    (ground,) = read_ground(tiles, layout, None, np.array([40.0]), np.array([0.0]), True)
     source, target = ground.streams[ground.streams[:, 2].argmax(), :2]
     assert (divmod(source, 25), divmod(target, 25)) == ((23, 12), (24, 12))
 
@@ -100,7 +106,14 @@ def test_regions_join_across_the_seam_and_are_placed_inside_and_named(data):
     cells = Cells(lon, lat, grid, sites)
     # Ground is the more typical of its cluster, the nearer it is to one summit.
     x = np.minimum(np.hypot(lon - 226.2, lat - 18.6), 9)[:, None] * np.where(ring, 0, 1)[:, None]
-    first, second = largest_regions(cells, neighbour_pairs(grid, sites), labels, x, names)[2]
+    drawn = polygons_of_parcels(Runs.of_cells(grid, sites, sites), labels, -180)
+    clusters = Outlined.of(drawn, areas_km2(drawn.shapes, RADIUS_M))
+    drawn, site_region = cluster_regions(clusters, cells, labels, -180)
+    regions = Outlined.of(drawn, areas_km2(drawn.shapes, RADIUS_M))
+    outlines = SimpleNamespace(regions=regions, site_region=site_region)
+    pairs = neighbour_pairs(grid, sites)
+    first, second = largest_regions(cells, pairs, outlines, labels, x, names)[2]
+    assert first.area_km2 == pytest.approx(ring.sum() * grid.area_km2, rel=0.02)
     assert (first.sites, second.sites) == (ring.sum(), olympus.sum())
     assert ring[grid.site_at(np.array(first.lon), np.array(first.lat))]
     assert (

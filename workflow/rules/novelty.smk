@@ -120,7 +120,6 @@ rule audit_map:
             unit_table="results/units.csv",
             unit_distances="results/unit_distances.csv",
             contacts="results/contacts.csv",
-            mismatches="results/mismatches.csv",
         ),
     log:
         step.log,
@@ -157,12 +156,44 @@ rule draw_nulls:
         "{params.command} >{log:q} 2>&1"
 
 
+step = Step(study, "draw_outlines", "novelty", options.NoOptions)
+
+
+rule draw_outlines:
+    """Carry clusters, anomalies, mismatches and kinds from the sites to the parcels, outline them,
+    and measure the outlines.
+    """
+    input:
+        **step.reads(
+            features=rules.merge_features.output.features,
+            parcels=rules.merge_parcels.output.parcels,
+            units=rules.assign_units.output.units,
+            clusters=rules.cluster_sites.output.clusters,
+            anomalies=rules.find_anomalies.output.anomalies,
+            audit=rules.audit_map.output.audit,
+        ),
+    output:
+        **step.writes(outlines="outlines.npz"),
+    log:
+        step.log,
+    threads: 1
+    resources:
+        mem_mb=memory(600, 8),
+        runtime=minutes(10, 0.1),
+    params:
+        command=step.command,
+    message:
+        "Drawing the outlines"
+    shell:
+        "{params.command} >{log:q} 2>&1"
+
+
 step = Step(study, "tabulate_sites", "novelty", options.NoOptions)
 
 
 rule tabulate_sites:
-    """Write the table of sites again, with what the anomalies and the audit say of each, and that
-    of anomalies, with the cluster that is on the same ground.
+    """Write the table of sites again, with what the anomalies and the audit say of each, and those
+    of anomalies and mismatches, with their areas.
     """
     input:
         **step.reads(
@@ -172,9 +203,14 @@ rule tabulate_sites:
             verdicts=rules.judge_clusters.output.verdicts,
             anomalies=rules.find_anomalies.output.anomalies,
             audit=rules.audit_map.output.audit,
+            outlines=rules.draw_outlines.output.outlines,
         ),
     output:
-        **step.writes(sites="results/sites.csv", anomaly_table="results/anomalies.csv"),
+        **step.writes(
+            sites="results/sites.csv",
+            anomaly_table="results/anomalies.csv",
+            mismatches="results/mismatches.csv",
+        ),
     log:
         step.log,
     localrule: True

@@ -7,6 +7,7 @@ findings = dict(
     verdicts=rules.judge_clusters.output.verdicts,
     anomalies=rules.find_anomalies.output.anomalies,
     audit=rules.audit_map.output.audit,
+    outlines=rules.draw_outlines.output.outlines,
 )
 
 step = Step(study, "write_report", "report", options.ReportOptions, states_run=True)

@@ -156,6 +156,7 @@ properties:
     additionalProperties: false
     properties:
       relief_megapixels: { type: number, minimum: 1, maximum: 2000, expects: a number from 1 to 2000 }
+      drainage: { type: boolean }
   novelty:
     type: object
     additionalProperties: false

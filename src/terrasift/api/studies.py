@@ -92,12 +92,12 @@ class Study:
         """
         from geopandas import GeoDataFrame
 
-        from terrasift.report.gis.outlines import site_outlines, western_edge
+        from terrasift.ground.outlines.sites import site_outlines
         from terrasift.stores.saved_ground import body_of_study
 
         ground = self._saved.features.footprints()
         assert ground is not None
-        outlines = site_outlines(ground, western_edge(ground))
+        outlines = site_outlines(ground, self._saved.features.dem.west)
         return GeoDataFrame(
             self._by_site(), geometry=outlines, crs=body_of_study(self._saved).crs()
         )

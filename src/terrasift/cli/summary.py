@@ -44,14 +44,14 @@ ANOMALY_COLUMNS = [
     "cause",
     "place",
 ]
-LISTED = 5
+LISTED, UNTOLD = 5, ("space", "outlines")
 
 
 def summarise(
     stores: dict[str, Path], limits: ThresholdOptions, new: Path, before: Path | None
 ) -> str:
     """The summary of a run's stores, and how its results differ from those before them."""
-    text = summary_of(limits, **read_stores({n: p for n, p in stores.items() if n != "space"}))
+    text = summary_of(limits, **read_stores({n: p for n, p in stores.items() if n not in UNTOLD}))
     if before is None:
         return text
     # The set before may have been edited, which is no reason to withhold the new one.

@@ -44,8 +44,8 @@ def write_map(found: LandformMap, folder: Folder, title: str, megapixels: float)
     for layer, values, codes in shown:
         layers.append(layer := replace(layer, group="Findings", data=layer.id, raster=True))
         files.add_codes(f"{view.name}-{layer.id}", _drawn(found, fine, values, codes))
-        drawn = replace(backdrop, units=_drawn(found, view, values, codes))
-        PrintedMaps(folder, [drawn], radius_m / 1000).write(layer.id, layer, codes)
+        drawn = [_drawn(found, view, values, codes)]
+        PrintedMaps(folder, [backdrop], radius_m / 1000).write(layer.id, layer, drawn)
     layers += [RELIEF, replace(height_layer(files, [backdrop]), told="Height, roughly")]
     files.describe(title, levels, layers, radius_m / 1000, float(np.degrees(5 * pixel)))
     return view

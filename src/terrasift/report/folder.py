@@ -46,6 +46,7 @@ def _symbols(context: Context, words: str) -> Markup:
 
 
 TEMPLATES.filters |= {"symbols": _symbols, "called": measures.called, "valued": measures.valued}
+TEMPLATES.filters["channels"] = palette.channels
 TEMPLATES.globals |= {
     "cluster_colour": palette.cluster_colour,
     "short_warnings": SHORT_WARNINGS,
@@ -99,6 +100,6 @@ class Folder:
         (self.path / name).write_text(page, encoding="utf-8")
 
 
-def qgis_style(template: str, classes: Sequence[Mapping[str, object]]) -> str:
-    """A QML file that gives each class its colour and label."""
-    return svg.xml_safe(TEMPLATES.get_template(template).render(classes=classes))
+def qgis_style(template: str, classes: Sequence[Mapping[str, object]], field: str = "") -> str:
+    """A QML file that gives each class its colour and label. Polygons have theirs in ``field``."""
+    return svg.xml_safe(TEMPLATES.get_template(template).render(classes=classes, field=field))

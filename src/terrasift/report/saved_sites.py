@@ -81,6 +81,7 @@ class SavedSites:
             return []
         scale, lon, lat = self.study.features.dem.scale, self.ground.lon, self.ground.lat
         layout = Layout(body_of_study(self.study), scale.size_km, scale.cells)
+        sizes = scale.radius_m / 1000, scale.size_km
         grounds = read_ground(self.tiles, layout, None, lon[list(rows)], lat[list(rows)])
         return [
             PicturedSite(
@@ -88,6 +89,7 @@ class SavedSites:
                 scale,
                 f"{badge}{position(lon[row], lat[row], self.ground.size_deg)}",
                 self.unit(row),
+                name=nearest_name(self.names, lon[row], lat[row], *sizes) if self.names else "",
             )
             for ground, row, badge in zip(grounds, rows, badges or [""] * len(rows), strict=True)
         ]

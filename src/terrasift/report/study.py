@@ -20,6 +20,7 @@ from terrasift.stores.audit import Audit
 from terrasift.stores.features import Features
 from terrasift.stores.findings import Findings
 from terrasift.stores.named_places import names_for
+from terrasift.stores.outlines import Outlines, part_labels
 from terrasift.stores.tables import novelty_table, ranked
 from terrasift.stores.verdicts import Verdicts
 
@@ -150,6 +151,14 @@ class ReportedStudy:
             near = nearest_name(self.names, *at, self.radius_km, self.scale.size_km)
         return ", ".join(filter(None, [position(*at, ground.size_deg), near]))
 
+    def name_at(self, row: int) -> str:
+        """The named ground that a site lies on or near, if any."""
+        ground = self.footprints
+        if not (ground and self.names and self.scale):
+            return ""
+        sizes = self.scale.radius_m / 1000, self.scale.size_km
+        return nearest_name(self.names, ground.lon[row], ground.lat[row], *sizes)
+
     @cached_property
     def names(self) -> Names | None:
         """The named features."""
@@ -198,13 +207,32 @@ class ReportedStudy:
         """The ground that the sites cover, if they have positions."""
         return self.features.footprints()
 
+    @property
+    def outlines(self) -> Outlines:
+        """The polygons of what was found, which a table does not have."""
+        assert self.findings.outlines is not None
+        return self.findings.outlines
+
+    def outlined_labels(self, name: str) -> np.ndarray:
+        """Each site's label among the outlines of this name, or -1."""
+        if name == "clusters":
+            return self.labels
+        anomalies, audit = self.findings.anomalies, self.findings.audit
+        assert anomalies is not None and audit is not None
+        if name == "parts":
+            return part_labels(self.codes, audit.parts(self.codes))
+        numbers = anomalies.labels if name == "anomalies" else audit.areas
+        return np.where(numbers > 0, numbers, -1)
+
     @cached_property
     def regions(self) -> dict[int, list[Region]]:
         """Each cluster's largest, where sites tile the ground."""
         if not isinstance(self.footprints, Cells):
             return {}
-        pairs = self.features.neighbours
-        return largest_regions(self.footprints, pairs, self.labels, self.scaled, self.names)
+        pairs, outlines = self.features.neighbours, self.outlines
+        return largest_regions(
+            self.footprints, pairs, outlines, self.labels, self.scaled, self.names
+        )
 
     def takes_in(self, inside: np.ndarray) -> list[str]:
         """The largest named features that are centred on these sites."""

@@ -5,6 +5,7 @@ import numpy as np
 from terrasift.errors import InputError
 from terrasift.ground.flaws.kinds import Flaws, LeftOut
 from terrasift.ground.sites.plan import MIN_SITES, Layout, Plan
+from terrasift.ground.sites.seam import western_edge_of_sites
 from terrasift.ground.sites.survey import Coverage, Scale, Survey
 from terrasift.ground.terrain.fine_texture import FINE
 from terrasift.stages.dem_flaws import offset_notes, sites_to_leave_out
@@ -54,6 +55,7 @@ def merge_features(
     on_tiles = plan.rows_on_tiles(ids)
     for i in np.argsort(resolutions, kind="stable")[::-1]:
         tile[on_tiles[i]] = i
+    placements = [each.placement for each in plan.tiles]
     survey = Survey(
         Scale(layout.body.radius_m, layout.size_km, layout.cells, pixel_m),
         Coverage(valid_share, surroundings_share, tile, resolutions[tile]),
@@ -62,6 +64,7 @@ def merge_features(
         planned - len(measured),
         {n: np.array(v)[ids] for n, v in plan.places.columns.items()} if plan.places else {},
         Flaws(touches, left_out),
+        west=western_edge_of_sites(lon, lat, layout.grid.size_deg, placements),
     )
     agreeing, alarms = tile_agreement(plan, ids, on_tiles)
     about = {feature.name: feature for feature in batches[0].features}

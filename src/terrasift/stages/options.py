@@ -164,3 +164,4 @@ class ReportOptions:
     verdicts: VerdictOptions
     names: str | None = setting("names")
     relief_megapixels: float = setting("report.relief_megapixels")
+    drainage: bool = setting("report.drainage")

@@ -36,7 +36,6 @@ def anomalies_table(
         {
             "anomaly": hearts.index + 1,
             "sites": column("sites", int),
-            "area_km2": column("sites") * features.dem.scale.grid.area_km2,
             "lon": hearts["lon"],
             "lat": hearts["lat"],
             "lies_on": units.symbols(column("lies_on", int).to_numpy()),

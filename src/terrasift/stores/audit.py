@@ -88,6 +88,11 @@ class Audit:
             [row.argmin() if np.isfinite(row).any() else -1 for row in others], dtype=int
         )
 
+    def parts(self, codes: np.ndarray) -> np.ndarray:
+        """By site, from 1: its kind or, in a unit of one kind, its half. 0 is none."""
+        is_split = np.isin(codes, codes[self.kinds.kind > 1])
+        return np.where(is_split, self.kinds.kind, self.kinds.halves)
+
     def recognised(self, codes: np.ndarray) -> np.ndarray:
         """By unit, the share of its sites that look like it. NaN if too little lies elsewhere."""
         tested, count = ~np.isnan(self.prediction.against_mapped), len(self.audited)

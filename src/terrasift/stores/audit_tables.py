@@ -15,7 +15,6 @@ def audit_tables(audit: Audit, features: Features, units: Units) -> dict[str, pd
         "unit_table": units_table(audit, features, units),
         "unit_distances": unit_distances_table(audit, units),
         "contacts": contacts_table(audit, units),
-        "mismatches": mismatches_table(audit, features, units),
     }
 
 
@@ -87,7 +86,6 @@ def mismatches_table(audit: Audit, features: Features, units: Units) -> pd.DataF
         {
             "mismatch": hearts.index + 1,
             "sites": column("sites", int),
-            "area_km2": column("sites", int) * _site_km2(features),
             "lon": hearts["lon"],
             "lat": hearts["lat"],
             **{n: units.symbols(column(n, int).to_numpy()) for n in ("mapped_as", "looks_like")},

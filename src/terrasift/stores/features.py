@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from terrasift.ground.flaws.kinds import Flaw, Flaws, LeftOut
+from terrasift.ground.sites.seam import western_edge_of_sites
 from terrasift.ground.sites.survey import Coverage, Scale, Survey
 from terrasift.ground.terrain.description import AVERAGE, describe_group, themes_of
 from terrasift.ground.terrain.feature import Feature
@@ -147,6 +148,7 @@ def write_features(features: Features, path: Path) -> None:
         "body": features.name,
         **asdict(survey.scale),
         "sites_with_gaps": survey.sites_with_gaps,
+        "west": survey.west,
         "synthetic": int(features.synthetic),
         **({"notes": list(features.notes)} if features.notes else {}),
         **({"alarms": list(features.alarms)} if features.alarms else {}),
@@ -162,14 +164,17 @@ def read_features(path: Path) -> Features:
     about = {name: np.asarray(value).tolist() for name, value in stored.attrs.items()}
     # Version 1 held its notes as one text of JSON.
     notes = json.loads(about["notes"]) if about["format_version"] == 1 else about.get("notes", [])
+    scale = Scale(*(about[each.name] for each in fields(Scale)))
+    places = stored["lon"].values, stored["lat"].values, scale.grid.size_deg
     survey = Survey(
-        Scale(*(about[each.name] for each in fields(Scale))),
+        scale,
         Coverage(*(stored[name].values for name in COVERAGE_ATTRIBUTES)),
         stored["place" if about["listed"] else "site"].values,
         bool(about["listed"]),
         about["sites_with_gaps"],
         {str(row["given_column"].item()): row.values for row in stored.coords.get("given", [])},
         Flaws(stored["flaws"].values, _left_out(path)) if "flaws" in stored.coords else None,
+        west=about["west"] if "west" in about else western_edge_of_sites(*places),
     )
     described = {}
     for name, v in stored.items():

@@ -38,7 +38,7 @@ class Survey:
     """Sites cut from a DEM: cells of the grid, by id, or the ``listed`` places, by their row.
 
     ``columns`` are the other columns of the list of places, as text. ``flaws`` is None if they
-    were not looked for.
+    were not looked for. GIS files have longitudes from ``west`` to ``west`` + 360.
     """
 
     scale: Scale
@@ -48,3 +48,4 @@ class Survey:
     sites_with_gaps: int
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     flaws: Flaws | None = None
+    west: float = -180.0

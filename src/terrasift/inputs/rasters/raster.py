@@ -41,7 +41,8 @@ _CHECKED: dict[str, CRS] = {}
 class Placement:
     """A north-up pixel grid, in degrees unless ``projected`` holds a projection's WKT.
 
-    ``south_first`` says that the file stores its rows the other way up.
+    ``south_first`` says that the file stores its rows the other way up, and ``is_in_degrees``
+    that its own coordinates are degrees.
     """
 
     projected: str
@@ -52,6 +53,7 @@ class Placement:
     width: int
     height: int
     south_first: bool = False
+    is_in_degrees: bool = True
 
     def pixels(self, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Row and column of each point; pixel centres are whole numbers."""
@@ -241,7 +243,8 @@ def place(dataset: DatasetReader, crs: CRS) -> Placement:
                 f"{path}: its grid reaches latitude {reach:.6g}, past the pole, so it is "
                 "misplaced. If it was converted from a PDS3 label, give that label instead."
             )
-    return Placement(projected, left, top, step_x, step_y, width, height, transform.e > 0)
+    stored = {"south_first": transform.e > 0, "is_in_degrees": not crs.is_projected}
+    return Placement(projected, left, top, step_x, step_y, width, height, **stored)
 
 
 def _transform(dataset: DatasetReader, crs: CRS) -> tuple[Affine, str]:

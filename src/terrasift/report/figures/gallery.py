@@ -20,12 +20,16 @@ class Gallery:
 
 
 def write_gallery(
-    folder: Folder, name: str, groups: Sequence[tuple[str, Sequence[PicturedSite]]]
+    folder: Folder,
+    name: str,
+    groups: Sequence[tuple[str, Sequence[PicturedSite]]],
+    exaggeration: float | None = None,
+    outlined: str = "",
 ) -> Gallery | None:
     """Empty groups are left out."""
     if not (groups := [group for group in groups if group[1]]):
         return None
-    panels, lighting = site_pictures([sites for _, sites in groups])
+    panels, lighting = site_pictures([sites for _, sites in groups], exaggeration, outlined)
     titled, rows = [(title, row) for (title, _), row in zip(groups, panels, strict=True)], []
     for title, row in titled:
         rows += [

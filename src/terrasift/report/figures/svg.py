@@ -21,6 +21,8 @@ from terrasift.report.figures.palette import INK, cluster_colour, ink_on
 MM_PER_UNIT = 0.2
 PIXELS_PER_UNIT = 2.38  # Just over 300 dpi.
 CAPTION_LETTERS = 115
+# Pictures are most of a report, which should be small enough to send by mail.
+JPEG_QUALITY = 70
 GAP, FONT_SIZE, LETTER_WIDTH = 14, 13, 7.9
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 SERIF_FONT = "Georgia, 'Liberation Serif', serif"
@@ -106,7 +108,7 @@ def scale_bar(x: float, y: float, width: float, words: str) -> Markup:
 def picture(image: Image.Image, width: float, height: float) -> Markup:
     """An embedded raster."""
     stream = io.BytesIO()
-    image.save(stream, "JPEG", quality=85, subsampling=0)
+    image.save(stream, "JPEG", quality=JPEG_QUALITY, optimize=True)
     link = {"xlink:href": "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()}
     name = hashlib.sha256(stream.getvalue()).hexdigest()[:12]
     size = {"width": width, "height": height, "preserveAspectRatio": "none"}

@@ -2,25 +2,23 @@
 
 from pathlib import Path
 
-import numpy as np
+import shapely
 
-from terrasift.report.gis.geopackage import write_layer
-from terrasift.report.gis.outlines import cluster_outlines, site_outlines, western_edge
+from terrasift.ground.outlines.sites import site_outlines
+from terrasift.report.gis.geopackage import GeoPackage
 from terrasift.stores.saved_ground import body_of_study
 from terrasift.stores.similar import Similar
 
 
 def write_similar_layers(found: Similar, path: Path) -> None:
     """In the longitudes of the study's own GeoPackage."""
-    ground, table = found.searched.features.footprints(), found.table
+    features, table = found.searched.features, found.table
+    ground, west = features.footprints(), features.dem.west
     assert ground is not None
-    west, about = (
-        western_edge(ground),
-        (body_of_study(found.searched), found.searched.features.synthetic),
-    )
+    package = GeoPackage(path, body_of_study(found.searched).crs(), west, features.synthetic)
     outlines = site_outlines(ground, west)
-    write_layer(path, "sites", "MultiPolygon", table, outlines, *about)
+    package.add("sites", "MultiPolygon", table, outlines)
     best = table.iloc[[rows[0] for rows in found.regions]].assign(sites=[*map(len, found.regions)])
-    shapes = cluster_outlines(ground, outlines, np.array(table["region"]), [*best["region"]], west)
+    shapes = [shapely.union_all(outlines[rows]) for rows in found.regions]
     best = best[["region", "sites", "lon", "lat", "score", "rank"]]
-    write_layer(path, "regions", "MultiPolygon", best, shapes, *about)
+    package.add("regions", "MultiPolygon", best, shapes)

@@ -7,56 +7,68 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from terrasift.ground.outlines.longitudes import framed
+from terrasift.ground.outlines.sites import site_outlines
 from terrasift.report.figures.palette import cluster_colour
-from terrasift.report.gis.outlines import cluster_outlines, contact_outline
 from terrasift.report.maps.regions import regions_table
 from terrasift.report.study import ReportedStudy
 from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
+from terrasift.stores.audit import Audit
 from terrasift.stores.audit_tables import contacts_table, mismatches_table
+from terrasift.stores.outlines import PARTS_PER_UNIT, Outlined, part_labels
 from terrasift.stores.tables import sites_table
 
 AREAS, LINES, POINTS = "MultiPolygon", "MultiLineString", "Point"
 
 
-def vector_layers(
-    study: ReportedStudy, outlines: np.ndarray, west: float
-) -> Iterator[tuple[str, str, pd.DataFrame, Any]]:
-    """Each one's name, kind of geometry, table and shapes. ``outlines`` are the sites'."""
-    found, ground = study.findings, study.footprints
+def vector_layers(study: ReportedStudy) -> Iterator[tuple[str, str, pd.DataFrame, Any]]:
+    """Each one's name, kind of geometry, table and shapes."""
+    found, ground, outlines = study.findings, study.footprints, study.outlines
     assert ground is not None
 
-    def merged(labels: np.ndarray, numbers: Any) -> list[shapely.Geometry]:
-        return cluster_outlines(ground, outlines, labels, list(numbers), west)
+    def measured(outlined: Outlined, table: pd.DataFrame, labels: str) -> tuple[pd.DataFrame, Any]:
+        return outlined.with_areas(table, labels), outlined.polygons.of_each(table[labels])
 
     def points(table: pd.DataFrame) -> np.ndarray:
-        return shapely.points((table["lon"] - west) % 360 + west, table["lat"].astype(float))
+        return shapely.points(table[["lon", "lat"]].to_numpy(float))
 
     clusters = _clusters(study)
-    yield "clusters", AREAS, clusters, merged(study.labels, study.numbers)
-    yield "sites", AREAS, _sites(study, clusters), outlines
+    yield "clusters", AREAS, *measured(outlines.clusters, clusters, "cluster")
+    yield "sites", AREAS, _sites(study, clusters), site_outlines(ground, found.features.dem.west)
     if regions := [region for own in study.regions.values() for region in own]:
-        table, labels = regions_table(regions, west), np.zeros(len(study.labels), dtype=int)
-        for number, region in enumerate(regions, 1):
-            labels[region.rows] = number
-        yield "regions", AREAS, table, merged(labels, table.index + 1)
+        table = regions_table(regions)
+        yield "regions", AREAS, table, outlines.regions.polygons.of_each(table.index)
         yield "region_points", POINTS, table, points(table)
     if anomalies := found.anomalies:
         table = anomalies_table(anomalies, found.features, found.units, found.same_as_clusters)
-        yield "anomalies", AREAS, table, merged(anomalies.labels, table["anomaly"])
+        yield "anomalies", AREAS, *measured(outlines.anomalies, table, "anomaly")
         table = unusual_table(anomalies, found.features, found.units)
         yield "unusual_places", POINTS, table, points(table)
     if audit := study.audit:
         table = mismatches_table(audit, found.features, found.units)
-        yield "mismatches", AREAS, table, merged(audit.areas, table["mismatch"])
-        lines = [contact_outline(contact.trace, west) for contact in audit.contacts]
+        yield "mismatches", AREAS, *measured(outlines.mismatches, table, "mismatch")
+        table, shapes = measured(outlines.parts, _kinds(study, audit), "part")
+        yield "kinds", AREAS, table.drop(columns="part"), shapes
+        traces = (contact.trace for contact in audit.contacts)
+        lines = [shapely.linestrings(trace.points, indices=trace.lines) for trace in traces]
+        lines = [shapely.multilinestrings(framed(each, found.features.dem.west)) for each in lines]
         yield "contacts", LINES, contacts_table(audit, found.units), lines
+
+
+def _kinds(study: ReportedStudy, audit: Audit) -> pd.DataFrame:
+    """A row for each kind of terrain in the units that have several."""
+    codes, kind = study.codes, audit.kinds.kind
+    is_split = np.isin(codes, codes[kind > 1]) & (kind > 0)
+    part, sites = np.unique(part_labels(codes, kind)[is_split], return_counts=True)
+    code, kind = np.divmod(part, PARTS_PER_UNIT)
+    unit = study.findings.units.symbols(code)
+    return pd.DataFrame({"unit": unit, "kind": kind, "sites": sites, "part": part})
 
 
 def _clusters(study: ReportedStudy) -> pd.DataFrame:
     table = study.table.sort_values("cluster").reset_index(drop=True)
     return table.assign(
         colour=table["cluster"].map(cluster_colour),
-        area_km2=table["sites"] * (study.site_km2 or np.nan),
         description=table["cluster"].map(study.descriptions),
     )
 

@@ -3,11 +3,13 @@
 import numpy as np
 
 from terrasift.report.figures.palette import KINDS, RAMP
+from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.map_files import MapFiles
 from terrasift.report.maps.map_layer import Entry, MapLayer, Pin
-from terrasift.report.maps.study_layers import UNITS, unit_entries
+from terrasift.report.maps.study_layers import UNITS, add_outlined, unit_entries
 from terrasift.report.study import ReportedStudy
 from terrasift.stores.audit import Audit, Contact
+from terrasift.stores.outlines import PARTS_PER_UNIT
 
 STRONG, CLEAR = 4, 2
 CONTACT_KEY = (
@@ -19,30 +21,30 @@ CONTACT_KEY = (
 )
 
 
-def audit_layers(study: ReportedStudy, files: MapFiles) -> list[MapLayer]:
+def audit_layers(study: ReportedStudy, ground_map: GroundMap) -> list[MapLayer]:
     """None without a map."""
-    audit, ground = study.audit, study.footprints
+    audit, ground, files = study.audit, study.footprints, ground_map.files
     if audit is None or ground is None:
         return []
     predicted, entries = audit.prediction.unit, unit_entries(study)
     files.add_array("looks-like", predicted)
-    files.add_array("mismatch", np.where(audit.flagged, predicted, -1))
     files.add_quantity("probability", 100 * audit.prediction.probability)
-    is_split = np.isin(study.codes, study.codes[audit.kinds.kind > 1])
-    files.add_array("parts", np.where(is_split, audit.kinds.kind, audit.kinds.halves))
+    add_outlined(study, ground_map, "parts")
 
-    def keyed(name: str, title: str, codes: np.ndarray, note: str, **more: object) -> MapLayer:
-        key = tuple(entry for entry in entries if entry.value in set(np.unique(codes)))
-        return MapLayer(name, title, UNITS, note, name, key=key, has_symbols=True, **more)  # type: ignore[arg-type]
-
-    pins = [
-        Pin(ground.lon[m.heart], ground.lat[m.heart], str(n), value=m.looks_like)
-        for n, m in enumerate(audit.mismatches, 1)
-    ]
+    pins, key = [], []
+    for n, found in enumerate(audit.mismatches, 1):
+        mapped, taken = study.units[found.mapped_as], study.units[found.looks_like]
+        pins.append(Pin(ground.lon[found.heart], ground.lat[found.heart], str(n), value=n))
+        key.append(
+            Entry(n, taken.colour, f"{mapped.symbol} that looks like {taken.symbol}", str(n))
+        )
     layers = [
-        keyed(
-            *("looks-like", "Unit that each site looks like", predicted),
-            "Predicted from the rest of the map, however unsure.",
+        MapLayer(
+            *("looks-like", "Unit that each site looks like", UNITS),
+            note="Predicted from the rest of the map, however unsure.",
+            data="looks-like",
+            key=tuple(entry for entry in entries if entry.value in set(np.unique(predicted))),
+            has_symbols=True,
             told="Looks like",
         ),
         MapLayer(
@@ -55,24 +57,31 @@ def audit_layers(study: ReportedStudy, files: MapFiles) -> list[MapLayer]:
             told="With probability",
             relief=0.6,
         ),
-        keyed(
-            *("mismatch", "Mismatches", predicted[audit.flagged]),
-            "Sites that confidently look like another unit than the mapped one, in that "
-            "other's colour.",
+        MapLayer(
+            *("mismatch", "Mismatches", UNITS),
+            note="Ground that looks like another unit than the mapped one, in that other's colour.",
+            data="mismatches",
+            raster=add_outlined(study, ground_map, "mismatches"),
+            key=tuple(key),
+            told="Mismatch",
             outline=("#0b3d91", 2),
+            outlined="mismatch",
             pins=tuple(pins),
         ),
     ]
     return layers + ([_contacts(audit, study.level, files)] if audit.contacts else [])
 
 
-def kinds_layer(code: int, symbol: str, words: list[str], is_split: bool) -> MapLayer:
+def kinds_layer(study: ReportedStudy, code: int, words: list[str], is_split: bool) -> MapLayer:
     """One unit's kinds, or else the halves in which it would split."""
-    noun = "Kind" if is_split else "Half"
-    key = tuple(Entry(n, KINDS[n - 1], said, f"{noun} {n}") for n, said in enumerate(words, 1))
+    noun, symbol = "Kind" if is_split else "Half", study.units[code].symbol
+    key = tuple(
+        Entry(code * PARTS_PER_UNIT + n, KINDS[n - 1], said, f"{noun} {n}")
+        for n, said in enumerate(words, 1)
+    )
     title = f"Kinds of terrain in {symbol}" if is_split else f"Where {symbol} would split"
     note = "" if is_split else "Chance could give this split."
-    return MapLayer("kinds", title, "This unit", note, "parts", key=key, only=("site-units", code))
+    return MapLayer("kinds", title, "This unit", note, "parts", bool(study.site_km2), key)
 
 
 def contact_class(contact: Contact, level: float) -> int:

@@ -15,10 +15,11 @@ from terrasift.ground.sites.footprints import Cells, Footprints
 from terrasift.inputs.tables.names import Names
 from terrasift.report.folder import REPORT_FILES, STATIC, SYNTHETIC, Folder
 from terrasift.report.maps.map_layer import MapLayer, Pin
+from terrasift.report.maps.shapes import lines_on
 from terrasift.report.maps.views import View
 from terrasift.report.text.formats import decimals_for
 
-SCRIPTS = ("projection", "data", "paint", "marks", "key", "legend", "search", "page")
+SCRIPTS = ("projection", "data", "shapes", "paint", "marks", "key", "legend", "search", "page")
 MOST_NAMES, LICENCE = 20_000, "leaflet-licence.txt"
 
 
@@ -51,7 +52,7 @@ class MapFiles:
         """Whole numbers exactly, and others as they are typed."""
         if values.dtype.kind != "f":
             values = values.astype("<i1" if np.abs(values).max(initial=0) < 2**7 else "<i4")
-        self.add(name, {"type": values.dtype.name.title(), "bytes": _base64(values.tobytes())})
+        self.add(name, _packed(values))
 
     def add_quantity(self, name: str, values: np.ndarray) -> None:
         """To three figures, in two bytes each."""
@@ -69,6 +70,14 @@ class MapFiles:
                 bytes(n * b for n in range(256) for b in (1, 0, 0))
             )
         self.add(name, {"picture": _address(image, "png", compress_level=3), "holdsCodes": True})
+
+    def add_shapes(
+        self, name: str, views: Sequence[View], shapes: np.ndarray, labels: np.ndarray
+    ) -> None:
+        """Polygons in degrees that do not overlap, for a ``raster`` layer of their labels."""
+        for view in views:
+            parts = lines_on(view, shapes, labels).items()
+            self.add(f"{view.name}-{name}", {"lines": {n: _packed(part) for n, part in parts}})
 
     def add_light(self, name: str, light: np.ndarray) -> None:
         """A tile of shaded relief."""
@@ -152,6 +161,10 @@ def _caption(view: View, levels: Sequence[Level]) -> str:
     return (
         f"{kind} projection.{' Relief is exaggerated and lit from the upper left.' * bool(levels)}"
     )
+
+
+def _packed(values: np.ndarray) -> dict[str, str]:
+    return {"type": values.dtype.name.title(), "bytes": _base64(values.tobytes())}
 
 
 def _base64(content: bytes) -> str:

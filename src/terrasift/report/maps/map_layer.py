@@ -46,13 +46,12 @@ class Pin:
 
 @dataclass(frozen=True)
 class MapLayer:
-    """``data`` names its values: by site or, for a ``raster``, by pixel of each view.
+    """``data`` names its values: by site or, for a ``raster``, by pixel or polygon of each view.
 
     It has a ``key`` of classes, or a ``ramp`` of colours at ``stops``. With a ``group`` it is in
     the menu. ``told`` titles its line in a chosen site's details. ``outline`` is the colour and
     width of its edges over other layers, and ``outlined`` the noun for one class.
-    ``only`` limits it to sites at which other data have one
-    value. A raster's quantity is ``span[0] + span[1] * code``.
+    A raster's quantity is ``span[0] + span[1] * code``.
     """
 
     id: str
@@ -75,7 +74,6 @@ class MapLayer:
     outlined: str = ""
     pins: tuple[Pin, ...] = ()
     pins_on_outline: bool = False
-    only: tuple[str, int] | None = None
     relief: float = 1
     bare: str = ""
 

@@ -16,6 +16,9 @@ from terrasift.report.maps.map_layer import Entry, MapLayer, Pin
 from terrasift.report.text.formats import round_below, span
 
 FIGURE_WIDTHS = {"global": 840, "north": 336, "south": 336}
+# The map of one class says where it is. At full size those of the clusters would be a quarter of
+# the report, and its page saves the same at any size.
+COARSER = 2
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,11 @@ class PrintedMaps:
         """By view."""
         return {each.view.name: graticule_of(each.view) for each in self.backdrops}
 
-    def write(self, name: str, layer: MapLayer, by_site: np.ndarray) -> None:
-        """A layer of classes, with the key of those that show. A raster is the backdrops' own."""
-        codes = [
-            each.units if layer.raster and each.units is not None else each.by_site(by_site)
-            for each in self.backdrops
-        ]
+    def write(
+        self, name: str, layer: MapLayer, codes: Sequence[np.ndarray], only: int | None = None
+    ) -> None:
+        """The class of each pixel of each view, or ``only`` one, and the key of those shown."""
+        codes = codes if only is None else [np.where(each == only, each, -1) for each in codes]
         key, panels = layer.key or (), []
         colours = dict.fromkeys(range(max((e.value for e in key), default=0) + 1), "#ffffff")
         colours |= {entry.value: entry.colour for entry in key}
@@ -45,7 +47,8 @@ class PrintedMaps:
         }
         for each, values in zip(self.backdrops, codes, strict=True):
             if not each.view.is_cap or (values >= 0).any():
-                panels.append(self._panel(each, each.flat(values, [*colours.values()]), layer.pins))
+                flat = each.flat(values, [*colours.values()])
+                panels.append(self._panel(each, flat, layer.pins, 1 if only is None else COARSER))
         main, *poles = panels
         spare = main.width - sum(pole.width + svg.GAP for pole in poles)
         centred = [svg.Panel(spare / 2 - svg.GAP / 2, 0, []), *poles] if poles else []
@@ -54,7 +57,9 @@ class PrintedMaps:
         title = [svg.title(layer.title)]
         self.folder.add_figure(f"{name}-map", [title, [main], centred, legend])
 
-    def _panel(self, backdrop: Backdrop, flat: Image.Image, pins: Sequence[Pin]) -> svg.Panel:
+    def _panel(
+        self, backdrop: Backdrop, flat: Image.Image, pins: Sequence[Pin], coarser: int
+    ) -> svg.Panel:
         view, (rows, columns) = backdrop.view, backdrop.view.shape
         width, graticule = (
             FIGURE_WIDTHS.get(view.name, columns / svg.PIXELS_PER_UNIT),
@@ -62,7 +67,9 @@ class PrintedMaps:
         )
         height, light = width * rows / columns, Image.fromarray(backdrop.light).convert("RGB")
         parts = [
-            svg.picture(ImageChops.hard_light(flat.convert("RGB"), light), width, height),
+            svg.picture(
+                ImageChops.hard_light(flat.convert("RGB"), light).reduce(coarser), width, height
+            ),
             svg.lines([(x * width, y * height) for x, y in graticule.lines], INK, 0.6, opacity=0.4),
             *(svg.label(x * width, y * height + 4, t, "middle") for x, y, t in graticule.labels),
         ]

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from terrasift.report.figures.palette import ANOMALY_KEY, OUTLINE, RAMP, cluster_colour
 from terrasift.report.maps.backdrop import Backdrop
+from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.map_files import MapFiles
 from terrasift.report.maps.map_layer import THIN_OUTLINE, Entry, MapLayer, Pin, quantity_layer
 from terrasift.report.study import ReportedStudy
@@ -20,9 +21,18 @@ TOLD_FEATURES = {"elevation_m": "Elevation", "relief_m": "Relief", "slope_deg": 
 SYMBOL_STRIDE, MOST_PATCHES, LIKENESS_FACTORS = 3, 3000, 10
 
 
-def cluster_layer(study: ReportedStudy, files: MapFiles) -> MapLayer:
+def add_outlined(study: ReportedStudy, ground_map: GroundMap, name: str) -> bool:
+    """Write the outlines of this name, and say so. Places and rows have only their labels."""
+    if not study.site_km2:
+        ground_map.files.add_array(name, study.outlined_labels(name))
+        return False
+    drawn = getattr(study.outlines, name).polygons
+    ground_map.files.add_shapes(name, ground_map.views, drawn.shapes, drawn.labels)
+    return True
+
+
+def cluster_layer(study: ReportedStudy, ground_map: GroundMap) -> MapLayer:
     """Each cluster by its terrain, with its number on its largest region."""
-    files.add_array("clusters", study.labels)
     verdicts = dict(zip(study.table["cluster"], study.table["verdict"], strict=True))
     key = [
         Entry(
@@ -39,6 +49,7 @@ def cluster_layer(study: ReportedStudy, files: MapFiles) -> MapLayer:
     return MapLayer(
         *("clusters", "Clusters", FINDINGS),
         data="clusters",
+        raster=add_outlined(study, ground_map, "clusters"),
         key=tuple(key),
         told="Cluster",
         outline=("#ffffff", 1) if not study.site_km2 else ("#1b1f27", 2),
@@ -46,12 +57,14 @@ def cluster_layer(study: ReportedStudy, files: MapFiles) -> MapLayer:
     )
 
 
-def anomaly_layers(study: ReportedStudy, files: MapFiles, words: Sequence[str]) -> list[MapLayer]:
+def anomaly_layers(
+    study: ReportedStudy, ground_map: GroundMap, words: Sequence[str]
+) -> list[MapLayer]:
     """The anomalies, each in the given ``words``, and how unusual every site is."""
     anomalies, ground = study.findings.anomalies, study.footprints
     if anomalies is None or ground is None:
         return []
-    files.add_quantity("unusualness", anomalies.unusualness)
+    ground_map.files.add_quantity("unusualness", anomalies.unusualness)
     places = [
         Pin(ground.lon[p.row], ground.lat[p.row], str(n))
         for n, p in enumerate(anomalies.unusual[:10], 1)
@@ -67,7 +80,6 @@ def anomaly_layers(study: ReportedStudy, files: MapFiles, words: Sequence[str]) 
     )
     if not anomalies.regions:
         return [unusual]
-    files.add_array("anomalies", np.where(anomalies.labels > 0, anomalies.labels, -1))
     key, pins = [], []
     for n, (each, said) in enumerate(zip(anomalies.regions, words, strict=True), 1):
         colour, standing = ANOMALY_KEY[not each.significant]
@@ -79,6 +91,7 @@ def anomaly_layers(study: ReportedStudy, files: MapFiles, words: Sequence[str]) 
         if study.audit
         else "Regions unlike their surroundings.",
         data="anomalies",
+        raster=add_outlined(study, ground_map, "anomalies"),
         key=tuple(key),
         told="Anomaly",
         outline=(OUTLINE, 2),

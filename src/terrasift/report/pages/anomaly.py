@@ -8,7 +8,7 @@ import numpy as np
 from terrasift.findings.anomalies.likeness import reference_of
 from terrasift.findings.novelty.artefacts import WARNINGS
 from terrasift.report.figures import svg
-from terrasift.report.figures.outlined_region import outlined, view_round
+from terrasift.report.figures.outlined_region import outline_on, outlined, view_round
 from terrasift.report.figures.typical_sites import typical_rows
 from terrasift.report.maps.backdrop import read_backdrop
 from terrasift.report.maps.map_files import page_map
@@ -103,7 +103,9 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
     assert anomalies is not None and ground is not None and study.radius_km is not None
     heart = rows.tolist().index(shown.found.heart)
     view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg)
-    close = outlined(read_backdrop(view, ground, report.tiles, None), shown.inside, study.radius_km)
+    lines = outline_on(view, study.outlines.anomalies, shown.number, study.features.dem.west)
+    backdrop = read_backdrop(view, ground, report.tiles, None)
+    close = outlined(backdrop, lines, study.name_at(shown.found.heart), study.radius_km)
     other = shown.other[0].upper() + shown.other[1:]
     limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
     groups = shown.found.differences, shown.inside, shown.against
@@ -114,7 +116,7 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
         close=close,
         close_figure=report.folder.add_figure(f"{name}-map", [[svg.title(title)], [close]]),
         gallery=report.gallery(
-            f"{name}-sites", list(zip((title, other), shown.typical, strict=True))
+            f"{name}-sites", list(zip((title, other), shown.typical, strict=True)), "anomalies"
         ),
         other=other,
         differences=differences_between(study.features, anomalies.feature_names, *groups),

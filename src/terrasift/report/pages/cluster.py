@@ -10,7 +10,6 @@ from terrasift.report.figures import svg
 from terrasift.report.figures.fisher_charts import LEAST_DISTANCE
 from terrasift.report.figures.palette import cluster_colour
 from terrasift.report.figures.typical_sites import GalleryRows
-from terrasift.report.gis.outlines import western_edge
 from terrasift.report.maps.map_files import page_map
 from terrasift.report.maps.map_layer import Pin
 from terrasift.report.maps.regions import Region, regions_table
@@ -51,14 +50,15 @@ def shown_clusters(study: ReportedStudy) -> list[ShownCluster]:
         # What is distinct is so against its nearest unit. Any other cluster is one among clusters.
         nearest = study.comparison.nearest[study.rank(row.cluster)]
         against = ~inside & (study.codes == nearest) if row.distinct else ~inside
+        area_km2 = study.site_km2 and study.outlines.clusters.area_km2(row.cluster)
         found.append(
             ShownCluster(
                 *(row.cluster, row, verdict, study.words.fill(meaning)),
                 verdict_sentence(study, row),
                 study.descriptions[row.cluster],
                 source_of(study, np.flatnonzero(inside), np.flatnonzero(against)),
-                inside.mean(),
-                study.site_km2 and row.sites * study.site_km2,
+                area_km2 / study.outlines.clusters.piece_km2.sum() if area_km2 else inside.mean(),
+                area_km2,
                 study.regions.get(row.cluster, []),
                 "" if given is None else str(given[row.cluster - 1]),
                 limits_of(study, row),
@@ -77,7 +77,7 @@ def write_cluster_page(
         shown.number,
         f"cluster-{shown.number}",
     )
-    found, rank, ground = study.comparison, study.rank(number), study.footprints
+    found, rank = study.comparison, study.rank(number)
     shared, distances, nearest = (
         found.shared[rank],
         found.distance[rank],
@@ -125,9 +125,10 @@ def write_cluster_page(
             )
             for each in shown.regions
         ],
-        regions_table=ground
-        and shown.regions
-        and folder.add_table(f"{name}-regions", regions_table(shown.regions, western_edge(ground))),
+        regions_table=shown.regions
+        and folder.add_table(
+            f"{name}-regions", regions_table(shown.regions, study.features.dem.west)
+        ),
         map=page_map("clusters", pins, pick=number),
     )
 

@@ -8,11 +8,14 @@ import numpy as np
 
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.report.figures.gallery import Gallery, write_gallery
-from terrasift.report.figures.site_pictures import Ground, PicturedSite
+from terrasift.report.figures.outlined_region import outline_on
+from terrasift.report.figures.site_pictures import Ground, PicturedSite, view_of_site
 from terrasift.report.folder import Folder
 from terrasift.report.maps.views import View, close_up, map_link, mark_at
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import position
+
+OUTLINED = {"clusters": "its cluster", "anomalies": "the anomaly", "parts": "its kind of terrain"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Report:
     folder: Folder
     tiles: list[Tile]
     grounds: dict[int, Ground]
+    exaggeration: float
     views: list[View]
     shared: dict[str, Any]
 
@@ -30,25 +34,35 @@ class Report:
         """Write one page."""
         self.folder.add_page(name, template, **self.shared, **content)
 
-    def pictured(self, rows: Sequence[int]) -> list[PicturedSite]:
-        """These sites, each with its unit and cluster. None for a table."""
+    def pictured(self, rows: Sequence[int], outlined: str = "clusters") -> list[PicturedSite]:
+        """These sites, each with its unit, its cluster, and its outline among those so named."""
         study, places = self.study, self.study.footprints
         if not (self.grounds and places):
             return []
-        return [
-            PicturedSite(
-                self.grounds[row],
-                study.features.dem.scale,
-                position(places.lon[row], places.lat[row], places.size_deg),
-                unit.symbol if (unit := study.unit(study.codes[row])) else "",
-                int(study.labels[row]),
+        labels, found = study.outlined_labels(outlined), []
+        for row in rows:
+            at, lines = (places.lon[row], places.lat[row], places.size_deg), []
+            if study.site_km2:
+                shapes, west = getattr(study.outlines, outlined), study.features.dem.west
+                lines = outline_on(view_of_site(*at), shapes, labels[row], west)
+            site = PicturedSite(
+                ground=self.grounds[row],
+                scale=study.features.dem.scale,
+                where=position(*at),
+                unit=unit.symbol if (unit := study.unit(study.codes[row])) else "",
+                cluster=int(study.labels[row]),
+                name=study.name_at(row),
+                outline=lines,
             )
-            for row in rows
-        ]
+            found.append(site)
+        return found
 
-    def gallery(self, name: str, groups: Sequence[tuple[str, Sequence[int]]]) -> Gallery | None:
-        """Write titled rows of sites as a figure."""
-        return write_gallery(self.folder, name, [(t, self.pictured(rows)) for t, rows in groups])
+    def gallery(
+        self, name: str, groups: Sequence[tuple[str, Sequence[int]]], outlined: str = "clusters"
+    ) -> Gallery | None:
+        """Write titled rows of sites as a figure. All of a report's share one exaggeration."""
+        pictured = [(title, self.pictured(rows, outlined)) for title, rows in groups]
+        return write_gallery(self.folder, name, pictured, self.exaggeration, OUTLINED[outlined])
 
     def framing(self, inside: np.ndarray) -> dict[str, Any]:
         """The state of a map that shows these sites."""

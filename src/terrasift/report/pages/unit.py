@@ -44,9 +44,9 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         tested.sum(), 1
     )
     nearest, names = study.unit(audit.nearest[code]), study.findings.clusters.feature_names
-    layers = [
-        kinds_layer(code, unit.symbol, [sentence(p["words"]) for p in parts], is_split)
-    ] * bool(parts)
+    layers = [kinds_layer(study, code, [sentence(p["words"]) for p in parts], is_split)] * bool(
+        parts
+    )
     state: dict[str, Any] = {"pick": "" if is_split else code}
     report.add_page(
         unit.page,
@@ -68,7 +68,11 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         if parts
         else [],
         part_source=parts and source_of(study, *(np.flatnonzero(p["sites"]) for p in parts[:2])),
-        gallery=report.gallery(f"unit-{code + 1}-sites", list(zip(titles, typical, strict=True))),
+        gallery=report.gallery(
+            f"unit-{code + 1}-sites",
+            list(zip(titles, typical, strict=True)),
+            "parts" if is_split else "clusters",
+        ),
         profile=profile(study.features, own, [*ALWAYS_GIVEN, *names]),
         contacts=shown_contacts(
             study, [c for c in audit.contacts if code in (c.trace.first, c.trace.second)]

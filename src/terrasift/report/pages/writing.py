@@ -9,7 +9,7 @@ import numpy as np
 
 from terrasift.ground.sites.plan import Plan
 from terrasift.report.figures.fisher_charts import fisher_panels
-from terrasift.report.figures.site_pictures import Ground, read_ground
+from terrasift.report.figures.site_pictures import Ground, exaggeration_for, read_ground
 from terrasift.report.figures.typical_sites import crossed_rows, gallery_of
 from terrasift.report.folder import Folder
 from terrasift.report.maps import study_layers
@@ -18,6 +18,7 @@ from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.map_layer import MapLayer
 from terrasift.report.maps.printed import PrintedMaps
 from terrasift.report.maps.regions import regions_table
+from terrasift.report.maps.shapes import painted
 from terrasift.report.pages.anomaly import shown_anomalies, write_anomaly_page
 from terrasift.report.pages.audit import shown_mismatches, write_audit_page
 from terrasift.report.pages.cluster import shown_clusters, write_cluster_page
@@ -74,7 +75,11 @@ def write_report(
         folder.add_table(
             "regions", regions_table([r for own in study.regions.values() for r in own])
         )
-    report, fisher = Report(study, folder, tiles, grounds, views, shared), fisher_panels(study)
+    stretch = exaggeration_for(grounds.values())
+    report, fisher = (
+        Report(study, folder, tiles, grounds, stretch, views, shared),
+        fisher_panels(study),
+    )
     tasks += [(write_overview, report, index.name, crossed)]
     tasks += [(write_audit_page, report)] * bool(study.audit)
     tasks += [(write_places_page, report)] * bool(places)
@@ -103,7 +108,8 @@ def _grounds(
         (plan.tiles, plan.layout, study.options.features.mask),
         np.array_split(np.array(rows, int), 4),
     )
-    found = run_tasks(read_ground, [(*shared, places.lon[p], places.lat[p]) for p in parts], cores)
+    tasks = [(*shared, places.lon[p], places.lat[p], study.options.drainage) for p in parts]
+    found = run_tasks(read_ground, tasks, cores)
     return dict(zip(rows, (ground for part in found for ground in part), strict=True))
 
 
@@ -112,10 +118,10 @@ def _write_layers(
 ) -> dict[str, MapLayer]:
     files = ground_map.files
     layers = [
-        study_layers.cluster_layer(study, files),
-        *study_layers.anomaly_layers(study, files, anomalies),
+        study_layers.cluster_layer(study, ground_map),
+        *study_layers.anomaly_layers(study, ground_map, anomalies),
         *study_layers.unit_layers(study, files, ground_map.backdrops),
-        *audit_layers(study, files),
+        *audit_layers(study, ground_map),
         *study_layers.feature_layers(study.features, files),
     ]
     likeness = study_layers.likeness_layer(study.findings.space.persistent, files)
@@ -127,23 +133,24 @@ def _printed_maps(
     study: ReportedStudy, ground_map: GroundMap, layers: dict[str, MapLayer]
 ) -> list[tuple]:
     """The tasks that write each."""
-    printed = PrintedMaps(ground_map.files.folder, ground_map.backdrops, study.radius_km)
-    clusters, tasks = layers["clusters"], []
-    tasks.append((printed.write, "clusters", clusters, study.labels))
+    backdrops = ground_map.backdrops
+    printed = PrintedMaps(ground_map.files.folder, backdrops, study.radius_km)
+
+    def drawn(name: str) -> list[np.ndarray]:
+        if not study.site_km2:
+            return [each.by_site(study.outlined_labels(name)) for each in backdrops]
+        found = getattr(study.outlines, name).polygons
+        return [painted(each.view, found.shapes, found.labels) for each in backdrops]
+
+    clusters, codes = layers["clusters"], drawn("clusters")
+    tasks: list[tuple] = [(printed.write, "clusters", clusters, codes)]
     for n in study.numbers:
-        own = replace(
-            clusters, title=f"Cluster {n}", pins=tuple(p for p in clusters.pins if p.value == n)
-        )
-        tasks.append((printed.write, f"cluster-{n}", own, np.where(study.labels == n, n, -1)))
+        pins = tuple(pin for pin in clusters.pins if pin.value == n)
+        own = replace(clusters, title=f"Cluster {n}", pins=pins)
+        tasks.append((printed.write, f"cluster-{n}", own, codes, n))
     if "units" in layers:
-        tasks.append((printed.write, "units", layers["units"], study.codes))
-    if "anomalies" in layers and (found := study.findings.anomalies):
-        tasks.append(
-            (
-                printed.write,
-                "anomalies",
-                layers["anomalies"],
-                np.where(found.labels, found.labels, -1),
-            )
-        )
+        units = [b.by_site(study.codes) if b.units is None else b.units for b in backdrops]
+        tasks.append((printed.write, "units", layers["units"], units))
+    if "anomalies" in layers:
+        tasks.append((printed.write, "anomalies", layers["anomalies"], drawn("anomalies")))
     return tasks

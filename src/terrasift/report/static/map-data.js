@@ -26,6 +26,7 @@ async function decode(content) {
     await new Promise((resolve) => (picture.onload = resolve));
     return content.holdsCodes ? codesOf(picture) : picture;
   }
+  if (content.lines) return decodeLines(content.lines);
   if (content.bytes === undefined) return content;
   const text = atob(content.bytes);
   const bytes = new Uint8Array(text.length);

@@ -28,6 +28,7 @@ function rowsIn(frame, sites) {
 async function rasterIn(frame, name) {
   const { view, left, top, pixel, width, height } = frame;
   const [raster, [west, east, south, north]] = [await load(`${view.name}-${name}`), view.bounds];
+  if (raster.steps) return shapesIn(frame, raster);
   const found = new Float32Array(width * height).fill(-1);
   for (let j = 0; j < height; j++) {
     const row = Math.floor(((north - top + (j + 0.5) * pixel) / (north - south)) * raster.height);
@@ -47,9 +48,8 @@ async function valuesIn(frame, layer, rows) {
     return layer.ramp ? codes.map((code) => (code < 0 ? NaN : layer.span[0] + code * layer.span[1])) : codes;
   }
   const values = layer.values ?? (await load(layer.data));
-  const [among, wanted] = layer.only ? [await load(layer.only[0]), layer.only[1]] : [];
   const found = new Float32Array(rows.length);
-  for (let i = 0; i < rows.length; i++) found[i] = rows[i] < 0 || (among && among[rows[i]] !== wanted) ? none : values[rows[i]];
+  for (let i = 0; i < rows.length; i++) found[i] = rows[i] < 0 ? none : values[rows[i]];
   return found;
 }
 

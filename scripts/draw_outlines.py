@@ -1,0 +1,17 @@
+"""Outline the findings, and measure the outlines."""
+
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.draw_outlines import draw_outlines
+from terrasift.stores.findings import read_stores
+from terrasift.stores.parcels import read_parcels
+from terrasift.stores.working import write_store
+
+
+def main(job: Job) -> None:
+    found = read_stores({name: path for name, path in job.input.items() if name != "parcels"})
+    parcels = read_parcels(job.input["parcels"], found["features"])
+    write_store(draw_outlines(parcels=parcels, **found), job.output["outlines"])
+
+
+if __name__ == "__main__":
+    run_job(main)

@@ -1,0 +1,76 @@
+"""Where outlines pass between the centres of cells.
+
+The centres of each two rows of cells are joined into triangles, which suits the offset bands of a
+sphere as well as a raster. An outline crosses each side whose ends have different labels, once. So
+wherever on its side each crossing is put, no two lines cross and no centre changes its label.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+CENTRE = np.dtype([("id", np.int64), ("x", float), ("y", float), ("label", np.int32)])
+# A row of cells: its y, and the x, rising, and label of each centre.
+Row = tuple[float, np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Crossings:
+    """``sides`` has, for each crossing, the two centres that it lies between.
+
+    A vertex is a crossing or, numbered after those, one of the ``junctions`` of three of them.
+    ``steps`` are pairs of vertices, with the higher label always on the same hand.
+    """
+
+    sides: np.ndarray
+    junctions: np.ndarray
+    steps: np.ndarray
+
+    def with_junctions(self, points: np.ndarray) -> np.ndarray:
+        """The place of every vertex, from those of the crossings."""
+        return np.concatenate([points, points[self.junctions].mean(axis=1)])
+
+
+def crossings_of(rows: Iterable[Row]) -> Crossings:
+    """Every row starts at one x and ends at another, and their y falls."""
+    corners = np.concatenate([_mixed_triangles(*pair) for pair in pairwise(_numbered(rows))])
+    rises = np.sign(np.roll(corners["label"], -1, axis=1) - corners["label"]).astype(np.int8)
+    triangle, corner = np.nonzero(rises)
+    ids = np.sort([corners["id"][triangle, (corner + turn) % 3] for turn in (0, 1)], axis=0)
+    _, first, crossing = np.unique(ids[0] << 32 | ids[1], return_index=True, return_inverse=True)
+    sides = corners[triangle[first, None], (corner[first, None] + (0, 1)) % 3]
+    vertex = np.zeros(rises.shape, np.int32)
+    vertex[triangle, corner] = crossing
+
+    is_junction = rises.all(axis=1)
+    plain, rise = vertex[~is_junction], rises[~is_junction]
+    outer = vertex[is_junction].ravel()
+    inner = len(sides) + np.arange(len(outer)) // 3
+    arms = np.where(rises[is_junction].ravel() > 0, [outer, inner], [inner, outer])
+    steps = np.vstack([np.column_stack([plain[rise > 0], plain[rise < 0]]), arms.T])
+    return Crossings(sides=sides, junctions=vertex[is_junction], steps=steps)
+
+
+def _numbered(rows: Iterable[Row]) -> Iterator[np.ndarray]:
+    count = 0
+    for y, x, labels in rows:
+        row = np.empty(len(x), CENTRE)
+        row["id"], row["x"], row["y"], row["label"] = count + np.arange(len(x)), x, y, labels
+        count += len(x)
+        yield row
+
+
+def _mixed_triangles(upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
+    """The corners, all in one sense, of those between two rows that have more than one label."""
+    middles = [row["x"][1:] + row["x"][:-1] for row in (upper, lower)]
+    is_upper = np.argsort(np.concatenate(middles), kind="stable") < len(upper) - 1
+    above = is_upper.cumsum() - is_upper
+    below = np.arange(len(above)) - above + len(upper)
+    corners = np.array([above, below, np.where(is_upper, above, below) + 1])
+    labels = np.concatenate([upper["label"], lower["label"]])[corners]
+    mixed = corners[:, (labels[0] != labels[1]) | (labels[0] != labels[2])].T
+    found = upper[np.minimum(mixed, len(upper) - 1)]
+    found[mixed >= len(upper)] = lower[mixed[mixed >= len(upper)] - len(upper)]
+    return found

@@ -1,0 +1,91 @@
+"""The outline store: the polygons of all that a study found, and their areas."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from terrasift.ground.outlines.polygons import Polygons
+
+PARTS_PER_UNIT = 16
+
+
+def part_labels(codes: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """One label for a unit's code and the number of a part of it. Part 0 is none: -1."""
+    return np.where(parts > 0, codes.astype(int) * PARTS_PER_UNIT + parts, -1)
+
+
+@dataclass(frozen=True)
+class Outlined:
+    """Polygons in the study's degrees, as shapely's ragged arrays, each with a label and an area.
+
+    The squares round listed places stand for no area, and have NaN.
+    """
+
+    points: np.ndarray
+    ring_ends: np.ndarray
+    polygon_ends: np.ndarray
+    labels: np.ndarray
+    piece_km2: np.ndarray
+
+    @classmethod
+    def of(cls, polygons: Polygons, piece_km2: np.ndarray) -> "Outlined":
+        """To be stored."""
+        rings, owners = shapely.get_rings(polygons.shapes, return_index=True)
+        return cls(
+            points=shapely.get_coordinates(rings),
+            ring_ends=np.append(0, shapely.get_num_coordinates(rings).cumsum()),
+            polygon_ends=np.searchsorted(owners, np.arange(len(piece_km2) + 1)),
+            labels=polygons.labels,
+            piece_km2=piece_km2,
+        )
+
+    @property
+    def polygons(self) -> Polygons:
+        """One for each connected piece."""
+        ends = self.ring_ends, self.polygon_ends
+        shapes = shapely.from_ragged_array(shapely.GeometryType.POLYGON, self.points, ends)
+        return Polygons(shapes=shapes, labels=self.labels)
+
+    def area_km2(self, label: int) -> float:
+        """Of all its pieces."""
+        return float(self.piece_km2[self.labels == label].sum())
+
+    def with_areas(self, table: pd.DataFrame, labels: str) -> pd.DataFrame:
+        """A table with the area of each row's label, after its count of sites."""
+        table, areas = table.copy(), [self.area_km2(label) for label in table[labels]]
+        table.insert(list(table).index("sites") + 1, "area_km2", np.array(areas, float))
+        return table
+
+    def edges_within(self, label: int, south: float, north: float) -> np.ndarray:
+        """The straight pieces of a label's outline that reach these latitudes: (edges, 2, 2)."""
+        lat = self.points[:, 1]
+        first = np.flatnonzero((lat[1:] >= south) | (lat[:-1] >= south))
+        first = first[(lat[first] <= north) | (lat[first + 1] <= north)]
+        first = first[self._edge_labels[first] == label]
+        return self.points[first[:, None] + (0, 1)]
+
+    @cached_property
+    def _edge_labels(self) -> np.ndarray:
+        labels = np.repeat(self.labels, np.diff(self.ring_ends[self.polygon_ends]))
+        labels[self.ring_ends[1:] - 1] = np.iinfo(labels.dtype).min
+        return labels
+
+
+@dataclass(frozen=True)
+class Outlines:
+    """Anomalies and mismatches are labelled by number, and cluster 0 is unlike any cluster.
+
+    ``regions`` are the largest connected parts of each cluster, from 0, by cluster and then by
+    size. ``site_region`` has the region of each site or -1. ``parts`` are the kinds of terrain in
+    each unit or, if it has only one, the halves in which it would split.
+    """
+
+    clusters: Outlined
+    regions: Outlined
+    site_region: np.ndarray
+    anomalies: Outlined
+    mismatches: Outlined
+    parts: Outlined
