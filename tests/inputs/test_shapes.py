@@ -165,11 +165,25 @@ def test_a_file_is_read_by_its_content_under_any_name(tmp_path, form):
         assert not is_raster(path)
 
 
+@pytest.mark.parametrize("suffix", ["gpkg", "shp"])
+def test_a_folders_name_may_hold_any_character(tmp_path, suffix):
+    (tmp_path / "plain").mkdir()
+    write_map(tmp_path / f"plain/map.{suffix}", [("A", box(0, 0, 9, 9))])
+    folder = (tmp_path / "plain").rename(tmp_path / "final! (a;b)")
+    assert symbols_at(open_map(folder / f"map.{suffix}"), (5, 5)) == ["A"]
+
+
 @pytest.mark.parametrize("driver", ["AAIGrid", "GTiff", "GPKG"])
 @pytest.mark.filterwarnings("ignore:.*extension")
 def test_a_raster_is_one_under_any_name(tmp_path, driver):
     path = write_raster(tmp_path / "grid.txt", np.ones((4, 8), np.float32), driver=driver)
     assert is_raster(path)
+
+
+def test_heights_without_their_label_are_no_table(tmp_path):
+    heights = np.append(np.full(2000, 0x4142), np.arange(9000)).astype(">i2")
+    heights.tofile(tmp_path / "dem.img")
+    assert is_raster(tmp_path / "dem.img")
 
 
 @pytest.mark.parametrize("suffix", ["gpkg", "xlsx"])

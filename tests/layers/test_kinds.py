@@ -285,6 +285,12 @@ def test_a_fault_far_down_a_catalogue_is_refused_by_its_line(
         measure(plan, tmp_path / "a.csv", size_field="d")
 
 
+def test_a_class_called_na_is_kept_all_down_a_grid(plan, tmp_path, small_parts):
+    cells().assign(unit="NA").to_csv(path := tmp_path / "a.csv", index=False)
+    path.write_text(path.read_text().replace("NA", "Hp", 1))
+    assert set(measure(plan, path)[0]["NA_share"]) == {1}
+
+
 def test_a_catalogue_past_the_limit_is_refused_unread(plan, tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "MAX_ROWS", 100)
     (tmp_path / "a.csv").write_text("lon,lat\n" + "12,3\n" * 2000 + "not,numbers\n")

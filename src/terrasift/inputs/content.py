@@ -28,6 +28,8 @@ SIGNATURES: dict[bytes, Content] = {
     b"\x00\x00\x27\x0a": "shapefile",
     b"\xd0\xcf\x11\xe0": "xls",
 }
+# The first rows of a bare grid of heights may all be printable, and a table may have a stray byte.
+HEAD_BYTES, MOST_CONTROLS = 2**16, 0.005
 LABEL = r"PDS_VERSION_ID|ODL_VERSION_ID|Object *= *IsisCube|<VRTDataset|pds\.nasa\.gov/pds4"
 
 
@@ -38,21 +40,21 @@ def content_of(path: Path) -> Content:
     if path.is_dir():
         return "folder"
     with open_bytes(path) as stream:
-        head = stream.read(2048)
+        head = stream.read(HEAD_BYTES)
     if not head:
         raise InputError(f"{path}: is empty, with no rows or values. Save or download it again.")
     if head.startswith(b"PK\x03\x04"):
-        if b"opendocument.spreadsheet" in head:
+        if b"opendocument.spreadsheet" in head[:200]:
             return "ods"
         return "xlsx" if "xl/workbook.xml" in members_of(path) else "zip"
     if known := [kind for start, kind in SIGNATURES.items() if head.startswith(start)]:
         return known[0]
     text = head.decode("utf-16" if head[:2] in (BOM_LE, BOM_BE) else "utf-8-sig", "replace")
-    if re.search(rf"(?m)^(?!#).*({LABEL})", text):
+    if re.search(rf"(?m)^(?!#).*({LABEL})", text[:2048]):
         return "label"
     if re.match(r"(?i)\s*(<!doctype html|<html|version https://git-lfs)", text):
         raise InputError(f"{path}: is a web page or a link, and not the data. Download it again.")
-    if re.search(r"[\x01-\x08\x0e-\x19]", text):
+    if len(re.findall(r"[\x01-\x08\x0e-\x19]", text)) > MOST_CONTROLS * len(text):
         return "binary"
     if re.match(r"\s*<(\?xml|kml)", text):
         return "xml"

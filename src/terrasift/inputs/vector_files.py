@@ -19,7 +19,7 @@ from terrasift.inputs.content import content_of, members_of
 from terrasift.inputs.coordinates import checked_crs, is_placeholder
 from terrasift.inputs.text import read_text
 
-ARCHIVED = (".shp", ".gpkg", ".gdb", ".geojson", ".kml", ".fgb", ".gml", ".mif", ".xlsx", ".ods")
+ARCHIVED = (".shp", ".gpkg", ".gdb", ".geojson", ".kml", ".fgb", ".gml", ".mif")
 # GDAL's CSV driver claims these by name, whatever they hold.
 CSV_SUFFIXES = (".csv", ".tsv", ".psv")
 # These formats cannot name another body, so GDAL calls theirs Earth.
@@ -103,7 +103,10 @@ def _sources(path: Path) -> list[str | bytes]:
         return []
     if content == "shapefile" and path.suffix.lower() == ".shp":
         _check_length(path)
-    return [path.read_bytes() if is_named_csv and path.is_file() else str(path)]
+    if is_named_csv and path.is_file():
+        return [path.read_bytes()]
+    # pyogrio takes ! and ; for parts of an address, unless the path is one of GDAL's own.
+    return ["/vsisubfile/0," * bool(path.is_file() and re.search("[!;]", str(path))) + str(path)]
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from terrasift.inputs.text import open_bytes, open_text, read_text
 SEPARATORS = ("\t", ";", "|", ",")
 MAX_LINES, HEAD_LINES = 2_100_000, 200
 FIRST_BLOCK, BLOCK = 2**18, 2**23
+USUAL_GAPS = ["", "NA", "NaN", "nan", "NULL", "null"]
 END = "end of table"
 # A column may be called #, and a cell may be a colour or one of Excel's errors.
 COMMENT = re.compile(r"[ \t]*#(?! *[,;|\t])")
@@ -132,6 +133,9 @@ def _plain_block(
             # Only a reader of every column sees a row that is too long.
             usecols=None if is_aligned or width < 8 else list(places),
             dtype={place: str for place, name in places.items() if name in typed},
+            # A class may be called NA.
+            keep_default_na=False,
+            na_values={place: USUAL_GAPS for place, name in places.items() if name not in typed},
             decimal=decimal,
             skipinitialspace=True,
             low_memory=False,
@@ -141,7 +145,7 @@ def _plain_block(
         cells = cells[list(places)].rename(columns=places)
         if all(is_any_real_numeric_dtype(cells[name]) for name in wanted if name not in typed):
             cells = cells.fillna(dict.fromkeys(typed, ""))
-            if cells.notna().any(axis=1).all():
+            if (cells.notna() & (cells != "")).any(axis=1).all():
                 return layout.holding(cells.set_axis(range(line + 1, line + 1 + count)))
     return None
 

@@ -105,7 +105,7 @@ def sources_of(path: Path, layer: str | None = None, layer_key: str = "") -> lis
         texts = (n for n in members_of(path) if PurePosixPath(n).suffix.lower() in ARCHIVED_TEXT)
         sources = [Source(path, name, member=name) for name in texts]
     if not sources:
-        raise InputError(f"{path}: holds no shapes and no table. If it holds a raster, unpack it.")
+        raise InputError(f"{path}: holds no shapes and no table. If it is a zip, unpack it.")
     if layer is None:
         return list(filter(_holds_rows, sources)) or sources[:1]
     named = [s for s in sources if s.title == layer]
