@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from support import RADIUS_M, pixel_centres, uniform_planet, write_part, write_raster
 
-from benchmarks.studies import options
+from benchmarks.studies import measured, options, parcels_for
 from terrasift.errors import InputError
 from terrasift.ground.parcels import layout
 from terrasift.ground.parcels.cutting import cut_raster, despeckled
@@ -225,6 +225,15 @@ def test_a_size_is_refused_or_raised_to_stay_within_the_limits():
     for count, size_km in (1000, 2), (1000, 50), (900_000, 6):
         with pytest.raises(InputError, match=r"parcels\.size_km: .* Give from"):
             layout.choose_parcel_layout(sites, count, size_km)
+
+
+def test_a_parcel_takes_its_sites_count_of_a_catalogue(dem, tmp_path):
+    (tmp_path / "pits.csv").write_text("lon,lat\n" + "".join(f"30.{i},10\n" for i in range(9)))
+    layers = [{"name": "pits", "path": tmp_path / "pits.csv"}]
+    parcels = parcels_for(*measured(dem, layers=layers), layers=layers)
+    site = parcels.sites.rows_at(np.array([30]), np.array([10]))
+    holds = parcels.sites.rows_at(parcels.lon, parcels.lat) == site
+    assert holds.any() and parcels.own["pits_count"] == pytest.approx(3 * holds, abs=1e-6)
 
 
 def test_a_study_from_before_parcels_has_its_sites():

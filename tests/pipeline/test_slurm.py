@@ -58,6 +58,7 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
     assert all("Account=012345" in job and "JobState=COMPLETED" in job for job in jobs)
     for rule, is_submitted in (("compute_features", 1), ("judge_clusters", 1), ("plan_sites", 0)):
         assert any(rule in job for job in jobs) == is_submitted
+    assert any("cut_parcels" in job for job in jobs)
     assert sum("draw_nulls" in job for job in jobs) == 6
     terrasift(tmp_path, "run", "study.yaml", "--out", "local")
     tables = list((tmp_path / "local").glob("*.csv"))
