@@ -4,7 +4,6 @@ scikit-learn's does the same in a Python loop, which is too slow to repeat for e
 docs/benchmarks.md has the ratio.
 """
 
-import heapq
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,93 +60,116 @@ def grow_tree(
 
     Rows may be groups of ``sizes`` sites, with ``borders`` pairs of sites across each pair of rows.
     """
-    sizes = np.ones(len(x), np.int64) if sizes is None else sizes
-    borders = np.ones(len(pairs), np.int64) if borders is None else borders
-    x, pairs = np.ascontiguousarray(x, dtype=float), np.ascontiguousarray(pairs)
-    return Tree(*_grow(x, pairs, compact, sizes, np.repeat(borders, 2)))
+    means, every = np.empty((2 * len(x), x.shape[1])), np.ones(2 * len(x), np.int64)
+    means[: len(x)], every[: len(x)] = x, 1 if sizes is None else sizes
+    shared = np.ones(pairs.size, np.int64) if borders is None else np.repeat(borders, 2)
+    children, links = _grow(pairs.astype(np.int64).ravel(), shared, compact, means, every)
+    return Tree(children, every[: len(links)], links, means[: len(links)])
 
 
-@kernel()
+@kernel(error_model="numpy", fastmath={"reassoc"})
 def _grow(
-    x: np.ndarray, pairs: np.ndarray, compact: bool, first_sizes: np.ndarray, shared: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """The heap holds one pair for each node: its cheapest when it was last looked at.
+    pairs: np.ndarray, shared: np.ndarray, compact: bool, means: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The children and links. ``means`` and ``sizes`` are the rows', with room for the merges'.
 
-    The cheapest pair of all is always there, as the younger of its two nodes has seen the other.
+    The heap holds one pair for each node: its cheapest when it was last looked at. The cheapest
+    pair of all is always there, as the younger of its two nodes has seen the other.
     """
-    n = len(x)
-    means, sizes = np.empty((2 * n, x.shape[1])), np.ones(2 * n, np.int64)
-    means[:n], sizes[:n] = x, first_sizes
-    children, parent, seen = np.empty((n, 2), np.int64), np.arange(2 * n), np.full(2 * n, -1)
+    n, none = len(sizes) // 2, np.uint32(2**32 - 1)
+    children, links = np.empty((n, 2), np.int64), np.empty(2 * n, np.int64)
     # Each node's neighbours are a linked list of half-edges, so that two lists join at no cost.
-    target, following = pairs.ravel().copy(), np.full(pairs.size, -1)
-    head, tail = np.full(2 * n, -1), np.full(2 * n, -1)
-    links, kept = np.zeros(2 * n, np.int64), np.empty(2 * n, np.int64)
-    for edge in range(pairs.size):
-        owner = target[edge ^ 1]
-        following[edge], head[owner] = head[owner], edge
-        if tail[owner] < 0:
-            tail[owner] = edge
-    heap = [(0.0, 0, 0) for _ in range(0)]
-    looked, made = 0, n
-    while looked < n or heap:
-        if looked < n:
-            node = looked
-        else:
-            _, node, other = heapq.heappop(heap)
+    # Unsigned indexes spare the test for counting from the end.
+    work, edges = np.empty((6, 2 * n), np.uint32), np.empty((2, pairs.size), np.uint32)
+    parent, seen, kept, head, tail, cheapest = work[0], work[1], work[2], work[3], work[4], work[5]
+    target, following = edges[0], edges[1]
+    for i in range(2 * n):
+        parent[i], seen[i], head[i], links[i] = i, 0, none, 0
+    for i in range(pairs.size):
+        owner = pairs[i ^ 1]
+        if head[owner] == none:
+            tail[owner] = i
+        target[i], following[i], head[owner] = pairs[i], head[owner], i
+    # A key is a cost's bits, of which the last few give way to its node. Both sort as integers.
+    heap, costs, mask = np.empty(n + 2, np.int64), np.empty(1), 1
+    bits, waiting, looked, made = costs.view(np.int64), 0, 0, n
+    while mask < 2 * n:
+        mask = 2 * mask + 1
+    while looked < n or waiting:
+        node = np.uint32(looked)
+        if looked >= n:
+            node = np.uint32(_pop(heap, waiting) & mask)
+            waiting -= 1
             if parent[node] != node:
                 continue
+            other = cheapest[node]
             if parent[other] == other:
                 children[made - n, 0], children[made - n, 1] = node, other
                 parent[node] = parent[other] = made
                 sizes[made] = sizes[node] + sizes[other]
                 links[made] = links[node] + links[other]
                 share = sizes[other] / sizes[made]
-                for f in range(x.shape[1]):
+                for f in range(means.shape[1]):
                     means[made, f] = means[node, f] + share * (means[other, f] - means[node, f])
                 head[made], following[tail[node]] = head[node], head[other]
-                node, made = made, made + 1
+                node, made = np.uint32(made), made + 1
         looked, inner = looked + 1, 0
-        last, edge = -1, head[node]
-        while edge >= 0:
-            other = target[edge]
+        last, edge = none, head[node]
+        while edge != none:
+            other = np.uint32(target[edge])
             while parent[other] != other:
                 parent[other] = parent[parent[other]]
-                other = parent[other]
+                other = np.uint32(parent[other])
             if other == node:
                 inner += shared[edge]
             elif seen[other] == looked:
                 shared[kept[other]] += shared[edge]
             else:
                 seen[other], kept[other], target[edge] = looked, edge, other
-                if last < 0:
+                if last == none:
                     head[node] = edge
                 else:
                     following[last] = edge
                 last = edge
             edge = following[edge]
         links[node] += inner // 2
-        if last >= 0:
-            following[last], tail[node] = -1, last
-            lowest, best, edge = np.inf, -1, head[node]
-            while edge >= 0:
-                cost = _cost(means, sizes, node, target[edge])
-                if compact:
-                    cost *= np.sqrt(min(sizes[node], sizes[target[edge]])) / shared[edge]
-                if cost < lowest:
-                    lowest, best = cost, target[edge]
+        if last != none:
+            following[last], tail[node] = none, last
+            lowest, best, edge = np.inf, none, head[node]
+            while edge != none:
+                # Where nothing varies, the smallest merge first, and no node touches all others.
+                other, squares = target[edge], 1e-200
+                for f in range(means.shape[1]):
+                    squares += (means[node, f] - means[other, f]) ** 2
+                own, theirs = float(sizes[node]), float(sizes[other])
+                width, border = (np.sqrt(min(own, theirs)), shared[edge]) if compact else (1.0, 1)
+                cost = squares * own * theirs * width / ((own + theirs) * border)
+                if cost < lowest or best == none:
+                    lowest, best = cost, other
                 edge = following[edge]
-            heapq.heappush(heap, (lowest, node, best))
-    return children[: made - n], sizes[:made], links[:made], means[:made]
+            costs[0], cheapest[node], waiting = lowest, best, waiting + 1
+            _rise(heap, np.uint64(waiting), bits[0] & ~mask | node)
+    return children[: made - n], links[:made]
 
 
-@kernel(fastmath={"reassoc"})
-def _cost(means: np.ndarray, sizes: np.ndarray, a: int, b: int) -> float:
-    squares = 0.0
-    for f in range(means.shape[1]):
-        squares += (means[a, f] - means[b, f]) ** 2
-    # Where nothing varies, the smallest merge first, and no node grows to touch all others.
-    return (squares + 1e-200) * sizes[a] * sizes[b] / (sizes[a] + sizes[b])
+@kernel()
+def _rise(heap: np.ndarray, place: np.uint64, key: int) -> None:
+    """Put a key in the empty ``place`` of a heap that counts from 1, or as far above as it goes."""
+    one = np.uint64(1)
+    while place > one and heap[place >> one] > key:
+        heap[place], place = heap[place >> one], place >> one
+    heap[place] = key
+
+
+@kernel()
+def _pop(heap: np.ndarray, count: int) -> int:
+    """The least of ``count`` keys. Its gap sinks to the bottom first, which needs no branch."""
+    least, one, child = heap[1], np.uint64(1), np.uint64(2)
+    while child < np.uint64(count):
+        child += np.uint64(heap[child + one] < heap[child])
+        heap[child >> one], child = heap[child], child << one
+    _rise(heap, child >> one, heap[count])
+    return least
 
 
 @kernel()

@@ -40,6 +40,6 @@ def residuals(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def matrix_power(covariance: np.ndarray, power: float) -> np.ndarray:
-    """The symmetric power of a covariance, which turns the features' axes least."""
+    """The symmetric power of each covariance, which turns the features' axes least."""
     values, axes = np.linalg.eigh(covariance)
-    return (axes * np.maximum(values, 1e-6) ** power) @ axes.T
+    return (axes * np.maximum(values, 1e-6)[..., None, :] ** power) @ axes.swapaxes(-1, -2)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from terrasift.runtime.compiled import kernel
 from terrasift.space import gaussians
 from terrasift.space.covariance import BORROWED_PER_FEATURE, shrunk
 
@@ -31,15 +32,18 @@ class Moments:
     @classmethod
     def of(cls, x: np.ndarray, labels: np.ndarray, groups: int, folds: np.ndarray) -> "Moments":
         """For ``labels`` from 0 to ``groups`` - 1; rows with a negative label are left out."""
-        cell, d = labels * FOLDS + folds, x.shape[1]
-        order = np.argsort(cell, kind="stable")
-        edges = np.searchsorted(cell[order], np.arange(groups * FOLDS + 1))
-        parts = np.split(x[order], edges)[1:-1]
-        return cls(
-            np.diff(edges).reshape(groups, FOLDS),
-            np.reshape([part.sum(axis=0) for part in parts], (groups, FOLDS, d)),
-            np.reshape([part.T @ part for part in parts], (groups, FOLDS, d, d)),
+        # Small integers sort in one pass.
+        cell = (np.maximum(labels, -1) * FOLDS + folds).astype(
+            np.min_scalar_type(-groups * FOLDS - 1)
         )
+        order = np.argsort(cell, kind="stable")
+        edges = np.searchsorted(cell[order], np.arange(groups * FOLDS + 1)).tolist()
+        rows = np.column_stack([np.ones(len(x)), x]).take(order, axis=0)
+        sums = np.empty((groups * FOLDS, rows.shape[1], rows.shape[1]))
+        for start, stop, out in zip(edges, edges[1:], sums, strict=False):
+            np.dot((part := rows[start:stop]).T, part, out)
+        sums = sums.reshape(groups, FOLDS, *sums.shape[1:])
+        return cls(np.diff(edges).reshape(groups, FOLDS), sums[..., 0, 1:], sums[..., 1:, 1:])
 
     def whole(self) -> "Moments":
         """Of all folds together, with a fold axis of length one."""
@@ -49,10 +53,14 @@ class Moments:
         """For each fold, of the other folds."""
         return Moments(*(a.sum(axis=1, keepdims=True) - a for a in vars(self).values()))
 
+    def means(self) -> np.ndarray:
+        """Of an empty group it is 0."""
+        return self.total / np.maximum(self.count, 1)[..., None]
+
     def gaussian(self) -> tuple[np.ndarray, np.ndarray]:
         """Mean and covariance. Correlations are shrunk toward none, by one site a feature."""
         n, d = np.maximum(self.count, 2)[..., None, None], self.total.shape[-1]
-        mean = self.total / np.maximum(self.count, 1)[..., None]
+        mean = self.means()
         scatter = (self.products - self.total[..., :, None] * mean[..., None, :]) * n / (n - 1)
         return mean, shrunk(scatter, n, scatter * np.eye(d) / n, d) + VARIANCE_FLOOR * np.eye(d)
 
@@ -73,12 +81,14 @@ class Projections:
         shape: tuple[int, int],
         folds: np.ndarray | None = None,
     ) -> None:
-        spread = x.std(axis=0)
-        self._x = (x - x.mean(axis=0)) / np.where(spread > 0, spread, 1)
+        self._x = x - np.einsum("ij->j", x) / len(x)
+        spread = np.sqrt(np.einsum("ij,ij->j", self._x, self._x) / len(x))
+        self._x /= np.where(spread > 0, spread, 1)
         self._folds = deal_folds(clusters, units) if folds is None else folds
         self._labels = clusters, units
         self._clusters = Moments.of(self._x, clusters, shape[0], self._folds)
-        self._units = Moments.of(self._x, units, shape[1], self._folds)
+        same = units is clusters and shape[0] == shape[1]
+        self._units = self._clusters if same else Moments.of(self._x, units, shape[1], self._folds)
         (mean1, cov1), (mean2, cov2) = (
             m.others().gaussian() for m in (self._clusters, self._units)
         )
@@ -90,12 +100,11 @@ class Projections:
             * (n < enough_sites(d))
             for n in sizes
         ]
-        first = (1 - self._lent[0] + self._lent[1])[..., None, None, None] / 2
-        each = zip(mean1, cov1, first, strict=True)
-        self._axes = np.stack([_axes(m - mean2, w * c + (1 - w) * cov2) for m, c, w in each])
+        self._axes = mean1[:, None] - mean2
+        _turn_to_axes(self._axes, cov1, cov2, (1 - self._lent[0] + self._lent[1]) / 2)
         # One origin for all folds, so that their scores can be pooled.
-        whole1, whole2 = (m.whole().gaussian()[0] for m in (self._clusters, self._units))
-        self._origins = (self._axes * (whole1[:, None] + whole2) / 2).sum(axis=-1)
+        whole1, whole2 = (m.whole().means() for m in (self._clusters, self._units))
+        self._origins = _dot(self._axes, whole1[:, None] + whole2) / 2
         mean1, one = self._curve(self._clusters, "k")
         self._own_curve = mean2, other = self._curve(self._units, "u")
         self.cluster_curve = mean1, one + self._lent[0] * (other - one)
@@ -137,7 +146,7 @@ class Projections:
         """Count, mean and variance on each pair's axis of the unit's sites outside the cluster."""
         both = (self._labels[0] >= 0) & (self._labels[1] >= 0)
         place = (self._labels[0][both], self._labels[1][both], self._folds[both])
-        along = (self._x[both] * self._axes[place]).sum(axis=1) - self._origins[place]
+        along = _dot(self._x[both], self._axes[place]) - self._origins[place]
         (mean, variance), n = self._own_curve, self._units.count.sum(axis=1)
         cell = np.ravel_multi_index(place[:2], mean.shape)
         count, total, squares = (
@@ -151,11 +160,14 @@ class Projections:
         axes, origins = self._axes, self._origins
         count = moments.count[:, None] if group == "k" else moments.count[None]
         first = np.einsum(f"kufi,{group}fi->kuf", axes, moments.total)
-        second = (np.einsum(f"kufi,{group}fij->kufj", axes, moments.products) * axes).sum(axis=-1)
+        # Each group's own matrix multiplies its axes with all the others at once.
+        other = 1 if group == "k" else 0
+        stacked = np.moveaxis(axes, other, 2)
+        second = np.moveaxis(_dot(stacked @ moments.products, stacked), 2, other)
         n = np.maximum(count.sum(axis=-1), 2)
         mean = (first - count * origins).sum(axis=-1) / n
         squares = (second - 2 * origins * first + count * origins**2).sum(axis=-1)
-        floor = VARIANCE_FLOOR * (axes**2).sum(axis=-1).mean(axis=-1) + 1e-12
+        floor = VARIANCE_FLOOR * _dot(axes, axes).mean(axis=-1) + 1e-12
         return mean, np.maximum((squares - n * mean**2) / (n - 1), floor)
 
 
@@ -169,8 +181,40 @@ def deal_folds(clusters: np.ndarray, units: np.ndarray) -> np.ndarray:
     return np.argsort(np.lexsort((clusters, units))) % FOLDS
 
 
-def _axes(gap: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-    """Fisher's direction, scaled so that the two groups' mean variance along it is one."""
-    axes = np.linalg.solve(covariance, gap[..., None])[..., 0]
-    length = np.sqrt(np.maximum((axes * gap).sum(axis=-1, keepdims=True), 0))
-    return axes / np.where(length > 1e-9, length, np.inf)
+def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("...i,...i->...", a, b)
+
+
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
+def _turn_to_axes(
+    gaps: np.ndarray, first: np.ndarray, second: np.ndarray, shares: np.ndarray
+) -> None:
+    """Replace each gap by Fisher's direction, along which the groups' mean variance is one.
+
+    The covariance is ``shares`` of the ``first`` group's and the rest of the ``second``'s. It is
+    solved by Cholesky's method, as a call of LAPACK costs several times the work on one so small.
+    """
+    d = gaps.shape[3]
+    root, inverses, solved = np.empty((d, d)), np.empty(d), np.empty(d)
+    for k, u, fold in np.ndindex(gaps.shape[:3]):
+        share, squares = shares[k, u], 0.0
+        for i in range(d):
+            for j in range(i + 1):
+                left = share * first[k, fold, i, j] + (1 - share) * second[u, fold, i, j]
+                for m in range(j):
+                    left -= root[i, m] * root[j, m]
+                if j < i:
+                    root[i, j] = left * inverses[j]
+                else:
+                    inverses[i] = 1 / np.sqrt(left)
+            left = gaps[k, u, fold, i]
+            for m in range(i):
+                left -= root[i, m] * solved[m]
+            solved[i] = left * inverses[i]
+            squares += solved[i] ** 2
+        gain = 1 / np.sqrt(squares) if squares > 1e-18 else 0.0
+        for i in range(d - 1, -1, -1):
+            along = solved[i] * inverses[i]
+            gaps[k, u, fold, i] = gain * along
+            for m in range(i):
+                solved[m] -= root[i, m] * along

@@ -21,20 +21,23 @@ KNOT_SPACING_SITES, KNOTS_PER_SITE, NEARBY_PRIOR_SITES = 7, 6, 10
 
 def standardised(x: np.ndarray, units: np.ndarray) -> np.ndarray:
     """Offsets from each unit's median, in that unit's scatter. ``units`` count from 0."""
-    groups, d = [np.flatnonzero(units == unit) for unit in np.unique(units)], x.shape[1]
+    order, d = np.argsort(units, kind="stable"), x.shape[1]
     # Factors come weighted, which must not decide which way they are whitened.
-    z = x / np.maximum(x.std(axis=0), 1e-300)
-    for rows in groups:
-        z[rows] -= np.median(z[rows], axis=0)
+    z = x.take(order, axis=0) / np.maximum(x.std(axis=0), 1e-300)
+    sizes = np.unique(units, return_counts=True)[1]
+    groups = [slice(end - size, end) for size, end in zip(sizes, sizes.cumsum(), strict=True)]
+    for rows, size in zip(groups, sizes, strict=True):
+        rising = np.sort(z[rows].T)
+        z[rows] -= (rising[:, (size - 1) // 2] + rising[:, size // 2]) / 2
     # The second pass counts the outliers that the first one found no farther than the cap.
     for is_first in (True, False):
-        counted = z.copy() if is_first else z * nearness(z)[:, None]
-        pooled = matrix_power(counted.T @ counted / len(z), -0.5)
-        for rows in groups:
-            own = counted[rows] @ pooled
-            mixed = shrunk(own.T @ own, len(rows), np.eye(d), BORROWED_SITES)
-            z[rows] = z[rows] @ (pooled @ matrix_power(mixed, -0.5))
-    return z
+        counted = z if is_first else z * nearness(z)[:, None]
+        scatters = np.array([counted[rows].T @ counted[rows] for rows in groups])
+        pooled = matrix_power(scatters.sum(axis=0) / len(z), -0.5)
+        mixed = shrunk(pooled @ scatters @ pooled, sizes[:, None, None], np.eye(d), BORROWED_SITES)
+        for rows, whitening in zip(groups, pooled @ matrix_power(mixed, -0.5), strict=True):
+            z[rows] = z[rows] @ whitening
+    return z.take(np.argsort(order), axis=0)
 
 
 def nearness(z: np.ndarray) -> np.ndarray:
