@@ -19,20 +19,19 @@ def k_means(
     rows = np.ascontiguousarray(x, dtype=float)
     draws = rng.random((starts, k, 2 + int(np.log(k))))
     weights = np.ones(len(rows)) if weights is None else weights
-    return _best_run(rows, np.ascontiguousarray(rows.T), weights, draws)
+    columns = np.ascontiguousarray(rows.T)
+    offsets = (columns - columns.sum(axis=1, keepdims=True) / len(rows)).ravel()
+    return _best_run(rows, columns, weights, draws, TOLERANCE * (offsets @ offsets) / rows.size)
 
 
 @kernel()
 def _best_run(
-    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, draws: np.ndarray
+    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, draws: np.ndarray, settled: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    settled = 0.0
-    for f in range(len(columns)):
-        settled += TOLERANCE * columns[f].var() / len(columns)
-    best = _lloyd(rows, columns, weights, _seeds(rows, columns, weights, draws[0]), settled)
-    for start in range(1, len(draws)):
+    best = np.empty((0, 0)), np.empty(0, np.int64), np.inf
+    for start in range(len(draws)):
         run = _lloyd(rows, columns, weights, _seeds(rows, columns, weights, draws[start]), settled)
-        if run[2] < best[2]:
+        if start == 0 or run[2] < best[2]:
             best = run
     return best[0], best[1]
 
@@ -52,17 +51,18 @@ def _squares(columns: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
             out[i] += (column[i] - value) ** 2
 
 
-@kernel()
+@kernel(fastmath={"reassoc"})
 def _seeds(
     rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, draws: np.ndarray
 ) -> np.ndarray:
     """Each seed is the best of a few rows drawn by squared distance from the seeds so far."""
     n = len(rows)
     centres, nearest, trial = np.empty((len(draws), len(columns))), np.empty(n), np.empty(n)
+    nearest[:], whole = np.inf, 0.0
     for c in range(len(draws)):
         best, lowest = int(draws[0, 0] * n), np.inf
-        for draw in draws[c] if c else draws[0, :0]:
-            left, row = draw * nearest.sum(), 0
+        for trying in range(draws.shape[1] if c else 0):
+            left, row = draws[c, trying] * whole, 0
             while row < n - 1 and left >= nearest[row]:
                 left -= nearest[row]
                 row += 1
@@ -75,34 +75,39 @@ def _seeds(
         for f in range(len(columns)):
             centres[c, f] = rows[best, f]
         _squares(columns, centres[c], trial)
+        whole = 0.0
         for i in range(n):
-            nearest[i] = min(weights[i] * trial[i], nearest[i] if c else np.inf)
+            nearest[i] = min(weights[i] * trial[i], nearest[i]) + 0.0
+            whole += nearest[i]
     return centres
 
 
-@kernel()
+@kernel(error_model="numpy")
 def _lloyd(
     rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, centres: np.ndarray, settled: float
 ) -> tuple[np.ndarray, np.ndarray, float]:
     (k, d), n = centres.shape, len(rows)
     labels, nearest, trial, shift = np.zeros(n, np.int64), np.empty(n), np.empty(n), np.inf
     for step in range(MAX_STEPS + 1):
-        nearest[:] = np.inf
+        nearest[:], labels[:] = np.inf, 0
         for c in range(k):
             _squares(columns, centres[c], trial)
             for i in range(n):
-                labels[i] = c if trial[i] < nearest[i] else labels[i]
-                nearest[i] = trial[i] if trial[i] < nearest[i] else nearest[i]
+                labels[i] = max(labels[i], c * (trial[i] < nearest[i]))
+                nearest[i] = min(nearest[i], trial[i]) + 0.0
         if shift <= settled or step == MAX_STEPS:
             break
         sums, counts, shift = np.zeros((k, d)), np.zeros(k), 0.0
         for i in range(n):
-            total, row = sums[labels[i]], rows[i]
-            counts[labels[i]] += weights[i]
+            label, weight = np.uint64(labels[i]), weights[i]
+            counts[label] += weight
             for f in range(d):
-                total[f] += weights[i] * row[f]
+                sums[label, f] += weight * rows[i, f]
         for c in range(k):
             for f in range(d if counts[c] else 0):
                 shift += (sums[c, f] / counts[c] - centres[c, f]) ** 2
                 centres[c, f] = sums[c, f] / counts[c]
-    return centres, labels, (weights * nearest).sum()
+    squares = 0.0
+    for i in range(n):
+        squares += weights[i] * nearest[i]
+    return centres, labels, squares

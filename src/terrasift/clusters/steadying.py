@@ -102,18 +102,24 @@ def _over_cuts(
     which it is a region, so two passes do what a pass for every cut would.
     """
     n = len(x)
-    means, weights = np.empty((len(sizes), x.shape[1])), np.ones(len(sizes))
-    means[:n] = x
-    for merge, (a, b) in enumerate(children):
+    means, weights = np.empty((len(sizes), x.shape[1])), np.empty(len(sizes))
+    for node in range(len(sizes)):
+        weights[node] = 1
+        for f in range(x.shape[1] if node < n else 0):
+            means[node, f] = x[node, f]
+    for merge in range(len(children)):
+        a, b = children[merge, 0], children[merge, 1]
         weights[a] -= 1 - progress[merge]
         weights[b] -= 1 - progress[merge]
         weights[n + merge] -= progress[merge]
         share = sizes[b] / sizes[n + merge]
         for f in range(x.shape[1]):
             means[n + merge, f] = means[a, f] + share * (means[b, f] - means[a, f])
-    means *= weights.reshape(-1, 1)
+    for node in range(len(sizes)):
+        for f in range(x.shape[1]):
+            means[node, f] *= weights[node]
     for merge in range(len(children) - 1, -1, -1):
-        for child in children[merge]:
+        for child in (children[merge, 0], children[merge, 1]):
             for f in range(x.shape[1]):
                 means[child, f] += means[n + merge, f]
     return means[:n]

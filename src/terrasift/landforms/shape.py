@@ -125,8 +125,8 @@ def geomorphon_counts(
                     per_m = np.float32(1 / max(np.sqrt(x_m**2 + y_m**2), 1e-6))
                     for i in range(count):
                         tangent = (there[i] - here[i]) * per_m
-                        highest[i] = tangent if tangent > highest[i] else highest[i]
-                        lowest[i] = tangent if tangent < lowest[i] else lowest[i]
+                        highest[i] = max(highest[i], tangent) + np.float32(0)
+                        lowest[i] = min(lowest[i], tangent) + np.float32(0)
                 for i in range(count):
                     total = highest[i] + lowest[i]
                     limit = flat * (np.float32(1) - highest[i] * lowest[i])

@@ -13,7 +13,15 @@ LONGEST_WAIT_S = 60
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """``njit``, cached beside the source or, from a read-only install, in the user's own cache."""
+    """``njit``, cached beside the source or, from a read-only install, in the user's own cache.
+
+    Assigning an array to a slice, sorting, and most of NumPy's functions each take seconds to
+    compile, which every new user waits for. So kernels are plain loops.
+
+    A running ``a[i] = min(a[i], b)`` compiles to a masked store, which is several times slower with
+    AMD's AVX2. Adding 0.0 to the result prevents that.
+    """
+    options["no_cfunc_wrapper"] = True
 
     def compiled(function: Callable[..., Any]) -> Any:
         try:

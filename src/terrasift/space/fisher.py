@@ -42,8 +42,8 @@ class Moments:
         sums = np.empty((groups * FOLDS, rows.shape[1], rows.shape[1]))
         for start, stop, out in zip(edges, edges[1:], sums, strict=False):
             np.dot((part := rows[start:stop]).T, part, out)
-        sums = sums.reshape(groups, FOLDS, *sums.shape[1:])
-        return cls(np.diff(edges).reshape(groups, FOLDS), sums[..., 0, 1:], sums[..., 1:, 1:])
+        by_fold = sums.reshape(groups, FOLDS, *sums.shape[1:])
+        return cls(np.diff(edges).reshape(groups, FOLDS), by_fold[..., 0, 1:], by_fold[..., 1:, 1:])
 
     def whole(self) -> "Moments":
         """Of all folds together, with a fold axis of length one."""

@@ -63,7 +63,7 @@ def _cells(labelings: list[np.ndarray]) -> np.ndarray:
     return cells
 
 
-@kernel(fastmath={"contract", "reassoc", "nsz", "nnan"})
+@kernel(fastmath={"contract", "reassoc", "nnan"})
 def _visit(
     columns: np.ndarray,
     starts: np.ndarray,
@@ -109,8 +109,8 @@ def _visit(
                         distance = np.sqrt(squares[j])
                         total += distance
                         theirs[j] += distance
-                        least[j] = distance if distance < least[j] else least[j]
-                        most[j] = distance if distance > most[j] else most[j]
+                        least[j] = min(least[j], distance) + 0.0
+                        most[j] = max(most[j], distance) + 0.0
                     sums[b, i] += total
                 for j in range(block):
                     nearest[a, b] = min(nearest[a, b], least[j])

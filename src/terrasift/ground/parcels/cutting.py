@@ -122,30 +122,35 @@ def _connected(
 ) -> np.ndarray:
     """Each seed keeps its largest piece. The rest go, from the outside in, to the most alike."""
     piece = _pieces(labels, sides)
-    sizes, largest = np.bincount(piece), np.full(len(centres), -1)
+    sizes, largest = np.zeros(len(labels), np.int32), np.full(len(centres), -1, np.int32)
+    for cell in range(len(labels)):
+        sizes[piece[cell]] += 1
     for cell, seed in enumerate(labels):
         if piece[cell] == cell and (largest[seed] < 0 or sizes[cell] > sizes[largest[seed]]):
             largest[seed] = cell
     kept = np.full(len(labels), -1, np.int32)
+    loose, joins = np.empty(len(labels), np.int32), np.empty(len(labels), np.int32)
     # A small piece stands only if no large one reaches it, as on an island.
     for enough in (least, 0.0):
+        count = 0
         for cell, seed in enumerate(labels):
             if kept[cell] < 0 and piece[cell] == largest[seed] and sizes[piece[cell]] >= enough:
                 kept[cell] = seed
-        loose = np.flatnonzero(kept < 0)
-        while len(loose):
-            joins = np.full(len(loose), -1, np.int32)
-            for i in range(len(loose)):
-                cell, nearest = int(loose[i]), np.inf
+            loose[count] = cell
+            count += kept[cell] < 0
+        before = count + 1
+        while count < before:
+            for i in range(count):
+                cell, nearest, joins[i] = int(loose[i]), np.inf, -1
                 for side in range(4):
                     seed = kept[sides[cell, side]] if sides[cell, side] >= 0 else -1
                     distance = _distance(points, cell, centres, seed) if seed >= 0 else np.inf
                     if distance < nearest:
                         nearest, joins[i] = distance, seed
-            if joins.max() < 0:
-                break
-            kept[loose] = joins
-            loose = loose[joins < 0]
+            before, count = count, 0
+            for i in range(before):
+                kept[loose[i]], loose[count] = joins[i], loose[i]
+                count += joins[i] < 0
     return kept
 
 

@@ -81,7 +81,10 @@ def geomorphons(
 def _classify(
     heights: np.ndarray, width: int, cell_m: float, radius: int, flat: np.float32, forms: np.ndarray
 ) -> None:
-    """Work on the flattened grid, whose margin of NaN parts the rows, in runs that vectorise."""
+    """Work on the flattened grid, whose margin of NaN parts the rows, in runs that vectorise.
+
+    A pass takes two steps, which keeps its running extremes clear of masked stores.
+    """
     run, margin = 512, (radius + 1) * width
     highest, lowest = np.empty(run, np.float32), np.empty(run, np.float32)
     code = np.empty(run, np.int32)
@@ -92,13 +95,18 @@ def _classify(
         for direction in (-width - 1, -width, -width + 1, -1, 1, width - 1, width, width + 1):
             step_m = cell_m * (1 if abs(direction) == 1 or abs(direction) == width else np.sqrt(2))
             highest[:], lowest[:] = -np.inf, np.inf
-            for distance in range(1, radius + 1):
-                there = heights[start + distance * direction :]
-                per_metre = np.float32(1 / (distance * step_m))
+            for near in range(1, radius + 1, 2):
+                far = min(near + 1, radius)
+                nearer, farther = (
+                    heights[start + near * direction :],
+                    heights[start + far * direction :],
+                )
+                per_near, per_far = np.float32(1 / (near * step_m)), np.float32(1 / (far * step_m))
                 for i in range(count):
-                    tangent = (there[i] - here[i]) * per_metre
-                    highest[i] = tangent if tangent > highest[i] else highest[i]
-                    lowest[i] = tangent if tangent < lowest[i] else lowest[i]
+                    a, b = (nearer[i] - here[i]) * per_near, (farther[i] - here[i]) * per_far
+                    high, low = highest[i], lowest[i]
+                    high, low = a if a > high else high, a if a < low else low
+                    highest[i], lowest[i] = b if b > high else high, b if b < low else low
             for i in range(count):
                 # atan(a) + atan(b) > t, without the arctangents
                 total = highest[i] + lowest[i]

@@ -172,17 +172,18 @@ def _flood(
 def _descend(filled: np.ndarray, receiver: np.ndarray) -> None:
     """Point every cell that has a lower neighbour down its steepest slope."""
     rows, columns = receiver.shape
-    steepest = np.empty(columns, dtype=np.float32)
     for row in range(rows):
-        steepest[:] = 0
-        here, target = filled[row + 1, 1:], receiver[row]
-        for down in range(-1, 2):
-            for across in range(-1, 2):
-                there = filled[row + 1 + down, 1 + across :]
-                per_step = np.float32(np.sqrt(0.5) if down and across else 1)
-                first = np.int32((row + down) * columns + across)
-                for column in range(columns):
-                    slope = (here[column] - there[column]) * per_step
-                    steeper = slope > steepest[column]
-                    steepest[column] = slope if steeper else steepest[column]
-                    target[column] = np.int32(first + column) if steeper else target[column]
+        for column in range(columns):
+            here, steepest, target = (
+                filled[row + 1, column + 1],
+                np.float32(0),
+                receiver[row, column],
+            )
+            for down in range(3):
+                for across in range(3):
+                    per_step = np.float32(1 if down == 1 or across == 1 else np.sqrt(0.5))
+                    slope = (here - filled[row + down, column + across]) * per_step
+                    there = np.int32((row + down - 1) * columns + column + across - 1)
+                    target = there if slope > steepest else target
+                    steepest = slope if slope > steepest else steepest
+            receiver[row, column] = target

@@ -28,7 +28,7 @@ def quantiles(values: np.ndarray, levels: np.ndarray | list[float]) -> np.ndarra
     rows, shares = values.reshape(len(values), -1), np.asarray(levels, float)
     if rows.shape[1] > SORTED_PER_LEVEL * (len(shares) + 1):
         rows = np.ascontiguousarray(rows)
-        low, high, beyond = either_side(rows, rows.view(f"i{rows.itemsize}"), shares)
+        low, high, beyond = either_side(rows, shares)
         return low + beyond * (high - low)
     rows = np.sort(rows, axis=1)
     last = np.maximum((~np.isnan(rows)).sum(axis=1) - 1, 0)
