@@ -108,6 +108,8 @@ def test_one_table_serves_as_places_and_as_names(tmp_path, text):
         '# POSITIVE_LONGITUDE_DIRECTION = "WEST"\n' + HEADER + ROWS,
         "# Longitudes run west, as on Viking maps\n#" + HEADER + ROWS,
         "Craters (west-positive)\n" + HEADER + ROWS,
+        "# Longitude: 0-360 W\n" + HEADER + ROWS,
+        "name,lon (west positive; east negative),lat,diameter\n" + ROWS,
         "# lon: degrees west\n" + HEADER + ROWS,
         "# longitudes increase to the west\n" + HEADER + ROWS,
     ],
@@ -121,6 +123,9 @@ def test_longitudes_that_a_table_says_run_west_do(tmp_path, text):
     "comment",
     [
         "Craters of West Arabia",
+        "Longitudinal dunes of the degraded west",
+        "West Lonar + West Arabia",
+        "# in degrees w/ errors",
         "# westernmost_longitude = 0",
         "# longitudes from 20 degrees west to 140 degrees east",
         "# longitude: east positive, west negative",

@@ -25,7 +25,7 @@ from terrasift.inputs.tables.numbers import no_data
 from terrasift.inputs.tables.positions import columns_for_positions
 from terrasift.inputs.tables.table import IDENTIFIER, Table
 
-MAX_ROWS = 25_000_000
+MAX_ROWS, MAX_TEXTS = 25_000_000, 1000
 LEAST_ROUND_SHARE = 0.9
 
 
@@ -150,7 +150,13 @@ def _values(table: Table, column: str, as_text: bool, codes: dict[str, int]) -> 
     if not as_text:
         return table.numbers(column)
     labels = table.labels(column)
-    return np.array([codes.setdefault(name, len(codes)) if name else np.nan for name in labels])
+    values = np.array([codes.setdefault(name, len(codes)) if name else np.nan for name in labels])
+    if len(codes) > MAX_TEXTS:
+        raise InputError(
+            f"{table.path}: '{column}' holds over {MAX_TEXTS:,} different texts. Set value_field "
+            "to a column of numbers or of classes."
+        )
+    return values
 
 
 def _is_text(source: LayerSource, table: Table, column: str) -> bool:
@@ -174,7 +180,7 @@ def _grid_or_catalogue(
     for part in parts:
         values = np.empty(0)
         try:
-            if column:
+            if column and not fault:
                 values = _values(part.table, column, as_text, codes)[part.points.rows]
         except InputError as error:
             # It is no fault in a column that a catalogue does not use.

@@ -7,6 +7,7 @@ import numpy as np
 from terrasift.errors import InputError
 from terrasift.inputs.body import body_of
 from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.layers.class_names import class_names
 from terrasift.inputs.maps.legend import Legend
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.rasters.integrity import check_whole
@@ -36,6 +37,7 @@ class RasterMap:
             stored = read_window(
                 dataset, self._placement, range(dataset.height), range(dataset.width)
             )
+            described = {str(value): name for value, name in class_names(dataset).items()}
             self.note = dataset.tags().get("NOTE", "")
         if stored.dtype.kind == "f":
             stored[~(np.abs(stored.data) < 1e30)] = np.ma.masked
@@ -55,7 +57,7 @@ class RasterMap:
         names = list(dict.fromkeys(symbols[int(i)] for i in ids if int(i) in symbols))
         if not names:
             raise InputError(f"{path}: holds no unit. Check that it is the map, and not empty.")
-        self.units = [Unit(name) for name in names]
+        self.units = [Unit(name, "" if legend else described.get(name, "")) for name in names]
         self._ids = ids
         self._codes = np.array([names.index(symbols[i]) if i in symbols else -1 for i in ids])
 

@@ -14,7 +14,7 @@ from terrasift.inputs.tables.table import Table
 LON = (
     *("lon", "longitude", "center_lon", "center_longitude", "centre_lon", "centre_longitude"),
     *("longitude_circle_image", "lon_circ_img", "lon_e", "east_longitude", "longitude_e"),
-    *("lon_east", "longitude_east", "east_lon", "lon_deg", "longitude_deg", "long", "lng"),
+    *("lon_east", "longitude_east", "east_lon", "lon_deg", "longitude_deg"),
     *("lon_w", "lon_west", "longitude_w", "longitude_west", "west_lon", "west_longitude"),
 )
 LAT = (
@@ -22,12 +22,15 @@ LAT = (
     *("latitude_circle_image", "lat_circ_img", "lat_n", "latitude_n", "lat_deg", "latitude_deg"),
 )
 SYSTEM_NAMES = ("coordinate_system", "longitude_direction", "positive_longitude_direction")
+LONGITUDE, DEGREES = r"\blon(?:gitudes?)?\b", r"(?:°|(?<![a-z])deg(?:rees?)?\b)"
 PLANETOGRAPHIC = r"(?i)(?<![a-z])(?:planet|are)?ographic"
 
 
 def position_columns(table: Table) -> tuple[str | None, str | None]:
     """The names of both."""
-    return table.find(*LON), table.find(*LAT)
+    lat = table.find(*LAT)
+    # With no latitude beside it, "long" is more likely a length.
+    return table.find(*LON, *("long", "lng") * bool(lat)), lat
 
 
 def columns_for_positions(table: Table) -> list[str]:
@@ -88,9 +91,11 @@ def _runs_west(table: Table, lon: str, lat: str) -> np.ndarray:
                 "Export them as planetocentric."
             )
     # A column's own header outranks a comment, which may be about another column.
-    stated = _named_side(header) or _commented_side(table, comments)
-    sides = [_named_side(text) or stated for text in systems]
-    if stated and (other := next((t for t in systems if _named_side(t) not in ("", stated)), "")):
+    stated = _named_side(table, header) or _commented_side(table, comments)
+    sides = [_named_side(table, text) or stated for text in systems]
+    if stated and (
+        other := next((t for t, s in zip(systems, sides, strict=True) if s != stated), "")
+    ):
         raise InputError(
             f"{table.path}: says both that longitudes run {stated} and '{other}'. "
             "Remove the one that is wrong."
@@ -98,9 +103,9 @@ def _runs_west(table: Table, lon: str, lat: str) -> np.ndarray:
     return np.array([side == "west" for side in sides], dtype=bool)[codes]
 
 
-def _named_side(text: str) -> str:
-    found = (s for s in ("west", "east") if re.search(rf"(?i){s}|(?<![a-z]){s[0]}(?![a-z])", text))
-    return next(found, "")
+def _named_side(table: Table, text: str) -> str:
+    found = [s for s in ("west", "east") if re.search(rf"(?i){s}|(?<![a-z]){s[0]}(?![a-z])", text)]
+    return _commented_side(table, [f"lon {text}"]) if len(found) > 1 else "".join(found)
 
 
 def _commented_side(table: Table, comments: list[str]) -> str:
@@ -109,11 +114,14 @@ def _commented_side(table: Table, comments: list[str]) -> str:
     for comment in comments:
         text = re.sub(r"[\s_\"'-]+", " ", comment.lower())
         # Bounds, such as "20 degrees west", say nothing of the direction.
-        text = re.sub(r"\d ?(°|deg\w*)? ?(west|east|w|e)\b(?! ?pos)( lon\w*)?", "", text)
-        text = re.sub(r"negative (to the )?west|west (\w+ ){0,2}negative", "positive east", text)
+        text = re.sub(rf"\d(?<!360) ?{DEGREES}? ?(west|east|w|e)\b(?! ?pos)( lon\w*)?", "", text)
+        for one, other in (("west", "east"), ("east", "west")):
+            text = re.sub(
+                rf"negative (to the )?{one}|{one} (\w+ ){{0,2}}negative", f"+{other}", text
+            )
         said = {side for side in ("west", "east") if re.search(_statement(side), text)}
         sides |= said
-        if "west" in said or (re.search(r"\blon", text) and re.search(r"\bwest(ward)?\b", text)):
+        if "west" in said or (re.search(LONGITUDE, text) and re.search(r"\bwest(ward)?\b", text)):
             doubtful += [comment] * (said != {"west"})
     if doubtful or len(sides) > 1:
         raise InputError(
@@ -124,9 +132,10 @@ def _commented_side(table: Table, comments: list[str]) -> str:
 
 
 def _statement(side: str) -> str:
-    word = rf"(?:{side}(?:wards?)?\b|(?<![a-z]){side[0]}\b)"
+    """A lone letter is no initial, as in W. Hartmann, and "west of" is a place."""
+    word = rf"(?:{side}(?:wards?)?\b(?! of)|(?<![a-z]){side[0]}\b(?!/|\. ?[a-z]))"
     link = r"(?:[=:(,]|direction|convention|is|are|runs?|in|to|the|measured|given|increase\w*|\s)"
     return (
-        rf"(?:positive|\+|°|\bdeg\w*){link}*{word}|{word} (?:is )?positive|\b{side} lon"
-        rf"|\blon(?:gitudes?)?{link}+{word}(?! of)"
+        rf"(?:positive|{DEGREES}|{LONGITUDE}){link}*{word}|(?:\+|360 ?){word}"
+        rf"|{word} (?:is )?positive|\b{side} {LONGITUDE}"
     )

@@ -66,7 +66,12 @@ class Source:
         size = POINTS_PER_PART if re.match("Point|$", self.geometry) else OUTLINES_PER_PART
         if self.layer is None:
             yield from ((t, None) for t in delimited.read_in_parts(self.path, self.member, pick))
-        elif self.layer.is_sheet or (count := self.count(0)) <= size:
+        # Sheets and GeoJSON are parsed whole at each reading.
+        elif (
+            self.layer.is_sheet
+            or isinstance(self.layer.source, bytes)
+            or (count := self.count(0)) <= size
+        ):
             pick((part := self.whole())[0])
             yield part
         else:
