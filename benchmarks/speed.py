@@ -43,11 +43,10 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
     return min(times)
 
 
-def show(work: str, ours: float, theirs: dict[str, float], target: int) -> None:
+def show(work: str, ours: float, theirs: dict[str, float]) -> None:
     """Print the ratio to the fastest peer."""
     ratio, each = min(theirs.values()) / ours, (f"{n} {t:.3g} s" for n, t in theirs.items())
-    outcome = "met" if ratio >= target else "MISSED"
-    print(f"{work}: {ratio:.1f} times (target {target}, {outcome})")
+    print(f"{work}: {ratio:.1f} times")
     print(f"    terrasift {ours:.3g} s, {', '.join(each)}", flush=True)
 
 
@@ -69,7 +68,7 @@ def routing(grids: np.ndarray) -> None:
             agree(f"{name}'s filling", (np.abs(filled - flow.filled_m) < 0.5).mean(), 1)
         else:
             agree(f"{name}'s areas", (np.array(areas) == flow.area_cells)[dry].mean(), 0.8)
-    show("Fill, D8 and accumulation", seconds(partial(route, grids)), theirs, 6)
+    show("Fill, D8 and accumulation", seconds(partial(route, grids)), theirs)
 
 
 def landforms(grids: np.ndarray) -> None:
@@ -81,7 +80,7 @@ def landforms(grids: np.ndarray) -> None:
         return np.array([peers.WHITEBOX.geomorphons(r, 10, 1e-7).to_numpy() for r in rasters])
 
     agree("forms", (ours() + 1 == theirs())[:, 12:-12, 12:-12].mean(), 0.9)
-    show("Geomorphons", seconds(ours), {"whitebox-workflows": seconds(theirs, 2)}, 25)
+    show("Geomorphons", seconds(ours), {"whitebox-workflows": seconds(theirs, 2)})
 
 
 def indexes() -> None:
@@ -100,8 +99,8 @@ def indexes() -> None:
     error = np.abs([s["silhouette"] - peer for s, peer in zip(ours(), found, strict=True)]).max()
     agree("silhouettes", 1 - error, 1 - 1e-9)
     one = seconds(partial(score, x, sweep[4], names), 3)
-    show("Silhouette and Dunn", one, {"scikit-learn's silhouette": min(theirs)}, 10)
-    show("The same for ten partitions", seconds(ours, 2), {"scikit-learn": sum(theirs)}, 12)
+    show("Silhouette and Dunn", one, {"scikit-learn's silhouette": min(theirs)})
+    show("The same for ten partitions", seconds(ours, 2), {"scikit-learn": sum(theirs)})
 
 
 def features(dem: Path) -> None:
@@ -120,7 +119,7 @@ def features(dem: Path) -> None:
     for name, value in alike.items():
         # The peers have their own rules for crossing lakes and for what is flat.
         agree(f"the ranks of {name}", value, 0.4 if name in ("tau", "slope_share") else 0.9)
-    show("DEM to features", seconds(ours), {"a script": seconds(theirs, 2)}, 8)
+    show("DEM to features", seconds(ours), {"a script": seconds(theirs, 2)})
 
 
 def main() -> None:

@@ -14,6 +14,8 @@ import numpy as np
 VARIANCE_FLOOR = 1e-3
 # BLAS multiplies small matrices without copying them first, which halves the time.
 BLOCK_ROWS = 256
+# With more rows the products outgrow the cache, and steps stop at gains that single precision sees.
+MOST_DOUBLE_ROWS = 2000
 STRUCTURES = ("full", "tied", "diagonal", "tied_diagonal", "spherical")
 
 
@@ -53,7 +55,8 @@ class MixtureFitter:
 
     def __init__(self, x: np.ndarray, covariance: str, weights: np.ndarray | None = None) -> None:
         self._covariance = covariance
-        self._weights = None if weights is None else _padded(weights[None])[0]
+        self._dtype = np.float64 if len(x) <= MOST_DOUBLE_ROWS else np.float32
+        self._weights = None if weights is None else self._padded(weights[None])[0]
         self._centre, spread = x.mean(axis=0), x.std(axis=0)
         self._spread = np.where(spread > 0, spread, 1)
         z = np.ascontiguousarray(((x - self._centre) / self._spread).T)
@@ -64,23 +67,22 @@ class MixtureFitter:
         self._pairs = {"full": every, "tied": none}.get(covariance, squares)
         self._total = self._weighed(z) @ z.T / len(x)
         products = np.concatenate([np.ones_like(z[:1]), z, z[self._pairs[0]] * z[self._pairs[1]]])
-        self._products = products = _in_blocks(_padded(products)).copy()
-        self._transposed = products.transpose(0, 2, 1).copy()
+        self._products = _in_blocks(self._padded(products)).copy()
 
     def run_em(self, state: np.ndarray, steps: int, tolerance: float) -> tuple[np.ndarray, float]:
         """Step until the mean log likelihood gains less than ``tolerance``; return both."""
-        score, padded = -np.inf, _padded(state)
+        score, padded = -np.inf, self._padded(state)
         state = padded[:, : state.shape[1]]
         for _ in range(steps):
             coefficients = self._coefficients(*self._estimate(padded))
-            np.matmul(coefficients, self._products, out=_in_blocks(padded))
+            np.matmul(coefficients.astype(self._dtype), self._products, out=_in_blocks(padded))
             top = state.max(axis=0)
             state -= top
             # The cut keeps denormal numbers, which are very slow, out of the next product.
             np.exp(np.maximum(state, -50, out=state), out=state)
             total = state.sum(axis=0)
             state /= total
-            previous, score = score, float(self._weighed(top + np.log(total)).mean())
+            previous, score = score, float(self._weighed(top + np.log(total)).mean(dtype=float))
             if score - previous < tolerance:
                 break
         return state, score
@@ -92,18 +94,27 @@ class MixtureFitter:
 
     def mixture(self, state: np.ndarray) -> Mixture:
         """The mixture that a state implies, in the data's own units."""
-        weights, means, covariances = self._estimate(_padded(state))
+        weights, means, covariances = self._estimate(self._padded(state))
         scale = np.outer(self._spread, self._spread)
         means = means * self._spread + self._centre
         return Mixture(weights, means, covariances * scale, np.array(self._covariance))
+
+    def _padded(self, lines: np.ndarray) -> np.ndarray:
+        """A copy with zeros to the end of its last block."""
+        rows = lines.shape[1]
+        padded = np.zeros(
+            (len(lines), rows + (-rows % BLOCK_ROWS if rows > BLOCK_ROWS else 0)), self._dtype
+        )
+        padded[:, :rows] = lines
+        return padded
 
     def _weighed(self, values: np.ndarray) -> np.ndarray:
         return values if self._weights is None else values * self._weights[: values.shape[-1]]
 
     def _estimate(self, padded: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         k, d, (rows, columns) = len(padded), self._d, self._pairs
-        by_block = _in_blocks(self._weighed(padded)) @ self._transposed
-        sums = by_block.sum(axis=0)
+        by_block = _in_blocks(self._weighed(padded)) @ self._products.transpose(0, 2, 1)
+        sums = by_block.sum(axis=0, dtype=float)
         counts = sums[:, :1] + 1e-12
         weights, means = counts[:, 0] / counts.sum(), sums[:, 1 : d + 1] / counts
         if self._covariance == "tied":
@@ -132,14 +143,6 @@ class MixtureFitter:
             constant -= 0.5 * (precisions[0] * self._total).sum()
         quadratic = precisions[:, rows, columns] * np.where(rows == columns, -0.5, -1)
         return np.column_stack([constant, linear, quadratic])
-
-
-def _padded(lines: np.ndarray) -> np.ndarray:
-    """A copy with zeros to the end of its last block."""
-    rows = lines.shape[1]
-    padded = np.zeros((len(lines), rows + (-rows % BLOCK_ROWS if rows > BLOCK_ROWS else 0)))
-    padded[:, :rows] = lines
-    return padded
 
 
 def _in_blocks(padded: np.ndarray) -> np.ndarray:

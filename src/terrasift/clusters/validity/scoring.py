@@ -11,7 +11,7 @@ from terrasift.clusters.sweep import Partition
 from terrasift.clusters.validity.choice import with_sd
 from terrasift.clusters.validity.gap import gap
 from terrasift.clusters.validity.grouping import MAX_EXACT_SITES
-from terrasift.clusters.validity.internal import index_names, score_together
+from terrasift.clusters.validity.internal import index_names, score, score_together
 from terrasift.clusters.validity.pairs import sharing_a_pass
 from terrasift.clusters.validity.unexplained import unexplained
 from terrasift.runtime.workers import run_tasks
@@ -28,9 +28,12 @@ def score_sweep(
     return _table([line for found in run_tasks(_score, tasks, cores) for line in found])
 
 
-def usual_scores(rows: Rows, partitions: list[Partition], seed: int) -> pd.DataFrame:
-    """The same for a few partitions and the usual indexes, within a task."""
-    return _table([line for each in partitions for line in _score(rows, [each], (), seed)])
+def deciding_scores(rows: Rows, partitions: list[Partition], seed: int) -> pd.DataFrame:
+    """The same within a task, for a few partitions and only the indexes that can choose k."""
+    is_voted = rows.weights is None and "covariances" not in partitions[0].rule
+    names = index_names(()) if is_voted else ["sd_scat", "sd_dis"]
+    found = [score(rows.x, each.labels, names, seed) for each in partitions]
+    return _table(_lines(rows, partitions, found, (), seed))
 
 
 def _table(lines: list[tuple[str, int, str, float]]) -> pd.DataFrame:
@@ -40,8 +43,18 @@ def _table(lines: list[tuple[str, int, str, float]]) -> pd.DataFrame:
 def _score(
     rows: Rows, partitions: list[Partition], extra: Sequence[str], seed: int
 ) -> list[tuple[str, int, str, float]]:
+    scores = score_together(rows.x, [p.labels for p in partitions], index_names(extra), seed)
+    return _lines(rows, partitions, scores, extra, seed)
+
+
+def _lines(
+    rows: Rows,
+    partitions: list[Partition],
+    scores: list[dict[str, float]],
+    extra: Sequence[str],
+    seed: int,
+) -> list[tuple[str, int, str, float]]:
     x, lines = rows.x, []
-    scores = score_together(x, [p.labels for p in partitions], index_names(extra), seed)
     for partition, values in zip(partitions, scores, strict=True):
         recipe = partition.recipe
         if "covariances" in partition.rule:

@@ -16,8 +16,8 @@ MOST_KINDS, STARTS = 4, 8
 LEAST_SITES, LEAST_SHARE = 8, 0.03
 SEGMENT_SITES, MOST_SEGMENTS = 6, 2000
 # Units are compared by how far each lies out among its own null gaps, whose spread is measured
-# beforehand on as many planets as may be counted, within these limits.
-SCALE_PLANETS = 19, 119
+# beforehand on so many planets. A large study needs fewer, as its gaps vary little.
+SCALE_PLANETS, SCALE_SITES = (19, 119), 2_000_000
 # It keeps kinds that do not vary at a finite gap.
 MOST_GAP_SD = 2000
 
@@ -77,7 +77,7 @@ def kinds_of_units(
         np.array([gap for _, gap in splits]),
         null_splits(units, pairs, null, drawing, seed),
     )
-    count = int(np.clip(drawing.most, *SCALE_PLANETS))
+    count = int(np.clip(min(drawing.most, SCALE_SITES / len(x)), *SCALE_PLANETS))
     usual = np.sqrt(replace(nulls, seed=[0, 10]).first(count, cores))
     middle = np.median(usual, axis=0)
     # Only the upper side counts, as a unit that now and then has no split gives a gap of 0.

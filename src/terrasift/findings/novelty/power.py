@@ -8,7 +8,7 @@ import numpy as np
 from terrasift.clusters.procedure import Procedure, Rows
 from terrasift.clusters.sweep import fit_partition
 from terrasift.clusters.validity.choice import choose_k
-from terrasift.clusters.validity.scoring import usual_scores
+from terrasift.clusters.validity.scoring import deciding_scores
 from terrasift.clusters.validity.stability import mean_matches, resampled_matches
 from terrasift.findings.novelty.judged_sites import JudgedSites
 from terrasift.runtime.workers import run_seeded
@@ -109,7 +109,7 @@ def _trial(
     bars = zip(planting.ks, planting.least_statistics, strict=True)
     if not (hopeful := [k for k, least in bars if statistics.get(k, -np.inf) > least]):
         return 0, 0
-    k = choose_k(usual_scores(rows, list(tried.values()), seed), procedure.recipe.method)[0]
+    k = choose_k(deciding_scores(rows, list(tried.values()), seed), procedure.recipe.method)[0]
     if k not in hopeful:
         return 0, 0
     labels, best = tried[k].labels[rows.of_site] - 1, matches[k].argmax()
