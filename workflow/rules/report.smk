@@ -64,3 +64,24 @@ rule export_gis:
         "Writing the GIS layers"
     shell:
         "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "pack_downloads", "report", options.NoOptions)
+
+
+rule pack_downloads:
+    """Copy the GIS files and the tables into the report, so that it can be sent alone."""
+    input:
+        **step.reads(**dict(rules.export_gis.output.items()), **study.tables("clusters", "novelty")),
+    output:
+        **step.writes(downloads=directory("results/report/terrasift-files/downloads")),
+    log:
+        step.log,
+    localrule: True
+    resources:
+        mem_mb=memory(300, 2),
+        runtime=minutes(5, 0.05),
+    params:
+        command=step.command,
+    shell:
+        "{params.command} >{log:q} 2>&1"

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from terrasift.findings.anomalies.likeness import RESEMBLES_WITHIN
 from terrasift.findings.novelty.artefacts import SHORT_WARNINGS, WARNINGS
+from terrasift.report.downloads import DOWNLOADS
 from terrasift.report.figures import palette, svg
 from terrasift.report.text import formats, measures
 from terrasift.stores.text_files import write_csv
@@ -45,7 +46,18 @@ def _symbols(context: Context, words: str) -> Markup:
     return Markup().join(mark(part) if i % 2 else part for i, part in enumerate(parts))
 
 
-TEMPLATES.filters |= {"symbols": _symbols, "called": measures.called, "valued": measures.valued}
+@pass_context
+def _for_readers(context: Context, note: str) -> str:
+    study = context.get("study")
+    return measures.for_readers(note, study.features.about if study else {})
+
+
+TEMPLATES.filters |= {
+    "symbols": _symbols,
+    "for_readers": _for_readers,
+    "called": measures.called,
+    "valued": measures.valued,
+}
 TEMPLATES.filters["channels"] = palette.channels
 TEMPLATES.globals |= {
     "cluster_colour": palette.cluster_colour,
@@ -55,6 +67,7 @@ TEMPLATES.globals |= {
     "ink_on": palette.ink_on,
     "position": formats.position,
     "files": REPORT_FILES,
+    "downloads": f"{REPORT_FILES}/{DOWNLOADS}",
 }
 
 

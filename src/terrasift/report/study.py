@@ -143,13 +143,34 @@ class ReportedStudy:
         return list(dict.fromkeys(filter(None, self.sourced[0])))
 
     def where(self, row: int) -> str:
-        """A site's position, and the named feature that is nearest to it."""
-        ground = self.footprints
-        assert ground is not None
-        at, near = (ground.lon[row], ground.lat[row]), ""
-        if self.names and self.scale and self.radius_km:
-            near = nearest_name(self.names, *at, self.radius_km, self.scale.size_km)
-        return ", ".join(filter(None, [position(*at, ground.size_deg), near]))
+        """A site's place by name, if it has one, and its position."""
+        place, at = self.place(row), self.position(row)
+        return f"{place} ({at})" if place else at
+
+    def position(self, row: int) -> str:
+        """A site's latitude and longitude."""
+        assert self.footprints is not None
+        return position(
+            self.footprints.lon[row], self.footprints.lat[row], self.footprints.size_deg
+        )
+
+    def place(self, row: int) -> str:
+        """The named features that hold a site, or that it is near."""
+        if not ((ground := self.footprints) and self.names and self.scale and self.radius_km):
+            return ""
+        at = ground.lon[row], ground.lat[row]
+        return nearest_name(self.names, *at, self.radius_km, self.scale.size_km).removeprefix("at ")
+
+    @property
+    def flaws_checked(self) -> dict[str, str]:
+        """What every finding was checked for, by the key of its warning."""
+        if not (survey := self.features.survey):
+            return {}
+        checked = {"seam": "a seam in the elevation data", "interpolated": "filled-in ground"}
+        checked = (checked if survey.flaws else {}) | {"gaps": "the edge of the data"}
+        checked |= {"tile": "one tile"} if len(np.unique(survey.coverage.tile)) > 1 else {}
+        checked |= {"layer_gaps": "the gaps in a layer"} if self.layer_names else {}
+        return checked | {"latitude": "a band of latitude"}
 
     def name_at(self, row: int) -> str:
         """The named ground that a site lies on or near, if any."""

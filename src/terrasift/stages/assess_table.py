@@ -103,6 +103,8 @@ def _cluster(
 
 
 def _write(found: Findings, model: Model | None, options: ReportOptions, out: Path) -> None:
+    from terrasift.report.downloads import DOWNLOADS, pack_downloads
+    from terrasift.report.folder import REPORT_FILES
     from terrasift.report.pages.writing import write_report
 
     every = tables.cluster_tables(found.features, found.units, found.clusters)
@@ -113,3 +115,5 @@ def _write(found: Findings, model: Model | None, options: ReportOptions, out: Pa
     if model:
         write_model(model, out / "model.nc")
     write_report(found, options, None, out / REPORT)
+    offered = [out / f"{name}.csv" for name in every]
+    pack_downloads(offered, (out / REPORT).with_name(REPORT_FILES) / DOWNLOADS)

@@ -29,4 +29,5 @@ def assign_units(plan: Plan, sites: np.ndarray, options: UnitOptions, cores: int
         unit_share=unit_share,
         mapped_share=mapped_share,
         notes=notes,
+        at_point=geology.units_at(*plan.centres(sites)) if plan.places else None,
     )

@@ -87,6 +87,12 @@ class StudyRun:
             n: path for n, path in files.items() if not self._is_published or Path(path).exists()
         }
 
+    def tables(self, *stages: str) -> dict[str, str]:
+        """By name, the CSV files of these stages."""
+        steps = (step for step in self.steps.values() if step.stage in stages)
+        files = {name: path for step in steps for name, path in step.outputs.items()}
+        return {name: self.path_of(path) for name, path in files.items() if path.endswith(".csv")}
+
     @property
     def was_published(self) -> bool:
         """Whether these settings and inputs have given results here before, with whatever code."""
@@ -196,4 +202,7 @@ class StudyRun:
     def _results(self, last: str) -> list[str]:
         """The published files whose names are known beforehand."""
         names = [path.partition(RESULTS)[2] for path in self._outputs(last).values()]
-        return ["run.json", *(REPORT if name == "report" else name for name in names if name)]
+        return [
+            "run.json",
+            *(REPORT if name.startswith("report") else name for name in names if name),
+        ]

@@ -13,6 +13,7 @@ class Units:
     """By site: its place in ``legend`` or -1, and the shares that its unit and any unit cover.
 
     ``legend`` is sorted by symbol. ``listed`` are its places in the order in which they are shown.
+    ``at_point`` is the unit at the very position of each listed place.
     """
 
     legend: tuple[Unit, ...]
@@ -21,6 +22,7 @@ class Units:
     unit_share: np.ndarray
     mapped_share: np.ndarray
     notes: tuple[str, ...] = ()
+    at_point: np.ndarray | None = None
 
     @classmethod
     def whole(cls, legend: list[Unit], codes: np.ndarray) -> "Units":

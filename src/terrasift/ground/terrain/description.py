@@ -10,26 +10,31 @@ from terrasift.ground.terrain.feature import Feature
 # A "~" takes "very" when the value is extreme. None may read as a statement about elevation.
 PHRASES = {
     "texture": {
-        "roughness_short_deg": ("~smooth", "~rough"),
+        "roughness_short_deg": ("~smooth ground", "~rough ground"),
         "slope_deg": ("~gentle slopes", "~steep slopes"),
     },
     "relief": {"relief_m": ("~low relief", "~high relief")},
-    "tilt": {"tilt_deg": ("~little tilt", "~strongly tilted")},
+    "tilt": {"tilt_deg": ("~little tilt", "a regional slope")},
     "basins": {
         "flooded_share": ("~few closed basins", "~many closed basins"),
         "flood_depth_m": ("~shallow basins", "~deep basins"),
     },
-    "profile": {"hypsometric_integral": ("more floor than rise", "a surface cut by hollows")},
-    "position": {"topographic_position": ("below its surroundings", "above its surroundings")},
+    "profile": {
+        "hypsometric_integral": (
+            "hills rising from a level floor",
+            "hollows cut into a higher surface",
+        )
+    },
+    "position": {"topographic_position": ("higher land round it", "lower land round it")},
     "evenness": {
         "slope_tail": ("even slopes", "flats broken by steeper slopes"),
         "patchiness": ("uniform texture", "patchy texture"),
     },
-    "grain": {"anisotropy": ("no preferred direction", "~strong directional grain")},
+    "grain": {"anisotropy": ("no preferred direction", "a ~strong directional grain")},
     "scale": {"hurst": ("mostly small landforms", "mostly broad landforms")},
-    "drainage": {"tau": ("long, gathering drainage", "short, dispersed drainage")},
-    "channels": {"rho": ("unevenly drained", "evenly drained")},
-    "polarity": {"coarse_extreme_skew": ("marked by pits", "little marked by pits")},
+    "drainage": {"tau": ("long gathering drainage", "short dispersed drainage")},
+    "channels": {"rho": ("uneven drainage", "even drainage")},
+    "polarity": {"coarse_extreme_skew": ("many pits", "few pits")},
     "ridges": {"ridge_share": ("~few ridges", "many ridges")},
 }
 # By the first words of a feature's description.
@@ -46,7 +51,7 @@ LAYER_PHRASES = {
 NOTABLE, EXTREME, MOST_PHRASES, MOST_SITES = 0.2, 0.47, 4, 20_000
 # A trait is named only if this share of the group lies on that side of the others' median.
 LEAST_AGREEING = 0.75
-AVERAGE = "close to the study's average"
+AVERAGE, NO_ONE_TRAIT = "close to the study's average", "different in no one obvious way"
 Theme = dict[str, tuple[str, str]]
 
 
@@ -90,7 +95,11 @@ def in_words(leans: Mapping[str, float], themes: list[Theme]) -> str:
             words = theme[name][int(leans[name] > 0)]
             found.append((strength, words.replace("~", "very " * int(strength >= EXTREME), 1)))
     strongest = sorted(range(len(found)), key=lambda i: -found[i][0])[:MOST_PHRASES]
-    return "; ".join(found[i][1] for i in sorted(strongest))
+    traits, opening = [found[i][1] for i in sorted(strongest)], ""
+    if traits and PHRASES["texture"] in themes:
+        opening = traits.pop(0) if traits[0].endswith(" ground") else "ground"
+    listed = " and ".join(filter(None, [", ".join(traits[:-1]), *traits[-1:]]))
+    return " with ".join(filter(None, [opening, listed]))
 
 
 def _lean(own: np.ndarray, others: np.ndarray) -> float:

@@ -47,6 +47,18 @@ def index_panels(indexes: pd.DataFrame, picks: pd.DataFrame, methods: list[str])
     return panels
 
 
+def deciding_panel(indexes: pd.DataFrame, picks: pd.DataFrame, method: str) -> svg.Panel | None:
+    """The chart of the index that chose k or, after a vote, of the first that voted for it."""
+    k, own = indexes["k"][indexes["chosen"]].max(), picks[picks["method"] == method]
+    agreeing = set(own["index"][own["k"] == k])
+    for name in ("unexplained", "guided_bic", "bic", *filter(is_shown, INDEXES)):
+        rows = indexes[(indexes["index"] == name) & (indexes["method"] == method)].dropna()
+        if name in agreeing and len(rows) > 1:
+            title = INDEXES[name].title
+            return _index_panel(name, title, rows.sort_values("k"), indexes, picks, [method])
+    return None
+
+
 def _index_panel(
     name: str,
     title: str,

@@ -5,19 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
+from terrasift.ground.terrain.families import FAMILIES, features_of
 from terrasift.report.figures.palette import ANOMALY_KEY, OUTLINE, RAMP, cluster_colour
 from terrasift.report.maps.backdrop import Backdrop
 from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.map_files import MapFiles
 from terrasift.report.maps.map_layer import THIN_OUTLINE, Entry, MapLayer, Pin, quantity_layer
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.formats import percent, sentence
+from terrasift.report.text.measures import called, is_share, units_of
 from terrasift.report.text.verdicts import VERDICTS
 from terrasift.stores.features import Features
 
 FINDINGS, UNITS = "Findings", "Geologic map"
 TOLD_FEATURES = {"elevation_m": "Elevation", "relief_m": "Relief", "slope_deg": "Slope"}
+FAMILY_GROUPS = {
+    "relief": "More on relief",
+    "roughness": "Roughness",
+    "depressions": "Basins and drainage",
+    "drainage": "Basins and drainage",
+    "landforms": "Landforms",
+    "texture": "Texture",
+}
+FEATURE_GROUPS = ("Your layers", "Measured at each site", *FAMILY_GROUPS.values(), "Features")
 SYMBOL_STRIDE, MOST_PATCHES, LIKENESS_FACTORS = 3, 3000, 10
 
 
@@ -83,8 +93,8 @@ def anomaly_layers(
     key, pins = [], []
     for n, (each, said) in enumerate(zip(anomalies.regions, words, strict=True), 1):
         colour, standing = ANOMALY_KEY[not each.significant]
-        key.append(Entry(n, colour, f"{sentence(said)} ({standing})", str(n), f"anomaly-{n}.html"))
-        pins.append(Pin(ground.lon[each.heart], ground.lat[each.heart], str(n), colour, n))
+        key.append(Entry(n, colour, f"{sentence(said)} ({standing})", f"A{n}", f"anomaly-{n}.html"))
+        pins.append(Pin(ground.lon[each.heart], ground.lat[each.heart], f"A{n}", colour, n))
     layer = MapLayer(
         *("anomalies", "Anomalies", FINDINGS),
         note="Regions unlike the rest of their unit."
@@ -97,6 +107,7 @@ def anomaly_layers(
         outline=(OUTLINE, 2),
         pins=tuple(pins),
         pins_on_outline=True,
+        outlined="anomaly",
     )
     return [layer, unusual]
 
@@ -165,18 +176,35 @@ def unit_entries(study: ReportedStudy) -> list[Entry]:
 
 
 def feature_layers(features: Features, files: MapFiles) -> list[MapLayer]:
-    """One for each feature, those of data layers first."""
+    """One for each feature, in groups, with the most useful first."""
     found = []
     for place, (name, about) in enumerate(features.about.items()):
-        files.add_quantity(data := f"feature-{place}", features.values[name])
+        values, units = features.values[name] * (100 if is_share(about) else 1), units_of(about)
+        files.add_quantity(data := f"feature-{place}", values)
         told = TOLD_FEATURES.get(name, "") if features.source == "dem" else ""
-        more = {"group": "Layers" if about.layer else "Features", "units": units_of(about)}
-        note = f"The feature {name}." if about.description else ""
-        title = about.description or name
-        found.append(
-            quantity_layer(data, title, features.values[name], note=note, told=told, **more)
+        group = (
+            "Your layers"
+            if about.layer
+            else "Measured at each site"
+            if told
+            else _group_of(name, features)
         )
-    return sorted(found, key=lambda layer: layer.group != "Layers")
+        note = f"{about.description}." * (about.description not in ("", called(about)))
+        more = {
+            "group": group,
+            "units": "%" if is_share(about) else units,
+            "note": note,
+            "told": told,
+        }
+        found.append(quantity_layer(data, called(about), values, **more))
+    return sorted(found, key=lambda layer: FEATURE_GROUPS.index(layer.group))
+
+
+def _group_of(name: str, features: Features) -> str:
+    own = (
+        FAMILY_GROUPS.get(f) for f in FAMILIES if name in (each.name for each in features_of([f]))
+    )
+    return (features.source == "dem" and next(own, None)) or "Features"
 
 
 def likeness_layer(x: np.ndarray, files: MapFiles) -> MapLayer | None:

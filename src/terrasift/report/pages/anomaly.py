@@ -7,6 +7,7 @@ import numpy as np
 
 from terrasift.findings.anomalies.likeness import reference_of
 from terrasift.findings.novelty.artefacts import WARNINGS
+from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.report.figures import svg
 from terrasift.report.figures.outlined_region import outline_on, outlined, view_round
 from terrasift.report.figures.typical_sites import typical_rows
@@ -16,8 +17,10 @@ from terrasift.report.pages.report import Report
 from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.anomalies import slope_in_words
+from terrasift.report.text.answer import sureness
 from terrasift.report.text.descriptions import differences_between, source_of
-from terrasift.report.text.formats import listing
+from terrasift.report.text.formats import listing, sentence
+from terrasift.report.text.measures import in_numbers
 from terrasift.report.text.verdicts import replicates_caution
 from terrasift.stores.anomalies import Anomaly
 
@@ -44,6 +47,10 @@ class ShownAnomaly:
     description: str
     source: str
     where: str
+    place: str
+    position: str
+    area_km2: float
+    sureness: str
     takes_in: list[str]
 
 
@@ -77,9 +84,17 @@ def shown_anomalies(study: ReportedStudy) -> list[ShownAnomaly]:
                 significant=found.significant,
                 description=slope_in_words(study.features.values["tilt_deg"], inside, against)
                 if found.is_slope
-                else study.features.describe(inside, against, "no one trait stands out"),
+                else study.features.describe(inside, against, NO_ONE_TRAIT),
                 source=source_of(study, rows, np.flatnonzero(against)),
                 where=study.where(found.heart),
+                place=sentence(study.place(found.heart) or study.position(found.heart)),
+                position=study.position(found.heart),
+                area_km2=study.outlines.anomalies.area_km2(number),
+                sureness=sureness(
+                    found.significant,
+                    found.warnings,
+                    "Chance could explain a difference of this size.",
+                ),
                 takes_in=study.takes_in(inside),
             )
         )
@@ -113,6 +128,9 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
         f"{name}.html",
         "anomaly.html",
         a=shown,
+        measured=in_numbers(
+            study.features.about, study.features.values, shown.inside, shown.against, shown.other
+        ),
         close=close,
         close_figure=report.folder.add_figure(f"{name}-map", [[svg.title(title)], [close]]),
         gallery=report.gallery(
@@ -149,14 +167,14 @@ def unusual_places(report: Report, most: int = 10) -> list[dict[str, Any]]:
             "where": study.where(each.row),
             "address": report.address(
                 np.array([each.row]),
+                (each.row, f"Unusual site {rank}"),
                 layer="unusualness",
                 site=f"{ground.lon[each.row]},{ground.lat[each.row]}",
             ),
             "name": features.site[each.row] if features.dem.listed else "",
-            "unusualness": anomalies.unusualness[each.row],
             "unit": study.units[code] if (code := study.codes[each.row]) >= 0 else None,
             "anomaly": anomalies.labels[each.row],
             "traits": traits(each.row, each.differences),
         }
-        for each in anomalies.unusual[:most]
+        for rank, each in enumerate(anomalies.unusual[:most], 1)
     ]

@@ -15,9 +15,11 @@ from terrasift.report.maps.map_layer import Pin
 from terrasift.report.maps.regions import Region, regions_table
 from terrasift.report.pages.report import Report
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import differences, source_of, units_of, widest_differences
+from terrasift.report.text.answer import advice, cluster_sureness
+from terrasift.report.text.descriptions import differences, source_of, widest_differences
 from terrasift.report.text.formats import figures
-from terrasift.report.text.verdicts import VERDICTS, limits_of, verdict_sentence
+from terrasift.report.text.measures import in_numbers, units_of
+from terrasift.report.text.verdicts import VERDICTS, limits_of, verdict_in_brief, verdict_sentence
 
 UNITS_LISTED = 5
 TOLD_FEATURES = {"elevation_m": "elevation", "relief_m": "relief", "slope_deg": "slope"}
@@ -32,6 +34,9 @@ class ShownCluster:
     verdict: str
     meaning: str
     sentence: str
+    brief: str
+    sureness: str
+    advice: str
     description: str
     source: str
     share: float
@@ -53,15 +58,23 @@ def shown_clusters(study: ReportedStudy) -> list[ShownCluster]:
         area_km2 = study.site_km2 and study.outlines.clusters.area_km2(row.cluster)
         found.append(
             ShownCluster(
-                *(row.cluster, row, verdict, study.words.fill(meaning)),
-                verdict_sentence(study, row),
-                study.descriptions[row.cluster],
-                source_of(study, np.flatnonzero(inside), np.flatnonzero(against)),
-                area_km2 / study.outlines.clusters.piece_km2.sum() if area_km2 else inside.mean(),
-                area_km2,
-                study.regions.get(row.cluster, []),
-                "" if given is None else str(given[row.cluster - 1]),
-                limits_of(study, row),
+                number=row.cluster,
+                row=row,
+                verdict=verdict,
+                meaning=study.words.fill(meaning),
+                sentence=verdict_sentence(study, row),
+                brief=verdict_in_brief(study, row),
+                sureness=cluster_sureness(study, row),
+                advice=advice(study, row),
+                description=study.descriptions[row.cluster],
+                source=source_of(study, np.flatnonzero(inside), np.flatnonzero(against)),
+                share=area_km2 / study.outlines.clusters.piece_km2.sum()
+                if area_km2
+                else inside.mean(),
+                area_km2=area_km2,
+                regions=study.regions.get(row.cluster, []),
+                given="" if given is None else str(given[row.cluster - 1]),
+                limits=limits_of(study, row),
             )
         )
     return found
@@ -90,10 +103,14 @@ def write_cluster_page(
     # Against a unit that is the cluster itself, every difference would be nought.
     is_same = shown.row.distance < LEAST_DISTANCE
     pins = [Pin(each.lon, each.lat, each.region, cluster_colour(number)) for each in shown.regions]
+    inside = study.labels == number
     report.add_page(
         f"{name}.html",
         "cluster.html",
         c=shown,
+        measured=in_numbers(
+            study.features.about, study.features.values, inside, ~inside, "the rest of the study"
+        ),
         nearest=nearest,
         counterpart="" if is_same else counterpart,
         lies_on=[
@@ -107,9 +124,7 @@ def write_cluster_page(
             if np.isfinite(distances[i])
         ],
         differences=(
-            widest_differences(study, study.labels == number, study.labels != number)
-            if is_same
-            else differences(study, number)
+            widest_differences(study, inside, ~inside) if is_same else differences(study, number)
         ),
         fisher=fisher,
         fisher_figure=fisher and folder.add_figure(f"{name}-fisher", [fisher]),
@@ -121,7 +136,7 @@ def write_cluster_page(
             (
                 each,
                 _ground_at(study, each.row),
-                report.address(each.rows, site=f"{each.lon},{each.lat}"),
+                report.address(each.rows, (each.row, f"Part {each.region}")),
             )
             for each in shown.regions
         ],

@@ -1,12 +1,14 @@
 """The page of a study's listed places: each with its picture, its features and its fellows."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
-from terrasift.ground.terrain.description import in_words, themes_of
+from terrasift.ground.terrain.description import NO_ONE_TRAIT, in_words, themes_of
 from terrasift.report.pages.report import Report
+from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import units_of
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.tables import given_columns
 
@@ -20,38 +22,67 @@ def pictured_places(study: ReportedStudy) -> list[int]:
     return list(range(min(len(study.labels), MOST_PLACES))) if is_listed else []
 
 
+@dataclass(frozen=True)
+class ShownPlace:
+    """``unit`` is the one that is mapped at its very point."""
+
+    row: int
+    name: str
+    where: str
+    words: str
+    unit: ShownUnit | None
+    cluster: int
+    address: str
+
+
+def shown_places(report: Report) -> list[ShownPlace]:
+    """Those that are pictured."""
+    study, features = report.study, report.study.features
+    ranks, themes, at_point = (
+        _ranks(study),
+        themes_of(features.about, True),
+        study.findings.units.at_point,
+    )
+    return [
+        ShownPlace(
+            row=row,
+            name=str(features.site[row]),
+            where=study.where(row),
+            words=in_words({n: rank[row] / 100 - 0.5 for n, rank in ranks.items()}, themes)
+            or NO_ONE_TRAIT,
+            unit=None if at_point is None else study.unit(at_point[row]),
+            cluster=int(study.labels[row]),
+            address=report.address(np.array([row]), (row, features.site[row])),
+        )
+        for row in pictured_places(study)
+    ]
+
+
 def write_places_page(report: Report) -> None:
     """Write places.html, and its table."""
-    study, rows = report.study, pictured_places(report.study)
-    features, clusters = study.features, study.findings.clusters
-    saved = clusters.percentiles
-    ranks = {
-        name: percent_below(saved.get(name, values), values[rows])
-        for name, values in features.values.items()
-        if name in saved or not saved
-    }
-    fellows = [_fellows(study.scaled, row) for row in rows]
-    themes, pictures = themes_of(features.about, True), report.gallery("places", [("Places", rows)])
-    assert pictures is not None
+    study, rows, ranks = report.study, pictured_places(report.study), _ranks(report.study)
+    clusters, fellows = study.findings.clusters, [_fellows(study.scaled, row) for row in rows]
     names = [n for n in dict.fromkeys([*ALWAYS_GIVEN, *clusters.feature_names]) if n in ranks]
+    table = _table(study, fellows, ranks if clusters.percentiles else {})
     report.add_page(
         "places.html",
         "places.html",
-        places=[
-            {
-                "row": row,
-                "picture": pictures.groups[0][1][row],
-                "words": in_words({n: rank[row] / 100 - 0.5 for n, rank in ranks.items()}, themes),
-                "fellows": fellows[row],
-                "address": report.address(np.array([row])),
-            }
-            for row in rows
-        ],
-        measures=[(features.about[n], units_of(features.about[n]), ranks[n]) for n in names],
-        chief=[name for name in ALWAYS_GIVEN if name in ranks],
-        gallery=pictures,
-        table=report.folder.add_table("places", _table(study, fellows, ranks if saved else {})),
+        places=shown_places(report),
+        fellows=fellows,
+        measures=[(study.features.about[n], ranks[n]) for n in names],
+        chief=ALWAYS_GIVEN,
+        gallery=report.gallery("places", [("Places", rows)]),
+        table=report.folder.add_table("places", table),
     )
+
+
+def _ranks(study: ReportedStudy) -> dict[str, np.ndarray]:
+    saved, rows = study.findings.clusters.percentiles, pictured_places(study)
+    return {
+        name: percent_below(saved.get(name, values), values[rows])
+        for name, values in study.features.values.items()
+        if rows and (name in saved or not saved)
+    }
 
 
 def percent_below(reference: np.ndarray, values: np.ndarray) -> np.ndarray:

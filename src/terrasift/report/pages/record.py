@@ -10,8 +10,8 @@ import numpy as np
 from terrasift.inputs.rasters.dem import OWN_NOTE, Tile
 from terrasift.report.shown_units import usgs_legend
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.descriptions import units_of
 from terrasift.report.text.formats import counted, percent
+from terrasift.report.text.measures import called, units_of
 from terrasift.runtime.options import flat_settings
 
 TABLE_SETTINGS = ("features.scaling", "clustering.", "novelty.", "seed")
@@ -99,12 +99,12 @@ def left_out(study: ReportedStudy) -> list[tuple[str, str, list[str]]]:
         (
             units(skipped & ~small),
             words.units,
-            "Not compared: beyond the setting novelty.max_units, or no feature varies.",
+            "Not compared: they are not among the largest, or no feature varies.",
         ),
         (
-            [name for name in features.values if name not in used],
+            [called(about) for name, about in features.about.items() if name not in used],
             "features",
-            "Recorded in features.csv, but not clustered.",
+            "Measured, but not clustered.",
         ),
     ]
     return [

@@ -120,7 +120,7 @@ def _traits(found: Similar, is_example: np.ndarray) -> list[tuple[Difference, Di
         is_match[rows] = True
     own, theirs = (
         {
-            each.name: (each, rank - 0.5)
+            each.feature.name: (each, rank - 0.5)
             for each, rank in profile(s.features, at, found.feature_names)
         }
         for s, at in ((found.source, is_example), (found.searched, is_match))

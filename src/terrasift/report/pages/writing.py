@@ -22,6 +22,7 @@ from terrasift.report.maps.shapes import painted
 from terrasift.report.pages.anomaly import shown_anomalies, write_anomaly_page
 from terrasift.report.pages.audit import shown_mismatches, write_audit_page
 from terrasift.report.pages.cluster import shown_clusters, write_cluster_page
+from terrasift.report.pages.evidence import write_evidence
 from terrasift.report.pages.overview import region_of, write_overview
 from terrasift.report.pages.places import pictured_places, write_places_page
 from terrasift.report.pages.record import sources_of
@@ -80,7 +81,8 @@ def write_report(
         Report(study, folder, tiles, grounds, stretch, views, shared),
         fisher_panels(study),
     )
-    tasks += [(write_overview, report, index.name, crossed)]
+    typical = [row for each in clusters for row in galleries[each.number].own[:1]]
+    tasks += [(write_evidence, report, crossed), (write_overview, report, index.name, typical)]
     tasks += [(write_audit_page, report)] * bool(study.audit)
     tasks += [(write_places_page, report)] * bool(places)
     tasks += [

@@ -48,21 +48,32 @@ def slope_in_words(tilt_deg: np.ndarray, inside: np.ndarray, against: np.ndarray
 
 
 def anomaly_power(anomalies: Anomalies) -> str:
-    """What the search would have found. Empty if that was not measured."""
-    faintest_sd = anomalies.yardsticks.faintest_sd if anomalies.yardsticks else None
-    if faintest_sd is None:
+    """What the search could have missed. Empty if that was not measured."""
+    if (faintest_sd := _faintest_sd(anomalies)) is None:
         return ""
     if np.isnan(faintest_sd):
-        return (
-            f"The search has little power here: a planted patch of {PLANTED_SITES} sites was "
-            f"often not significant, even when it differed from the ground round it by "
-            f"{max(SEPARATIONS_SD)} times that ground's usual scatter."
-        )
+        return "Even a very distinctive small region might not have been a significant anomaly."
     return (
-        f"A planted patch of {PLANTED_SITES} sites would have been a significant anomaly if it "
-        f"differed from the ground round it by {faintest_sd:g} times that ground's usual scatter. "
-        "A smaller or fainter one may be missed."
+        f"A region of {PLANTED_SITES} sites would be a significant anomaly only if it differed by "
+        f"{faintest_sd:g} times the usual variation. Smaller or fainter ones may have been missed."
     )
+
+
+def anomaly_power_details(anomalies: Anomalies) -> str:
+    """The trials behind ``anomaly_power``."""
+    if (faintest_sd := _faintest_sd(anomalies)) is None:
+        return ""
+    result = f"found from {faintest_sd:g}"
+    if np.isnan(faintest_sd):
+        result = f"often missed even at {max(SEPARATIONS_SD)}"
+    return (
+        f"Made-up anomalies of {PLANTED_SITES} sites were {result} standard deviations from the "
+        "ground round them."
+    )
+
+
+def _faintest_sd(anomalies: Anomalies) -> float | None:
+    return anomalies.yardsticks.faintest_sd if anomalies.yardsticks else None
 
 
 def lumpiness_note(anomalies: Anomalies) -> str:
@@ -71,7 +82,7 @@ def lumpiness_note(anomalies: Anomalies) -> str:
         return ""
     return (
         "This ground has many odd patches: its lesser anomalies are "
-        f"{anomalies.yardsticks.lumpiness:.1f} times as strong as those of smooth null planets. "
+        f"{anomalies.yardsticks.lumpiness:.1f} times as strong as those of random planets. "
         "Scattered craters do that too, so the bar was raised by as much. A region can be real "
         "geology and not clear it."
     )

@@ -7,9 +7,9 @@ import numpy as np
 
 from terrasift.findings.novelty.comparison import differences_sd
 from terrasift.ground.layers.attribution import chief_sources, separation_by_source
+from terrasift.ground.terrain.feature import Feature
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import listing
-from terrasift.report.text.measures import units_of
 from terrasift.stores.features import Features
 
 MOST_CONTRASTS, MOST_ATTRIBUTED_SITES = 6, 2000
@@ -19,9 +19,7 @@ MOST_CONTRASTS, MOST_ATTRIBUTED_SITES = 6, 2000
 class Difference:
     """One feature's quartiles in a cluster and in what it is set against."""
 
-    name: str
-    meaning: str
-    units: str
+    feature: Feature
     own: np.ndarray
     other: np.ndarray
     sd: float
@@ -72,9 +70,7 @@ def differences_between(
     ]:
         about = features.about[names[i]]
         own, others = (_quartiles(features.values[about.name][rows]) for rows in (inside, other))
-        found.append(
-            Difference(about.name, about.description, units_of(about), own, others, gaps[i])
-        )
+        found.append(Difference(about, own, others, gaps[i]))
     return found
 
 
@@ -93,9 +89,7 @@ def profile(
             rank = 0.5 + float(np.sign(own[1] - every).mean()) / 2
             found.append(
                 (
-                    Difference(
-                        name, about.description, units_of(about), own, _quartiles(every), np.nan
-                    ),
+                    Difference(about, own, _quartiles(every), np.nan),
                     rank,
                 )
             )

@@ -14,49 +14,47 @@ def headline(novelty: pd.DataFrame, words: Vocabulary) -> str:
     distinct = novelty[novelty["distinct"]]
     borderline = novelty[novelty["warnings"].str.contains("borderline")]
     if distinct.empty and len(borderline):
-        return f"Nothing is shown to be novel. {_clusters_are(borderline)} borderline."
+        return f"No cluster is shown to be new. {_clusters_are(borderline)} borderline."
     if distinct.empty:
-        return (
-            f"Nothing novel: no stable cluster stands clearer of the {words.units} than chance "
-            "gives."
-        )
+        return f"No cluster differs from the {words.units} by more than chance could explain."
     novel = distinct["verdict"] == "novel"
     sentences = []
+    beyond = f"from every {words.unit} by more than chance could explain."
     if novel.any():
-        sentences.append(
-            f"{_clusters_are(distinct[novel])} novel: stable, matched by no {words.unit}, and "
-            "clearer of "
-            f"every {words.unit} than chance gives."
-        )
+        sentences.append(f"{_clusters_are(distinct[novel])} novel, differing {beyond}")
     if not novel.all():
-        sentences.append(
-            f"{_clusters_are(distinct[~novel])} distinct, although on ground that the "
-            f"{words.units} describe: "
-            f"stable, and clearer of every {words.unit} than chance gives."
-        )
+        sentences.append(f"{_clusters_are(distinct[~novel])} distinct, differing {beyond}")
     if len(narrow := distinct[distinct["warnings"].str.contains("marginal")]):
         sentences.append(f"{_clusters_are(narrow)} only just so, and may yet be chance.")
     return " ".join(sentences)
 
 
 def power_statement(power: pd.DataFrame, words: Vocabulary) -> str:
-    """What the study would have found, from the table of power.csv. Empty if that is."""
+    """What the clustering could have missed, from the table of power.csv. Empty if that is."""
     if power.empty:
         return ""
-    found = power.dropna()
-    if found.empty:
-        return (
-            f"The clustering has little power: it missed planted {words.terrains} even "
-            f"{power['separation_sd'].max():g} times as far from their {words.unit} as its "
-            f"{words.sites} usually stray. So it cannot rule out a new {words.terrain}."
-        )
-    faintest, smallest = found.iloc[0], found.loc[found["smallest_share"].idxmin()]
-    cases = dict.fromkeys(
-        f"{row.smallest_share:.0%} of the {words.sites} ({row.smallest_sites:,.0f}) at "
-        f"{row.separation_sd:g} times the usual scatter from its {words.unit}"
-        for row in (faintest, smallest)
+    if (found := power.dropna()).empty:
+        return f"Even a very distinctive {words.terrain} might not have shown up as a new cluster."
+    share = found["smallest_share"].min()
+    return (
+        f"Only a very distinctive {words.terrain} that makes up {share:.0%} or more of the study "
+        "would have shown up as a new cluster. Subtler ones may have been missed."
     )
-    return f"The clustering would have found a planted {words.terrain} of {', or '.join(cases)}."
+
+
+def power_details(power: pd.DataFrame, words: Vocabulary) -> str:
+    """The trials behind ``power_statement``."""
+    if power.empty:
+        return ""
+    said = [f"Made-up {words.terrains} were planted in this study, to see which would be found."]
+    for row in power.itertuples():
+        result = "none was found."
+        if row.smallest_share == row.smallest_share:
+            result = f"the smallest that was found had {row.smallest_sites:,.0f} {words.sites}."
+        said.append(
+            f"At {row.separation_sd:g} standard deviations from their {words.unit}, {result}"
+        )
+    return " ".join(said)
 
 
 def _clusters_are(rows: pd.DataFrame) -> str:

@@ -1,6 +1,9 @@
 """Features by the names that a geologist uses, and their values as they would be said."""
 
 import re
+from collections.abc import Mapping
+
+import numpy as np
 
 from terrasift.ground.terrain.feature import Feature
 from terrasift.report.text.formats import MISSING, figures, percent
@@ -30,6 +33,15 @@ CALLED = {
     "beta": "Stream power exponent",
     "rho": "Even drainage",
 }
+CHIEF = {
+    "relief_m": "Relief across a site is typically",
+    "slope_deg": "Slopes are",
+    "elevation_m": "It lies at",
+}
+SETTING = re.compile(
+    r"(?<![\w-])--[a-z]|\b(?:anomalies|clustering|features|geology|layers|novelty|parcels|report"
+    r"|segments|sites)\.(?!csv|nc|gpkg|tif)[a-z]"
+)
 SHARES = ("topographic_position",)
 
 
@@ -52,8 +64,38 @@ def is_share(feature: Feature) -> bool:
     return bool(feature.description) and (feature.name.endswith("_share") or feature.name in SHARES)
 
 
-def valued(value: float, feature: Feature) -> str:
+def valued(value: float, feature: Feature, digits: int = 3) -> str:
     """With its units."""
     if value != value:
         return MISSING
-    return percent(value) if is_share(feature) else f"{figures(value)}{units_of(feature)}"
+    return percent(value) if is_share(feature) else f"{figures(value, digits)}{units_of(feature)}"
+
+
+def in_numbers(
+    about: Mapping[str, Feature],
+    values: Mapping[str, np.ndarray],
+    inside: np.ndarray,
+    against: np.ndarray,
+    other: str,
+) -> str:
+    """A group's typical relief, slope and elevation, each beside that of ``other``."""
+    said: list[str] = []
+    for name in (
+        name for name in CHIEF if name in values and about[name].description and against.any()
+    ):
+        own, usual = (
+            valued(float(np.nanmedian(values[name][rows])), about[name], 2)
+            for rows in (inside, against)
+        )
+        said.append(f"{CHIEF[name]} {own}, against {usual}{f' for {other}' * (not said)}.")
+    return " ".join(said)
+
+
+def for_readers(note: str, about: Mapping[str, Feature]) -> str:
+    """A note without its advice on settings, which is for the terminal, and its features named."""
+    first, *others = re.split(r"(?<=[.?]) (?=[A-Z-])", note)
+    kept = " ".join([first, *(each for each in others if not SETTING.search(each))])
+    names = {
+        name: called(feature).lower() for name, feature in about.items() if feature.description
+    }
+    return re.sub(r"\b[a-z]+(?:_[a-z0-9]+)+\b(?!\.\w)", lambda m: names.get(m[0], m[0]), kept)

@@ -7,71 +7,60 @@ import numpy as np
 from terrasift.findings.novelty.artefacts import WARNINGS
 from terrasift.findings.novelty.verdicts import Overlap
 from terrasift.report.study import ReportedStudy
-from terrasift.report.text.anomalies import anomaly_headline, anomaly_power, lumpiness_note
+from terrasift.report.text.anomalies import (
+    anomaly_headline,
+    anomaly_power,
+    anomaly_power_details,
+    lumpiness_note,
+)
 from terrasift.report.text.audit import contact_tally, left_out_of_map, recognition
-from terrasift.report.text.formats import counted, fixed, listing, percent
-from terrasift.report.text.headlines import headline, power_statement
+from terrasift.report.text.formats import counted, listing, percent
+from terrasift.report.text.headlines import headline, power_details, power_statement
 from terrasift.stores.tables import power_table
 
 # Each verdict's name in print, and what it means.
 VERDICTS = {
-    "novel": ("Novel", "No {unit} matches it, and it stands clearer of them than chance gives."),
+    "novel": ("Novel", "It differs from every {unit} by more than chance could explain."),
     "confirms": ("Confirms", "It and one {unit} are mostly the same {sites}."),
     "subdivides": ("Subdivides", "It lies in one {unit}, and is only part of it."),
     "merges": ("Merges", "It holds most of several {units}, which are alike in these features."),
     "cuts_across": (
         "Cuts across",
-        "It lies on several {units}, and chance could give it: a description, not a discovery.",
+        "It lies on several {units}, but there is no evidence that it is new.",
     ),
     "unstable": ("Unstable", "It often fails to come back when part of the study is left out."),
     "too_small": ("Too small", "It has too few {sites} to judge."),
     "": ("No verdict", "The {units} cannot judge it."),
 }
-TALLIES = {
-    "cuts_across": ("cuts across the {units}", "cut across the {units}"),
-    "unstable": ("is unstable", "are unstable"),
-    "too_small": ("is too small to judge", "are too small to judge"),
-    "": ("has no verdict", "have no verdict"),
+BRIEFS = {
+    "novel": "No {unit} matches it.",
+    "confirms": "It matches {which}.",
+    "subdivides": "It is one part of {which}.",
+    "merges": "It joins {which}.",
+    "cuts_across": "It spreads over several {units}, with no evidence that it is new.",
+    "unstable": "Its outline changes when part of the study is left out.",
+    "too_small": "It is too small to judge.",
+    "": "The {units} cannot judge it.",
 }
-FEW_BLOCKS, PUBLISHABLE_REPLICATES, MOST_NAMED = 3, 199, 6
+FEW_BLOCKS, PUBLISHABLE_REPLICATES, MOST_NAMED = 3, 199, 5
 
 
 def main_findings(study: ReportedStudy) -> dict[str, str]:
-    """The headline, how the other verdicts fell, and what the study would have found."""
-    words, rows = study.words, study.table.sort_values("cluster")
-    tally = [
-        f"Cluster {row.cluster} {row.verdict} {_units_of(study, row)}."
-        for verdict in ("confirms", "subdivides", "merges")
-        for row in rows[rows["verdict"] == verdict].itertuples()
-    ]
-    for verdict, said in TALLIES.items():
-        if (numbers := [*rows["cluster"][rows["verdict"] == verdict]]) and (verdict or study.units):
-            plural = len(numbers) > 1
-            tally.append(f"Cluster{'s' * plural} {listing(numbers)} {words.fill(said[plural])}.")
-    found = {
-        "headline": headline(study.table, words),
-        "tally": " ".join(tally),
-        "power": power_statement(power_table(study.verdicts), words),
-    }
-    if not study.units:
-        stable = (study.table["verdict"] == "") & study.table["stability"].notna()
-        found["tally"] = f"{found['tally']} {found['headline']}".strip()
-        found["headline"] = f"The {words.sites} fall into {counted(study.count, 'clusters')}."
-        if study.count > 1 and study.table["stability"].notna().any():
-            every = "Both" if study.count == 2 else "All"
-            count = every if stable.all() else stable.sum() or "None"
-            found["headline"] += f" {count} {'is' if stable.sum() < 2 else 'are'} stable."
+    """What the tests found, and what they could have. What was not tested is empty."""
+    words, power = study.words, power_table(study.verdicts)
+    found = dict.fromkeys(("anomalies", "anomaly_power", "anomaly_power_details", "lumpiness"), "")
+    found["headline"] = headline(study.table, words)
+    found |= {"power": power_statement(power, words), "power_details": power_details(power, words)}
     if anomalies := study.findings.anomalies:
         found["anomalies"] = anomaly_headline(
             anomalies, study.findings.same_as_clusters, bool(study.unit_sites.any())
         )
         found |= {"anomaly_power": anomaly_power(anomalies), "lumpiness": lumpiness_note(anomalies)}
+        found["anomaly_power_details"] = anomaly_power_details(anomalies)
     if audit := study.audit:
         found["left_out"] = left_out_of_map(audit, study.findings.units)
         found["recognition"] = recognition(audit, study.findings.units)
         found["contacts"] = contact_tally(audit, study.level)
-    if not study.count:
-        found["headline"] = f"No {words.site} is like anything that the saved model saw."
     return found
 
 
@@ -91,6 +80,12 @@ def _units_of(study: ReportedStudy, row: Any) -> str:
     return f"{study.words.units} {listing(names[:MOST_NAMED] + more or [''])}"
 
 
+def verdict_in_brief(study: ReportedStudy, row: Any) -> str:
+    """The verdict in this row of novelty.csv, in a few words."""
+    brief = BRIEFS[row.verdict].replace("Its outline", "It" if study.is_table else "Its outline")
+    return study.words.fill(brief, which=_units_of(study, row) if "{which}" in brief else "")
+
+
 def verdict_sentence(study: ReportedStudy, row: Any) -> str:
     """Why the cluster in this row of novelty.csv has its verdict."""
     limits, least = study.options.verdicts.thresholds, study.verdicts.smallest_group
@@ -106,18 +101,17 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
             "together": percent(overlap.of_cluster[merged].sum(), *shares),
         }
     untested = ". It was not tested against chance."
-    unremarkable = ", but it stands no clearer of them than chance gives."
+    unremarkable = "."
     sentences = {
         "too_small": "It has only {size}, and {least} are needed to model a cluster.",
-        "unstable": "It often fails to reappear when the study is resampled and clustered again, "
-        "so its outline should not be trusted.",
+        "unstable": "It often fails to reappear when part of the study is left out, so it is not "
+        "judged against the {units}.",
         "confirms": "It matches {unit} {main}: {inside} of the cluster lies in that {unit}, and it "
         "holds {held} of the {unit}.",
         "subdivides": "It is one part of {unit} {main}: {inside} of the cluster lies in that "
         "{unit}, but it holds only {held} of the {unit}.",
         "merges": "It joins {merged}: it holds most of each, and they make up {together} of it.",
-        "novel": "No {unit} matches it, and it is clearer of every compared {unit} than chance "
-        "gives. It is a candidate for a {terrain} that the {units} do not describe.",
+        "novel": "No {unit} matches it, so it may be a {terrain} that the {units} do not describe.",
         "cuts_across": "It is a grouping that the {units} do not draw"
         + (untested if np.isnan(row.p_value) else unremarkable),
         "": "There are no {units} to compare it with, so it has no verdict.",
@@ -138,7 +132,7 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
     if row.verdict == "cuts_across" and "borderline" in row.warnings.split():
         text = "It is a grouping that the {units} do not draw, and may or may not be chance."
     if row.distinct and row.verdict != "novel":
-        text += " It is also distinct: stable, and clearer of every {unit} than chance gives."
+        text += " It also differs from every {unit} by more than chance could explain."
     return study.words.fill(text, **facts)
 
 
@@ -148,21 +142,15 @@ def limits_of(study: ReportedStudy, row: Any) -> list[str]:
     blocks = study.verdicts.evidence.blocks[study.rank(row.cluster)]
     if study.footprints and blocks < FEW_BLOCKS:
         found.append(
-            f"It spans only {counted(int(blocks), 'independent blocks')} of ground, so its "
-            "stability and its interval rest on little evidence."
+            f"It lies in only {counted(int(blocks), 'parts')} of the study area, so there is "
+            "little evidence of how stable it is."
         )
     if row.distance <= row.noise_floor and row.verdict != "confirms":
-        found.append(
-            "Its distance is within what sampling alone gives a group of this size, so it "
-            f"cannot be told from its nearest {study.words.unit}."
-        )
+        found.append(f"It cannot be told apart from the {study.words.unit} that it most resembles.")
     if np.isnan(row.stability):
         found.append("Its stability could not be measured.")
     elif abs(row.stability - study.options.verdicts.thresholds.stability) < 2 * row.stability_error:
-        found.append(
-            "Its stability is too near the threshold to say which side it is on. More "
-            "novelty.resamples would narrow that."
-        )
+        found.append("It is too near the threshold to say for sure whether it is stable.")
     return found + replicates_caution(study) * bool(row.distinct)
 
 
@@ -172,6 +160,6 @@ def replicates_caution(study: ReportedStudy) -> list[str]:
     if replicates is None or replicates >= PUBLISHABLE_REPLICATES:
         return []
     return [
-        f"With {replicates} replicates no p-value can be below {fixed(1 / (replicates + 1), 3)}. "
-        f"Before publishing, unset novelty.replicates or make it {PUBLISHABLE_REPLICATES} or more."
+        f"It was tested against only {replicates} random trials. Ask for "
+        f"{PUBLISHABLE_REPLICATES} or more before publishing."
     ]
