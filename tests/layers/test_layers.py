@@ -131,7 +131,7 @@ def test_a_layer_reaches_every_result_and_recomputes_no_terrain(dem, tmp_path):
     first = pd.read_csv(out / "anomalies.csv").iloc[0]
     assert np.hypot(first["lon"] - 100, first["lat"] - 30) < 15 and first["p_value"] <= 0.05
     page = (out / "report/anomaly-1.html").read_text()
-    assert "high albedo" in page and "<dt>Comes from</dt><dd>Albedo." in page
+    assert "high albedo" in page and "This shows in albedo." in page
     assert "albedo_median" in gpd.read_file(out / "clusters.gpkg", layer="sites")
     model = f"--set=clustering.model={out}/model.nc"
     refused = terrasift(tmp_path, "run", "study.yaml", model, "--out=new", ok=False).stderr

@@ -16,7 +16,7 @@ def test_the_command_and_python_give_the_same_on_any_number_of_cores(tmp_path):
     said = terrasift(
         tmp_path, "assess", "rows.csv", "--classes", "unit", "--set", "clustering.k=[2,3,4]"
     ).stdout
-    assert "Cluster 3 is novel" in said and "would have found a planted group" in said
+    assert "Cluster 3 is novel" in said and "would have shown up as a new cluster" in said
     out = tmp_path / "results"
     found = assess(
         tmp_path / "rows.csv",

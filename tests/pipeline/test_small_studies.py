@@ -91,5 +91,5 @@ def test_a_small_study_runs_to_its_report(tmp_path, seed):
     write_gis(ReportedStudy(found, options(ReportOptions)), plan.layout.body, *paths)
     pages = [path.read_text() for path in tmp_path.glob("report/*.html")]
     of_units = (1 + (units.sites > 0).sum()) * units.sites.any()
-    assert len(pages) == 1 + len(verdicts.numbers) + len(anomalies.regions) + of_units
+    assert len(pages) == 3 + len(verdicts.numbers) + len(anomalies.regions) + of_units
     assert not any(word in page for page in pages for word in (" nan ", ">nan", "nan%"))

@@ -1,6 +1,7 @@
 """The demo's and Mars's reports in a real browser."""
 
 import re
+import zipfile
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import check_fit, details_at
+from browsing import check_fit
 from markupsafe import Markup
 
 from terrasift import open_study
@@ -24,7 +25,7 @@ def novelty_of(out):
     return open_study(out).novelty.fillna(text)
 
 
-KINDS = ["index", "cluster-5", "anomaly-1", "audit", "unit-2"]
+KINDS = ["index", "tests", "methods", "cluster-5", "anomaly-1", "audit", "unit-2"]
 
 
 def test_no_page_has_a_dead_link_or_an_unfilled_word(demo_run):
@@ -51,11 +52,12 @@ def test_each_kind_of_page_loads_offline_is_accessible_and_fits(demo_run, visit,
     check_fit(page)
 
 
-def test_the_overview_says_what_the_tables_say(demo_run, visit):
-    page, novelty = visit(demo_run / "report/index.html"), novelty_of(demo_run)
-    assert page.inner_text(".headline") == headline(novelty, TERRAIN)
+def test_the_page_of_tests_says_what_the_tables_say(demo_run, visit):
+    page, novelty = visit(demo_run / "report/tests.html"), novelty_of(demo_run)
+    assert headline(novelty, TERRAIN) in page.inner_text("#chance")
+    assert "nexplained" in page.text_content(".deciding svg")
     assert all(VERDICTS[verdict][0] in page.inner_text("#terms") for verdict in novelty["verdict"])
-    order = page.locator("#clusters th .badge").all_inner_texts()
+    order = page.locator("#chance th .badge").all_inner_texts()
     assert list(map(int, order)) == ranked(novelty)["cluster"].tolist()
     legend = pd.read_csv(demo_run / "demo/synthetic_legend.csv")["Unit"].tolist()
     for name, file, column in (
@@ -101,7 +103,7 @@ def test_a_cluster_has_one_colour_on_every_page_and_figure(demo_run):
 
 
 def test_mars_fits_names_its_source_and_crosses_units_with_clusters(mars_run, visit):
-    for name in ("audit.html", "cluster-1.html", "index.html"):
+    for name in ("audit.html", "cluster-1.html", "index.html", "tests.html"):
         page = visit(mars_run / "report" / name)
         assert "DERIVED" in page.inner_text("footer")
         assert "Synthetic" not in page.content() and str(mars_run.parent) not in page.content()
@@ -112,28 +114,31 @@ def test_mars_fits_names_its_source_and_crosses_units_with_clusters(mars_run, vi
     assert units[0] == units[1] != units[2] == units[3]
 
 
-def test_the_top_says_where_to_look_and_the_map_leads_to_each_anomaly(demo_run, visit):
-    page, first = (
-        visit(demo_run / "report/index.html"),
-        pd.read_csv(demo_run / "anomalies.csv").iloc[0],
-    )
-    cluster = f"cluster {first['same_as_cluster']:.0f}"
-    assert f"Anomaly 1 is significant, and the same ground as {cluster}" in page.inner_text(
-        "#findings"
-    )
-    assert "more than chance gives" in page.inner_text("#first")
-    listed = len(pd.read_csv(demo_run / "anomalies.csv"))
-    assert page.locator("#anomalies tbody tr").count() == listed > 1
-    details_at(page, first["lon"], first["lat"])
-    page.click(".details a[href='anomaly-1.html']")
+def test_the_top_gives_one_answer_and_the_map_leads_to_each_anomaly(demo_run, visit):
+    page, anomalies = visit(demo_run / "report/index.html"), pd.read_csv(demo_run / "anomalies.csv")
+    cluster = f"cluster {anomalies['same_as_cluster'][0]:.0f}"
+    assert page.inner_text(".headline").startswith(f"One new kind of terrain was found: {cluster},")
+    assert "anomaly" not in page.inner_text(".answer") and cluster in page.inner_text("#first")
+    page.locator("a.pin", has_text="A1").locator("rect").click()
     page.wait_for_url("**/anomaly-1.html")
-    said = page.inner_text("#verdict")
-    assert f"A distance of {first['distance']:.1f} from the rest of " in said
-    assert f"same ground as {cluster}, so they are one finding" in said
-    assert all(words in said for words in ("p = 0.025", "units that touch", "on random planets"))
+    assert f"same ground as {cluster}, so they are one finding" in page.inner_text("#verdict")
     assert [each.locator("image").count() for each in page.locator(".gallery").all()] == [4, 4]
-    last = visit(demo_run / f"report/anomaly-{listed}.html")
+    last = visit(demo_run / f"report/anomaly-{len(anomalies)}.html")
     assert "Not significant" in last.inner_text("h1")
+
+
+def test_a_report_holds_its_files_its_licence_and_methods_to_copy(demo_run, visit):
+    files = demo_run / "report/terrasift-files"
+    with zipfile.ZipFile(files / "downloads/gis.zip") as packed:
+        assert packed.read("clusters.gpkg") == (demo_run / "clusters.gpkg").read_bytes()
+    assert "Agafonkin" in (files / "leaflet-licence.txt").read_text()
+    page = visit(
+        demo_run / "report/methods.html", permissions=["clipboard-read", "clipboard-write"]
+    )
+    page.get_by_role("button", name="Copy").click()
+    page.get_by_role("button", name="Copied").wait_for()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert all(words in copied for words in ("We used terrasift", "Helgeson", "This departs from"))
 
 
 def test_the_audit_and_a_units_page_say_what_the_tables_say(mars_run, visit):

@@ -126,9 +126,12 @@ def test_a_description_follows_the_features():
     columns = {"slope_deg": rising, "flooded_share": -rising, "tilt_deg": rising % 2}
     about = {name: Feature(name, "1", "") for name in columns}
     features = Features("dem", "Synthetic", rising, columns, about)
-    assert features.describe(rising < 4) == "very gentle slopes; very many closed basins"
+    assert (
+        features.describe(rising < 4)
+        == "ground with very gentle slopes and very many closed basins"
+    )
     table = replace(features, source="table")
-    assert table.describe(rising > 95) == "very high slope_deg; very low flooded_share"
+    assert table.describe(rising > 95) == "very high slope_deg and very low flooded_share"
     assert features.describe(np.abs(rising - 49.5) < 5) == "close to the study's average"
     # Its median is low, but that is untrue of four sites in ten.
     assert "slopes" not in features.describe((rising < 12) | (rising > 91))

@@ -45,7 +45,9 @@ def test_hostile_names_stay_text(tmp_path, visit):
     assess(table, classes="kind", out=tmp_path, settings=QUICK)
     for path in sorted((tmp_path / "report").glob("*.html")):
         page = visit(path)
-        assert all(name in page.text_content("main") for name in [*HOSTILE, "<img src=x>"])
+        shown = {"methods": ["<img src=x>"], "tests": HOSTILE, "index": HOSTILE}
+        names = shown.get(path.stem, [*HOSTILE, "<img src=x>"])
+        assert all(name in page.text_content("main") for name in names), path.name
         assert not page.locator("main script, main img").count()
         check_fit(page)
     page = visit(tmp_path / "report/index.html")
@@ -62,9 +64,9 @@ def test_hostile_names_stay_text(tmp_path, visit):
 def test_a_plain_table_is_told_in_rows_and_classes(tmp_path, visit, columns):
     table = blobs(["x", "y", "z"]).assign(one="all")
     assess(table, features=["a", "b"], out=tmp_path, settings=QUICK, **columns)
-    for name in ("cluster-1.html", "index.html"):
+    for name in ("cluster-1.html", "index.html", "tests.html"):
         page = visit(tmp_path / "report" / name)
-        for note in page.locator(".findings li").all()[::-1]:
+        for note in page.locator("#missed li").all()[::-1]:
             note.evaluate("(note) => note.remove()")
         text = page.inner_text("body")
         assert "rows" in text and not re.search(r"(?i)\b(sites?|units?|terrains?|map|nan)\b", text)
@@ -75,7 +77,7 @@ def test_a_plain_table_is_told_in_rows_and_classes(tmp_path, visit, columns):
 def test_clusters_too_small_to_judge_say_so(tmp_path):
     assess(blobs(["x", "y", "z"])[:12], classes="kind", out=tmp_path, settings=QUICK)
     assert "It has only 4 rows, and 20 are" in (tmp_path / "report/cluster-1.html").read_text()
-    assert "x (4), y (4), z (4)" in (tmp_path / "report/index.html").read_text()
+    assert "x (4); y (4); z (4)" in (tmp_path / "report/tests.html").read_text()
 
 
 def test_a_mixture_unit_is_shown_by_the_kind_that_the_cluster_is_like(tmp_path, visit):
@@ -96,10 +98,10 @@ def test_a_saved_model_may_leave_clusters_without_a_site(demo_run, variant, visi
         return replace(found, clusters=replace(found.clusters, chosen_by="the saved model"))
 
     found, plan, folder = variant(region_of(demo_run), thinned)
-    page = visit(folder / "index.html")
+    page = visit(folder / "tests.html")
     assert sorted(path.name for path in folder.glob("cl*")) == [f"cluster-{n}.html" for n in kept]
     assert page.locator("#overlaps thead .badge").all_inner_texts() == list(map(str, kept))
-    assert "a model fitted earlier" in page.inner_text("#methods")
+    assert "a model fitted earlier" in (folder / "methods.html").read_text()
     paths = [folder / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml")]
     write_gis(found, plan.layout.body, *paths)
     assert gpd.read_file(paths[0], layer="clusters")["cluster"].tolist() == kept
@@ -128,7 +130,9 @@ def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant
 
     found, plan, folder = variant(region_of(demo_run)[::2], listed)
     page, first = visit(folder / "index.html"), (found.features.lon[0], found.features.lat[0])
-    assert re.search(r"5 sites\s+In no cluster", page.inner_text("#left-out"))
+    assert re.search(
+        r"5 sites\s+In no cluster", visit(folder / "tests.html").inner_text("#left-out")
+    )
     assert "km²" not in page.inner_text("main") and not (folder / "cluster-0.html").exists()
     told = details_at(page, *first)
     assert told.startswith("Site place 0,") and "Unlike any cluster" in told
@@ -168,6 +172,6 @@ def test_fifty_thousand_sites_make_a_small_page_that_still_answers(
 def test_numbered_classes_do_not_read_as_clusters_and_an_equal_one_is_not_charted(tmp_path, visit):
     assess(blobs([1, 2, 3]), classes="kind", out=tmp_path, settings=QUICK)
     page = visit(tmp_path / "report/cluster-1.html")
-    assert re.search(r"class [123]", page.inner_text(".headline"))
-    assert "needs more than" not in page.inner_text("#verdict")
+    assert re.search(r"class [123]", page.inner_text("#why"))
+    assert "needs more than" not in page.text_content("#tested")
     assert not re.search(r"\de-\d", page.text_content("main"))

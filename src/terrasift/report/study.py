@@ -168,17 +168,9 @@ class ReportedStudy:
             return {}
         checked = {"seam": "a seam in the elevation data", "interpolated": "filled-in ground"}
         checked = (checked if survey.flaws else {}) | {"gaps": "the edge of the data"}
-        checked |= {"tile": "one tile"} if len(np.unique(survey.coverage.tile)) > 1 else {}
+        checked |= {"tile": "one tile"} if survey.coverage.tile.max() > 0 else {}
         checked |= {"layer_gaps": "the gaps in a layer"} if self.layer_names else {}
         return checked | {"latitude": "a band of latitude"}
-
-    def name_at(self, row: int) -> str:
-        """The named ground that a site lies on or near, if any."""
-        ground = self.footprints
-        if not (ground and self.names and self.scale):
-            return ""
-        sizes = self.scale.radius_m / 1000, self.scale.size_km
-        return nearest_name(self.names, ground.lon[row], ground.lat[row], *sizes)
 
     @cached_property
     def names(self) -> Names | None:

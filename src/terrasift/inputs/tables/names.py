@@ -18,8 +18,10 @@ BOUNDS = (
     ("eastern_longitude", "max_lon"),
     ("northern_latitude", "max_lat"),
 )
-# Most are lines, whose stated diameter is their length.
-LESSER_KINDS = ("albedo", "catena", "dorsum", "rima", "rupes", "scopulus", "serpens", "satellite")
+# The lesser kinds are mostly lines, whose stated diameter is their length.
+WEIGHTS = {"mons": 2.5, "planitia": 1.5, "fossa": 0.5, "sulcus": 0.5} | dict.fromkeys(
+    ("albedo", "catena", "dorsum", "rima", "rupes", "scopulus", "serpens", "satellite"), 0.2
+)
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ class Names:
 
     @property
     def prominence(self) -> np.ndarray:
-        """The diameter, less for the kinds by which a geologist would seldom name a place."""
-        return self.diameter_km * np.where(np.isin(self.kind, LESSER_KINDS), 0.2, 1)
+        """The diameter, weighted by how readily a geologist names a place by that kind."""
+        return self.diameter_km * np.array([WEIGHTS.get(kind, 1) for kind in self.kind])
 
 
 def read_names(path: Path, body: str = "") -> Names:

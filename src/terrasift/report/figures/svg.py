@@ -22,7 +22,7 @@ MM_PER_UNIT = 0.2
 PIXELS_PER_UNIT = 2.38  # Just over 300 dpi.
 CAPTION_LETTERS = 115
 # Pictures are most of a report, which should be small enough to send by mail.
-JPEG_QUALITY = 70
+JPEG_QUALITY = 60
 GAP, FONT_SIZE, LETTER_WIDTH = 14, 13, 7.9
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 SERIF_FONT = "Georgia, 'Liberation Serif', serif"

@@ -81,7 +81,9 @@ class MapFiles:
 
     def add_light(self, name: str, light: np.ndarray) -> None:
         """A tile of shaded relief."""
-        self.add(name, {"picture": _address(Image.fromarray(light), "jpeg", quality=80)})
+        self.add(
+            name, {"picture": _address(Image.fromarray(light), "jpeg", quality=70, optimize=1)}
+        )
 
     def describe(
         self,

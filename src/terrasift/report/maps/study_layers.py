@@ -14,11 +14,11 @@ from terrasift.report.maps.map_layer import THIN_OUTLINE, Entry, MapLayer, Pin, 
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import percent, sentence
 from terrasift.report.text.measures import called, is_share, units_of
-from terrasift.report.text.verdicts import VERDICTS
 from terrasift.stores.features import Features
 
 FINDINGS, UNITS = "Findings", "Geologic map"
 TOLD_FEATURES = {"elevation_m": "Elevation", "relief_m": "Relief", "slope_deg": "Slope"}
+KEYED_VERDICTS = {"novel": " (new)", "unstable": " (unstable)"}
 FAMILY_GROUPS = {
     "relief": "More on relief",
     "roughness": "Roughness",
@@ -48,7 +48,7 @@ def cluster_layer(study: ReportedStudy, ground_map: GroundMap) -> MapLayer:
         Entry(
             n,
             cluster_colour(n),
-            sentence(words) + (f" ({VERDICTS[verdicts[n]][0].lower()})" if verdicts[n] else ""),
+            sentence(words) + KEYED_VERDICTS.get(verdicts[n], ""),
             str(n),
             f"cluster-{n}.html",
         )

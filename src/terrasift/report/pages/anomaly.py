@@ -120,7 +120,7 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
     view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg)
     lines = outline_on(view, study.outlines.anomalies, shown.number, study.features.dem.west)
     backdrop = read_backdrop(view, ground, report.tiles, None)
-    close = outlined(backdrop, lines, study.name_at(shown.found.heart), study.radius_km)
+    close = outlined(backdrop, lines, shown.place, study.radius_km)
     other = shown.other[0].upper() + shown.other[1:]
     limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
     groups = shown.found.differences, shown.inside, shown.against

@@ -100,9 +100,19 @@ def write_cluster_page(
     other = f"Cluster {typical.other_cluster}, the most similar cluster"
     if nearest:
         other = f"{counterpart}, the nearest unit{', outside this cluster' * typical.outside}"
-    # Against a unit that is the cluster itself, every difference would be nought.
-    is_same = shown.row.distance < LEAST_DISTANCE
-    pins = [Pin(each.lon, each.lat, each.region, cluster_colour(number)) for each in shown.regions]
+    # A cluster that is like its nearest unit is better told by what sets it apart from the rest.
+    is_same = not shown.row.distinct and found.component is None
+    is_same |= shown.row.distance < LEAST_DISTANCE
+    pins = [
+        Pin(
+            each.lon,
+            each.lat,
+            each.region,
+            cluster_colour(number),
+            meaning="One of its largest parts",
+        )
+        for each in shown.regions
+    ]
     inside = study.labels == number
     report.add_page(
         f"{name}.html",

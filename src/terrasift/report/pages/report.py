@@ -51,7 +51,7 @@ class Report:
                 where=position(*at),
                 unit=unit.symbol if (unit := study.unit(study.codes[row])) else "",
                 cluster=int(study.labels[row]),
-                name=study.name_at(row),
+                name=study.place(row),
                 outline=lines,
             )
             found.append(site)

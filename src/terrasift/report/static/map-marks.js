@@ -170,7 +170,7 @@ async function marksOf(frame, about, shown) {
   const pins = pinsOf([
     ...shown.marks,
     ...shown.pins,
-    ...(shown.pins.some(({ meaning }) => !meaning) ? [] : (layer.pins ?? []).filter(({ value }) => pick === null || pick === value)),
+    ...(shown.pins.length && (pick !== null || shown.pins.some(({ meaning }) => !meaning)) ? [] : (layer.pins ?? []).filter(({ value }) => pick === null || pick === value)),
     ...outlines.filter((each) => each !== layer && each.pinsOnOutline).flatMap((each) => each.pins.filter(subject)),
   ], sheet);
   const drawn = await Promise.all(lines.map((each) => linesOf(each, each === layer ? pick : null, shown.subject, sheet)));
