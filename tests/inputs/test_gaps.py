@@ -7,7 +7,7 @@ from rasterio import Affine
 from support import all_heights, uniform_planet, write_raster
 
 from terrasift import InputError, terrain_features
-from terrasift.inputs.rasters.dem import open_tile
+from terrasift.inputs.rasters.dem import notes_of, open_tile, open_tiles
 from terrasift.inputs.rasters.gaps import with_gaps
 
 Z = uniform_planet(180)[60:124, :64]
@@ -45,11 +45,25 @@ def test_a_constant_margin_is_a_gap_even_where_the_ground_passes_through_it(
 def test_a_margin_gets_a_note(tmp_path):
     path = write_raster(tmp_path / "a.tif", np.where(MARGIN, 0, Z - 4000), GRID)
     assert open_tile(path).notes == (
-        "a.tif has a margin in which every value is 0, read as a gap.",
+        "a.tif has a margin or a hole in which every value is 0, read as a gap.",
     )
 
 
 FROM_MIDDLE = np.hypot(ROWS - 32, COLUMNS - 32)
+
+
+@pytest.mark.parametrize(("lift", "radius"), [(-np.median(Z) - 300, 12), (-9000, 1)])
+def test_a_hole_of_zeros_is_a_gap(tmp_path, lift, radius):
+    hole = np.hypot(ROWS - 35, COLUMNS - 35) < radius
+    np.testing.assert_array_equal(np.isnan(read(tmp_path, np.where(hole, 0, Z + lift))), hole)
+
+
+def test_tiles_share_a_note(tmp_path):
+    paths = [
+        write_raster(tmp_path / f"{n}.tif", np.where(MARGIN, 0, Z - 4000), GRID) for n in "abc"
+    ]
+    (note,) = notes_of(open_tiles(paths))
+    assert note.startswith("a.tif (and 2 more tiles) has a margin")
 
 
 @pytest.mark.parametrize(

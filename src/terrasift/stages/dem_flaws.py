@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from terrasift.ground.flaws.kinds import FILLED, Flaw
+from terrasift.ground.flaws.kinds import FILLED, FLAWED_GROUND, Flaw
 from terrasift.ground.sites.plan import MIN_SITES, Plan
 from terrasift.ground.sites.window import Cut
 from terrasift.stores.batches import MeasuredBatch
@@ -13,23 +13,18 @@ from terrasift.stores.batches import MeasuredBatch
 # A step spoils a site if it marks this many cells for each one along the site's side.
 STEP_CELLS_PER_SIDE = 1 / 3
 MOST_PAIRS_NAMED = 8
-LIES = {
-    Flaw.FLAT: "dead-flat ground, such as a lake or a filled gap",
-    Flaw.INTERPOLATED: "ground that was interpolated, not measured",
-    Flaw.STEP: "a sharp step inside one file, such as a seam between its sources",
-}
 
 
 def spoiling_flaws(cut: Cut, least_share: float) -> np.ndarray:
     """By site, the one flaw that makes it unfit, or 0. Filled ground counts as a gap would."""
     if not cut.flaws.any():
         return np.zeros(len(cut.flaws), np.uint8)
-    flat, interpolated, step = (((cut.flaws & flaw) > 0).sum(axis=(1, 2)) for flaw in LIES)
+    flat, interpolated, step = (((cut.flaws & flaw) > 0).sum(axis=(1, 2)) for flaw in FLAWED_GROUND)
     measured = ~np.isnan(cut.heights_m) & (cut.flaws & FILLED == 0)
     is_filled = measured.mean(axis=(1, 2)) < least_share
     is_stepped = step >= STEP_CELLS_PER_SIDE * cut.flaws.shape[-1]
     kinds = [is_filled & (flat >= interpolated), is_filled, is_stepped]
-    return np.select(kinds, list(map(int, LIES))).astype(np.uint8)
+    return np.select(kinds, list(map(int, FLAWED_GROUND))).astype(np.uint8)
 
 
 def sites_to_leave_out(spoilt_by: np.ndarray) -> tuple[np.ndarray, list[str], list[str]]:
@@ -38,7 +33,7 @@ def sites_to_leave_out(spoilt_by: np.ndarray) -> tuple[np.ndarray, list[str], li
     A flaw that most sites have is how the DEM was made, and sets no site apart. A sea is not.
     """
     out, notes, alarms = np.zeros(len(spoilt_by), dtype=bool), [], []
-    for flaw, lies in LIES.items():
+    for flaw, lies in FLAWED_GROUND.items():
         if not (count := int((own := spoilt_by == flaw).sum())):
             continue
         left = int((~out).sum()) - count

@@ -182,7 +182,10 @@ def _unusual_sites(
     patches = connected_patches(space.neighbours, np.where(is_high, -1, np.arange(len(values))))
     assert features.points is not None and features.lon is not None and features.lat is not None
     width, places = 1000 * scale.size_km / scale.radius_m, []
-    for row in most_unusual(values, features.points, patches, width, options.count):
+    is_sound = features.dem.flaws.touches == 0 if features.dem.flaws else np.True_
+    # A site that touches a flaw may be unusual for that alone, unless most do.
+    ranked = np.where(is_sound, values, 0) if is_sound.mean() > 0.5 else values
+    for row in most_unusual(ranked, features.points, patches, width, options.count):
         at = features.lon[row], features.lat[row], scale.radius_m / 1000, scale.size_km
         scores = (x[row] - x.mean(axis=0)) / x.std(axis=0)
         places.append(UnusualPlace(row, scores, nearest_name(names, *at) if names else ""))

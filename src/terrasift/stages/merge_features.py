@@ -8,6 +8,7 @@ from terrasift.ground.sites.plan import MIN_SITES, Layout, Plan
 from terrasift.ground.sites.seam import western_edge_of_sites
 from terrasift.ground.sites.survey import Coverage, Scale, Survey
 from terrasift.ground.terrain.fine_texture import FINE
+from terrasift.inputs.rasters.dem import notes_of
 from terrasift.stages.dem_flaws import offset_notes, sites_to_leave_out
 from terrasift.stages.tile_agreement import tile_agreement
 from terrasift.stores.batches import MeasuredBatch
@@ -42,7 +43,7 @@ def merge_features(
             "heights, too few to cluster. Lower sites.size_km or sites.min_valid_share."
         )
     pixel_m, (lon, lat) = max(tile.pixel_m for tile in plan.tiles), plan.centres(ids)
-    notes = list(dict.fromkeys(note for tile in plan.tiles for note in tile.notes))
+    notes = notes_of(plan.tiles)
     notes += plan.mask.notes if plan.mask else []
     if (pixels := 1000 * layout.size_km / pixel_m) < 0.9 * layout.cells:
         notes.append(

@@ -16,6 +16,12 @@ class Flaw(IntFlag):
 
 
 FILLED = Flaw.INTERPOLATED | Flaw.FLAT
+# Those for which a site is left out.
+FLAWED_GROUND = {
+    Flaw.FLAT: "dead-flat ground, such as a lake or a filled gap",
+    Flaw.INTERPOLATED: "ground that was interpolated, not measured",
+    Flaw.STEP: "a sharp step inside one file, such as a seam between its sources",
+}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, fields
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -18,16 +18,14 @@ from terrasift.inputs.body import RADIUS_TOLERANCE, Body, body_of, stated_radius
 from terrasift.inputs.coordinates import checked_crs, is_earth_default
 from terrasift.inputs.files import label_for
 from terrasift.inputs.rasters import pds
-from terrasift.inputs.rasters.gaps import Gaps, probed_rows
+from terrasift.inputs.rasters.gaps import PROBED_WHOLE_PX, Gaps, probed_rows
 from terrasift.inputs.rasters.integrity import check_whole
-from terrasift.inputs.rasters.lone_tiff import is_lone_tiff
 from terrasift.inputs.rasters.raster import (
     Placement,
     crs_of,
     data_bands,
     format_notes,
-    open_alone,
-    open_raster,
+    open_briefly,
     place,
 )
 from terrasift.inputs.rasters.stored_values import StoredValues
@@ -89,7 +87,10 @@ class Tile:
     def from_dict(cls, stored: dict[str, Any]) -> "Tile":
         """The inverse of ``as_dict``."""
         body, placement = Body(**stored["body"]), Placement(**stored["placement"])
-        gaps = Gaps(**stored["gaps"] | {"fills": tuple(stored["gaps"]["fills"])})
+        lists: dict[str, Any] = {
+            name: tuple(stored["gaps"][name]) for name in ("fills", "doubtful")
+        }
+        gaps = Gaps(**stored["gaps"] | lists)
         parts: dict[str, Any] = {"body": body, "placement": placement, "gaps": gaps}
         return cls(**{**stored, **parts, "notes": tuple(stored["notes"])})
 
@@ -121,10 +122,26 @@ def open_tiles(paths: list[Path], assumed_crs: str | None = None) -> list[Tile]:
     return tiles
 
 
+def notes_of(tiles: list[Tile]) -> list[str]:
+    """Each note once, however many tiles it holds for."""
+    names: dict[str, list[str]] = {}
+    for tile in tiles:
+        for note in tile.notes:
+            name = PurePath(tile.path).name
+            names.setdefault(note.removeprefix(name), []).append(name * note.startswith(name))
+    return [
+        first
+        + f" (and {len(more):,} more {'tile' if len(more) == 1 else 'tiles'})"
+        * bool(more and first)
+        + said
+        for said, (first, *more) in names.items()
+    ]
+
+
 def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
     """Describe a DEM from its header and a few rows, or refuse it."""
     path, assumed = label_for(path), _parse_crs(assumed_crs)
-    with open_alone(path) if is_lone_tiff(path) else open_raster(path) as dataset:
+    with open_briefly(path) as dataset:
         _check_holds_heights(dataset)
         crs = crs_of(dataset, assumed, "the setting dem_crs")
         body, placement = body_of(crs), place(dataset, crs)
@@ -133,21 +150,23 @@ def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
                 f"{path}: is on {body}, but dem_crs is on {body_of(assumed)}. "
                 "Remove dem_crs, or correct the file with gdal_edit -a_srs."
             )
-        check_whole(dataset)
+        # A small TIFF is about to be read whole, which shows any damage.
+        if dataset.driver != "GTiff" or dataset.width * dataset.height > PROBED_WHOLE_PX:
+            check_whole(dataset)
         stored, image = StoredValues.of(dataset), pds.part_of(pds.label_of(dataset), "IMAGE")
         rows, tags, notes = probed_rows(dataset, placement), dataset.tags(), format_notes(dataset)
     scale, offset_m = _in_metres(stored, body.radius_m)
     gaps = Gaps.of(rows, stored.scale, BEYOND_ANY_BODY_M / abs(scale))
     probe = gaps.without_fills(rows)
-    probe[probe == gaps.margin] = np.nan
+    probe[(probe[..., None] == gaps.unsure).any(axis=-1)] = np.nan
     notes += gaps.notes(path.name)
     if not stored.unit and _follow_offset_in_km(probe, stored, body.radius_m):
         scale *= 1000
         notes.append(f"{path.name} states no unit, and was read as kilometres, like its offset.")
     precision_m = abs(scale) * (1 if gaps.is_rounded else _rounding(probe))
     probe = probe * scale + offset_m
-    probe = probe[~np.isnan(probe)] if not np.isnan(probe).all() else np.array([offset_m])
-    holds_radius = abs(np.median(probe) / body.radius_m - 1) < 0.2
+    probe = np.sort(probe[~np.isnan(probe)]) if not np.isnan(probe).all() else np.array([offset_m])
+    holds_radius = abs(probe[len(probe) // 2] / body.radius_m - 1) < 0.2
     notes += [f"{path.name}{OWN_NOTE}{tags['SOURCE']}"] if "SOURCE" in tags else []
     if _metres_per(stored.unit) is None:
         notes.append(f"{path.name} states the unit '{stored.unit}', and was read as metres.")
@@ -160,7 +179,7 @@ def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
     if body.name == "Mars" and (
         holds_radius
         or "RADIUS" in str(image.get("NAME", "")).upper()
-        or np.quantile(probe, 0.25) < BELOW_ALL_MARS_M
+        or probe[len(probe) // 4] < BELOW_ALL_MARS_M
     ):
         notes.append(
             f"{path.name} seems to hold planetary radius, not topography: that falls about 20 km "

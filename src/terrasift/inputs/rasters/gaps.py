@@ -1,6 +1,6 @@
 """Which stored values of a grid stand for no value: one rule for DEMs, layers and arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from rasterio.io import DatasetReader
@@ -26,10 +26,12 @@ REACH_PX = 4
 class Gaps:
     """The stored values that are ``fills``, and that of a ``margin``, as gdalwarp leaves of 0.
 
+    The ``doubtful`` values and the margin's are kept where the ground passes through them.
     ``is_rounded`` says that the values are whole numbers.
     """
 
     fills: tuple[float, ...] = ()
+    doubtful: tuple[float, ...] = ()
     margin: float | None = None
     is_rounded: bool = False
     largest: float = BEYOND_ANY_VALUE
@@ -39,25 +41,23 @@ class Gaps:
         """From stored ``rows``, perhaps masked, that run from a grid's top to its bottom."""
         sure = UNSCALED_FILLS * (scale == 1) + (32767,) * (rows.dtype == np.int16)
         values = cls(sure, largest=largest).without_fills(rows)
-        doubtful = DOUBTFUL_BYTES if rows.itemsize == 1 else DOUBTFUL_FILLS
+        doubtful: tuple[int, ...] = DOUBTFUL_BYTES if rows.itemsize == 1 else DOUBTFUL_FILLS
         known = values[~np.isnan(values)]
+        if rows.itemsize > 1 and len(np.unique(known)) >= LEAST_DISTINCT:
+            doubtful += (0,)
         others = known[(known[:, None] != doubtful).all(axis=1)]
         low, high = others.min(initial=np.inf), others.max(initial=-np.inf)
         far = [f for f in doubtful if high > low and not 2 * low - high <= f <= 2 * high - low]
-        fills = tuple(sorted({*sure, *far}))
         if len(others) < len(known):
-            values[np.isin(values, fills)] = np.nan
+            values[np.isin(values, [fill for fill in far if fill])] = np.nan
         is_rounded = rows.dtype.kind != "f" or bool(others.size and not (others % 1).any())
-        return cls(fills, _margin(values), is_rounded, largest)
+        return cls(sure, tuple(far), _margin(values), is_rounded, largest)
 
     def without_fills(self, stored: np.ndarray) -> np.ndarray:
-        """As float64, with NaN for all but the margin."""
+        """As float64, with NaN for what is a gap wherever it lies."""
         values = np.ma.getdata(stored).astype(np.float64)
         values[np.ma.getmask(stored)] = np.nan
-        low, high = (
-            each.reduce(values, axis=None, initial=start)
-            for each, start in ((np.fmin, np.inf), (np.fmax, -np.inf))
-        )
+        low, high = _limits(values)
         if max(-low, high) >= self.largest:
             values[np.abs(values) >= self.largest] = np.nan
         for fill in (*FILLS, *self.fills):
@@ -68,9 +68,16 @@ class Gaps:
     def applied(self, stored: np.ndarray) -> np.ndarray:
         """A grid as float64, with NaN in every gap."""
         values = self.without_fills(stored)
-        if self.margin is not None:
-            values[_in_margin(values, self.margin, self.is_rounded)] = np.nan
+        low, high = _limits(values)
+        for fill in self.unsure:
+            if low <= fill <= high:
+                values[_in_margin(values, fill, self.is_rounded)] = np.nan
         return values
+
+    @property
+    def unsure(self) -> tuple[float, ...]:
+        """The doubtful values, and the margin's."""
+        return self.doubtful if self.margin is None else (self.margin, *self.doubtful)
 
     def read(
         self,
@@ -95,7 +102,9 @@ class Gaps:
         """What a user might not expect of the file called ``name``."""
         if self.margin is None:
             return []
-        return [f"{name} has a margin in which every value is {self.margin:g}, read as a gap."]
+        return [
+            f"{name} has a margin or a hole in which every value is {self.margin:g}, read as a gap."
+        ]
 
 
 def gaps_of(dataset: DatasetReader, placement: Placement) -> Gaps:
@@ -106,7 +115,10 @@ def gaps_of(dataset: DatasetReader, placement: Placement) -> Gaps:
 def with_gaps(values: np.ndarray, largest: float = BEYOND_ANY_VALUE) -> np.ndarray:
     """Values in memory as float64, with NaN in every gap. Only a grid can have a margin."""
     if values.ndim != 2:
-        return Gaps.of(values.reshape(1, -1), largest=largest).without_fills(values)
+        gaps = Gaps.of(values.reshape(1, -1), largest=largest)
+        return replace(gaps, fills=(*gaps.fills, *filter(None, gaps.doubtful))).without_fills(
+            values
+        )
     return Gaps.of(values[_probed(0, len(values) - 1)], largest=largest).applied(values)
 
 
@@ -122,35 +134,43 @@ def probed_rows(dataset: DatasetReader, grid: Placement) -> np.ma.MaskedArray:
     return np.ma.concatenate([read_window(dataset, grid, range(r, r + 1), across) for r in rows])
 
 
+def _limits(values: np.ndarray) -> tuple[float, float]:
+    low = np.fmin.reduce(values, axis=None, initial=np.inf)
+    return low, np.fmax.reduce(values, axis=None, initial=-np.inf)
+
+
 def _probed(first: int, last: int) -> list[int]:
     return sorted({first + (last - first) * i // (PROBED_ROWS - 1) for i in range(PROBED_ROWS)})
 
 
 def _margin(rows: np.ndarray) -> float | None:
-    """A value that is common on the outline, and that the rest of the grid does not lead up to."""
+    """The commonest value on the outline, or else 0, if the rest does not lead up to it."""
     outline = np.concatenate([rows[0], rows[-1], rows[1:-1, 0], rows[1:-1, -1]])
     values, counts = np.unique(outline[~np.isnan(outline)], return_counts=True)
-    if counts.max(initial=0) < LEAST_ON_OUTLINE:
-        return None
-    value = float(values[counts.argmax()])
+    if counts.max(initial=0) >= LEAST_ON_OUTLINE and _is_fill(rows, values[counts.argmax()]):
+        return float(values[counts.argmax()])
+    return 0.0 if (rows == 0).sum() >= LEAST_ON_OUTLINE and _is_fill(rows, 0) else None
+
+
+def _is_fill(rows: np.ndarray, value: float) -> bool:
     values, counts = np.unique(rows[~np.isnan(rows)], return_counts=True)
     if len(values) < LEAST_DISTINCT:
-        return None
+        return False
     place, others = int(np.searchsorted(values, value)), values[values != value]
     low, high = others[0], others[-1]
     beside = np.delete(counts[max(place - 3, 0) : place + 4], min(place, 3))
     is_common = counts[place] >= LEAST_EXCESS * max(beside.max(), 1 if value == 0 else 3)
     apart = max(low - value, value - high)
     if apart > (high - low) * (0.25 if value == 0 else 1):
-        return value
+        return True
     # A true floor, such as a sea or ground with no dunes, does not end in a cliff.
     steps, is_value = np.abs(np.diff(rows)), rows == value
     at_edge = is_value[:, 1:] != is_value[:, :-1]
     usual, cliffs = steps[~at_edge & (steps > 0)], steps[at_edge & (steps > 0)]
     if not (is_common and usual.size):
-        return None
+        return False
     least = np.median(usual) * (LEAST_CLIFF if apart > 0 else LEAST_CLIFF / 2)
-    return value if np.median(cliffs if cliffs.size else np.abs(values - value)) > least else None
+    return bool(np.median(cliffs if cliffs.size else np.abs(values - value)) > least)
 
 
 def _in_margin(values: np.ndarray, margin: float, is_rounded: bool) -> np.ndarray:

@@ -2,13 +2,14 @@
 
 from collections import OrderedDict
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from rasterio.io import DatasetReader
 
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.lone_tiff import is_lone_tiff
-from terrasift.inputs.rasters.raster import open_alone, open_raster
+from terrasift.inputs.rasters.raster import open_briefly, open_raster
 
 # macOS allows a process 256 files, and one tile may be several.
 MOST_OPEN = 48
@@ -16,23 +17,53 @@ MOST_OPEN = 48
 SMALL_TILE_PX, MOST_KEPT_PX = 2**17, 2**23
 
 
+class _SmallTiles:
+    """The heights of those that the process read last. A report looks at each many times."""
+
+    def __init__(self) -> None:
+        self._heights: OrderedDict[object, np.ndarray] = OrderedDict()
+        self._pixels, self._lock = 0, Lock()
+
+    def heights_m(self, tile: Tile, mark: object) -> np.ndarray:
+        with self._lock:
+            if (whole := self._heights.get(mark)) is not None:
+                self._heights.move_to_end(mark)
+                return whole
+            with open_briefly(Path(tile.path), for_pixels=True) as dataset:
+                whole = tile.heights_m(dataset, range(dataset.height), range(dataset.width))
+            whole.flags.writeable = False
+            self._heights[mark] = whole
+            self._pixels += whole.size
+            while self._pixels > MOST_KEPT_PX:
+                self._pixels -= self._heights.popitem(last=False)[1].size
+            return whole
+
+
+_KEPT = _SmallTiles()
+
+
+def _mark(tile: Tile) -> tuple[object, ...]:
+    """It changes if the heights may have. Only a lone TIFF's own file shows that for certain."""
+    if not is_lone_tiff(path := Path(tile.path)):
+        return (object(),)
+    status = path.stat()
+    how = tile.scale, tile.offset_m, tile.gaps, tile.placement.south_first
+    return tile.path, status.st_ino, status.st_ctime_ns, hash(how)
+
+
 class OpenFiles:
-    """The tiles that were read last: large ones as open files, and small ones as their heights."""
+    """The large tiles that were read last, as open files."""
 
     def __init__(self) -> None:
         self._open: OrderedDict[str, DatasetReader] = OrderedDict()
-        self._kept: OrderedDict[str, np.ndarray] = OrderedDict()
-        self._kept_px = 0
+        self._marks: dict[str, tuple[object, ...]] = {}
 
     def dataset(self, tile: Tile) -> DatasetReader:
-        """The tile's file, for its pixels: it may not know where they lie."""
+        """The tile's file."""
         if tile.path not in self._open:
             if len(self._open) == MOST_OPEN:
                 self._open.popitem(last=False)[1].close()
-            path = Path(tile.path)
-            self._open[tile.path] = (
-                open_alone(path, GEOREF_SOURCES="NONE") if is_lone_tiff(path) else open_raster(path)
-            )
+            self._open[tile.path] = open_raster(Path(tile.path))
         self._open.move_to_end(tile.path)
         return self._open[tile.path]
 
@@ -41,23 +72,17 @@ class OpenFiles:
         size = tile.placement
         if size.height * size.width > SMALL_TILE_PX:
             return tile.heights_m(self.dataset(tile), rows, columns)
-        if tile.path not in self._kept:
-            whole = tile.heights_m(self.dataset(tile), range(size.height), range(size.width))
-            whole.flags.writeable = False
-            self._kept[tile.path] = whole
-            self._kept_px += whole.size
-            while self._kept_px > MOST_KEPT_PX:
-                self._kept_px -= self._kept.popitem(last=False)[1].size
-        self._kept.move_to_end(tile.path)
-        return self._kept[tile.path][rows.start : rows.stop, columns.start : columns.stop]
+        if tile.path not in self._marks:
+            self._marks[tile.path] = _mark(tile)
+        whole = _KEPT.heights_m(tile, self._marks[tile.path])
+        return whole[rows.start : rows.stop, columns.start : columns.stop]
 
     def spaced_heights_m(self, tile: Tile, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Those in rows and columns that are evenly spaced, from the file's overviews if any."""
         size = tile.placement
         if size.height * size.width <= SMALL_TILE_PX:
-            return self.heights_m(tile, range(size.height), range(size.width))[
-                rows[:, None], columns
-            ]
+            whole = self.heights_m(tile, range(size.height), range(size.width))
+            return whole[rows[:, None], columns]
         spans = []
         for axis, limit in ((rows, size.height), (columns, size.width)):
             half = int(np.ptp(axis) / max(len(axis) - 1, 1) / 2)
@@ -65,7 +90,6 @@ class OpenFiles:
         return tile.heights_m(self.dataset(tile), spans[0], spans[1], (len(rows), len(columns)))
 
     def close(self) -> None:
-        """Let go of every file and height."""
-        self._kept.clear()
+        """Let go of every file."""
         while self._open:
             self._open.popitem()[1].close()

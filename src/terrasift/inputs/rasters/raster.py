@@ -1,7 +1,8 @@
 """Opening a raster, and where its pixels lie on the body."""
 
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ import rasterio
 from pyproj import CRS
 from rasterio import Affine
 from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.env import get_gdal_config, set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
@@ -27,12 +29,14 @@ from terrasift.inputs.coordinates import (
     projection,
 )
 from terrasift.inputs.rasters import pds
+from terrasift.inputs.rasters.lone_tiff import is_lone_tiff
 
 # Labels round their pixel sizes. Grids that agree within this share of a pixel are one grid.
 ALIGNMENT_PX = 0.05
 # A projection whose scale on a grid is this near to true is taken at its word.
 TRUE_SCALE_WITHIN = 0.05
 TESTED_FORMATS = ("GTiff", "VRT", "PDS", "PDS4", "ISIS3", "ENVI", "netCDF", "AAIGrid", "GPKG")
+LISTING = "GDAL_DISABLE_READDIR_ON_OPEN"
 # Thousands of tiles share one coordinate system, and checking it costs more than reading one.
 _CHECKED: dict[str, CRS] = {}
 
@@ -139,12 +143,29 @@ def open_raster(path: Path) -> DatasetReader:
         ) from error
 
 
-def open_alone(path: Path, **options: str) -> DatasetReader:
-    """As ``open_raster``, for a TIFF that has no sidecar to look for."""
-    quiet = warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning)
-    with quiet, suppress(RasterioError), rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR"):
-        return DatasetReader(str(path), driver="GTiff", **options)
-    return open_raster(path)
+@contextmanager
+def open_briefly(path: Path, for_pixels: bool = False) -> Iterator[DatasetReader]:
+    """As ``open_raster``, for one of thousands. ``for_pixels``, it may not know where they lie.
+
+    No other raster is to be opened meanwhile, as its sidecars might go unseen.
+    """
+    with ExitStack() as stack:
+        dataset = None
+        if is_lone_tiff(path):
+            stack.callback(set_gdal_config, LISTING, get_gdal_config(LISTING) or "FALSE")
+            set_gdal_config(LISTING, "EMPTY_DIR")
+            sources = "NONE" if for_pixels else "INTERNAL"
+            quiet = warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning)
+            with quiet, suppress(RasterioError):
+                dataset = _SharingCrs(str(path), driver="GTiff", GEOREF_SOURCES=sources)
+        with dataset or open_raster(path) as opened:
+            yield opened
+
+
+class _SharingCrs(DatasetReader):
+    """Parsing a coordinate system is a third of the cost of describing a small tile."""
+
+    _handle_crswkt = staticmethod(cache(lambda wkt: rasterio.CRS.from_wkt(wkt) if wkt else None))
 
 
 def data_bands(dataset: DatasetReader) -> int:
@@ -182,9 +203,11 @@ def read_stored(
     """As ``read_window``, but with rows in the file's own order."""
     window = Window(columns.start, rows.start, len(columns), len(rows))
     try:
-        stored = dataset.read(1, window=window, masked=True, out_shape=shape)
+        flags = dataset.mask_flag_enums[0]
+        is_plain = flags == [MaskFlags.all_valid]
+        stored = np.ma.asarray(dataset.read(1, window=window, masked=not is_plain, out_shape=shape))
         # GDAL heeds only one of a mask band, a nodata value and an alpha band, and no float alpha.
-        if dataset.nodata is not None and MaskFlags.nodata not in dataset.mask_flag_enums[0]:
+        if dataset.nodata is not None and MaskFlags.nodata not in flags:
             stored[stored.data == dataset.nodata] = np.ma.masked
         if dataset.count > data_bands(dataset):
             stored[dataset.read(dataset.count, window=window, out_shape=shape) == 0] = np.ma.masked

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from terrasift.ground.flaws.kinds import FLAWED_GROUND
 from terrasift.inputs.rasters.dem import OWN_NOTE, Tile
 from terrasift.report.shown_units import usgs_legend
 from terrasift.report.study import ReportedStudy
@@ -75,6 +76,8 @@ def left_out(study: ReportedStudy) -> list[tuple[str, str, list[str]]]:
     no_unit = f"Clustered, but given no {words.unit}"
     if not study.is_table:
         no_unit += f": none covers {percent(options.units.min_share)} of the site"
+    flaws = features.survey.flaws if features.survey else None
+    flawed = flaws.left_out.flaw if flaws else np.empty(0)
     reasons: list[tuple[int | list[str], str, str]] = [
         (
             features.survey.sites_with_gaps if features.survey else 0,
@@ -82,6 +85,10 @@ def left_out(study: ReportedStudy) -> list[tuple[str, str, list[str]]]:
             f"Not analysed: under {percent(options.features.min_valid_share)} of the site has "
             "heights, "
             "because of gaps, the DEM's edge or a mask.",
+        ),
+        *(
+            (int((flawed == flaw).sum()), words.sites, f"Not analysed: on {lies}.")
+            for flaw, lies in FLAWED_GROUND.items()
         ),
         (
             int((study.labels == 0).sum()),

@@ -14,6 +14,7 @@ from terrasift.report.figures.typical_sites import crossed_rows, gallery_of
 from terrasift.report.folder import Folder
 from terrasift.report.maps import study_layers
 from terrasift.report.maps.audit_layers import audit_layers
+from terrasift.report.maps.flaw_layers import flaw_layers
 from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.map_layer import MapLayer
 from terrasift.report.maps.printed import PrintedMaps
@@ -122,6 +123,7 @@ def _write_layers(
     layers = [
         study_layers.cluster_layer(study, ground_map),
         *study_layers.anomaly_layers(study, ground_map, anomalies),
+        *flaw_layers(study.features, ground_map),
         *study_layers.unit_layers(study, files, ground_map.backdrops),
         *audit_layers(study, ground_map),
         *study_layers.feature_layers(study.features, files),
