@@ -104,8 +104,10 @@ class Table:
 
     @cached_property
     def decimal_marks(self) -> set[str]:
-        """Those that its first rows can only be using for decimals."""
+        """Those that its first rows can only be using for decimals, if any has a comma."""
         typed = self.cells.head(1000).select_dtypes(exclude="number")
+        if not re.search(r",\d", " ".join(map(str, typed.to_numpy().ravel()))):
+            return set()
         columns = (numbers.plain(text) for _, text in typed.items())
         return set().union(*map(numbers.decimal_marks, filter(numbers.resemble_numbers, columns)))
 
