@@ -151,11 +151,11 @@ def test_a_small_and_varied_unit_is_not_what_a_region_looks_like():
     assert resembled_unit(x, region, codes) == (2, pytest.approx(0, abs=0.5))
 
 
-def test_the_list_ends_where_chance_would_supply_half_of_it():
+def test_the_list_ends_where_chance_would_supply_two_thirds_of_it():
     chance = Chance(
         np.tile(np.arange(50.0, 0, -1), (3, 1)), np.zeros(3), np.zeros(3), Drawing(0.05)
     )
-    assert chance.standing_out(np.array([90, 80, 70, 49.5, 47, 46, 45])) == 4
+    assert chance.standing_out(np.array([90, 80, 70, 48.5, 47, 46, 45])) == 4
     assert chance.standing_out(np.array([49.0, 48, 47])) == 1
 
 

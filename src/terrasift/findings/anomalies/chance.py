@@ -69,13 +69,14 @@ class Chance:
         return max(float(np.median(ratios)), 1.0) if ratios else 1.0
 
     def standing_out(self, scores: np.ndarray) -> int:
-        """How many regions to list: the most for which chance gives under half as many as strong.
+        """How many regions to list: the most of which a third are more than chance would give.
 
-        That is a false discovery rate of one half, read from the median null planet. The strongest
-        is always listed, since its p-value is that of the whole search.
+        That is a false discovery rate of two thirds, read from the median null planet. It is lax,
+        as these are only places to look. The strongest is always listed, since its p-value is that
+        of the whole search.
         """
         usual, ranks = np.median(self.scores, axis=0), np.arange(len(scores))
-        clear = scores > usual[np.minimum(ranks // 2, RANKS - 1)]
+        clear = scores > usual[np.minimum(2 * ranks // 3, RANKS - 1)]
         return int(ranks[clear].max(initial=0)) + 1
 
     def p_values(self, scores: np.ndarray) -> PValues:
