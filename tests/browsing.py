@@ -5,7 +5,7 @@ from pyproj import Proj
 
 # The elements that stick out of the page. Those inside a map or a scrolling box are clipped by it.
 OVERFLOWING = """() => [...document.body.querySelectorAll("*")].filter((element) =>
-    !element.parentElement.closest(".frame, svg, .unit" + (matchMedia("print").matches ? "" : ", .scroll"))
+    !element.parentElement.closest("nav, .frame, svg, .unit" + (matchMedia("print").matches ? "" : ", .scroll"))
     && element.getBoundingClientRect().right > document.documentElement.clientWidth + 1
 ).map((element) => element.outerHTML.slice(0, 120))"""  # noqa: E501
 

@@ -86,8 +86,7 @@ def test_a_mixture_unit_is_shown_by_the_kind_that_the_cluster_is_like(tmp_path, 
     row = found.novelty.query("nearest_unit == 'two'").iloc[0]
     page = visit(tmp_path / f"report/cluster-{row.cluster}.html")
     assert f"two, kind {row.nearest_component}" in page.text_content("#separation svg")
-    own, other = page.locator(".differences tbody tr").first.locator("td").all_inner_texts()[:2]
-    assert own == other
+    assert "from the other rows" in page.inner_text("#differences h2")
 
 
 @pytest.mark.parametrize("kept", [[2, 4], []])

@@ -102,7 +102,7 @@ def write_cluster_page(
         other = f"{counterpart}, the nearest unit{', outside this cluster' * typical.outside}"
     # A cluster that is like its nearest unit is better told by what sets it apart from the rest.
     is_same = not shown.row.distinct and found.component is None
-    is_same |= shown.row.distance < LEAST_DISTANCE
+    is_same |= shown.row.distance < LEAST_DISTANCE or not differences(study, number)
     pins = [
         Pin(
             each.lon,
