@@ -132,6 +132,47 @@ class Study:
             write_search(found, Path(out), [*liked, *unliked])
         return found.table
 
+    def draft(
+        self,
+        labels: PathLike | pd.DataFrame | Sequence[PathLike | pd.DataFrame] | None = None,
+        *,
+        field: str = "Unit",
+        ask: int = 25,
+        legend: PathLike | None = None,
+        min_area_km2: float | None = None,
+        out: PathLike | None = None,
+    ) -> "GeoDataFrame":
+        """The polygons of ``terrasift draft``, with ``MapUnit`` and ``probability``.
+
+        Labels are files, or data frames with shapes or with ``lon`` and ``lat``. With ``out``, the
+        command's files are written there. Doubtful labels are given as warnings.
+
+        >>> import pandas as pd
+        >>> labels = pd.DataFrame({"lon": [30, 200], "lat": [60, -40], "Unit": ["plains", "hills"]})
+        >>> {"hills", "plains"} <= set(Study("results").draft(labels)["MapUnit"])
+        True
+        """
+        from geopandas import GeoDataFrame
+
+        from terrasift.api.labels import as_files
+        from terrasift.cli.draft import folder_for_draft, write_draft
+        from terrasift.report.gis.draft_layers import map_unit_polys
+        from terrasift.report.text.draft import disputes
+        from terrasift.stages.draft_map import draft_map
+        from terrasift.stores.saved_ground import body_of_study
+
+        listed = Path(legend).expanduser() if legend else None
+        with as_files(labels) as paths:
+            inputs = [*paths, *filter(None, [listed])]
+            folder = folder_for_draft(Path(out).expanduser(), inputs) if out else None
+            found = draft_map(self._saved, paths, field, ask, listed, min_area_km2)
+        for doubt in (*found.labels.alarms, *(said for _, said in disputes(found))):
+            warnings.warn(doubt, stacklevel=2)
+        if folder:
+            write_draft(found, folder)
+        shapes, crs = found.polygons["geometry"].to_numpy(), body_of_study(self._saved).crs()
+        return GeoDataFrame(map_unit_polys(found), geometry=shapes, crs=crs)
+
     def plot(self, column: str | pd.Series | None = None) -> "Figure":
         """An equal-area map of a column of ``sites`` or ``features``, or of a value for each site.
 

@@ -78,6 +78,39 @@ def run(
 
 
 @app.command()
+def draft(
+    study: Annotated[Path, typer.Argument(metavar="STUDY_DIR", help="A study's results.")],
+    labels: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Shapes, or a table with lon and lat. By default: the study's map.",
+        ),
+    ] = None,
+    field: Annotated[str, typer.Option(metavar="NAME", help="The labels' unit.")] = "Unit",
+    ask: Annotated[int, typer.Option(min=0, metavar="N", help="Places to label next.")] = 25,
+    legend: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The units' order, names and colours.")
+    ] = None,
+    min_area_km2: Annotated[
+        float | None,
+        typer.Option(min=0, help="The least drafted polygon. By default: one and a half parcels."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="By default: the study's folder.")] = None,
+) -> None:
+    """Draft a geologic map from your labels, and list the places to label next."""
+    from terrasift.cli.draft import folder_for_draft, summary_of, write_draft
+    from terrasift.stages.draft_map import draft_map
+    from terrasift.stores.saved_study import SavedStudy
+
+    saved, labels = SavedStudy(study), labels or []
+    folder = folder_for_draft(out or study, [*labels, *filter(None, [legend])])
+    found = draft_map(saved, labels, field, ask, legend, min_area_km2)
+    write_draft(found, folder)
+    print(summary_of(found, folder.path))
+
+
+@app.command()
 def similar(
     study: Annotated[Path, typer.Argument(metavar="STUDY_DIR", help="A study's results.")],
     like: Annotated[
@@ -217,8 +250,13 @@ def _spread_lists(arguments: list[str]) -> list[str]:
     spread: list[str] = []
     for word in arguments:
         flag = "".join(spread[-2:-1])
-        is_study = word.endswith((".yaml", ".yml")) or os.path.isfile(f"{word}/run.json")  # noqa: PTH113
-        if flag in ("--dem", "--like", "--unlike") and not (is_study or re.match(r"-\D", word)):
+        is_study = word.endswith((".yaml", ".yml")) or any(
+            os.path.isfile(f"{word}/{name}")  # noqa: PTH113
+            for name in ("run.json", "features.nc")
+        )
+        if flag in ("--dem", "--like", "--unlike", "--labels") and not (
+            is_study or re.match(r"-\D", word)
+        ):
             spread.append(flag)
         spread.append(word)
     return spread

@@ -1,6 +1,7 @@
 """How often held-out labels were got right: in all, by unit, and by stated probability."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from scipy.special import expit, logit
 
 from terrasift.learning.validation import Trials
 
-LEAST_BLOCKS, RESAMPLES = 5, 1000
+LEAST_BLOCKS, LEAST_LABELS, RESAMPLES = 5, 8, 1000
 PERCENT_BANDS = ((0, 49), (50, 69), (70, 89), (90, 100))
 
 
@@ -47,6 +48,10 @@ def held_out_accuracy(trials: Trials, unit_count: int, rng: np.random.Generator)
         columns=["accuracy", "accuracy_low", "accuracy_high"],
     )
     by_unit["precision"] = confusion.diagonal() / np.where(is_scored & (called > 0), called, np.nan)
+    by_nearest = np.bincount(
+        trials.truth, weights * (trials.nearest_unit == trials.truth), unit_count
+    )
+    by_unit["nearest_label_accuracy"] = by_nearest / np.where(is_scored, tried.sum(axis=0), np.nan)
     by_unit.insert(0, "blocks", blocks)
     percent, bands = np.rint(100 * trials.probability), []
     for least, most in PERCENT_BANDS:
@@ -69,6 +74,37 @@ def expected_accuracy(
     moves = 1.96 * doubt * np.array([[0], [-1], [1]])
     middle, low, high = (expit(logit(probability) + moves) @ areas / areas.sum()).tolist()
     return middle, low, high
+
+
+def accuracy_by_distance(
+    trials: Trials, chords: np.ndarray, probability: np.ndarray, areas: np.ndarray, radius_km: float
+) -> pd.DataFrame:
+    """For ground at these ``chords`` from the labels, in bands of about a quarter of it each.
+
+    A band has its ``share`` of the ground and the ``expected`` accuracy there. Where enough
+    ``labels`` were held out at its distances, it has their ``accuracy``, and the baseline's.
+    """
+    names = ["from_km", "to_km", "share", "expected", "labels", "accuracy", "nearest_label"]
+    if not len(chords):
+        return pd.DataFrame(columns=names)
+    used, tried = (
+        2 * radius_km * np.arcsin(np.minimum(c / 2, 1)) for c in (chords, trials.distance)
+    )
+    quartiles = np.quantile(used, [0.25, 0.5, 0.75], weights=areas, method="inverted_cdf")
+    edges, rows = np.unique([0, *(float(f"{km:.2g}") for km in quartiles), np.inf]), []
+    for near, far in pairwise(edges):
+        if (ground := areas * ((used >= near) & (used < far))).any():
+            weights = trials.weight * ((tried >= near) & (tried < far))
+            labels = len(np.unique(trials.rows[weights > 0]))
+            right = [
+                weights @ (told == trials.truth) / weights.sum()
+                if labels >= LEAST_LABELS
+                else np.nan
+                for told in (trials.unit, trials.nearest_unit)
+            ]
+            expected = ground @ probability / ground.sum()
+            rows.append([near, far, ground.sum() / areas.sum(), expected, labels, *right])
+    return pd.DataFrame(rows, columns=names)
 
 
 def _share(

@@ -15,7 +15,7 @@ from terrasift.learning.evidence import Evidence
 
 # The starting weight of each of ``_terms``, and how far from it another ground's may well lie.
 ASSUMED = np.array([-3.27, 4.3, 0.25, 0.26, -0.44, -0.5])
-LATITUDE = np.array([0.35, 0.7, 0.3, 0.2, 0.1, 0.2])
+LATITUDE = np.array([0.5, 1.0, 0.3, 0.2, 0.1, 0.2])
 # Far or strange ground must never seem surer for being so.
 SIGNS = np.array([0, 1, 1, 1, -1, -1])
 # Trials that seem harder than the ground by this much probability count for half.
@@ -53,7 +53,9 @@ class Calibration:
         terms = self._terms(trials)
         # Trials at long distances share what they were learnt from, and succeed or fail together.
         count = min(labels, 3 * (self.spread / (weights @ trials.distance + 1e-12)) ** 3)
-        count /= 1 + (max(on_ground - weights @ self(trials), 0) / HARDER_BY) ** 4
+        # Hard cases do worse than they seem, so they are believed only if they do better.
+        if weights @ is_right < (seeming := weights @ self(trials)):
+            count /= 1 + (max(on_ground - seeming, 0) / HARDER_BY) ** 4
         # About their means, the slopes can change without moving the level.
         means = np.append(0, weights @ terms[:, 1:])
         start, terms, counts = terms @ self.weights, terms - means, count * weights

@@ -28,13 +28,15 @@ REACH = 6.0
 LEAST_NOISE, NOISE_PER_LABEL = 0.3, 1 / 2500
 # Ground is unlike every label if it is so many times as far from them, in squared terrain distance,
 # as they are from each other, within this range. Two rows drawn at random are 2 apart on average.
-UNLIKE_TIMES, UNLIKE_RANGE = 3, (0.6, 1.0)
+UNLIKE_TIMES, UNLIKE_RANGE, FEW_LABELS = 3, (0.6, 1.0), 20
 LEAST_TRIED, TRIAL_BLOCKS = 8, 60
 BLOCKS, LEAST_BLOCK_ROWS, LEAST_ELSEWHERE = 120, 6, 8
 # Scores are rough probabilities. This much is added to each before one is divided by another.
 SCORE_FLOOR = 0.02
 # Where the likeliest unit is wrong: how often the runner-up is right, and some other nearby unit.
 RUNNER_UP_SHARE, OTHER_SHARE = 0.45, 0.15
+# A label is contradicted by a plain case for another unit, or a likely one and none for its own.
+PLAIN, LIKELY = 0.9, 0.5
 # Few enough for the kernel to stay in the processor's cache.
 PAIRS_PER_PASS = 200_000
 
@@ -46,6 +48,7 @@ class Doubts:
     rows: np.ndarray
     unit: np.ndarray
     probability: np.ndarray
+    is_contradicted: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,11 @@ class Learnt:
     trials: Trials
     doubts: Doubts | None
 
-    def chance_of(self, units: np.ndarray) -> np.ndarray:
+    def chance_of(self, units: np.ndarray, rows: np.ndarray | slice = np.s_[:]) -> np.ndarray:
         """The probability of one unit for each row, which need not be the likeliest."""
-        share = np.where(units == self.runner_up, RUNNER_UP_SHARE, OTHER_SHARE)
-        rest = np.minimum(share * (1 - self.probability), self.probability)
-        return np.where(units == self.unit, self.probability, rest)
+        best, share = self.probability[rows], units == self.runner_up[rows]
+        rest = np.minimum(np.where(share, RUNNER_UP_SHARE, OTHER_SHARE) * (1 - best), best)
+        return np.where(units == self.unit[rows], best, rest)
 
 
 def learn(
@@ -127,7 +130,11 @@ def learn(
     if groups is not None and len(np.unique(groups[rows])) > 1:
         apart = np.unique(groups[rows], return_inverse=True)[1]
         others = held_out_groups(ridge, gaps, apart, taught)
-        doubts = Doubts(rows=rows, unit=others.unit, probability=calibration(others))
+        chance = calibration(others)
+        is_ruled_out = (chance >= PLAIN) | ((chance >= LIKELY) & (others.own_score < SCORE_FLOOR))
+        # The only label of a unit has nothing to speak for it.
+        is_ruled_out &= (others.own_score > UNTAUGHT) & (others.unit != taught)
+        doubts = Doubts(rows, others.unit, chance, is_contradicted=is_ruled_out)
     return Learnt(
         unit=found.unit,
         probability=calibration(found),
@@ -177,7 +184,9 @@ def _most_unlikeness(gaps: Gaps) -> float:
     to_most_alike = np.where(np.eye(len(gaps.terrain), dtype=bool), np.inf, gaps.terrain).min(
         axis=1
     )
-    return float(np.clip(UNLIKE_TIMES * np.median(to_most_alike), *UNLIKE_RANGE))
+    # A few labels are mostly typical ground, and understate how much each unit varies.
+    least = np.interp(FEW_LABELS / len(to_most_alike), (0, 1), UNLIKE_RANGE)
+    return float(np.clip(UNLIKE_TIMES * np.median(to_most_alike), least, UNLIKE_RANGE[1]))
 
 
 def _reach(wanted: np.ndarray, labelled: np.ndarray) -> float:

@@ -1,7 +1,7 @@
 """A finished study's sites as another command's page shows them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -58,12 +58,16 @@ class SavedSites:
 
     def where(self, row: int) -> str:
         """A site's own name if it has one, its position, and the nearest named feature."""
-        features, at, near = self.study.features, (self.ground.lon[row], self.ground.lat[row]), ""
+        features = self.study.features
+        own = f"{features.site[row]}, " if features.dem.listed else ""
+        return own + self.place_name(self.ground.lon[row], self.ground.lat[row])
+
+    def place_name(self, lon: float, lat: float) -> str:
+        """Any position, and the nearest named feature."""
+        scale, near = self.study.features.dem.scale, ""
         if self.names:
-            scale = features.dem.scale
-            near = nearest_name(self.names, *at, scale.radius_m / 1000, scale.size_km)
-        own = str(features.site[row]) if features.dem.listed else ""
-        return ", ".join(filter(None, [own, position(*at, self.ground.size_deg), near]))
+            near = nearest_name(self.names, lon, lat, scale.radius_m / 1000, scale.size_km)
+        return ", ".join(filter(None, [position(lon, lat, self.ground.size_deg), near]))
 
     def takes_in(self, rows: np.ndarray) -> list[str]:
         """The largest named features that are centred on these sites."""
@@ -77,21 +81,28 @@ class SavedSites:
 
     def pictured(self, rows: Sequence[int], badges: Sequence[str] = ()) -> list[PicturedSite]:
         """These sites, each captioned with one of ``badges`` if there are any."""
+        plain = self.pictured_at(self.ground.lon[list(rows)], self.ground.lat[list(rows)])
+        return [
+            replace(site, where=badge + site.where, unit=self.unit(row))
+            for site, row, badge in zip(plain, rows, badges or [""] * len(rows), strict=False)
+        ]
+
+    def pictured_at(self, lon: np.ndarray, lat: np.ndarray) -> list[PicturedSite]:
+        """The ground at the size of a site, centred on any places."""
         if not self.tiles:
             return []
-        scale, lon, lat = self.study.features.dem.scale, self.ground.lon, self.ground.lat
+        scale = self.study.features.dem.scale
         layout = Layout(body_of_study(self.study), scale.size_km, scale.cells)
         sizes = scale.radius_m / 1000, scale.size_km
-        grounds = read_ground(self.tiles, layout, None, lon[list(rows)], lat[list(rows)])
+        grounds = read_ground(self.tiles, layout, None, lon, lat)
         return [
             PicturedSite(
                 ground,
                 scale,
-                f"{badge}{position(lon[row], lat[row], self.ground.size_deg)}",
-                self.unit(row),
-                name=nearest_name(self.names, lon[row], lat[row], *sizes) if self.names else "",
+                position(x, y, self.ground.size_deg),
+                name=nearest_name(self.names, x, y, *sizes) if self.names else "",
             )
-            for ground, row, badge in zip(grounds, rows, badges or [""] * len(rows), strict=True)
+            for ground, x, y in zip(grounds, lon, lat, strict=True)
         ]
 
     def ground_map(self, folder: Folder) -> GroundMap:

@@ -6,6 +6,7 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.coordinates import Extent
+from terrasift.inputs.maps.drafted import NOT_INDEPENDENT, UNASSIGNED, is_draft
 from terrasift.inputs.maps.unit import Unit, description_field
 from terrasift.inputs.shapes.reading import read_shapes
 
@@ -23,6 +24,9 @@ class PolygonMap:
             kinds=["polygon"],
         )
         symbols, table, self.body = shapes.labels, shapes.table, shapes.body
+        blank = set(np.flatnonzero(symbols == ""))
+        if is_draft(shapes):
+            symbols = np.where(symbols == UNASSIGNED, "", symbols)
         self.polygons = shapes.select(symbols != "").polygons
         if not self.polygons:
             raise InputError(
@@ -35,8 +39,9 @@ class PolygonMap:
         names = sorted(set(symbols) - {""})
         self.units = [Unit(name, descriptions.get(name, "")) for name in names]
         self._codes = np.append(np.searchsorted(np.array(names, dtype=object), symbols), -1)
-        unnamed = len(set(shapes.polygons.rows) - set(self.polygons.rows))
+        unnamed = len(set(shapes.polygons.rows) & blank)
         notes = [f"{unnamed:,} polygons have no unit, and were left out."] * bool(unnamed)
+        notes += [NOT_INDEPENDENT] * is_draft(shapes)
         self.note = " ".join([*notes, *shapes.notes]).replace(f" of {shapes.path.name}", "")
 
     def codes_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:

@@ -44,7 +44,9 @@ def read_shapes(
     sources = _serving(sources_of(Path(path), layer, layer_key), field, field_key, kinds)
     sources = sources if every_layer else [one_of(sources, layer_key)]
     found = [shapes_of(source, source.whole(), body, field, kinds) for source in sources]
-    shapes = found[0] if len(found) == 1 else _joined(found, [s.title for s in sources], field)
+    shapes = (
+        found[0] if len(found) == 1 else joined_shapes(found, [s.title for s in sources], field)
+    )
     if not (shapes.points or shapes.lines or shapes.polygons):
         raise _has_none(shapes.path, kinds)
     return shapes
@@ -192,7 +194,8 @@ def _ranks(labels: np.ndarray) -> np.ndarray:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _joined(layers: list[Shapes], titles: list[str], field: str | None) -> Shapes:
+def joined_shapes(layers: list[Shapes], titles: list[str], field: str | None) -> Shapes:
+    """As one, with their rows in turn."""
     first, labels = layers[0], np.concatenate([each.labels for each in layers])
     starts = np.cumsum([0, *map(len, layers)])
 

@@ -39,6 +39,19 @@ class RasterGrid:
         drawn = [pair for pair in pairs if not pair[0].is_empty]
         return rasterize(drawn, self.shape, nodata, transform=self.transform, dtype=kind)
 
+    def centres(self) -> tuple[np.ndarray, np.ndarray]:
+        """The longitude of each column, and the latitude of each row."""
+        (rows, columns), at = (np.arange(count) + 0.5 for count in self.shape), self.transform
+        return at.c + at.a * columns, at.f + at.e * rows
+
+    def values_at(self, values: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        """Those of a raster on this grid, with ``NODATA`` off it and where positions are NaN."""
+        columns, rows = ~self.transform @ (from_west(lon, self.west), lat)
+        inside = (rows >= 0) & (rows < self.shape[0]) & (columns >= 0) & (columns < self.shape[1])
+        found = np.full(inside.shape, NODATA, values.dtype)
+        found[inside] = values[rows[inside].astype(int), columns[inside].astype(int)]
+        return found
+
 
 def raster_grid(features: Features) -> RasterGrid:
     """The grid that covers a study's sites, and the outlines that stray beyond them."""

@@ -11,6 +11,7 @@ from terrasift.report.maps.backdrop import Backdrop
 from terrasift.report.maps.ground_map import GroundMap
 from terrasift.report.maps.map_files import MapFiles
 from terrasift.report.maps.map_layer import THIN_OUTLINE, Entry, MapLayer, Pin, quantity_layer
+from terrasift.report.maps.views import View
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import percent, sentence
 from terrasift.report.text.measures import called, is_share, units_of
@@ -156,7 +157,7 @@ def unit_layers(
     for each in backdrops:
         codes = each.by_site(study.codes) if each.units is None else each.units
         files.add_codes(f"{each.view.name}-units", codes)
-        patches[each.view.name] = _patches(each, codes)
+        patches[each.view.name] = symbol_places(each.view, codes)
     drawn = MapLayer(
         *("units", "Units", UNITS),
         data="units",
@@ -225,9 +226,9 @@ def likeness_layer(x: np.ndarray, files: MapFiles) -> MapLayer | None:
     return MapLayer("like", "", note=note, ramp=RAMP, stops=stops, units="%", relief=0.6)
 
 
-def _patches(backdrop: Backdrop, codes: np.ndarray) -> list[list[float]]:
+def symbol_places(view: View, codes: np.ndarray) -> list[list[float]]:
     """Where symbols go: the x, y, room and code of each patch's innermost point, roomiest first."""
-    coarse, (left, _, _, top) = codes[::SYMBOL_STRIDE, ::SYMBOL_STRIDE], backdrop.view.bounds
+    coarse, (left, _, _, top) = codes[::SYMBOL_STRIDE, ::SYMBOL_STRIDE], view.bounds
     inner = (ndimage.maximum_filter(coarse, 2) == ndimage.minimum_filter(coarse, 2)) & (coarse >= 0)
     room = ndimage.distance_transform_cdt(np.pad(inner, 1))[1:-1, 1:-1]
     # A wide patch gets a symbol in each of its lobes.
@@ -235,7 +236,7 @@ def _patches(backdrop: Backdrop, codes: np.ndarray) -> list[list[float]]:
     order = np.argsort(-room[rows, columns], kind="stable")
     cells = np.column_stack([rows // 24, columns // 24, coarse[rows, columns]])[order]
     kept = order[np.sort(np.unique(cells, axis=0, return_index=True)[1])[:MOST_PATCHES]]
-    rows, columns, step = rows[kept], columns[kept], SYMBOL_STRIDE * backdrop.view.pixel
+    rows, columns, step = rows[kept], columns[kept], SYMBOL_STRIDE * view.pixel
     found = left + columns * step, top - rows * step, room[rows, columns] * step
     decimals = int(1 - np.log10(step)) + 1
     return np.column_stack([*found, coarse[rows, columns]]).round(decimals).tolist()

@@ -1,0 +1,1 @@
+"""Drafting a map: its polygons and contacts, and the places to ask the mapper about."""
