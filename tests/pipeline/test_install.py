@@ -55,7 +55,8 @@ def test_a_copy_installed_from_git_runs_in_a_folder_with_a_space(tmp_path):
     command = install(folder / "an env", *pins, f"git+{source.as_uri()}")
     shutil.rmtree(source)
     write_raster(folder / "dem.tif", uniform_planet(240).astype(np.float32))
-    run(command, "run", "--dem", "dem.tif", "--set", "clustering.k=[2]", cwd=folder)
+    quick = "--set=clustering.k=[2]", "--set=novelty.replicates=3"
+    run(command, "run", "--dem", "dem.tif", *quick, cwd=folder)
     assert (folder / "results/report/cluster-2.html").exists()
 
 
@@ -65,7 +66,8 @@ def test_a_wheel_runs_the_demo_on_the_lowest_versions_allowed(tmp_path):
     lowest = [line.replace(">=", "==") for line in DEPENDENCIES]
     command = install(tmp_path / "env", next(tmp_path.glob("*.whl")), *lowest)
     shutil.rmtree(tmp_path / "source")
-    run(command, "run", "--set", "novelty.power=false", cwd=tmp_path)
+    quick = "--set=novelty.power=false", "--set=novelty.replicates=19"
+    run(command, "run", *quick, cwd=tmp_path)
     assert "novel" in set(pd.read_csv(tmp_path / "results/novelty.csv")["verdict"])
 
 
