@@ -144,8 +144,8 @@ landforms:
   k: 8
   # The field of --labels that holds the classes. Its letter case does not matter.
   class_field: class
-  # The width of the blocks that are held out to measure accuracy. By default, an eighth of the
-  # labelled ground's. Make it wider than your largest landform.
+  # The width of the blocks that are held out to measure accuracy. By default, 20 cells.
+  # Make it wider than your largest landform.
   block_km: null
 
 # For `terrasift run --slurm`. By default, the cluster's own defaults.

@@ -1,6 +1,6 @@
 """The accuracy, time and memory of `terrasift landforms`.
 
-Usage: python benchmarks/landforms.py synthetic | tile | korolev DATA | craters DATA,
+Usage: python benchmarks/landforms.py synthetic | tile | gale DATA | korolev DATA | craters DATA,
 where DATA holds mars/mola_8ppd.tif, mars/craters_30_300km.csv and mars/regional/.
 """
 
@@ -80,10 +80,10 @@ def write_labels(
     return path
 
 
-def mapped(dem: Path, labels: Path | None = None, cores: int = 2, **given: object):  # noqa: ANN201
+def mapped(dem: Path, labels: Path | None = None, **given: object):  # noqa: ANN201
     """The map, made in this process. ``a__b`` is the setting ``a.b``."""
     chosen = options(LandformOptions, dem=dem, **given)
-    return map_landforms(open_inputs(chosen, labels), chosen, cores)
+    return map_landforms(open_inputs(chosen, labels), chosen)
 
 
 def synthetic(folder: Path) -> None:
@@ -95,7 +95,7 @@ def synthetic(folder: Path) -> None:
         labels = write_labels(folder / "labels.gpkg", np.where(west, kinds, NODATA), grid)
         found = mapped(write_dem(folder / "dem.tif", heights, grid), labels)
         right, truth = (found.classes == kinds + 1)[:, ~west], kinds[:, ~west]
-        rows.append(["held-out blocks", found.accuracy.overall[0], *found.legend["accuracy"]])
+        rows.append(["held-out labels", found.accuracy.overall[0], *found.legend["accuracy"]])
         rows.append(
             ["unlabelled half", right.mean(), *(right[truth == k].mean() for k in range(4))]
         )
@@ -121,6 +121,12 @@ def korolev(_: Path, data: Path) -> None:
         zones = korolev_zones(found).items()
         table = pd.DataFrame({n: pd.Series(z).value_counts(normalize=True) for n, z in zones})
         print(f"seed {seed}\n{table.fillna(0).round(2).T.to_string()}")
+
+
+def gale(_: Path, data: Path) -> None:
+    for name in ("gale_ctx_a", "gale_ctx_b", "arsia_ctx"):
+        found = mapped(data / f"mars/regional/{name}.tif")
+        print(f"{name}: {(found.classes != NODATA).sum():,} cells, {len(found.polygons)} polygons")
 
 
 def craters(folder: Path, data: Path) -> None:
@@ -162,5 +168,7 @@ def tile(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        measure = {each.__name__: each for each in (synthetic, korolev, craters, tile)}[sys.argv[1]]
+        measure = {each.__name__: each for each in (synthetic, gale, korolev, craters, tile)}[
+            sys.argv[1]
+        ]
         measure(Path(scratch), *map(Path, sys.argv[2:]))

@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 from shapely import Point
-from support import RADIUS_M, write_map
+from support import write_map
 
 from benchmarks.landforms import KINDS, korolev_zones, mapped
 from terrasift.errors import InputError
-from terrasift.ground.sites.grid import SiteGrid
-from terrasift.landforms.accuracy import Examples, held_out_accuracy
 from terrasift.landforms.mapping import NODATA
 from terrasift.landforms.wording import cautions, headline
 
@@ -19,63 +17,46 @@ def points_of(path, terrain, cells):
     return write_map(path, shapes, field="class")
 
 
-@pytest.mark.slow
-def test_synthetic_landforms_are_mapped_with_nine_tenths_right_on_held_out_blocks(terrain):
+def test_synthetic_landforms_are_mapped_right_and_the_stated_accuracy_is_true(terrain):
     dem, labels, _, kinds, _ = terrain
     found = mapped(dem, labels)
     assert found.legend["name"].tolist() == list(KINDS)
-    assert (found.legend["accuracy"] >= 0.9).all()
-    assert found.legend["labelled_cells"].tolist() == np.bincount(kinds.ravel()).tolist()
+    assert found.legend["labelled_cells"].tolist() == pytest.approx(np.bincount(kinds.ravel()), 0.1)
     right = found.classes == kinds + 1
-    assert right.mean() > 0.9
-    assert found.confidence[right].mean() > found.confidence[~right].mean() + 10
+    assert right.mean() > 0.95 and all(right[kinds == kind].mean() > 0.9 for kind in range(4))
+    assert found.accuracy.overall[0] == pytest.approx(right.mean(), abs=0.03)
+    assert found.confidence[right].mean() > found.confidence[~right].mean() + 5
 
 
-def test_a_few_points_suffice_and_the_cores_change_nothing(terrain, tmp_path):
+def test_a_few_points_suffice(terrain, tmp_path):
     dem, _, _, kinds, _ = terrain
     rng = np.random.default_rng(0)
     cells = np.concatenate([rng.choice(np.argwhere(kinds == k), 40) for k in range(4)])
     labels = points_of(tmp_path / "points.shp", terrain, cells)
-    one, three = (mapped(dem, labels, cores) for cores in (1, 3))
-    assert np.mean(one.classes == kinds + 1) > 0.9
-    assert np.array_equal(one.classes, three.classes)
-    assert np.array_equal(one.confidence, three.confidence)
-    assert one.legend.equals(three.legend)
+    assert np.mean(mapped(dem, labels).classes == kinds + 1) > 0.9
 
 
-def test_clusters_follow_the_seed_and_not_the_cores(terrain):
-    first, again, other = (mapped(terrain[0], None, c, seed=s) for c, s in ((1, 0), (3, 0), (1, 1)))
+def test_gale_has_few_polygons_and_its_belts_and_follows_the_seed(data):
+    dem, region = data / "mars/regional/gale_ctx_a.tif", [137.3, -4.9, 137.5, -4.6]
+    first, again, other = (mapped(dem, region=region, seed=seed) for seed in (0, 0, 1))
     assert np.array_equal(first.classes, again.classes)
     assert not np.array_equal(first.classes, other.classes)
+    assert (first.classes != NODATA).sum() / len(first.polygons) > 400
+    assert first.legend["slope_deg"].max() > 5 * first.legend["slope_deg"].min()
 
 
 def test_labels_in_one_place_get_no_accuracy(terrain, tmp_path):
     kinds = terrain[3]
-    cells = [*np.argwhere(kinds == 0)[:30], *np.argwhere(kinds == 1)[:30]]
+    row, column = np.argwhere(kinds == 0)[0]
+    cells = [(row + down, column + across) for down in (-6, 6) for across in (-4, 0, 4)]
     labels = points_of(tmp_path / "points.gpkg", terrain, cells)
     found = mapped(terrain[0], labels)
-    assert found.accuracy.overall is None
+    assert found.accuracy is None
     assert found.legend[["accuracy", "precision"]].isna().all(axis=None)
     assert "unknown" in headline(found)
     assert "Too few blocks" in cautions(found)[0]
     with pytest.raises(InputError, match=r"landforms\.block_km"):
         mapped(terrain[0], labels, landforms__block_km=1)
-
-
-def test_remembering_places_earns_no_accuracy():
-    """Small patches of random class, each with its own value. Many straddle a block's edge."""
-    rng = np.random.default_rng(0)
-    patch = np.repeat(np.arange(400), 10)
-    lon, lat = (0.5 * axis + rng.uniform(0, 0.2, patch.size) for axis in np.divmod(patch, 20))
-    values, classes = {"value": rng.random(400)[patch]}, rng.integers(2, size=400)[patch]
-    examples = Examples(values, classes, np.ones(patch.size), lon, lat)
-    leaky, buffered = (
-        held_out_accuracy(examples, SiteGrid(RADIUS_M, 18), km, rng, 1).overall for km in (1e-6, 17)
-    )
-    assert leaky[1] > buffered[2]
-    assert buffered[0] == pytest.approx(0.5, abs=0.08)
-    # Cells of a patch are right or wrong together, so the interval is wider than for 4,000 tosses.
-    assert buffered[2] - buffered[1] > 0.05
 
 
 def test_korolevs_rim_wall_mound_and_plain_are_led_by_different_classes(data):

@@ -57,7 +57,7 @@ def test_a_labelled_map_keeps_names_as_text_and_admits_what_it_cannot_test(tmp_p
     assert ODD in "".join(figure.getroot().itertext())
     assert ElementTree.parse(out / "landforms.qml").find(".//paletteEntry").get("label") == ODD
     with rasterio.open(out / "landforms-confidence.tif") as confidence:
-        assert 50 <= confidence.read(1).min() < confidence.read(1).max() <= 100
+        assert 0 <= confidence.read(1).min() < confidence.read(1).max() <= 100
     record = json.loads((out / "landforms.json").read_bytes())
     assert [entry["path"] for entry in record["inputs"]] == [str(dem), str(labels)]
 
@@ -79,7 +79,7 @@ def test_synthetic_terrain_is_called_so(terrain, tmp_path, capsys):
     files = contents(tmp_path)
     for name in ("index.html", "terrasift-files/landforms-map.svg"):
         assert b"Synthetic data" in files[f"landforms-report/{name}"]
-    assert b"SYNTHETIC" in files["landforms.tif"]
+    assert b"SYNTHETIC" in files["landforms.tif"] and b"SYNTHETIC" in files["landforms.gpkg"]
 
 
 def test_a_new_map_leaves_nothing_of_the_last_and_all_else_alone(tmp_path, dem, labels, capsys):
@@ -97,7 +97,7 @@ def test_a_new_map_leaves_nothing_of_the_last_and_all_else_alone(tmp_path, dem, 
     assert contents(used) == contents(fresh)
     assert list(contents(used).values()).count(b"kept") == 4
     # Nor does it make the folder look like a run's own.
-    with pytest.raises(InputError, match="not terrasift's"):
+    with pytest.raises(InputError, match="a result would replace"):
         ResultsFolder(used).check_free(["run.json"])
 
 

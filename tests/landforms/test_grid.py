@@ -1,10 +1,12 @@
 """The map lies on the DEM's own grid, cropped and masked as asked."""
 
+import geopandas as gpd
 import numpy as np
 import pytest
 import rasterio
 import shapely
 from rasterio import Affine
+from rasterio.features import rasterize
 from support import MARS, RADIUS_M, uniform_planet, write_map, write_part, write_raster
 
 from benchmarks.landforms import mapped
@@ -42,6 +44,17 @@ def test_the_map_has_the_grid_and_gaps_of_its_dem(tmp_path, crs, transform):
         assert (result.crs, result.transform) == (source.crs, source.transform)
         assert np.array_equal(result.read(1, masked=True).mask, np.isnan(heights))
         assert len({result.colormap(1)[number] for number in (1, 2, 3)}) == 3
+        polygons, cells = (
+            gpd.read_file(tmp_path / "landforms.gpkg", layer="landforms"),
+            result.read(1),
+        )
+        assert polygons.crs.equals(source.crs.to_wkt(), ignore_axis_order=True)
+        pairs = zip(polygons.geometry, polygons["class"], strict=True)
+        burnt = rasterize(pairs, cells.shape, NODATA, transform=result.transform)
+    assert np.mean(burnt == cells) > 0.99
+    assert polygons.is_valid.all() and shapely.coverage_is_valid(polygons.geometry.to_numpy())
+    measured = polygons.to_crs(f"+proj=laea +lat_0=90 +R={RADIUS_M}").area / 1e6
+    assert polygons["area_km2"].tolist() == pytest.approx(measured.tolist(), rel=0.01)
 
 
 def test_a_pds3_label_is_mapped_where_its_limits_put_it(tmp_path, data):
@@ -64,7 +77,8 @@ def test_tiles_across_the_seam_give_the_map_of_a_crop_of_the_whole(tmp_path):
 
 def test_the_classes_of_a_whole_planet_add_up_to_its_area(tmp_path):
     found = mapped(write_raster(tmp_path / "whole.tif", PLANET))
-    assert found.classes.shape == PLANET.shape
+    assert found.grid.transform.c == -180
+    assert np.array_equal(found.heights_m, np.roll(PLANET, 90, axis=1))
     assert found.legend["area_km2"].sum() == pytest.approx(4e-6 * np.pi * RADIUS_M**2, rel=1e-3)
     assert found.legend["area_km2"].is_monotonic_decreasing
 

@@ -9,7 +9,7 @@ from support import MARS, RADIUS_M, write_map, write_raster
 
 from benchmarks.studies import options
 from terrasift.errors import InputError
-from terrasift.landforms.labels import burn
+from terrasift.landforms.labels import label_parcels
 from terrasift.landforms.mapping import LandformOptions, open_inputs
 
 SHAPES = [
@@ -22,10 +22,20 @@ EXPECTED[10:18, 2:10], EXPECTED[14:16, 4:6], EXPECTED[2, 14], EXPECTED[11, 8] = 
 
 
 def burnt(labels, field="class"):
+    """The labels of a map whose every cell is a parcel."""
     corner = Affine(0.1, 0, 340, 0, -0.1, 60)
     dem = write_raster(labels.parent / "dem.tif", np.zeros((20, 20), np.float32), corner)
     inputs = open_inputs(options(LandformOptions, dem=dem, landforms__class_field=field), labels)
-    return burn(inputs.labels, inputs.grid, np.ones((20, 20), dtype=bool))
+    grid = inputs.grid.placement
+
+    def rows_at(lon, lat):
+        found, (inside, row, column) = np.full(len(lon), -1), grid.cells_at(lon, lat)
+        found[inside] = 20 * row + column
+        return found
+
+    lon, lat = (axis.ravel() for axis in grid.centres(range(20), range(20)))
+    found = label_parcels(inputs.labels, lon, lat, rows_at, 0.05)
+    return found.of_parcel.reshape(20, 20) + 1, found.names, found.notes
 
 
 @pytest.mark.parametrize(
@@ -44,18 +54,20 @@ def test_points_and_polygons_in_any_coordinates_label_the_same_cells(tmp_path, p
     assert np.array_equal(codes, EXPECTED)
 
 
-def test_what_is_left_out_is_noted(tmp_path):
+def test_a_line_labels_what_it_crosses_and_what_is_left_out_is_noted(tmp_path):
     extra = [
         ("far", Point(100, 0)),
         (None, Point(-19, 59)),
-        ("plain", LineString([(-19, 59), (-18, 59)])),
+        ("plain", LineString([(-18.99, 58.05), (-18.51, 58.05)])),
         ("plain", Point(-18.25, 58.25)),
         ("knob", Point(-18.26, 58.26)),
     ]
     codes, names, notes = burnt(write_map(tmp_path / "l.gpkg", SHAPES + extra, field="class"))
-    assert np.array_equal(codes, EXPECTED)
+    assert np.array_equal(codes[:19], EXPECTED[:19]) and np.flatnonzero(codes[19]).tolist() == [
+        *range(10, 15)
+    ]
     assert "far" not in names
-    for words in ("2 labels with no class", "1 point in gaps or off", "2 points that", ": far."):
+    for words in ("2 labels with no class, or off", "1 parcel labelled as different", ": far."):
         assert words in " ".join(notes)
 
 
@@ -65,7 +77,7 @@ def test_what_is_left_out_is_noted(tmp_path):
         (SHAPES, MARS, "kind", "no field 'class'. Set landforms.class_field to one of: kind"),
         (SHAPES[:1], MARS, "class", "have 1 class in"),
         (SHAPES, "IAU_2015:30100", "class", "on Moon"),
-        ([("a", Point(1, 2)), ("b", box(0, 0, 1, 1))], MARS, "class", "cells of 0 classes"),
+        ([("a", Point(1, 2)), ("b", box(0, 0, 1, 1))], MARS, "class", "ground of 0 classes"),
         ([("a", Point(1e5, 2e5)), ("b", Point(0, 0))], MARS, "class", "not degrees of longitude"),
     ],
 )

@@ -7,10 +7,19 @@ from joblib import cpu_count
 from rich.console import Console
 
 from terrasift.inputs.files import all_parts
-from terrasift.landforms.export import CONFIDENCE, MAP, PAGE, RECORD, STYLE, TABLE, write_files
+from terrasift.landforms.export import (
+    CONFIDENCE,
+    MAP,
+    PAGE,
+    POLYGONS,
+    RECORD,
+    STYLE,
+    TABLE,
+    write_files,
+)
 from terrasift.landforms.mapping import LandformMap, LandformOptions, map_landforms, open_inputs
 from terrasift.landforms.page import write_page
-from terrasift.landforms.wording import baseline, cautions, headline, share
+from terrasift.landforms.wording import cautions, headline, share
 from terrasift.report.folder import SYNTHETIC
 from terrasift.report.text.formats import area, counted, percent
 from terrasift.runtime.folder import ResultsFolder
@@ -32,17 +41,17 @@ def map_region(settings: Settings, labels: Path | None, cores: int | None) -> No
     named = [*(tile.path for tile in inputs.tiles), options.mask, labels]
     files = all_parts([Path(path) for path in named if path])
     folder = ResultsFolder(out, files)
-    folder.check_free([MAP, STYLE, TABLE, RECORD, PAGE, *[CONFIDENCE] * bool(labels)])
+    folder.check_free([MAP, POLYGONS, STYLE, TABLE, RECORD, PAGE, *[CONFIDENCE] * bool(labels)])
     with (
         folder.locked(f"{WRITER}.lock"),
         folder.writing(WRITER) as scratch,
-        Console(stderr=True).status("Measuring and classifying every cell"),
+        Console(stderr=True).status("Cutting and classifying parcels"),
     ):
-        found = map_landforms(inputs, options, cores or cpu_count())
+        found = map_landforms(inputs, options)
         used = select(settings, keys_of(LandformOptions)) | {"labels": labels and str(labels)}
         record = run_record(used, files, folder.checksums) | _outcome(found)
         write_files(found, scratch)
-        write_page(found, record, scratch / PAGE)
+        write_page(found, record, scratch / PAGE, cores or cpu_count())
         write_json(record, scratch / RECORD)
     print(_summary(found))
     for path in (out / f"{name}{end}" for name in (MAP, CONFIDENCE) for end in GIS_SIDECARS):
@@ -50,15 +59,17 @@ def map_region(settings: Settings, labels: Path | None, cores: int | None) -> No
             print(
                 f"Note: a GIS made {path} for an earlier map, and may still show that. Delete it."
             )
-    print(f"Map: {out / MAP}\nReport: {out / PAGE}")
+    print(f"Map: {out / MAP}\nPolygons: {out / POLYGONS}\nReport: {out / PAGE}")
 
 
 def _outcome(found: LandformMap) -> dict[str, Any]:
     held_out = None
-    if tested := found.accuracy:
+    if found.confidence is not None:
         names = "accuracy", "accuracy_low", "accuracy_high"
-        held_out = dict(zip(names, tested.overall or [None] * 3, strict=True))
-        held_out |= {"block_km": tested.block_km, "buffer_km": tested.buffer_km}
+        held_out = dict(
+            zip(names, found.accuracy.overall if found.accuracy else [None] * 3, strict=True)
+        )
+        held_out |= {"block_km": found.block_km, "buffer_km": found.block_km / 2}
     return {"synthetic": found.synthetic, "held_out": held_out, "notes": cautions(found)}
 
 
@@ -71,11 +82,9 @@ def _summary(found: LandformMap) -> str:
         about = (
             f"median slope {row['slope_deg']:.1f} degrees, flooded {row['flood_depth_m']:,.0f} m"
         )
-        if found.accuracy:
+        if found.confidence is not None:
             known = row["accuracy"] == row["accuracy"]
             about = f"accuracy {share(row['accuracy']) if known else 'not measured'}"
         lines.append(f"  {row['name']:<{width}}  {percent(row['share']):>4} of the map, {about}")
     lines.append(headline(found))
-    if found.accuracy and found.accuracy.overall:
-        lines.append(baseline(found))
     return "\n".join([*lines, *(f"Note: {note}" for note in cautions(found))])

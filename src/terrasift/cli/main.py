@@ -190,7 +190,7 @@ def landforms(
     assignments: Assignments = None,
     cores: Cores = None,
 ) -> None:
-    """Map a region's landforms cell by cell: by clustering, or from your own labels."""
+    """Map a region's small landforms as polygons: by clustering, or from your own labels."""
     from terrasift.cli.landforms import map_region
 
     map_region(_settings(None, {"dem": dem, "out": out}, assignments), labels, cores)

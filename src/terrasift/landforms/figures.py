@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import shapely
 from scipy.ndimage import map_coordinates
 
 from terrasift.landforms.export import CONFIDENCE_COLOURS
@@ -18,18 +19,20 @@ from terrasift.report.maps.printed import PrintedMaps
 from terrasift.report.maps.relief_tiles import height_layer, write_relief
 from terrasift.report.maps.views import View, views_of
 
-PROBES, MOST_CLASS_PIXELS, ROWS_PER_PASS = 400, 4096, 256
+MOST_CLASS_PIXELS, ROWS_PER_PASS = 4096, 256
 CONFIDENCE_EDGES = (40, 60, 80, 90)
 RELIEF_OVER_CLASSES = 0.45
 
 
-def write_map(found: LandformMap, folder: Folder, title: str, megapixels: float) -> View:
+def write_map(
+    found: LandformMap, folder: Folder, title: str, megapixels: float, cores: int
+) -> View:
     """Write the map's files and figures, and return its view."""
     files, view, radius_m = MapFiles(folder), _view(found), found.grid.body.radius_m
     heights_at, pixel = partial(_heights, found), found.grid.pixel_m / radius_m
     backdrop = Backdrop.of(view, heights_at(*view.points(), 0), radius_m)
     levels = write_relief(
-        files, [backdrop], heights_at, radius_m, found.grid.pixel_m, megapixels, 1
+        files, [backdrop], heights_at, radius_m, found.grid.pixel_m, megapixels, cores
     )
     coarsest = view.pixel * max(view.shape) / MOST_CLASS_PIXELS
     fine = replace(view, pixel=min(view.pixel, max(pixel / 2, coarsest)))
@@ -57,9 +60,7 @@ def _confidence() -> MapLayer:
         Entry(i, CONFIDENCE_COLOURS[(low + high) // 2], f"{low}% to {high - 1}%")
         for i, (low, high) in enumerate(ends)
     ]
-    note = (
-        "The share of the classifier's vote that went to the mapped class. It is not a probability."
-    )
+    note = "The chance that the mapped class is right, judged from the labels that were held out."
     return MapLayer(
         "confidence", "Confidence", note=note, key=tuple(key[::-1]), told="Confidence", relief=0.2
     )
@@ -85,17 +86,8 @@ def _heights(found: LandformMap, lon: np.ndarray, lat: np.ndarray, _: float) -> 
 
 
 def _view(found: LandformMap) -> View:
-    """Frame the mapped cells as a run's report frames its sites."""
-    mapped = found.classes != NODATA
-    rows, columns = (
-        held[np.linspace(0, len(held) - 1, PROBES).astype(int)]
-        for held in (np.flatnonzero(mapped.any(axis=axis)) for axis in (1, 0))
-    )
-    # Each probed row's and column's first cell is there even if the lattice misses all others.
-    down, across = np.nonzero(mapped[np.ix_(rows, columns)])
-    probes = (
-        np.concatenate([rows[down], rows, mapped[:, columns].argmax(axis=0)]),
-        np.concatenate([columns[across], mapped[rows].argmax(axis=1), columns]),
-    )
+    """Frame the polygons as a run's report frames its sites."""
+    column, row = shapely.get_coordinates(found.polygons["shape"]).T - 0.5
+    lon, lat = positions(found.grid.placement, row, column)
     size_deg = float(np.degrees(found.grid.pixel_m / found.grid.body.radius_m))
-    return views_of(*positions(found.grid.placement, *probes), size_deg)[0]
+    return views_of(lon[np.isfinite(lon)], lat[np.isfinite(lon)], size_deg)[0]

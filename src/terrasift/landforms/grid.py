@@ -8,6 +8,7 @@ from pyproj import CRS
 from rasterio import Affine
 
 from terrasift.errors import InputError
+from terrasift.ground.sites.seam import western_edge
 from terrasift.inputs.body import Body
 from terrasift.inputs.coordinates import Extent, degrees_from_metres, projection
 from terrasift.inputs.rasters.mosaic import Member, Mosaic
@@ -15,7 +16,9 @@ from terrasift.inputs.rasters.raster import ALIGNMENT_PX, Placement, crs_of, ope
 
 # A full MOLA tile at 128 pixels a degree has 64,880,640.
 MAX_CELLS = 65_000_000
-STRIP_CELLS = 2**18
+STRIP_CELLS = 2**21
+# Cells round the map that are read, so that its edge has neighbours and water a way out.
+MARGIN = 10
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ def choose_grid(mosaics: list[Mosaic], region: Extent | None, assumed_crs: str |
         )
     rows = _hull(np.concatenate([down for down, _ in spans]))
     columns = _columns(mosaic, np.unique(np.concatenate([a for _, a in spans])), region)
+    if mosaic.period and mosaic.placement.is_in_degrees:
+        columns = _as_in_a_study(mosaic, rows, columns)
     if len(rows) * len(columns) > MAX_CELLS:
         raise InputError(
             f"{first.tile.path}: the map would be {len(rows):,} by {len(columns):,} cells, more "
@@ -86,15 +91,15 @@ def positions(
 
 
 def strips(rows: int, columns: int) -> list[range]:
-    """Runs of rows to work on at a time. They do not depend on the number of cores."""
+    """Runs of rows to work on at a time."""
     step = max(STRIP_CELLS // columns, 1)
     return [range(top, min(top + step, rows)) for top in range(0, rows, step)]
 
 
-def read_heights(mosaic: Mosaic, grid: Grid, margin: tuple[int, int]) -> np.ndarray:
-    """Heights in metres of the window and a margin of rows and columns, NaN in gaps."""
-    rows = range(grid.rows.start - margin[0], grid.rows.stop + margin[0])
-    columns = range(grid.columns.start - margin[1], grid.columns.stop + margin[1])
+def read_heights(mosaic: Mosaic, grid: Grid) -> np.ndarray:
+    """Heights in metres of the window and its margin, NaN in gaps."""
+    rows = range(grid.rows.start - MARGIN, grid.rows.stop + MARGIN)
+    columns = range(grid.columns.start - MARGIN, grid.columns.stop + MARGIN)
     heights = np.empty((len(rows), len(columns)), dtype=np.float32)
     for top in range(0, len(rows), 256):
         heights[top : top + 256] = mosaic.read(rows[top : top + 256], columns)
@@ -156,6 +161,17 @@ def _columns(mosaic: Mosaic, held: np.ndarray, region: Extent | None) -> range:
     if grid.left + (start + width - 0.5) * grid.step_x > 360:
         start -= period
     return range(start, start + width)
+
+
+def _as_in_a_study(mosaic: Mosaic, rows: range, columns: range) -> range:
+    """The same ground, at the longitudes of the other GIS files of a study of it."""
+    grid, period = mosaic.placement, mosaic.period
+    tiles = [member.tile.placement for member in mosaic.members]
+    west = western_edge(window_of(grid, rows, columns).extent(), tiles)
+    first = round((west - grid.left) / grid.step_x)
+    start = first + (columns.start - first) % period
+    fits = start + len(columns) <= first + period
+    return range(start, start + len(columns)) if fits else range(first, first + period)
 
 
 def _hull(indexes: np.ndarray) -> range:

@@ -3,52 +3,77 @@
 import numpy as np
 import pandas as pd
 
-from terrasift.ground.terrain.landforms import FORM_OF, FORMS
-from terrasift.landforms.measures import Layers
+from terrasift.ground.terrain.landforms import FORMS, geomorphons
+from terrasift.landforms.layers import SmallParcels
+from terrasift.landforms.metric import Metric
 from terrasift.report.figures.palette import cluster_colour, heat_colour
 
+FORM_SAMPLE, REACH = 400, 10
 DRY = ("#fbf6d5", "#a9dc8c", "#3f9e6b", "#e8b62f", "#dd6420", "#a51d4d", "#43123f")
 FLOODED = ("#8fd0e6", "#1c4f9c")
 
 
 def legend_of(
-    names: list[str], area_m2: np.ndarray, classes: np.ndarray, values: Layers
+    names: list[str],
+    areas_km2: np.ndarray,
+    classes: np.ndarray,
+    parcels: SmallParcels,
+    heights_m: np.ndarray,
+    metric: Metric,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """A row for each class, with medians and the commonest geomorphon of a sample of cells.
-
-    A class too rare to be in the sample has neither.
-    """
-    numbers = list(range(1, len(names) + 1))
-    measures = {
-        "elevation_m": values["elevation_m"],
-        "flood_depth_m": values["flood_depth_m"],
-        "slope_deg": np.degrees(np.arctan(values["slope"])),
-        "contributing_area_km2": values["area_m2"] / 1e6,
-        "filled_slope_deg": np.degrees(np.arctan(values["filled_slope"])),
-        "filled_contributing_area_km2": values["filled_area_m2"] / 1e6,
-        "curvature_per_km": 1000 * values["curvature_per_m"] + 0.0,
-    }
-    forms = pd.Series(np.array(FORMS)[FORM_OF[values["lower"], values["higher"]]])
-    shares = pd.crosstab(classes, forms, normalize="index")
-    typical = pd.DataFrame(measures).groupby(classes).median()
-    typical = typical.assign(geomorphon=shares.idxmax(axis=1), geomorphon_share=shares.max(axis=1))
+    """A row for each class, with the medians of its parcels and its commonest geomorphon."""
+    numbers = np.arange(1, len(names) + 1)
     legend = {
         "class": numbers,
         "name": names,
-        "colour": [cluster_colour(number) for number in numbers],
-        "area_km2": area_m2 / 1e6,
-        "share": area_m2 / area_m2.sum(),
+        "colour": [cluster_colour(number) for number in numbers.tolist()],
+        "area_km2": areas_km2,
+        "share": areas_km2 / areas_km2.sum(),
     }
-    return pd.DataFrame(legend).join(typical.reindex(numbers).reset_index(drop=True))
+    sample = (
+        parcels.layers.sample(frac=1, random_state=rng)
+        .groupby(pd.Series(classes))
+        .head(FORM_SAMPLE)
+        .index
+    )
+    row, column = (np.rint(axis[sample]).astype(int) for axis in (parcels.row, parcels.column))
+    flat = np.tan(np.radians(parcels.layers["slope_deg"].median())) / 2
+    shares = pd.crosstab(
+        classes[sample], forms_at(heights_m, metric, row, column, flat), normalize="index"
+    )
+    shares = shares.reindex(columns=list(FORMS), fill_value=0)
+    typical = parcels.layers.groupby(classes).median() + 0.0
+    typical = typical.assign(geomorphon=shares.idxmax(axis=1), geomorphon_share=shares.max(axis=1))
+    return pd.DataFrame(legend).join(typical)
+
+
+def forms_at(
+    heights_m: np.ndarray, metric: Metric, row: np.ndarray, column: np.ndarray, flat: float
+) -> np.ndarray:
+    """The geomorphons of some cells, from the cells nearest to a square lattice round each."""
+    width, shear, height = metric.steps_at(row, column)[..., None, None]
+    down, across = np.ogrid[-REACH : REACH + 1, -REACH : REACH + 1]
+    east = np.rint((across * height - down * shear) / width).astype(int)
+    cells = row[:, None, None] + down, column[:, None, None] + east
+    around = heights_m[
+        tuple(at.clip(0, n - 1) for at, n in zip(cells, heights_m.shape, strict=True))
+    ]
+    forms = geomorphons(around / height, 1.0, REACH, np.full(len(row), flat))[:, REACH, REACH]
+    return np.array([*FORMS, ""])[forms]
+
+
+def is_flooded(legend: pd.DataFrame) -> pd.Series:
+    """Which classes lie mostly under the filled surface, which is level there."""
+    return legend["filled_slope_deg"] < legend["slope_deg"] / 2
 
 
 def colours_by_slope(legend: pd.DataFrame) -> list[str]:
     """Through cream, green, yellow and red to purple, from the gentlest class to the steepest.
 
-    Those that lie mostly under the filled surface take blues. Clusters split a plain several ways,
-    and unrelated colours would hide all else in its speckle.
+    Those that lie mostly under the filled surface take blues.
     """
-    flooded = (legend["flood_depth_m"] > 0) & (legend["filled_slope_deg"] == 0)
+    flooded = is_flooded(legend)
     by_slope = legend["slope_deg"].groupby(flooded)
     rank = by_slope.rank(method="first", na_option="bottom") - 1
     places = rank / np.maximum(by_slope.transform("size") - 1, 1)

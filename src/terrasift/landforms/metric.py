@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
+import shapely
+from scipy.ndimage import distance_transform_edt, map_coordinates
 
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.rasters.raster import Placement
@@ -25,10 +26,22 @@ class Metric:
     tall: int
     wide: int
 
-    def area_m2(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The area of cells."""
-        areas = self.steps_m[:, :, 0] * self.steps_m[:, :, 2]
-        return areas[rows // self.tall, columns // self.wide]
+    def steps_at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The three lengths of cells, along a first axis."""
+        steps = np.moveaxis(self.steps_m, -1, 0).astype(np.float32)
+        return steps[:, rows // self.tall, columns // self.wide]
+
+    def areas_km2(self, shapes: np.ndarray) -> np.ndarray:
+        """Of polygons whose coordinates are columns and rows."""
+        areas = self.tall * self.steps_m[:, :, 0] * self.steps_m[:, :, 2] / 1e6
+        above = np.pad(areas.cumsum(axis=0), ((1, 0), (0, 0)))
+
+        def equal_area(points: np.ndarray) -> np.ndarray:
+            patches = points[:, 1] / self.tall, points[:, 0] / self.wide - 0.5
+            down = map_coordinates(above, patches, order=1, mode="nearest")
+            return np.column_stack([points[:, 0], down])
+
+        return shapely.area(shapely.transform(shapes, equal_area))
 
 
 def metric_of(grid: Placement, radius_m: float) -> Metric:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from terrasift.inputs.rasters.dem import OWN_NOTE
-from terrasift.landforms import accuracy, mapping, models, wording
+from terrasift.landforms import wording
 from terrasift.landforms.export import legend_table
 from terrasift.landforms.figures import write_map
-from terrasift.landforms.mapping import NODATA, LandformMap
+from terrasift.landforms.mapping import LandformMap
 from terrasift.report.figures.palette import heat_colour
 from terrasift.report.folder import TEMPLATES, Folder
 from terrasift.report.maps.map_files import page_map
@@ -17,19 +17,18 @@ from terrasift.report.maps.map_files import page_map
 TEMPLATE = Path(__file__).parent / "templates" / "landforms.html"
 
 
-def write_page(found: LandformMap, record: dict[str, Any], path: Path) -> None:
+def write_page(found: LandformMap, record: dict[str, Any], path: Path, cores: int) -> None:
     """Write the page, and all that it links to beside it. ``record`` is that of landforms.json."""
     folder, legend = Folder(path.parent, found.synthetic), found.legend
     folder.add_static()
     files = [each | {"name": PurePath(each["path"]).name} for each in record["inputs"]]
     view = write_map(
-        found, folder, files[0]["name"], record["settings"]["report"]["relief_megapixels"]
+        found, folder, files[0]["name"], record["settings"]["report"]["relief_megapixels"], cores
     )
     page = TEMPLATES.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
         found=found,
         synthetic=found.synthetic,
         classes=legend.assign(words=wording.class_descriptions(found)).to_dict("records"),
-        cells=int(np.count_nonzero(found.classes != NODATA)),
         view=view,
         map=page_map("landforms"),
         has_map=True,
@@ -39,9 +38,6 @@ def write_page(found: LandformMap, record: dict[str, Any], path: Path) -> None:
         cautions=[note for note in wording.cautions(found) if OWN_NOTE not in note],
         sources={"files": files, "notes": [n for n in found.notes if OWN_NOTE in n]},
         wording=wording,
-        mapping=mapping,
-        trees=models.TREES,
-        folds=accuracy.FOLDS,
     )
     path.write_text(page, encoding="utf-8")
 

@@ -30,11 +30,10 @@ class GeoPackage:
             shapes = framed(shapes, self.west)
             if "lon" in table:
                 table = table.assign(lon=from_west(table["lon"].to_numpy(float), self.west))
-        pyogrio.write_dataframe(
+        _write(
             gpd.GeoDataFrame(table, geometry=gpd.GeoSeries(shapes, table.index), crs=self.crs),
             self.path,
             layer=name,
-            driver="GPKG",
             geometry_type=kind,
             promote_to_multi=kind.startswith("Multi"),
             layer_metadata={SYNTHETIC_TAG: SYNTHETIC} if self.synthetic else None,
@@ -57,6 +56,13 @@ class GeoPackage:
             "ui": "",
             "update_time": pd.Series([pd.NaT] * len(styles), dtype="datetime64[ms]"),
         }
-        pyogrio.write_dataframe(
-            pd.DataFrame(table), self.path, "layer_styles", "GPKG", layer_options={"FID": "id"}
-        )
+        _write(pd.DataFrame(table), self.path, layer="layer_styles", layer_options={"FID": "id"})
+
+
+def _write(table: pd.DataFrame, path: Path, **options: Any) -> None:
+    """With a fixed date, so that the same results make the same file."""
+    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": "2000-01-01T00:00:00.000Z"})
+    try:
+        pyogrio.write_dataframe(table, path, driver="GPKG", **options)
+    finally:
+        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": None})
