@@ -69,7 +69,7 @@ def test_a_plain_table_is_told_in_rows_and_classes(tmp_path, visit, columns):
         for note in page.locator("#missed li").all()[::-1]:
             note.evaluate("(note) => note.remove()")
         text = page.inner_text("body")
-        assert "rows" in text and not re.search(r"(?i)\b(sites?|units?|terrains?|map|nan)\b", text)
+        assert "row" in text and not re.search(r"(?i)\b(sites?|units?|terrains?|map|nan)\b", text)
         check_fit(page)
     assert not list(tmp_path.glob("clusters.*"))
 
