@@ -1,10 +1,11 @@
-"""How often the audit of Mars is right, on maps that are changed in known ways.
+"""How often the audit is right, on real maps and on maps that are changed in known ways.
 
-Usage: python -m benchmarks.audit_rates DATA [--size-km KM], where DATA holds the folders mars and
-mars_layers. The audit was developed on sites of 180 km.
+Usage: python -m benchmarks.audit_rates DATA [--turns N] [CHECK...], with the checks contacts,
+units, patches and cuts. The audit was developed on Mars.
 """
 
 import argparse
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,122 +13,213 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.transform import Rotation
 
-from benchmarks.studies import mars_layers, measured, options, space_for
+from benchmarks.studies import measured, options, parcels_for, space_for
+from terrasift.findings.audit.crossings import UnitsAt, lon_lat
+from terrasift.ground.sites.units import units_of_sites
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.maps.geology import GeologicMap, open_map
+from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.maps.unit import Unit
-from terrasift.stages.assign_units import assign_units
+from terrasift.stages.audit_contacts import tested_contacts
 from terrasift.stages.audit_map import audit_map
+from terrasift.stages.audit_parcels import with_prediction
 from terrasift.stages.options import AuditOptions, UnitOptions
-from terrasift.stores.audit import Audit
+from terrasift.stores.audit import Audit, Contact
 from terrasift.stores.features import Features
+from terrasift.stores.parcels import Parcels
 from terrasift.stores.units import Units
 
+GROUNDS = {
+    "Mars": ("mars/mola_8ppd.tif", "mars/sim3292_rebuilt.gpkg"),
+    "The Moon": ("moon_fine/gld100_16ppd.tif", "moon_geology/ugm_14_groups.tif"),
+    "United States": ("earth/us_prism_4km.tif", "earth/us_provinces.gpkg"),
+}
 PLAINS, HIGHLAND, PATCH_SITES = "lHl", "mNh", 30
-SEEDS = range(2000, 2010)
+FIRST_SEED = 2000
 
 
 @dataclass(frozen=True)
-class MappedMars:
-    """Its features, and the rebuilt map."""
+class DrawnMap:
+    """As much of a geologic map as the audit asks for."""
+
+    units: list[Unit]
+    units_at: UnitsAt
+
+
+@dataclass(frozen=True)
+class MappedGround:
+    """A study's features and parcels, under a map."""
 
     features: Features
+    parcels: Parcels
+    geology: DrawnMap
     units: Units
-    geology: GeologicMap
 
     @classmethod
-    def of(cls, data: Path, **given: object) -> "MappedMars":
-        """From the derived DEM at 8 pixels a degree."""
-        features, plan = measured(data / "mars/mola_8ppd.tif", **given)
-        path = data / "mars/sim3292_rebuilt.gpkg"
-        units = assign_units(plan, features.site, options(UnitOptions, geology=path))
-        return cls(features, units, open_map(path))
+    def of(cls, data: Path, name: str = "Mars", **given: object) -> "MappedGround":
+        """One of ``GROUNDS``, with its own map."""
+        dem, path = GROUNDS[name]
+        (features, plan), geology = measured(data / dem, **given), open_map(data / path)
+        parcels = parcels_for(features, plan, **given)
+        return cls.under(features, parcels, DrawnMap(geology.units, geology.units_at))
+
+    @classmethod
+    def under(cls, features: Features, parcels: Parcels, geology: DrawnMap) -> "MappedGround":
+        """Its sites get their units as in a run."""
+        least = options(UnitOptions).min_share
+        found = units_of_sites(geology, features.dem.scale.grid, features.site, least)
+        units = Units(tuple(geology.units), np.arange(len(geology.units)), *found)
+        return cls(features, parcels, geology, units)
+
+    def redrawn(self, units_at: UnitsAt, *added: Unit) -> "MappedGround":
+        """Under another map."""
+        geology = DrawnMap([*self.geology.units, *added], units_at)
+        return self.under(self.features, self.parcels, geology)
 
     def code(self, symbol: str) -> int:
         """A unit's place in the legend."""
         return [unit.symbol for unit in self.units.legend].index(symbol)
 
-    def audit(self, units: Units) -> Audit:
-        """Of other units, with no contacts and no test of kinds."""
-        quick = options(AuditOptions, novelty__replicates=1)
-        return audit_map(
-            self.features,
-            space_for(self.features),
-            units,
-            quick,
-            1,
-            lambda lon, _: np.full(lon.shape, -1),
-        )
-
-    def turned(self, seed: int | None, replicates: int = 39) -> tuple[Audit, Units]:
-        """The whole audit of the map, turned at random unless the seed is None."""
-        turn = np.eye(3) if seed is None else Rotation.random(random_state=seed).as_matrix()
+    def turned(self, seed: int) -> "MappedGround":
+        """With its map turned at random. That of a region turns about the region's middle."""
+        rng, middle = np.random.default_rng(seed), self.features.points.mean(axis=0)
+        turn = Rotation.random(random_state=seed)
+        if np.linalg.norm(middle) > 0.5:
+            turn = Rotation.from_rotvec(middle / np.linalg.norm(middle) * rng.uniform(0.7, 5.6))
 
         def units_at(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-            x, y, z = (directions(lon.ravel(), lat.ravel()) @ turn).T
-            at = np.degrees(np.arctan2(y, x)), np.degrees(np.arcsin(np.clip(z, -1, 1)))
-            return self.geology.units_at(*at).reshape(lon.shape)
+            moved = directions(lon.ravel(), lat.ravel()) @ turn.as_matrix()
+            return self.geology.units_at(*lon_lat(moved)).reshape(lon.shape)
 
-        units = self.units
-        if seed is not None:
-            units = Units.whole(list(units.legend), units_at(self.features.lon, self.features.lat))
-        chosen = options(AuditOptions, novelty__replicates=replicates)
-        return audit_map(self.features, space_for(self.features), units, chosen, 1, units_at), units
+        return self.redrawn(units_at)
+
+    def contacts(self) -> tuple[Contact, ...]:
+        """Tested as in a run."""
+        return tested_contacts(self.features, self.parcels, self.units, self.geology.units_at, 0, 1)
+
+    def predicted(self) -> Audit:
+        """The audit of what the ground looks like, and no more."""
+        empty = Audit.empty(len(self.features), len(self.parcels), len(self.units.legend))
+        given = self.features, self.parcels, self.units, options(AuditOptions)
+        return with_prediction(empty, *given, self.geology.units_at)
+
+    def cap(self, centre: np.ndarray, share: float, among: np.ndarray) -> UnitsAt:
+        """Whether points lie in the circle that holds this share of some sites."""
+        least = np.quantile(self.features.points[among] @ centre, 1 - share)
+        return lambda lon, lat: (
+            directions(lon.ravel(), lat.ravel()).dot(centre).reshape(lon.shape) >= least
+        )
 
 
-def relabelled_patch(mars: MappedMars, seed: int) -> float:
+def relabelled_patch(mars: MappedGround, seed: int) -> float:
     """The share of a patch of the northern plains that is flagged once it is called highland."""
-    plains, points = np.flatnonzero(mars.units.codes == mars.code(PLAINS)), mars.features.points
-    centre, codes = points[np.random.default_rng(seed).choice(plains)], mars.units.codes.copy()
-    patch = plains[np.argsort(-points[plains] @ centre)[:PATCH_SITES]]
-    codes[patch] = mars.code(HIGHLAND)
-    return float(mars.audit(replace(mars.units, codes=codes)).flagged[patch].mean())
+    plains = np.flatnonzero(mars.units.codes == mars.code(PLAINS))
+    centre = mars.features.points[np.random.default_rng(seed).choice(plains)]
+    holds = mars.cap(centre, PATCH_SITES / len(plains), plains)
+
+    def in_patch(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        return holds(lon, lat) & (mars.geology.units_at(lon, lat) == mars.code(PLAINS))
+
+    def units_at(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        return np.where(in_patch(lon, lat), mars.code(HIGHLAND), mars.geology.units_at(lon, lat))
+
+    flagged = mars.redrawn(units_at).predicted().by_parcel.flagged
+    return float(flagged[in_patch(mars.parcels.lon, mars.parcels.lat)].mean())
 
 
-def cut_unit(mars: MappedMars, symbol: str, seed: int) -> bool:
+def cut_unit(mars: MappedGround, symbol: str, seed: int) -> bool:
     """Whether the new half of a unit that is cut by a random plane is nearest to the old."""
     code, codes, new = mars.code(symbol), mars.units.codes.copy(), len(mars.units.legend)
     along = mars.features.points @ np.random.default_rng(seed).normal(size=3)
     codes[(codes == code) & (along > np.median(along[codes == code]))] = new
     units = replace(mars.units, legend=(*mars.units.legend, Unit("half")), codes=codes)
-    return bool(mars.audit(units).nearest[new] == code)
+    quick, space = options(AuditOptions, novelty__replicates=1), space_for(mars.features)
+    audit = audit_map(mars.features, space, units, quick, 1, lambda lon, _: np.full(lon.shape, -1))
+    return bool(audit.nearest[new] == code)
 
 
-def passing_contacts(audit: Audit) -> np.ndarray:
-    """Whether each tested contact has p of 0.05 or less."""
-    return np.array(
-        [each.p_value <= 0.05 for each in audit.contacts if each.p_value == each.p_value]
-    )
+def contact_counts(contacts: Iterable[Contact]) -> pd.Series:
+    """How many there are, were tested and pass, and the lengths in all, tested and supported."""
+    return pd.DataFrame(
+        {
+            "contacts": 1,
+            "tested": each.p_value >= 0,
+            "p": each.p_value <= 0.05,
+            "q": each.q_value <= 0.05,
+            "km": each.trace.length_km,
+            "tested_km": each.stretch_km[each.stretch_p_values >= 0].sum(),
+            "supported_km": each.supported_km,
+        }
+        for each in contacts
+    ).sum()
 
 
-def calibration(audit: Audit, units: Units) -> pd.DataFrame:
-    """By probability, to the nearest fifth: the mapped sites, their mean, and the share right."""
-    mapped, found = units.codes >= 0, audit.prediction
-    table = pd.DataFrame({"given": found.probability, "right": found.unit == units.codes})[mapped]
+def calibration(audit: Audit, codes: np.ndarray) -> pd.DataFrame:
+    """By probability, to the nearest fifth: the sites with a unit, their mean, and those right."""
+    found = audit.by_site
+    table = pd.DataFrame({"given": found.probability, "right": found.unit == codes})[codes >= 0]
     groups = table.groupby(((table["given"] * 5).round() / 5).rename("level"))
     return groups.mean().assign(sites=groups.size())
 
 
+def beyond_a_tenth(ground: MappedGround, seed: int) -> tuple[float, float]:
+    """With a round tenth of it mapped: the mean probability at other sites, and the share right."""
+    sites, codes = np.arange(len(ground.features)), ground.units.codes
+    holds = ground.cap(
+        ground.features.points[np.random.default_rng(seed).choice(sites)], 0.1, sites
+    )
+    part = ground.redrawn(lambda *at: np.where(holds(*at), ground.geology.units_at(*at), -1))
+    found, beyond = part.predicted().by_site, (part.units.mapped_share == 0) & (codes >= 0)
+    return float(found.probability[beyond].mean()), float((found.unit == codes)[beyond].mean())
+
+
+def print_contacts(ground: MappedGround, turns: int) -> None:
+    """Of the real map, and of turned ones."""
+    turned = (ground.turned(FIRST_SEED + i) for i in range(turns))
+    for title, maps in (("real", [ground]), (f"{turns} turned", turned)):
+        n = contact_counts(contact for each in maps for contact in each.contacts())
+        print(
+            f"  {title}: {n.tested:.0f} of {n.contacts:.0f} contacts tested; p passes {n.p:.0f}, q "
+            f"{n.q:.0f}; stretches: {n.tested_km / n.km:.0%} of the length tested, and "
+            f"{n.supported_km / n.tested_km:.1%} of that supported",
+            flush=True,
+        )
+
+
+def print_units(ground: MappedGround) -> None:
+    """What is left out, what is right, and whether the probabilities are true."""
+    audit = ground.predicted()
+    total, right = audit.overlaps.sum(), audit.overlaps.query("unit == looks_like")["area"].sum()
+    print(
+        f"  left out {1 - total.tested / total.area:.1%}; right {right / total.area:.1%}; "
+        f"commonest {audit.unit_km2.max() / total.area:.1%}; "
+        f"mismatch {total.flagged / total.area:.1%}"
+    )
+    print(calibration(audit, ground.units.codes).round(2).T.to_string(), flush=True)
+
+
 def main() -> None:
-    """Print the rates, from topography and with the three layers."""
+    """Print the rates."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--size-km", type=float, default=250)
-    given = parser.parse_args()
-    data = given.data.resolve()
-    for title, layers in (("topography", []), ("with layers", mars_layers(data))):
-        mars = MappedMars.of(data, sites__size_km=given.size_km, layers=layers)
-        print(f"{title}, {given.size_km:g} km")
-        print("relabelled patch:", np.round([relabelled_patch(mars, s) for s in SEEDS], 2))
-        largest = [mars.units.legend[code].symbol for code in np.argsort(-mars.units.sites)[:5]]
-        print("cut unit, of 4:", {u: sum(cut_unit(mars, u, s) for s in SEEDS[:4]) for u in largest})
-        real = mars.turned(None)
-        for name, audits in (("real", [real[0]]), ("turned", [mars.turned(s)[0] for s in SEEDS])):
-            passed = np.concatenate(list(map(passing_contacts, audits)))
-            split = np.concatenate([a.kinds.p_value[~np.isnan(a.kinds.p_value)] for a in audits])
-            print(f"{name}: {passed.sum()} of {len(passed)} contacts pass;", end=" ")
-            print(f"{(split <= 0.05).sum()} of {len(split)} units split")
-        print(calibration(*real).round(2).to_string(), flush=True)
+    parser.add_argument("checks", nargs="*", default=["contacts", "units", "patches", "cuts"])
+    parser.add_argument("--turns", type=int, default=10)
+    given = parser.parse_intermixed_args()
+    seeds = range(FIRST_SEED, FIRST_SEED + given.turns)
+    for name in GROUNDS:
+        print(name)
+        ground = MappedGround.of(given.data.resolve(), name)
+        if "contacts" in given.checks:
+            print_contacts(ground, given.turns)
+        if "units" in given.checks:
+            print_units(ground)
+        if "patches" in given.checks and name == "Mars":
+            print("  relabelled:", np.round([relabelled_patch(ground, s) for s in seeds], 2))
+            print("  beyond a tenth:", np.round([beyond_a_tenth(ground, s) for s in seeds], 2).T)
+        if "cuts" in given.checks and name == "Mars":
+            largest = ground.units.symbols(np.argsort(-ground.units.sites)[:5])
+            print(
+                "  cut, of 4:", {u: sum(cut_unit(ground, u, s) for s in seeds[:4]) for u in largest}
+            )
 
 
 if __name__ == "__main__":

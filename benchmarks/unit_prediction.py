@@ -1,88 +1,80 @@
-"""How well the audit's discriminant predicts the mapped unit on held-out regions of Mars.
+"""How well the audit's learner predicts the mapped unit of sites in held-out regions of Mars.
 
-Usage: python -m benchmarks.unit_prediction RESULTS, for the results of a run with a map. It sees
-neither elevation nor position. Beside it is scikit-learn's discriminant on the default features.
+Usage: python -m benchmarks.unit_prediction DATA [--layouts N]. It sees neither elevation nor
+position. Beside it is scikit-learn's discriminant on the sites' features.
 """
 
-import sys
+import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from terrasift.findings.audit.calibration import tempered
-from terrasift.findings.audit.discriminant import Sums
-from terrasift.space.descriptors import descriptors
-from terrasift.stages.audit_map import predictors
-from terrasift.stores.features import Features
-from terrasift.stores.saved_study import SavedStudy
+from benchmarks.audit_rates import MappedGround
+from benchmarks.studies import mars_layers, space_for
+from terrasift.findings.audit.prediction import Prediction, mapped_units
+from terrasift.learning.learner import learn
+from terrasift.stages.audit_parcels import predictors, shares_of_parcels
 
 BLOCKS, FOLDS, MIN_SITES = 60, 5, 20
-# The features and the discriminant were chosen with the layouts of seeds 0 to 3.
-SEEDS = range(100, 120)
-Predictor = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+# The descriptors were chosen with the layout of seed 0.
+FIRST_SEED = 100
+Predictor = Callable[[MappedGround, np.ndarray, np.ndarray], np.ndarray]
 
 
-def by_the_audit(x: np.ndarray, units: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """Each site's likeliest unit, learnt without its fold."""
-    whole = Sums.about_means(x, units, units.max() + 1)
-    evidence, sizes = np.empty((2, len(x), units.max() + 1))
+def by_the_audit(mars: MappedGround, kept: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Each site's likeliest unit, learnt without the parcels of its fold."""
+    parcels, codes = mars.parcels, mars.units.codes
+    x, names = predictors(mars.features, parcels, ())
+    mapped = mapped_units(
+        shares_of_parcels(mars.features, parcels, mars.units, mars.geology.units_at)
+    )
+    found, is_taught = np.empty_like(codes), np.isin(mapped, codes[kept])
     for held in (folds == fold for fold in range(FOLDS)):
-        rest = whole.without(x[held], units[held])
-        evidence[held], sizes[held] = rest.log_likelihoods(x[held]), rest.sites
-    return tempered(evidence, sizes, units)[0].argmax(axis=1)
-
-
-def by_the_peer(x: np.ndarray, units: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """The same by scikit-learn."""
-    found, x = np.empty_like(units), np.nan_to_num(x)
-    for held in (folds == fold for fold in range(FOLDS)):
-        found[held] = LinearDiscriminantAnalysis().fit(x[~held], units[~held]).predict(x[held])
+        labels = np.where(is_taught & (parcels.overlap_km2 @ held == 0), mapped, -1)
+        learnt = learn(x, parcels.points, labels, names=names, nearness=False)
+        by_parcel = Prediction(learnt.unit, learnt.probability, np.zeros(len(parcels), bool))
+        found[held] = by_parcel.of_sites(parcels.overlap_km2, codes).unit[held]
     return found
 
 
-def accuracies(
-    predict: Predictor,
-    x: np.ndarray,
-    features: Features,
-    symbols: np.ndarray,
-    seeds: Iterable[int] = SEEDS,
-) -> np.ndarray:
+def by_the_peer(mars: MappedGround, kept: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """The same by scikit-learn."""
+    x, codes = space_for(mars.features).scaled, mars.units.codes
+    found = np.empty_like(codes)
+    for held in (folds == fold for fold in range(FOLDS)):
+        peer = LinearDiscriminantAnalysis().fit(x[kept & ~held], codes[kept & ~held])
+        found[held] = peer.predict(x[held])
+    return found
+
+
+def accuracies(predict: Predictor, mars: MappedGround, seeds: Iterable[int]) -> np.ndarray:
     """For each layout of blocks, on the units that have 20 sites."""
-    kept = (symbols != "") & (pd.Series(symbols).groupby(symbols).transform("size") >= MIN_SITES)
-    units, found = pd.factorize(symbols[kept])[0], []
+    codes, points, found = mars.units.codes, mars.features.points, []
+    kept = (codes >= 0) & (mars.units.sites[codes] >= MIN_SITES)
     for seed in seeds:
-        blocks = KMeans(BLOCKS, n_init=1, random_state=seed).fit_predict(features.points[kept])
+        blocks = KMeans(BLOCKS, n_init=1, random_state=seed).fit(points[kept]).predict(points)
         folds = np.random.default_rng(seed).permutation(BLOCKS)[blocks] % FOLDS
-        found.append(np.mean(predict(x[kept], units, folds) == units))
+        found.append(np.mean((predict(mars, kept, folds) == codes)[kept]))
     return np.array(found)
 
 
-def main(results: Path) -> None:
-    """Print a line for each set of features."""
-    study = SavedStudy(results)
-    features, symbols = study.features, study.by_site("unit")
-    every = tuple(name for name in features.values if name != "elevation_m")
-    terrain = tuple(name for name in every if not features.about[name].layer)
-
-    def alone(*names: str) -> np.ndarray:
-        return descriptors(np.column_stack([features.values[n] for n in names]), np.empty((0, 2)))
-
-    for title, (predict, x) in {
-        "peer, drainage alone": (by_the_peer, alone("tau", "gamma", "beta", "rho")),
-        "peer, default features": (
-            by_the_peer,
-            alone(*(n for n in terrain if features.about[n].core)),
-        ),
-        "audit, topography": (by_the_audit, predictors(features, terrain)),
-        "audit, with any layers": (by_the_audit, predictors(features, every)),
-    }.items():
-        found = accuracies(predict, x, features, symbols)
-        print(f"{title}: {found.mean():.1%}, {found.min():.1%} to {found.max():.1%}")
+def main() -> None:
+    """Print a line for each predictor, from topography and with the three layers."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--layouts", type=int, default=20)
+    given = parser.parse_args()
+    data, seeds = given.data.resolve(), range(FIRST_SEED, FIRST_SEED + given.layouts)
+    for title, layers in (("topography", []), ("with layers", mars_layers(data))):
+        mars = MappedGround.of(data, layers=layers)
+        for predict in (by_the_audit, by_the_peer):
+            found = accuracies(predict, mars, seeds)
+            spread = f"{found.min():.1%} to {found.max():.1%}"
+            print(f"{title}, {predict.__name__}: {found.mean():.1%}, {spread}", flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -15,7 +15,7 @@ def main(job: Job) -> None:
     table = anomalies_table(anomalies, features, stores["units"], same_as)
     outlines = stores.pop("outlines")
     write_csv(outlines.anomalies.with_areas(table, "anomaly"), job.output["anomaly_table"])
-    table = mismatches_table(stores["audit"], features, stores["units"])
+    table = mismatches_table(stores["audit"], stores["units"])
     write_csv(outlines.mismatches.with_areas(table, "mismatch"), job.output["mismatches"])
     write_csv(sites_table(**stores), job.output["sites"])
 

@@ -101,7 +101,7 @@ step = Step(study, "audit_map", "novelty", options.AuditOptions)
 
 
 rule audit_map:
-    """Predict each site's unit from the rest of the map, measure every two units against each
+    """Predict each parcel's unit from the rest of the map, measure every two units against each
     other, look for kinds of terrain within each, and test each contact against chance.
     """
     input:
@@ -113,13 +113,17 @@ rule audit_map:
             features=rules.merge_features.output.features,
             space=rules.build_space.output.space,
             units=rules.assign_units.output.units,
+            parcels=rules.merge_parcels.output.parcels,
         ),
     output:
         **step.writes(
             audit="audit.npz",
             unit_table="results/units.csv",
             unit_distances="results/unit_distances.csv",
+            looks_like="results/looks_like.csv",
+            parcel_table="results/parcels.csv",
             contacts="results/contacts.csv",
+            contact_stretches="results/contact_stretches.csv",
         ),
     log:
         step.log,

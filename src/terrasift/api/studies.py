@@ -52,6 +52,7 @@ class Study:
     novelty, distances, contingency, power = _Table(), _Table(), _Table(), _Table()
     anomalies, unusual_places = _Table(), _Table()
     units, unit_distances, contacts, mismatches = _Table(), _Table(), _Table(), _Table()
+    parcels, looks_like, contact_stretches = _Table(), _Table(), _Table()
 
     def __init__(self, folder: PathLike) -> None:
         self._saved = SavedStudy(Path(folder).expanduser())

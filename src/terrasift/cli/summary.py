@@ -147,14 +147,14 @@ def _anomalies(
 def _audit(audit: Audit, features: Features, units: Units, level: float) -> list[str]:
     lines = [
         "",
-        recognition(audit, units),
+        recognition(audit),
         contact_tally(audit, level),
         left_out_of_map(audit, units),
     ]
-    for row in mismatches_table(audit, features, units)[:3].itertuples():
+    for row in mismatches_table(audit, units)[:3].itertuples():
         where = position(row.lon, row.lat, features.dem.scale.grid.size_deg)
         lines.append(
-            f"Mismatch {row.mismatch}: {row.sites} sites mapped as {row.mapped_as} look like "
+            f"Mismatch {row.mismatch}: ground mapped as {row.mapped_as} looks like "
             f"{row.looks_like}, at {', '.join(filter(None, [where, row.place]))}"
         )
     return [line for i, line in enumerate(lines) if line or not i]

@@ -234,7 +234,7 @@ class ReportedStudy:
         assert anomalies is not None and audit is not None
         if name == "parts":
             return part_labels(self.codes, audit.parts(self.codes))
-        numbers = anomalies.labels if name == "anomalies" else audit.areas
+        numbers = anomalies.labels if name == "anomalies" else audit.site_areas
         return np.where(numbers > 0, numbers, -1)
 
     @cached_property

@@ -51,7 +51,7 @@ def draw_outlines(
         regions=stored(regions),
         site_region=site_region,
         anomalies=numbered(anomalies.labels, [each.heart for each in anomalies.regions]),
-        mismatches=numbered(audit.areas, [each.heart for each in audit.mismatches]),
+        mismatches=outlined(np.where(audit.areas > 0, audit.areas, NO_GROUND)),
         parts=outlined(parcels.carry(parts)),
     )
 

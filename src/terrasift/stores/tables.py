@@ -62,9 +62,9 @@ def sites_table(
         membership=clusters.membership.round(3),
         unusualness=anomalies.unusualness.round(3) if anomalies else np.nan,
         anomaly=anomalies.labels if anomalies else np.nan,
-        looks_like=units.symbols(audit.prediction.unit) if audit else "",
-        looks_like_probability=audit.prediction.probability.round(3) if audit else np.nan,
-        mismatch=audit.flagged.astype(int) if audit and units.sites.any() else np.nan,
+        looks_like=units.symbols(audit.by_site.unit) if audit else "",
+        looks_like_probability=audit.by_site.probability.round(3) if audit else np.nan,
+        mismatch=audit.by_site.flagged.astype(int) if audit and units.sites.any() else np.nan,
         kind=pd.Series(audit.kinds.kind, dtype="Int64").replace(0, pd.NA) if audit else np.nan,
     )
     return table.join(given_columns(features, list(table)))

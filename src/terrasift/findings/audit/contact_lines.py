@@ -19,7 +19,8 @@ LONGEST_EDGE_PX = 8
 class Trace:
     """The contact of two units. Each of its ``points`` is a longitude and latitude on a line.
 
-    ``lines`` numbers the line of each point. No line crosses longitude 0 or 180.
+    ``lines`` numbers the line of each point. Each has the ``first`` unit on its left, and none
+    crosses longitude 0 or 180.
     """
 
     first: int
@@ -56,7 +57,9 @@ def trace_contacts(
             own[is_east == (own[:, :, 0].min(axis=1) < width / 2)] for is_east in (True, False)
         )
         merged = [
-            shapely.line_merge(shapely.multilinestrings(half)) for half in halves if len(half)
+            shapely.line_merge(shapely.multilinestrings(half), directed=True)
+            for half in halves
+            if len(half)
         ]
         lines = shapely.segmentize(
             shapely.simplify(shapely.get_parts(merged), STRAIGHTENED_PX), LONGEST_EDGE_PX
@@ -82,16 +85,21 @@ def _pixels(ground: Cells, sites: np.ndarray, steps: np.ndarray, width: int) -> 
 
 
 def _edges(pixels: np.ndarray, codes: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """The sides between pixels of two units, as (sides, 2, 2) corners, and those units."""
+    """The sides between pixels of two units, as (sides, 2, 2) corners, and those units.
+
+    Each side runs with the lower of its units on the left.
+    """
     edges, sides = [], []
-    for corners in ([(1, 0), (1, 1)], [(0, 1), (1, 1)]):
+    for corners in ([(1, 0), (1, 1)], [(1, 1), (0, 1)]):
         for start in range(0, len(pixels), PIXELS_PER_PASS):
             own = slice(start, start + PIXELS_PER_PASS)
             row, column = np.divmod(pixels[own], width)
-            beyond = row * width + (column + 1) % width if corners[0][0] else pixels[own] + width
+            beyond = pixels[own] + width if corners[0][1] else row * width + (column + 1) % width
             other = np.minimum(np.searchsorted(pixels, beyond), len(pixels) - 1)
             low, high = np.minimum(codes[own], codes[other]), np.maximum(codes[own], codes[other])
             kept = (pixels[other] == beyond) & (low >= 0) & (low != high)
-            edges.append(np.column_stack([column[kept], row[kept]])[:, None] + corners)
+            ends = np.column_stack([column[kept], row[kept]])[:, None] + corners
+            is_on_left = (codes[own] == low)[kept, None, None]
+            edges.append(np.where(is_on_left, ends, ends[:, ::-1]))
             sides.append(np.column_stack([low[kept], high[kept]]))
     return np.concatenate(edges).astype(float), np.concatenate(sides)

@@ -1,74 +1,97 @@
 """Whether the ground changes across a contact, more than across the same line drawn elsewhere."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import false_discovery_control
 
-from terrasift.ground.sites.footprints import Cells
-from terrasift.inputs.coordinates import directions
-from terrasift.space.covariance import matrix_power
+from terrasift.findings.audit.crossings import Crossings, lon_lat
+from terrasift.runtime.compiled import kernel
 
-LEAST_PAIRS, MOST_PAIRS = 8, 400
-COPIES, COPIES_PER_PASS, ENOUGH_BEATEN_BY = 999, 111, 30
-# A copy counts if this share of it lands on the study. A shorter one scores higher by chance.
+LEAST_CROSSINGS, MOST_CROSSINGS = 8, 128
+FIRST_COPIES, COPIES, STRETCH_COPIES, COPIES_PER_PASS = 199, 999, 99, 100
+# The first copies settle a contact if its q is under the first of these, or its p over the second.
+SURE_Q, HOPELESS_P = 0.02, 0.12
+ENOUGH_BEATEN_BY = 30
+# A copy counts if this share of it lands on the study.
 LEAST_LANDED_SHARE = 0.4
+# A step counts by its direction, so that one cliff cannot carry a line. Smaller ones count less.
+FULL_STEP = 0.5
 
 
 @dataclass(frozen=True)
-class Crossings:
-    """The pairs of neighbours across the contact of two units, with the ``first`` unit's first."""
+class Ground:
+    """Parcels' ``values``, in units of the scatter between neighbours, and where they lie."""
 
-    first: int
-    second: int
-    pairs: np.ndarray
+    values: np.ndarray
+    points: np.ndarray
+    area_below: np.ndarray
+    width: float
+    rows_at: Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+    def rows_under(self, points: np.ndarray) -> np.ndarray:
+        """The parcel under each vector, or -1."""
+        return self.rows_at(*lon_lat(points.reshape(-1, 3))).reshape(points.shape[:-1])
+
+    def random_points(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Evenly by area. They are moved off the parcels' middles, where no line finds a step."""
+        rows = np.searchsorted(self.area_below, rng.random(count) * self.area_below[-1])
+        points = self.points[rows] + rng.normal(scale=self.width / 2, size=(count, 3))
+        return points / np.linalg.norm(points, axis=1, keepdims=True)
 
 
-def crossings_of(pairs: np.ndarray, codes: np.ndarray) -> list[Crossings]:
-    """For each two units whose sites touch, by their codes."""
-    ends = codes[pairs]
-    across = pairs[(ends.min(axis=1) >= 0) & (ends[:, 0] != ends[:, 1])]
-    across = np.where((np.diff(codes[across], axis=1) > 0), across, across[:, ::-1])
-    kinds, which = np.unique(codes[across], axis=0, return_inverse=True)
-    return [Crossings(a, b, across[which == i]) for i, (a, b) in enumerate(kinds.tolist())]
+@dataclass(frozen=True)
+class Support:
+    """How well the ground bears out a contact, and each stretch of it. NaN is too short to test.
+
+    ``contrast`` is the length of the mean step across it, where 1 is a usual step between two
+    neighbouring parcels. ``sides`` are the parcels at the ends of each crossing.
+    """
+
+    sides: np.ndarray
+    contrast: float
+    p_value: float
+    stretch_p_values: np.ndarray
 
 
 def in_steps(x: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """Rows in units of the scatter from one site to its neighbour. NaN stays NaN."""
-    steps = np.nan_to_num(x[pairs[:, 0]] - x[pairs[:, 1]])
-    return x @ matrix_power(steps.T @ steps / (2 * len(steps)), -0.5)
+    """Scaled so that neighbours are 1 apart, with each column counting alike. NaN is no step."""
+    steps = x[pairs[:, 0]] - x[pairs[:, 1]]
+    squares = np.nansum(steps**2, axis=0) / np.maximum((~np.isnan(steps)).sum(axis=0), 1)
+    return x / np.where(squares > 0, np.sqrt(squares * (squares > 0).sum()), np.inf)
 
 
-def step_size(z: np.ndarray, pairs: np.ndarray) -> float:
-    """The length of the mean step across these pairs, less what their own scatter adds to it."""
-    steps = z[pairs[:, 0]] - z[pairs[:, 1]]
-    # Each site is in two or three of the pairs, so there are only so many independent steps.
-    independent = 2 / sum(
-        ((np.unique(end, return_counts=True)[1] / len(pairs)) ** 2).sum() for end in pairs.T
-    )
-    squared = (steps.mean(axis=0) ** 2).sum() - steps.var(axis=0).sum() / max(independent - 1, 1)
-    return float(np.sqrt(max(squared, 0)))
+def support_for(crossings: Crossings, ground: Ground, rng: np.random.Generator) -> Support:
+    """A stretch is helped by changing in the same way as the rest of its contact does."""
+    sides = ground.rows_under(crossings.ends)
+    is_landed = sides.min(axis=1) >= 0
+    sides, ends, stretch = sides[is_landed], crossings.ends[is_landed], crossings.stretch[is_landed]
+    p_values = np.full(len(crossings.arcs), np.nan)
+    if len(sides) < LEAST_CROSSINGS:
+        return Support(sides, np.nan, np.nan, p_values)
+    each = _mean_directions(ground.values, sides[:, None])
+    total, bounds = each.sum(axis=0), np.searchsorted(stretch, np.arange(len(p_values) + 1))
+    p_value = _p_value(ends, 0 * total, ground, FIRST_COPIES, rng)
+    for i in np.flatnonzero(np.diff(bounds) >= LEAST_CROSSINGS).tolist():
+        own = slice(bounds[i], bounds[i + 1])
+        # The stretches next to it end in the same parcels, and so would vouch for it by chance.
+        others = slice(bounds[max(i - 1, 0)], bounds[min(i + 2, len(p_values))])
+        usual = total - each[others].sum(axis=0)
+        usual /= max(np.linalg.norm(usual), 1e-6)
+        p_values[i] = _p_value(ends[own], usual, ground, STRETCH_COPIES, rng)
+    return Support(sides, _contrast(ground.values, sides), p_value, p_values)
 
 
-def p_value(z: np.ndarray, ground: Cells, pairs: np.ndarray, rng: np.random.Generator) -> float:
-    """How often the same line, moved and turned at random, has steps that agree as well.
+def is_unsettled(p_values: np.ndarray) -> np.ndarray:
+    """Which of the first p-values are worth ``finer_p_value``."""
+    return (q_values(p_values) > SURE_Q) & (p_values <= HOPELESS_P)
 
-    The real ground is its own null, so no correlation or trend has to be modelled. Copies stop once
-    p is plainly large (Besag and Clifford 1991).
-    """
-    pairs = pairs[:: len(pairs) // MOST_PAIRS + 1]
-    observed, ends = _agreement(z, pairs[None])[0], directions(ground.lon[pairs], ground.lat[pairs])
-    beaten = tried = 0
-    for _ in range(5 * COPIES // COPIES_PER_PASS):
-        x, y, up = np.moveaxis(_moved(ends, ground, rng), -1, 0)
-        lon, lat = np.degrees(np.arctan2(y, x)), np.degrees(np.arcsin(np.clip(up, -1, 1)))
-        copies = ground.rows_at(lon.ravel(), lat.ravel()).reshape(lon.shape)
-        landed = (copies.min(axis=-1) >= 0).mean(axis=1) >= LEAST_LANDED_SHARE
-        scores = _agreement(z, copies[landed][: COPIES - tried])
-        beaten, tried = beaten + int((scores >= observed).sum()), tried + len(scores)
-        if tried >= COPIES or beaten >= ENOUGH_BEATEN_BY:
-            break
-    return (beaten + 1) / (tried + 1)
+
+def finer_p_value(crossings: Crossings, ground: Ground, rng: np.random.Generator) -> float:
+    """From more copies, all new."""
+    ends = crossings.ends[ground.rows_under(crossings.ends).min(axis=1) >= 0]
+    return _p_value(ends, np.zeros(ground.values.shape[1]), ground, COPIES, rng)
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:
@@ -79,15 +102,52 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     return found
 
 
-def _moved(ends: np.ndarray, ground: Cells, rng: np.random.Generator) -> np.ndarray:
-    """Copies in which one random point of the line lies on a random site, at a random bearing."""
-    rows = rng.integers(len(ground.lon), size=COPIES_PER_PASS)
-    sources, targets = (
-        ends[rng.integers(len(ends), size=len(rows)), 0],
-        directions(ground.lon[rows], ground.lat[rows]),
+def _contrast(values: np.ndarray, sides: np.ndarray) -> float:
+    """The length of the mean step, less what the steps' own scatter adds to it."""
+    steps = np.nan_to_num(values[sides[:, 0]] - values[sides[:, 1]])
+    # Several crossings end in each parcel, so there are only so many independent steps.
+    independent = 2 / sum(
+        ((np.unique(end, return_counts=True)[1] / len(sides)) ** 2).sum() for end in sides.T
     )
-    turns = _frames(targets, rng).transpose(0, 2, 1) @ _frames(sources, rng)
-    return (ends.reshape(-1, 3) @ turns.transpose(0, 2, 1)).reshape(len(rows), *ends.shape)
+    squared = (steps.mean(axis=0) ** 2).sum() - steps.var(axis=0).sum() / max(independent - 1, 1)
+    return float(np.sqrt(max(squared, 0)))
+
+
+def _p_value(
+    ends: np.ndarray, usual: np.ndarray, ground: Ground, copies: int, rng: np.random.Generator
+) -> float:
+    """How often the same line, moved and turned at random, has steps that agree as well.
+
+    The real ground is its own null, so no correlation or trend has to be modelled. Copies stop once
+    p is plainly large (Besag and Clifford 1991).
+    """
+
+    def scores(lines: np.ndarray) -> np.ndarray:
+        means = _mean_directions(ground.values, lines)
+        return np.linalg.norm(means, axis=1) + means @ usual
+
+    ends = ends[np.linspace(0, len(ends) - 1, min(len(ends), MOST_CROSSINGS)).round().astype(int)]
+    real, beaten, tried = ground.rows_under(ends), 0, 0
+    for _ in range(5 * copies // COPIES_PER_PASS):
+        moved = ground.rows_under(_moved(ends, ground, rng))
+        moved = moved[(moved.min(axis=-1) >= 0).mean(axis=1) >= LEAST_LANDED_SHARE][
+            : copies - tried
+        ]
+        # A shorter line scores higher by chance, so each copy meets the same part of the real one.
+        observed = scores(real[None] if (moved >= 0).all() else np.where(moved >= 0, real, -1))
+        beaten, tried = beaten + int((scores(moved) >= observed - 1e-12).sum()), tried + len(moved)
+        if tried >= copies or beaten >= ENOUGH_BEATEN_BY:
+            break
+    return (beaten + 1) / (tried + 1)
+
+
+def _moved(ends: np.ndarray, ground: Ground, rng: np.random.Generator) -> np.ndarray:
+    """Copies in which one random point of the line lies at a random place and bearing."""
+    sources = ends[rng.integers(len(ends), size=COPIES_PER_PASS), 0]
+    sources /= np.linalg.norm(sources, axis=1, keepdims=True)
+    targets = ground.random_points(COPIES_PER_PASS, rng)
+    turns = _frames(sources, rng).transpose(0, 2, 1) @ _frames(targets, rng)
+    return (ends.reshape(-1, 3) @ turns).reshape(COPIES_PER_PASS, *ends.shape)
 
 
 def _frames(poles: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -96,9 +156,24 @@ def _frames(poles: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.stack([poles, across, np.cross(poles, across)], axis=1)
 
 
-def _agreement(z: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """For (lines, pairs, 2) rows: the squared mean of the steps' directions, from 0 to 1."""
-    steps = (z[lines[..., 0]] - z[lines[..., 1]]) * (lines.min(axis=-1, keepdims=True) >= 0)
-    lengths = np.sqrt(np.einsum("lpf,lpf->lp", steps, steps))
-    total = np.einsum("lpf,lp->lf", steps, 1 / np.where(lengths > 0, lengths, np.inf))
-    return (total**2).sum(axis=1) / np.maximum((lengths > 0).sum(axis=1), 1) ** 2
+@kernel()
+def _mean_directions(values: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """For (lines, crossings, 2) rows: the mean of the steps that land, each cut to length 1."""
+    means, step = np.zeros((len(lines), values.shape[1])), np.empty(values.shape[1])
+    for i in range(len(lines)):
+        landed = 0
+        for j in range(lines.shape[1]):
+            left, right = lines[i, j, 0], lines[i, j, 1]
+            if left < 0 or right < 0:
+                continue
+            landed, squares = landed + 1, 0.0
+            for f in range(len(step)):
+                change = values[left, f] - values[right, f]
+                step[f] = 0 if np.isnan(change) else change
+                squares += step[f] ** 2
+            scale = 1 / max(np.sqrt(squares), FULL_STEP)
+            for f in range(len(step)):
+                means[i, f] += scale * step[f]
+        for f in range(len(step)):
+            means[i, f] /= max(landed, 1)
+    return means

@@ -12,6 +12,12 @@ from terrasift.report.gis.geotiff import raster_grid, write_geotiff
 from terrasift.report.gis.vector_layers import vector_layers
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.verdicts import VERDICTS
+from terrasift.stores.audit import SUPPORT
+
+STRETCH_STYLES = [
+    {"value": value, "label": value.capitalize(), "style": style, "width": width}
+    for value, style, width in zip(SUPPORT, ("solid", "dash", "dot"), (0.5, 0.3, 0.15), strict=True)
+]
 
 
 def write_gis(study: ReportedStudy, body: Body, vectors: Path, raster: Path, style: Path) -> None:
@@ -21,7 +27,10 @@ def write_gis(study: ReportedStudy, body: Body, vectors: Path, raster: Path, sty
     for layer in vector_layers(study):
         package.add(*layer)
     by_cluster = qgis_style("polygons.qml", classes, "cluster")
-    package.add_styles({"clusters": by_cluster, "sites": by_cluster})
+    styles = {"clusters": by_cluster, "sites": by_cluster}
+    if study.audit:
+        styles["contact_stretches"] = qgis_style("lines.qml", STRETCH_STYLES, "support")
+    package.add_styles(styles)
 
     grid, drawn = raster_grid(study.features), study.outlines.clusters.polygons
     shapes, labels = drawn.shapes, drawn.labels

@@ -1,6 +1,7 @@
 """The layers of clusters.gpkg."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from terrasift.report.maps.regions import regions_table
 from terrasift.report.study import ReportedStudy
 from terrasift.stores.anomaly_tables import anomalies_table, unusual_table
 from terrasift.stores.audit import Audit
-from terrasift.stores.audit_tables import contacts_table, mismatches_table
+from terrasift.stores.audit_tables import contacts_table, mismatches_table, stretches_table
 from terrasift.stores.outlines import PARTS_PER_UNIT, Outlined, part_labels
 from terrasift.stores.tables import sites_table
 
@@ -45,14 +46,15 @@ def vector_layers(study: ReportedStudy) -> Iterator[tuple[str, str, pd.DataFrame
         table = unusual_table(anomalies, found.features, found.units)
         yield "unusual_places", POINTS, table, points(table)
     if audit := study.audit:
-        table = mismatches_table(audit, found.features, found.units)
+        table = mismatches_table(audit, found.units)
         yield "mismatches", AREAS, *measured(outlines.mismatches, table, "mismatch")
         table, shapes = measured(outlines.parts, _kinds(study, audit), "part")
         yield "kinds", AREAS, table.drop(columns="part"), shapes
-        traces = (contact.trace for contact in audit.contacts)
+        west, traces = found.features.dem.west, (contact.trace for contact in audit.contacts)
         lines = [shapely.linestrings(trace.points, indices=trace.lines) for trace in traces]
-        lines = [shapely.multilinestrings(framed(each, found.features.dem.west)) for each in lines]
-        yield "contacts", LINES, contacts_table(audit, found.units), lines
+        whole = [shapely.line_merge(shapely.multilinestrings(framed(each, west))) for each in lines]
+        yield "contacts", LINES, contacts_table(audit, found.units), whole
+        yield "contact_stretches", LINES, stretches_table(audit, found.units), [*chain(*lines)]
 
 
 def _kinds(study: ReportedStudy, audit: Audit) -> pd.DataFrame:

@@ -1,4 +1,6 @@
-"""The audit on the map: mismatches, contacts by their contrast, and kinds within a unit."""
+"""The audit on the map: mismatches, contacts by their support, and kinds within a unit."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,16 +10,13 @@ from terrasift.report.maps.map_files import MapFiles
 from terrasift.report.maps.map_layer import Entry, MapLayer, Pin
 from terrasift.report.maps.study_layers import UNITS, add_outlined, unit_entries
 from terrasift.report.study import ReportedStudy
-from terrasift.stores.audit import Audit, Contact
+from terrasift.stores.audit import Audit
 from terrasift.stores.outlines import PARTS_PER_UNIT
 
-STRONG, CLEAR = 4, 2
 CONTACT_KEY = (
-    Entry(0, "#7a0177", f"Beats chance; contrast {STRONG} or more", width=3.2),
-    Entry(1, "#d62f7e", f"Beats chance; contrast {CLEAR} to {STRONG}", width=2.2),
-    Entry(2, "#e08214", f"Beats chance; contrast under {CLEAR}", width=1.5),
-    Entry(3, "#1c5fb0", "No more contrast than chance gives", width=1.3, dashed=True),
-    Entry(4, "#55595f", "Too short to test", width=0.6),
+    Entry(0, "#7a0177", "The ground changes across it", width=2.2),
+    Entry(1, "#1c5fb0", "No more change than chance gives", width=1.3, dashed=True),
+    Entry(2, "#55595f", "Too short to test", width=0.6),
 )
 
 
@@ -26,29 +25,21 @@ def audit_layers(study: ReportedStudy, ground_map: GroundMap) -> list[MapLayer]:
     audit, ground, files = study.audit, study.footprints, ground_map.files
     if audit is None or ground is None:
         return []
-    predicted, entries = audit.prediction.unit, unit_entries(study)
-    files.add_array("looks-like", predicted)
-    files.add_quantity("probability", 100 * audit.prediction.probability)
+    files.add_array("site-looks-like", audit.by_site.unit)
+    files.add_quantity("probability", 100 * audit.by_site.probability)
     add_outlined(study, ground_map, "parts")
 
     pins, key = [], []
     for n, found in enumerate(audit.mismatches, 1):
         mapped, taken = study.units[found.mapped_as], study.units[found.looks_like]
-        pins.append(Pin(ground.lon[found.heart], ground.lat[found.heart], str(n), value=n))
+        pins.append(Pin(found.lon, found.lat, str(n), value=n))
         key.append(
             Entry(n, taken.colour, f"{mapped.symbol} that looks like {taken.symbol}", str(n))
         )
     layers = [
+        *_looks_like(study, audit, ground_map),
         MapLayer(
-            *("looks-like", "Unit that each site looks like", UNITS),
-            note="Predicted from the rest of the map, however unsure.",
-            data="looks-like",
-            key=tuple(entry for entry in entries if entry.value in set(np.unique(predicted))),
-            has_symbols=True,
-            told="Looks like",
-        ),
-        MapLayer(
-            *("probability", "How sure that is", UNITS),
+            *("probability", "How sure that is, by site", UNITS),
             note="How often such a prediction is the mapped unit.",
             data="probability",
             ramp=RAMP,
@@ -69,7 +60,7 @@ def audit_layers(study: ReportedStudy, ground_map: GroundMap) -> list[MapLayer]:
             pins=tuple(pins),
         ),
     ]
-    return layers + ([_contacts(audit, study.level, files)] if audit.contacts else [])
+    return layers + ([_contacts(audit, files)] if audit.contacts else [])
 
 
 def kinds_layer(study: ReportedStudy, code: int, words: list[str], is_split: bool) -> MapLayer:
@@ -84,20 +75,32 @@ def kinds_layer(study: ReportedStudy, code: int, words: list[str], is_split: boo
     return MapLayer("kinds", title, "This unit", note, "parts", bool(study.site_km2), key)
 
 
-def contact_class(contact: Contact, level: float) -> int:
-    """Its place in the key."""
-    if np.isnan(contact.q_value):
-        return 4
-    return (
-        3
-        if contact.q_value > level
-        else int(contact.contrast < STRONG) + int(contact.contrast < CLEAR)
+def _looks_like(study: ReportedStudy, audit: Audit, ground_map: GroundMap) -> list[MapLayer]:
+    """Parcels are drawn, and a chosen site tells what it looks like as a whole."""
+    present = set(np.unique(audit.by_parcel.unit))
+    by_site = MapLayer(
+        *("looks-like", "Unit that the ground looks like", UNITS),
+        note="Predicted from the rest of the map, however unsure.",
+        data="site-looks-like",
+        key=tuple(entry for entry in unit_entries(study) if entry.value in present),
+        has_symbols=True,
+        told="Looks like",
     )
+    if audit.looks_like is None:
+        return [by_site]
+    for view in ground_map.views:
+        lon, lat = view.points()
+        codes, on_map = np.full(view.shape, -1), ~np.isnan(lon)
+        codes[on_map] = audit.looks_like.rows_at(lon[on_map], lat[on_map])
+        ground_map.files.add_codes(f"{view.name}-looks-like", codes)
+    drawn = replace(by_site, data="looks-like", raster=True, told="")
+    return [drawn, replace(by_site, id="site-looks-like", group="")]
 
 
-def _contacts(audit: Audit, level: float, files: MapFiles) -> MapLayer:
+def _contacts(audit: Audit, files: MapFiles) -> MapLayer:
     sizes = [np.bincount(contact.trace.lines) for contact in audit.contacts]
-    classes = np.repeat([contact_class(c, level) for c in audit.contacts], list(map(len, sizes)))
+    classes = np.concatenate([contact.support for contact in audit.contacts])
+    owners = np.repeat(np.arange(len(sizes)), [*map(len, sizes)])
     starts = np.concatenate([[0], *sizes]).cumsum()
     points = np.concatenate([contact.trace.points for contact in audit.contacts])
     # The edges of Equal Earth are at 180, so a line that ends there is kept on its own side.
@@ -105,12 +108,13 @@ def _contacts(audit: Audit, level: float, files: MapFiles) -> MapLayer:
     points[:, 0] = np.where(
         is_west, np.maximum(points[:, 0], 180.0001), np.minimum(points[:, 0], 179.9999)
     )
-    files.add("contacts", {"starts": starts.tolist(), "values": classes.tolist()})
+    files.add(
+        "contacts",
+        {"starts": starts.tolist(), "values": classes.tolist(), "owners": owners.tolist()},
+    )
     files.add_array("contacts-points", points.astype("<f4"))
     note = (
-        "Contrast is the step across a contact, where 1 is the scatter from site to site. "
-        "A contact "
-        "with no expression may still be real."
+        "Each stretch is tested alone. A contact that the ground does not show may still be real."
     )
     return MapLayer(
         "contacts", "Contacts", UNITS, note, key=CONTACT_KEY, lines="contacts", relief=0.5

@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from terrasift.inputs.coordinates import directions
 from terrasift.report.figures import svg
 from terrasift.report.figures.unit_tree import tree_panel
 from terrasift.report.maps.map_files import page_map
+from terrasift.report.maps.views import close_up, map_link, mark_at
 from terrasift.report.pages.report import Report
 from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import source_of
 from terrasift.report.text.verdicts import main_findings
-from terrasift.stores.audit import Contact, Mismatch
+from terrasift.stores.audit import Mismatch
 from terrasift.stores.audit_tables import units_table
 
-MOST_IN_TREE, MOST_CONTACTS = 80, 300
+MOST_IN_TREE, MOST_CONTACTS, FRAMED_SITES = 80, 300, 20
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def shown_mismatches(study: ReportedStudy) -> list[ShownMismatch]:
         return []
     shown = []
     for number, found in enumerate(audit.mismatches, 1):
-        inside = audit.areas == number
+        inside = audit.site_areas == number
         rest = (study.codes == found.mapped_as) & ~inside
         shown.append(
             ShownMismatch(
@@ -52,18 +54,38 @@ def shown_mismatches(study: ReportedStudy) -> list[ShownMismatch]:
     return shown
 
 
-def shown_contacts(study: ReportedStudy, contacts: list[Contact]) -> list[dict[str, Any]]:
-    """The longest of those that were tested, with the strongest first."""
-    tested = [contact for contact in contacts if not np.isnan(contact.q_value)][:MOST_CONTACTS]
-    return [
-        {
-            "found": contact,
-            "units": [study.units[code] for code in (contact.trace.first, contact.trace.second)],
-            "shows": (shows := contact.q_value <= study.level),
-            "source": source_of(study, *map(np.unique, contact.pairs.T)) if shows else "",
-        }
-        for contact in sorted(tested, key=lambda c: (c.q_value > study.level, -c.contrast))
-    ]
+def shown_contacts(report: Report, chosen: list[int]) -> list[dict[str, Any]]:
+    """Those that show in the ground, then those that do not, then the untested; longest first."""
+    study, shown = report.study, []
+    assert study.audit is not None
+    for number in chosen:
+        contact = study.audit.contacts[number]
+        trace, shows = contact.trace, contact.q_value <= study.level
+        units = [study.units[code] for code in (trace.first, trace.second)]
+        (lon, lat), longest = (
+            trace.points.T,
+            np.flatnonzero(trace.lines == contact.stretch_km.argmax()),
+        )
+        middle, name = longest[len(longest) // 2], " and ".join(unit.symbol for unit in units)
+        mark = mark_at(lon[middle], lat[middle], name)
+        # A contact may be scattered over the planet, and the mark must be in the frame.
+        size_deg, points = study.features.dem.scale.grid.size_deg, directions(lon, lat)
+        near = points @ points[middle] > np.cos(np.radians(min(FRAMED_SITES * size_deg, 20)))
+        framing = close_up(report.views, lon[near], lat[near], size_deg)
+        sides = [*map(np.unique, contact.pairs.T)]
+        shown.append(
+            {
+                "number": number,
+                "found": contact,
+                "units": units,
+                "shows": shows,
+                "source": source_of(study, *sides) if shows and len(contact.pairs) else "",
+                "address": map_link(
+                    **framing, layer="contacts", pick="", focus=f"contacts:{number}", mark=mark
+                ),
+            }
+        )
+    return sorted(shown, key=lambda each: (np.isnan(each["found"].q_value), not each["shows"]))
 
 
 def unit_rows(study: ReportedStudy) -> dict[int, dict[str, Any]]:
@@ -92,9 +114,16 @@ def write_audit_page(report: Report) -> None:
         tree_units=len(codes),
         tree_figure=tree and report.folder.add_figure("unit-distances", [title, [tree]]),
         addresses=[
-            report.address(audit.areas == n, layer="units", outlines="mismatch")
-            for n in range(1, len(audit.mismatches) + 1)
+            map_link(
+                **report.framing(audit.site_areas == n),
+                layer="units",
+                focus=f"mismatch:{n}",
+                mark=mark_at(found.lon, found.lat, f"Mismatch {n}"),
+            )
+            for n, found in enumerate(audit.mismatches, 1)
         ],
-        contacts=shown_contacts(study, list(audit.contacts)),
+        contacts=shown_contacts(
+            report, [i for i, c in enumerate(audit.contacts) if c.q_value >= 0][:MOST_CONTACTS]
+        ),
         map=page_map("mismatch"),
     )

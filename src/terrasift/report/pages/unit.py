@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from terrasift.report.figures.typical_sites import typical_rows
 from terrasift.report.maps.audit_layers import kinds_layer
 from terrasift.report.maps.map_files import page_map
 from terrasift.report.pages.audit import shown_contacts, unit_rows
 from terrasift.report.pages.report import Report
+from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import profile, source_of, widest_differences
 from terrasift.report.text.formats import sentence
@@ -39,10 +41,7 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         if is_split
         else [unit.symbol]
     )
-    tested = own & ~np.isnan(audit.prediction.against_mapped)
-    taken = np.bincount(audit.prediction.unit[tested], minlength=len(study.units)) / max(
-        tested.sum(), 1
-    )
+    others = audit.taken_for.query("unit != looks_like and share >= 0.005")
     nearest, names = study.unit(audit.nearest[code]), study.findings.clusters.feature_names
     layers = [kinds_layer(study, code, [sentence(p["words"]) for p in parts], is_split)] * bool(
         parts
@@ -53,15 +52,14 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         "unit.html",
         u=unit,
         row=unit_rows(study)[code],
-        is_audited=audit.audited[code],
+        has_anomaly=set(np.unique(found.labels[own]))
+        if (found := study.findings.anomalies)
+        else (),
         description=study.features.describe(own),
         source=source_of(study, np.flatnonzero(own), np.flatnonzero(~own)),
         nearest=nearest,
-        confused=[
-            (study.units[other], taken[other])
-            for other in np.argsort(-taken, kind="stable")[: MOST_CONFUSED + 1]
-            if other != code and taken[other]
-        ],
+        confused=_shares(study, others[others["unit"] == code], "looks_like"),
+        taken_for_it=_shares(study, others[others["looks_like"] == code], "unit"),
         is_split=is_split,
         parts=parts,
         part_differences=widest_differences(study, *(p["sites"] for p in parts[:2]))
@@ -75,12 +73,18 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         ),
         profile=profile(study.features, own, [*ALWAYS_GIVEN, *names]),
         contacts=shown_contacts(
-            study, [c for c in audit.contacts if code in (c.trace.first, c.trace.second)]
+            report,
+            [i for i, c in enumerate(audit.contacts) if code in (c.trace.first, c.trace.second)],
         ),
         map=page_map(
             "kinds" if is_split else "units", layers=layers, **state | report.framing(own)
         ),
     )
+
+
+def _shares(study: ReportedStudy, table: pd.DataFrame, which: str) -> list[tuple[ShownUnit, float]]:
+    first = table[:MOST_CONFUSED]
+    return [(study.units[c], share) for c, share in zip(first[which], first["share"], strict=True)]
 
 
 def _parts(study: ReportedStudy, own: np.ndarray, labels: np.ndarray) -> list[dict[str, Any]]:

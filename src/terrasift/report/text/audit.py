@@ -9,13 +9,13 @@ from terrasift.stores.units import Units
 
 
 def left_out_of_map(audit: Audit, units: Units) -> str:
-    """How many units, and how much of the mapped ground, took no part."""
+    """How many units, and how much of the mapped ground, the clusters were not compared with."""
     mapped, count = np.nan_to_num(units.mapped_share), len(units.legend)
     small = np.append(~audit.audited, False)[units.codes]
     of_small, of_mixed = (mapped[rows].sum() / mapped.sum() for rows in (small, units.codes < 0))
     if audit.audited.all() and not of_mixed:
-        return "All of the map was compared."
-    said = f"{percent(of_small + of_mixed)} of the mapped ground was not compared"
+        return "All of the map was compared with the clusters."
+    said = f"{percent(of_small + of_mixed)} of the mapped ground was not compared with the clusters"
     parts = [f"{percent(of_mixed)} lies in sites of mixed units"] * bool(of_mixed)
     if left := int((~audit.audited).sum()):
         why = f"fewer than {LEAST_UNIT_SITES} sites here"
@@ -28,21 +28,21 @@ def left_out_of_map(audit: Audit, units: Units) -> str:
     return f"{said}: {', and '.join(parts)}."
 
 
-def recognition(audit: Audit, units: Units) -> str:
-    """How often the mapped unit is predicted, beside always guessing the commonest."""
-    if audit.audited.sum() < 2:
-        return "Fewer than two units are large enough to tell apart."
-    mapped = units.codes >= 0
-    right, usual = (
-        (audit.prediction.unit == units.codes)[mapped].mean(),
-        units.sites.max() / mapped.sum(),
+def recognition(audit: Audit) -> str:
+    """By area: how much looks like its own unit, or like another, and what could not be judged."""
+    if audit.is_learnt.sum() < 2:
+        return "Fewer than two units are widespread enough to tell apart."
+    table = audit.overlaps
+    total, right = table["area"].sum(), table.query("unit == looks_like")["area"].sum()
+    said = (
+        f"Judged from the rest of the map, {percent(right / total)} of the mapped ground looks "
+        f"like its own unit; always guessing the commonest would get "
+        f"{percent(audit.unit_km2.max() / total)}. "
+        f"{percent(table['flagged'].sum() / total)} confidently looks like another."
     )
-    return (
-        f"Judged from the rest of the map, {percent(right)} of the mapped sites look like "
-        "their own "
-        f"unit; always guessing the commonest would get {percent(usual)}. "
-        f"{percent(audit.flagged[mapped].mean())} confidently look like another."
-    )
+    if (left := (table["area"] - table["tested"]).sum() / total) < 1e-9:
+        return said
+    return f"{said} {percent(left)} could not be judged, as too little of its unit lies elsewhere."
 
 
 def contact_tally(audit: Audit, level: float) -> str:
@@ -53,7 +53,10 @@ def contact_tally(audit: Audit, level: float) -> str:
     every, tested = counted(len(q_values), "contacts"), int((~np.isnan(q_values)).sum())
     if not tested:
         return f"Of {every}, none is long enough to test."
+    supported_km = sum(contact.supported_km for contact in audit.contacts)
+    length_km = sum(contact.trace.length_km for contact in audit.contacts)
     return (
-        f"Of {every}, {tested:,} {'is' if tested == 1 else 'are'} long enough to test, and across "
-        f"{(q_values <= level).sum():,} of those the ground changes more than chance gives."
+        f"Of {every}, {tested:,} {'is' if tested == 1 else 'are'} long enough to test. Across "
+        f"{(q_values <= level).sum():,} of those the ground changes more than chance gives. "
+        f"Stretch by stretch, it supports {percent(supported_km / length_km)} of the map's lines."
     )

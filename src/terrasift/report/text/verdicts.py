@@ -59,7 +59,7 @@ def main_findings(study: ReportedStudy) -> dict[str, str]:
         found["anomaly_power_details"] = anomaly_power_details(anomalies)
     if audit := study.audit:
         found["left_out"] = left_out_of_map(audit, study.findings.units)
-        found["recognition"] = recognition(audit, study.findings.units)
+        found["recognition"] = recognition(audit)
         found["contacts"] = contact_tally(audit, study.level)
     return found
 

@@ -1,0 +1,149 @@
+"""The audit of the map's units: what each parcel looks like, and where that is another unit."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from terrasift.findings.anomalies.likeness import MOST_UNITS
+from terrasift.findings.audit.crossings import UnitsAt
+from terrasift.findings.audit.mismatch import largest_areas
+from terrasift.findings.audit.overlaps import share_of, unit_shares, whole_parcels
+from terrasift.findings.audit.prediction import mapped_units, overlaps_by_area, predict_units
+from terrasift.findings.novelty.comparison import compared_units
+from terrasift.ground.parcels.runs import Runs
+from terrasift.ground.parcels.surroundings import standardised, with_surroundings
+from terrasift.ground.sites.footprints import Cells
+from terrasift.ground.sites.place_names import innermost, region_name
+from terrasift.stages.cautions import cautions
+from terrasift.stages.options import AuditOptions
+from terrasift.stores.audit import Audit, Mismatch
+from terrasift.stores.features import Features
+from terrasift.stores.named_places import names_for
+from terrasift.stores.parcels import Parcels, parcels_of_sites
+from terrasift.stores.units import Units
+
+LEAST_UNIT_PARCELS, MEASURES_PER_PASS = 8, 8
+# The ground withheld round each parcel covers what its descriptors see. Places see less.
+WITHHELD_SITES, WITHHELD_PARCELS, WITHHELD_PLACES = 2, 4, 1.5
+
+
+def with_prediction(
+    audit: Audit,
+    features: Features,
+    parcels: Parcels,
+    units: Units,
+    options: AuditOptions,
+    units_at: UnitsAt,
+) -> Audit:
+    """With what each parcel and site looks like, and the mismatches."""
+    shares = shares_of_parcels(features, parcels, units, units_at)
+    mapped, site_km = mapped_units(shares), features.dem.scale.size_km
+    learnt, withhold_km = np.flatnonzero(audit.audited), WITHHELD_PLACES * site_km
+    if not features.dem.listed:
+        learnt = compared_units(mapped, len(units.legend), LEAST_UNIT_PARCELS, MOST_UNITS)
+        withhold_km = max(
+            WITHHELD_SITES * site_km, WITHHELD_PARCELS * parcels.size_km * parcels.is_cut
+        )
+    found, is_alone = predict_units(
+        *predictors(features, parcels, options.use),
+        points=parcels.points,
+        pairs=parcels.neighbours,
+        areas=parcels.area_km2,
+        shares=shares,
+        learnt=learnt,
+        withhold=1000 * withhold_km / parcels.radius_m,
+        seed=options.seed,
+    )
+    audit = replace(
+        audit,
+        mapped=mapped,
+        mapped_share=share_of(shares, mapped),
+        by_parcel=found,
+        by_site=found.of_sites(parcels.overlap_km2, units.codes),
+        overlaps=overlaps_by_area(found, shares, parcels.area_km2, learnt, is_alone),
+    )
+    if parcels.is_cut and isinstance(runs := parcels.ground, Runs):
+        audit = replace(audit, looks_like=replace(runs, parcel=found.unit[runs.parcel]).joined())
+    return _with_mismatches(audit, features, parcels, units, options)
+
+
+def sites_near_contacts(features: Features, units: Units) -> np.ndarray:
+    """Whether a contact or the map's edge may cross each site."""
+    pairs, near = features.neighbours, (units.unit_share < 1) & (units.mapped_share > 0)
+    differ = units.codes[pairs[:, 0]] != units.codes[pairs[:, 1]]
+    near[pairs[near[pairs].any(axis=1) | differ]] = True
+    return near
+
+
+def shares_of_parcels(
+    features: Features, parcels: Parcels, units: Units, units_at: UnitsAt
+) -> csr_array:
+    """How much of each parcel each unit covers."""
+    if not parcels.is_cut or not isinstance(parcels.ground, Runs):
+        return whole_parcels(units.codes, len(units.legend))
+    is_open = (parcels.overlap_km2 @ sites_near_contacts(features, units) > 0) | (parcels.site < 0)
+    known = np.where(is_open, -1, units.codes[parcels.site])
+    return unit_shares(parcels.ground, known, len(units.legend), units_at)
+
+
+def predictors(
+    features: Features, parcels: Parcels, use: tuple[str, ...]
+) -> tuple[np.ndarray, list[str]]:
+    """Each parcel's descriptors and their names: of the features in ``use``, or else of all.
+
+    Height is left out, as it would stand in for position. Half precision suits a million parcels.
+    """
+    names: list[str] = []
+    parts, of_sites = [np.empty((len(parcels), 0), np.float16)], parcels_of_sites(features).own
+    chosen = [n for n in of_sites if (n in use if use else n != "elevation_m")]
+    # A cut parcel gets only smoothed features of sites, so that their squares leave no mark on it.
+    scales = ("_near", "_far") if parcels.is_cut else ("", "_near", "_mid")
+    for group in _groups([n for n in parcels.own if n not in of_sites and not use]):
+        found = _surrounded({name: parcels.own[name] for name in group}, parcels)
+        found.pop("height", None)
+        names, parts = [*names, *found], [*parts, standardised(found).astype(np.float16)]
+    for group in _groups(chosen):
+        own = {f"site_{n}": np.append(of_sites[n], np.float32("nan"))[parcels.site] for n in group}
+        every = _surrounded(own, parcels)
+        found = {n + scale: every[n + scale] for n in own for scale in scales if n + scale in every}
+        if found:
+            names, parts = [*names, *found], [*parts, standardised(found).astype(np.float16)]
+    return np.hstack(parts), names
+
+
+def _groups(names: list[str]) -> Iterator[list[str]]:
+    return (names[i : i + MEASURES_PER_PASS] for i in range(0, len(names), MEASURES_PER_PASS))
+
+
+def _surrounded(own: dict[str, np.ndarray], parcels: Parcels) -> dict[str, np.ndarray]:
+    if not len(parcels.neighbours):
+        return own
+    return with_surroundings(own, parcels.neighbours, parcels.area_km2)
+
+
+def _with_mismatches(
+    audit: Audit, features: Features, parcels: Parcels, units: Units, options: AuditOptions
+) -> Audit:
+    found, cells, names = audit.by_parcel, parcels.sites, names_for(features, options.names)
+    areas, of_site = largest_areas(found, audit.mapped, parcels.neighbours, parcels.overlap_km2)
+    listed = []
+    for number, keys in enumerate(cautions(of_site, features, units, audit.feature_names), 1):
+        assert isinstance(cells, Cells) and features.points is not None
+        own, rows = np.flatnonzero(areas == number), np.flatnonzero(of_site == number)
+        middle = innermost(parcels.points, own, parcels.neighbours)
+        heart = int(rows[(features.points[rows] @ parcels.points[middle]).argmax()])
+        mismatch = Mismatch(
+            rows=rows,
+            heart=heart,
+            lon=float(parcels.lon[middle]),
+            lat=float(parcels.lat[middle]),
+            mapped_as=int(audit.mapped[middle]),
+            looks_like=int(found.unit[middle]),
+            probability=float(np.average(found.probability[own], weights=parcels.area_km2[own])),
+            warnings=" ".join(keys),
+            place=region_name(names, cells, rows, heart) if names else "",
+        )
+        listed.append(mismatch)
+    return replace(audit, areas=areas, mismatches=tuple(listed))
