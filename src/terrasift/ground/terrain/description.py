@@ -14,7 +14,7 @@ PHRASES = {
         "slope_deg": ("~gentle slopes", "~steep slopes"),
     },
     "relief": {"relief_m": ("~low relief", "~high relief")},
-    "tilt": {"tilt_deg": ("~little tilt", "a regional slope")},
+    "tilt": {"tilt_deg": ("~little tilt", "a ~strong tilt")},
     "basins": {
         "flooded_share": ("~few closed basins", "~many closed basins"),
         "flood_depth_m": ("~shallow basins", "~deep basins"),
