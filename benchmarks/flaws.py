@@ -116,22 +116,24 @@ def write_tiles(tiles: list[np.ndarray], folder: Path) -> list[Path]:
 
 
 def findings(
-    dem: list[Path], seed: int, is_mapped: bool = True, **given: object
+    dem: list[Path], seed: int, is_mapped: bool = True, with_clusters: bool = True
 ) -> tuple[Features, list[np.ndarray]]:
     """The sites of each significant anomaly and distinct cluster, on a map of one unit or none."""
-    given |= {"seed": seed, "novelty__power": False, "clustering__methods": ["kmeans"]}
+    given = {"seed": seed, "novelty__power": False, "clustering__methods": ["kmeans"]}
     features, _ = measured(dem, **given)
     units = Units.whole([Unit("A")] * is_mapped, np.full(len(features), is_mapped - 1))
     space = space_for(features, **given)
-    clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
-    verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1)
     anomalies = find_anomalies(features, space, units, options(AnomalyOptions, **given), 1)
     found = [anomalies.labels == n for n, a in enumerate(anomalies.regions, 1) if a.significant]
-    return features, found + [clusters.labels == n for n in verdicts.numbers[verdicts.distinct]]
+    if with_clusters:
+        clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
+        verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1)
+        found += [clusters.labels == n for n in verdicts.numbers[verdicts.distinct]]
+    return features, found
 
 
 def trial(flaw: str, seed: int, with_patch: bool) -> tuple[bool, bool]:
-    """Whether a finding lies mostly on the flaw, and whether one is the rough patch."""
+    """Whether a finding lies mostly on the flaw, and whether an anomaly is the rough patch."""
     rng = np.random.default_rng([seed, 1])
     (z, fine), line = ground(seed), Line.drawn(rng)
     edge = 0.38 * SIDE_PX if flaw == "margin" else 0
@@ -146,7 +148,8 @@ def trial(flaw: str, seed: int, with_patch: bool) -> tuple[bool, bool]:
     rough = np.clip((PATCH_RADIUS_PX - from_patch) / 6, 0, 1) * with_patch
     z = z + rough * fine * np.diff(z).std() / np.diff(fine).std() * np.sqrt(PATCH_ROUGHNESS**2 - 1)
     with TemporaryDirectory() as folder:
-        features, found = findings(write_tiles(FLAWS[flaw](z, line), Path(folder)), seed)
+        tiles = write_tiles(FLAWS[flaw](z, line), Path(folder))
+        features, found = findings(tiles, seed, with_clusters=not with_patch)
     x, y = ~GRID @ (features.lon, features.lat)
     at = y.astype(int), x.astype(int)
     in_patch = (from_patch[at] < PATCH_RADIUS_PX + SITE_PX / 2) & with_patch

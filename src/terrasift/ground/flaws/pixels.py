@@ -28,10 +28,9 @@ def levelled_in(mosaic: Mosaic, rows: range, columns: range) -> Levelled | None:
     """None where there is nothing to level."""
     if not (pairs := seams_in(mosaic, rows, columns)):
         return None
-    pieces, shape = list(mosaic.pieces(rows, columns)), (len(rows), len(columns))
-    if len(pieces) < 2 or (
-        pieces[0].heights_m.shape == shape and np.isfinite(pieces[0].heights_m).all()
-    ):
+    shape = len(rows), len(columns)
+    pieces = [each for each in mosaic.pieces(rows, columns) if not np.isnan(each.heights_m).all()]
+    if len(pieces) < 2 or np.isfinite(pieces[0].heights_m).sum() == np.prod(shape):
         return None
     return level(pieces, shape, pairs, lambda member: mosaic.members[member].tile)
 
