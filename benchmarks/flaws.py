@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.flaws [--seeds N] [--first SEED] [--cores N] [--data DIR] [FLAW...]
 
 Each seed gives uniform synthetic ground, with a flaw in a new place and direction. It is studied
-as it is, and again with a rough patch. With --data, the Gale pair is too.
+as it is, and again with a rough patch. With --data, real DEMs are too.
 """
 
 import argparse
@@ -16,11 +16,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import rasterio
 from rasterio import Affine
+from rasterio.merge import merge
 
 from benchmarks.studies import measured, options, space_for
 from terrasift.ground.flaws.kinds import Flaw
+from terrasift.ground.flaws.steps import find_steps, jumps_of
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.maps.unit import Unit
+from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.runtime.workers import run_tasks
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.find_anomalies import find_anomalies
@@ -35,6 +38,10 @@ ROWS, COLUMNS = np.indices((SIDE_PX, SIDE_PX))
 # The ground rises or falls by some 30 m from pixel to pixel.
 RELIEF_M, OFFSETS_M = 200, (30, 600)
 PATCH_RADIUS_PX, PATCH_ROUGHNESS = 2.6 * SITE_PX, 2.5
+REAL = (
+    *("mars/mola_8ppd.tif", "mars/regional/korolev_128ppd.tif", "mars/regional/arsia_ctx.tif"),
+    *("moon_fine/gld100_16ppd.tif", "earth/us_prism_4km.tif", "earth/ebergoetzen_25m.tif"),
+)
 
 
 @dataclass(frozen=True)
@@ -163,16 +170,49 @@ def trials(flaws: list[str], seed: int) -> list[tuple[bool, bool]]:
     return [(trial(flaw, seed, False)[0], trial(flaw, seed, True)[1]) for flaw in flaws]
 
 
-def gale(data: Path) -> None:
-    """Print the share of each finding that lies on a seam, in either order of the tiles."""
-    for order in ("ab", "ba"):
-        features, found = findings(
-            [data / f"mars/regional/gale_ctx_{n}.tif" for n in order], 0, False
-        )
-        assert features.dem.flaws
-        on_seam = features.dem.flaws.touches & (Flaw.SEAM | Flaw.STEP) > 0
-        shares = [f"{on_seam[sites].mean():.0%} of {sites.sum()} sites" for sites in found]
-        print(f"Gale {order}: {on_seam.mean():.0%} of the sites are on seams; findings: {shares}")
+def gale(data: Path, folder: Path) -> None:
+    """Print the findings of the pair, in either order and as one file, and of a margin of 0."""
+    a, b = (data / f"mars/regional/gale_ctx_{name}.tif" for name in "ab")
+    merge([a, b], dst_path=folder / "merged.tif")
+    with rasterio.open(a) as given:
+        heights, profile = given.read(masked=True).filled(0), given.profile | {"nodata": None}
+    with rasterio.open(folder / "zero.tif", "w", **profile) as zeroed:
+        zeroed.write(heights)
+    for dem in ([a, b], [b, a], [folder / "merged.tif"], [a], [folder / "zero.tif"]):
+        features, found = findings(dem, 0, is_mapped=False)
+        places = [
+            f"{at.sum()} sites at {features.lon[at].mean():.3f} E {features.lat[at].mean():.3f} N"
+            for at in found
+            if features.lon is not None and features.lat is not None
+        ]
+        print([path.name for path in dem], _counts(features), f"findings: {places}", flush=True)
+
+
+def real_ground(data: Path) -> None:
+    """Print what is taken for a flaw in real DEMs, and how many planted steps are found there."""
+    for name in REAL:
+        features, plan = measured(data / name, features__families=["relief"])
+        with open_mosaics(plan.tiles) as (mosaic,):
+            grid, rng, found = mosaic.placement, np.random.default_rng(0), np.zeros(2, int)
+            for _ in range(20):
+                top, left = (
+                    int(rng.uniform(0.3, 0.7) * n) - 100 for n in (grid.height, grid.width)
+                )
+                z = mosaic.read(range(top, top + 200), range(left, left + 200))
+                angle, scatter = rng.uniform(0, np.pi), np.nanstd(jumps_of(np.diff(z)))
+                across = np.tensordot([np.sin(angle), np.cos(angle)], np.indices(z.shape) - 99.7, 1)
+                for i, times in enumerate((3, 10)):
+                    stepped = z + times * scatter * (across > 0)
+                    marks = find_steps(stepped, plan.tiles[0].precision_m, np.ones(200))
+                    found[i] += (marks[(np.abs(across) < 0.5) & ~np.isnan(z)] > 0).mean() > 0.5
+        print(name, _counts(features), f"steps of 3 and 10 found: {found} of 20", flush=True)
+
+
+def _counts(features: Features) -> str:
+    assert features.dem.flaws
+    touches, out = features.dem.flaws.touches, features.dem.flaws.left_out.flaw
+    kinds = {flaw.name: int((out == flaw).sum()) for flaw in Flaw if flaw in out}
+    return f"{len(features):,} sites, {(touches > 0).sum()} touch a flaw; left out: {kinds};"
 
 
 def main() -> None:
@@ -188,7 +228,9 @@ def main() -> None:
     for flaw, (false, true) in zip(given.flaws, counts, strict=True):
         print(f"{flaw:<20} of {given.seeds}: on the flaw {false:2}, the patch {true:2}")
     if given.data:
-        gale(given.data.resolve())
+        with TemporaryDirectory() as folder:
+            gale(given.data.resolve(), Path(folder))
+        real_ground(given.data.resolve())
 
 
 if __name__ == "__main__":

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from rasterio import Affine
-from support import all_heights, uniform_planet, write_raster
+from support import RADIUS_M, all_heights, uniform_planet, write_raster
 
 from terrasift import InputError, terrain_features
+from terrasift.inputs.body import Body
+from terrasift.inputs.layers.raster import read_raster
 from terrasift.inputs.rasters.dem import notes_of, open_tile, open_tiles
 from terrasift.inputs.rasters.gaps import with_gaps
 
@@ -94,3 +96,15 @@ def test_radii_on_small_cells_keep_their_slope():
 def test_wrong_types_are_refused(heights, cell_m):
     with pytest.raises(InputError, match=r"^(heights|cell_m): "):
         terrain_features(heights, cell_m)
+
+
+@pytest.mark.parametrize("names", [["", "dust", "rock"], ["", "dust", "rock", *[""] * 252, "ice"]])
+def test_255_among_classes_is_a_gap_unless_it_has_a_name(tmp_path, names):
+    stored = np.choose(COLUMNS // 22, [1, 2, 255]).astype(np.uint8)
+    path = write_raster(tmp_path / "a.tif", stored, GRID)
+    listed = "".join(f"<Category>{name}</Category>" for name in names)
+    band = f'<PAMRasterBand band="1"><CategoryNames>{listed}</CategoryNames></PAMRasterBand>'
+    (tmp_path / "a.tif.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
+    layer = read_raster(path, Body.of_radius("Mars", RADIUS_M), None)
+    found = layer.values_at(np.array([11.0, 17.5]), np.zeros(2))
+    np.testing.assert_array_equal(found, [1, 255 if "ice" in names else np.nan])

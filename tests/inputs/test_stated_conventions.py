@@ -256,6 +256,8 @@ def test_a_dem_and_its_sidecars_are_known_by_content(tmp_path):
     for path in find_tiles([str(grid), str(disguised)]):
         np.testing.assert_array_equal(all_heights(open_tile(path)), STORED)
     assert tmp_path / "a.prj" in parts_of(grid) and parts_of(disguised) == [disguised]
+    rasterio.shutil.copy(disguised, tmp_path / "c.txt", driver="VRT")
+    assert disguised in parts_of(tmp_path / "c.txt")
     sidecar = tmp_path / "b.csv.aux.xml"
     nodata = f'<PAMRasterBand band="1"><NoDataValue>{STORED[0, 0]}</NoDataValue></PAMRasterBand>'
     sidecar.write_text(f"<PAMDataset>{nodata}</PAMDataset>")

@@ -12,6 +12,7 @@ import pytest
 from browsing import check_fit, details_at, point_at
 
 from terrasift import assess
+from terrasift.ground.flaws.kinds import Flaw, Flaws, LeftOut
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.report.gis.files import write_gis
 
@@ -174,3 +175,18 @@ def test_numbered_classes_do_not_read_as_clusters_and_an_equal_one_is_not_charte
     assert re.search(r"class [123]", page.inner_text("#why"))
     assert "needs more than" not in page.text_content("#tested")
     assert not re.search(r"\de-\d", page.text_content("main"))
+
+
+def test_flawed_ground_is_on_the_map_and_in_the_record(demo_run, variant, visit):
+    def with_a_lake(found):
+        survey = found.features.dem
+        ids = np.setdiff1d(survey.ids + 1, survey.ids)[:5]
+        out = LeftOut(ids, *survey.scale.grid.centres(ids), np.full(5, Flaw.FLAT))
+        survey = replace(survey, flaws=Flaws(np.zeros(len(survey.ids), np.uint8), out))
+        return replace(found, features=replace(found.features, survey=survey))
+
+    _, _, folder = variant(region_of(demo_run), with_a_lake)
+    layers = visit(folder / "index.html").evaluate("load('about')")["layers"]
+    (layer,) = (each for each in layers if each["id"] == "flaws")
+    assert [entry["label"] for entry in layer["key"]] == ["Dead flat, such as a lake: left out"]
+    assert "5 sites</dt><dd>Not analysed: on dead-flat" in (folder / "tests.html").read_text()

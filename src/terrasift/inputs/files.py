@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from terrasift.errors import InputError
+from terrasift.inputs.content import content_of
 from terrasift.inputs.rasters.lone_tiff import is_lone_tiff
 from terrasift.runtime.folder import without_results
 
@@ -26,7 +27,7 @@ SIDECAR_SUFFIXES = {
 }
 # SQLite, and so a GeoPackage, keeps recent edits in a log.
 SIDECAR_ENDINGS = (".aux.xml", ".vat.dbf", ".msk", "-wal", "-journal")
-NEVER_RASTERS = (".csv", ".gz", ".txt", ".shp", ".geojson", ".json", ".tab", ".mif", ".gml", ".kml")
+SELDOM_RASTERS = (".csv", ".gz", ".txt", ".shp", ".geojson", ".json", ".tab", ".mif", ".gml", ".kml")
 # What a glob such as tiles/* sweeps up beside the tiles.
 NEVER_TILES = (".aux.xml", ".vat.dbf", ".tif.xml", ".ovr", ".msk", ".tfw", ".wld", ".prj", ".hdr")
 
@@ -117,7 +118,11 @@ def _read_with(path: Path) -> list[Path]:
     found = _beside(path, (".prj", *SIDECAR_SUFFIXES.get(suffix, ())))
     # Merely opening a GeoPackage makes an empty log.
     found += [other for other in endings if other.is_file() and other.stat().st_size]
-    return found if suffix in NEVER_RASTERS else found + _listed_by_gdal(path)
+    with suppress(InputError):
+        # GDAL would read the whole of a table, to see if it is a grid.
+        if suffix in SELDOM_RASTERS and content_of(path) not in ("label", "binary"):
+            return found
+    return found + _listed_by_gdal(path)
 
 
 def _listed_by_gdal(path: Path) -> list[Path]:

@@ -51,9 +51,10 @@ def read_raster_field(path: Path, body: Body, kind: str | None = None) -> Field:
             is_ramp = len(found) > MOST_COLOURED_CLASSES or stored.scale != 1 or stored.unit
             classes = {} if is_ramp else dict.fromkeys(found, "")
         if kind == "classes" or (classes and not kind):
-            fills = tuple(fill for fill in gaps.fills if not classes.get(int(fill)))
+            fills = (*gaps.fills, *filter(None, gaps.doubtful))
+            fills = tuple(fill for fill in fills if not classes.get(int(fill)))
             gaps, stored = (
-                replace(gaps, fills=fills, margin=None),
+                replace(gaps, fills=fills, doubtful=(), margin=None),
                 replace(stored, scale=1, offset=0),
             )
         has_mask = dataset.mask_flag_enums[0] != [MaskFlags.all_valid] or dataset.count > 1
