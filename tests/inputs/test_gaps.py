@@ -8,7 +8,7 @@ from support import RADIUS_M, all_heights, uniform_planet, write_raster
 
 from terrasift import InputError, terrain_features
 from terrasift.inputs.body import Body
-from terrasift.inputs.layers.raster import read_raster
+from terrasift.inputs.layers.raster import read_raster_field
 from terrasift.inputs.rasters.dem import notes_of, open_tile, open_tiles
 from terrasift.inputs.rasters.gaps import with_gaps
 
@@ -105,6 +105,6 @@ def test_255_among_classes_is_a_gap_unless_it_has_a_name(tmp_path, names):
     listed = "".join(f"<Category>{name}</Category>" for name in names)
     band = f'<PAMRasterBand band="1"><CategoryNames>{listed}</CategoryNames></PAMRasterBand>'
     (tmp_path / "a.tif.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
-    layer = read_raster(path, Body.of_radius("Mars", RADIUS_M), None)
+    layer = read_raster_field(path, Body.of_radius("Mars", RADIUS_M), None)
     found = layer.values_at(np.array([11.0, 17.5]), np.zeros(2))
     np.testing.assert_array_equal(found, [1, 255 if "ice" in names else np.nan])

@@ -27,7 +27,18 @@ SIDECAR_SUFFIXES = {
 }
 # SQLite, and so a GeoPackage, keeps recent edits in a log.
 SIDECAR_ENDINGS = (".aux.xml", ".vat.dbf", ".msk", "-wal", "-journal")
-SELDOM_RASTERS = (".csv", ".gz", ".txt", ".shp", ".geojson", ".json", ".tab", ".mif", ".gml", ".kml")
+SELDOM_RASTERS = (
+    ".csv",
+    ".gz",
+    ".txt",
+    ".shp",
+    ".geojson",
+    ".json",
+    ".tab",
+    ".mif",
+    ".gml",
+    ".kml",
+)
 # What a glob such as tiles/* sweeps up beside the tiles.
 NEVER_TILES = (".aux.xml", ".vat.dbf", ".tif.xml", ".ovr", ".msk", ".tfw", ".wld", ".prj", ".hdr")
 
