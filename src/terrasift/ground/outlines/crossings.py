@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-CENTRE = np.dtype([("id", np.int64), ("x", float), ("y", float), ("label", np.int32)])
+CENTRE = np.dtype([("id", np.int32), ("x", float), ("y", float), ("label", np.int32)])
 # A row of cells: its y, and the x, rising, and label of each centre.
 Row = tuple[float, np.ndarray, np.ndarray]
 
@@ -39,15 +39,16 @@ def crossings_of(rows: Iterable[Row]) -> Crossings:
     rises = np.sign(np.roll(corners["label"], -1, axis=1) - corners["label"]).astype(np.int8)
     triangle, corner = np.nonzero(rises)
     ids = np.sort([corners["id"][triangle, (corner + turn) % 3] for turn in (0, 1)], axis=0)
-    _, first, crossing = np.unique(ids[0] << 32 | ids[1], return_index=True, return_inverse=True)
+    _, first, crossing = np.unique(ids[0].astype(np.int64) << 32 | ids[1], return_index=True, return_inverse=True)
     sides = corners[triangle[first, None], (corner[first, None] + (0, 1)) % 3]
+    del corners, ids
     vertex = np.zeros(rises.shape, np.int32)
     vertex[triangle, corner] = crossing
 
     is_junction = rises.all(axis=1)
     plain, rise = vertex[~is_junction], rises[~is_junction]
     outer = vertex[is_junction].ravel()
-    inner = len(sides) + np.arange(len(outer)) // 3
+    inner = len(sides) + np.arange(len(outer), dtype=np.int32) // 3
     arms = np.where(rises[is_junction].ravel() > 0, [outer, inner], [inner, outer])
     steps = np.vstack([np.column_stack([plain[rise > 0], plain[rise < 0]]), arms.T])
     return Crossings(sides=sides, junctions=vertex[is_junction], steps=steps)

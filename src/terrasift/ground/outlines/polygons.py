@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from terrasift.ground.outlines.crossings import Crossings, Row, crossings_of
 from terrasift.ground.outlines.smoothing import smoothed
-from terrasift.ground.parcels.runs import Runs
+from terrasift.ground.parcels.runs import RUNS_PER_PASS, Runs
 
 # In cells. A vertex goes if the triangle that it makes with its neighbours is under this, squared.
 TOLERANCE = 0.25
@@ -44,17 +44,20 @@ def polygons_of_raster(labels: np.ndarray, transform: Affine) -> Polygons:
 
 def polygons_of_parcels(ground: Runs, labels: np.ndarray, west: float) -> Polygons:
     """The same for a label of each parcel, in degrees from ``west`` to ``west`` + 360."""
-    grid, is_labelled = ground.grid, labels[ground.parcel] >= 0
-    if not is_labelled.any():
+    grid, runs = ground.grid, np.flatnonzero((labels >= 0)[ground.parcel])
+    if not len(runs):
         return Polygons(shapes=np.empty(0, object), labels=np.empty(0, int))
-    left, right = (edge[is_labelled] for edge in ground.bounds()[::2])
-    left, right = (left - west) % 360, (left - west) % 360 + right - left
+    left, right = 360.0, 0.0
+    for part in np.array_split(runs, len(runs) // RUNS_PER_PASS + 1):
+        start, _, end, _ = grid.bounds(ground.first[part])
+        start, width = (start - west) % 360, (end - start) * ground.length[part]
+        left, right = min(left, start.min()), max(right, (start + width).max())
     # Two bands of no ground each way, and as many of their cells, let an outline close freely.
-    top, bottom = grid.band_of(ground.first[is_labelled][[0, -1]])
+    top, bottom = grid.band_of(ground.first[runs[[0, -1]]])
     bands = range(max(top - 2, 0), min(bottom + 3, len(grid.counts)))
     margin = 2 * 360 / grid.counts[bands].min()
-    left = 0 if right.max() > 360 else max(left.min() - margin, 0)
-    right = min(right.max() + margin, 360)
+    left, right = 0 if right > 360 else max(left - margin, 0), min(right + margin, 360)
+    del runs
     labels = np.append(labels, NO_GROUND)
 
     def rows() -> Iterator[Row]:
@@ -93,9 +96,11 @@ def _polygons(rows: Iterable[Row], frame: tuple[float, ...], transform: Affine) 
         points = smoothed(crossings, np.asarray(on_frame))
         lines, first = _lines(crossings, points)
         rim = _rim(frame, points[: len(x)][on_frame])
-        shapes = shapely.get_parts(shapely.polygonize(np.concatenate([lines, rim])))
         # The centres on the two sides of each line say what the polygons there are.
         known = crossings.sides[first].ravel()
+        del crossings, x, y, points
+        shapes = shapely.get_parts(shapely.polygonize(np.concatenate([lines, rim])))
+        del lines
         tree = shapely.STRtree(shapely.points(known["x"], known["y"]))
         shape, centre = tree.query(shapes, "intersects")
         labels = np.full(len(shapes), NO_GROUND)
