@@ -5,9 +5,11 @@ import shutil
 from importlib import import_module
 from xml.etree import ElementTree
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from browsing import details_at, point_at, saved, settle, state_of
 from PIL import Image
 from skimage.color import rgb2hsv
@@ -24,7 +26,12 @@ PIXEL = """([x, y]) => {
 
 
 def sites_of(out, where):
-    return pd.read_csv(out / "sites.csv").dropna(subset="unit").query(where)
+    """Those well inside their cluster's outline, which parts from the squares near its edge."""
+    sites = pd.read_csv(out / "sites.csv").dropna(subset="unit").query(where)
+    inner = gpd.read_file(out / "clusters.gpkg", layer="clusters").set_index("cluster").geometry
+    inner = dict(zip(inner.index, shapely.buffer(inner.to_numpy(), -2), strict=True))
+    lon = (sites["lon"] + 180) % 360 - 180
+    return sites[shapely.contains_xy(sites["cluster"].map(inner).to_numpy(), lon, sites["lat"])]
 
 
 def hue_and_saturation(colour):

@@ -156,7 +156,7 @@ def map_landforms(inputs: Inputs, options: LandformOptions) -> LandformMap:
     if inputs.labels:
         legend["labelled_cells"] = np.bincount(taught + 1, parcels.cells)[1:].astype(int)
         scores = ["blocks", "accuracy", "accuracy_low", "accuracy_high", "precision"]
-        legend[scores] = found.accuracy.by_unit if found.accuracy else [0] + [np.nan] * 4
+        legend[scores] = found.accuracy.by_unit[scores] if found.accuracy else [0] + [np.nan] * 4
     else:
         legend["colour"] = colours_by_slope(legend)
     return LandformMap(

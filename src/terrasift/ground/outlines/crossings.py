@@ -39,7 +39,9 @@ def crossings_of(rows: Iterable[Row]) -> Crossings:
     rises = np.sign(np.roll(corners["label"], -1, axis=1) - corners["label"]).astype(np.int8)
     triangle, corner = np.nonzero(rises)
     ids = np.sort([corners["id"][triangle, (corner + turn) % 3] for turn in (0, 1)], axis=0)
-    _, first, crossing = np.unique(ids[0].astype(np.int64) << 32 | ids[1], return_index=True, return_inverse=True)
+    _, first, crossing = np.unique(
+        ids[0].astype(np.int64) << 32 | ids[1], return_index=True, return_inverse=True
+    )
     sides = corners[triangle[first, None], (corner[first, None] + (0, 1)) % 3]
     del corners, ids
     vertex = np.zeros(rises.shape, np.int32)
