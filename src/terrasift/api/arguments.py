@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +22,18 @@ def as_path(name: str, value: Any) -> Path:
     return Path(value).expanduser()
 
 
-def as_cores(value: Any) -> int:
+def as_count(name: str, value: Any, least: int) -> int:
     """From any kind of whole number."""
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
-        raise wrong_type("cores", value, "a whole number from 1")
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise wrong_type(name, value, f"a whole number from {least}")
     return int(value)
+
+
+def as_number(name: str, value: Any) -> float:
+    """From any kind of real number."""
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise wrong_type(name, value, "a number")
+    return float(value)
 
 
 def as_overrides(settings: Any, **flags: Any) -> list[tuple[str, Any]]:

@@ -1,8 +1,7 @@
 """Labels in data frames, which go through the same reader as those in files."""
 
-import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,12 +10,14 @@ from typing import Any
 import pandas as pd
 from geopandas import GeoDataFrame
 
+from terrasift.api.arguments import as_path
+
 
 @contextmanager
 def as_files(labels: Any) -> Iterator[list[Path]]:
     """A path for each file or data frame, for as long as the block lasts."""
-    is_one = isinstance(labels, str | os.PathLike | pd.DataFrame)
-    given = [labels] if is_one else [*(labels or [])]
+    is_several = isinstance(labels, Iterable) and not isinstance(labels, str | pd.DataFrame)
+    given = list(labels) if is_several else [labels] * (labels is not None)
     with TemporaryDirectory() as folder:
         yield [_as_file(each, Path(folder, f"labels-{n}")) for n, each in enumerate(given, 1)]
 
@@ -29,5 +30,5 @@ def _as_file(labels: Any, stem: Path) -> Path:
     elif isinstance(labels, pd.DataFrame):
         labels.convert_dtypes().to_csv(path := stem.with_suffix(".csv"), index=False)
     else:
-        path = Path(labels).expanduser()
+        path = as_path("labels", labels)
     return path

@@ -2,14 +2,23 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 import pandas as pd
 
+from terrasift.api.arguments import (
+    as_column,
+    as_count,
+    as_number,
+    as_overrides,
+    as_path,
+    wrong_type,
+)
 from terrasift.errors import InputError
 from terrasift.settings import load
 from terrasift.stages.build_space import build_space
@@ -55,7 +64,7 @@ class Study:
     parcels, looks_like, contact_stretches = _Table(), _Table(), _Table()
 
     def __init__(self, folder: PathLike) -> None:
-        self._saved = SavedStudy(Path(folder).expanduser())
+        self._saved = SavedStudy(as_path("folder", folder))
 
     def __repr__(self) -> str:
         return f"Study({str(self.folder)!r})"
@@ -68,13 +77,16 @@ class Study:
     @cached_property
     def features(self) -> pd.DataFrame:
         """Each site's name, position, and features in physical units."""
+        return self._stored_features()
+
+    def _stored_features(self) -> pd.DataFrame:
         if (self.folder / "features.nc").is_file():
             return features_table(self._saved.features)
         return self._saved.table("features")
 
     @cached_property
     def scaled_features(self) -> pd.DataFrame:
-        """The features that were clustered, as they were scaled, with the rows of ``features``."""
+        """The features that were clustered, as they were scaled, in the order of features.csv."""
         if (path := self.folder / "model.nc").is_file():
             scaling = read_model(path).scaling
         else:
@@ -82,7 +94,7 @@ class Study:
             use, mode = stated["features"]["use"], stated["features"]["scaling"]
             options = SpaceOptions(tuple(use), mode, bool(stated["clustering"].get("spatial")))
             scaling = build_space(self._saved.features, options).scaling
-        values = {str(name): column.to_numpy() for name, column in self.features.items()}
+        values = {str(name): column.to_numpy() for name, column in self._stored_features().items()}
         return pd.DataFrame(scaling.apply(values), columns=scaling.names)
 
     def to_geodataframe(self) -> "GeoDataFrame":
@@ -122,7 +134,8 @@ class Study:
         """
         from terrasift.stages.find_similar import find_similar
 
-        other = within if within is None or isinstance(within, Study) else Study(within)
+        other = within if isinstance(within, Study | None) else Study(as_path("within", within))
+        out = None if out is None else as_path("out", out)
         liked, unliked = _as_words(like), _as_words(unlike)
         found = find_similar(self._saved, liked, unliked, other._saved if other else None)
         for doubt in (*found.alarms, *found.notes):
@@ -130,7 +143,7 @@ class Study:
         if out:
             from terrasift.cli.similar import write_search
 
-            write_search(found, Path(out), [*liked, *unliked])
+            write_search(found, out, [*liked, *unliked])
         return found.table
 
     def draft(
@@ -162,10 +175,12 @@ class Study:
         from terrasift.stages.draft_map import draft_map
         from terrasift.stores.saved_ground import body_of_study
 
-        listed = Path(legend).expanduser() if legend else None
+        listed = None if legend is None else as_path("legend", legend)
+        field, ask = as_column("field", field), as_count("ask", ask, 0)
+        min_area_km2 = None if min_area_km2 is None else as_number("min_area_km2", min_area_km2)
         with as_files(labels) as paths:
             inputs = [*paths, *filter(None, [listed])]
-            folder = folder_for_draft(Path(out).expanduser(), inputs) if out else None
+            folder = folder_for_draft(as_path("out", out), inputs) if out else None
             found = draft_map(self._saved, paths, field, ask, listed, min_area_km2)
         for doubt in (*found.labels.alarms, *(said for _, said in disputes(found))):
             warnings.warn(doubt, stacklevel=2)
@@ -188,6 +203,8 @@ class Study:
             column = "cluster" if "cluster" in table else str(table.columns[3])
         if isinstance(column, str) and column not in table:
             raise InputError(f"{column}: is no column. Choose from: {', '.join(table.columns)}.")
+        if not isinstance(column, str | Mapping) and np.ndim(column) != 1:
+            raise wrong_type("column", column, "a column's name, or a value for each site")
         values = table[column] if isinstance(column, str) else pd.Series(column).sort_index()
         if len(values) != len(table):
             raise InputError(
@@ -196,9 +213,16 @@ class Study:
         return plot_sites(self._saved.features, values)
 
     def _by_site(self) -> pd.DataFrame:
-        if self._saved.by_site("site") is None:
-            return self.features.copy()
-        return self.sites.join(self.features.drop(columns=["site", "lon", "lat"]))
+        """In the sites' stored order, however the user has since sorted or cut the tables."""
+        table = self._stored_features()
+        if self._saved.by_site("site") is not None:
+            table = self._saved.table("sites").join(table.drop(columns=["site", "lon", "lat"]))
+        # Columns that the user has added to them go by the sites' names.
+        for held in (vars(self)[name] for name in ("sites", "features") if name in vars(self)):
+            by_name = held.set_index("site") if "site" in held else held
+            if by_name.index.name == "site" and by_name.index.is_unique:
+                table = table.join(by_name[by_name.columns.difference(table.columns)], on="site")
+        return table
 
 
 def open_study(folder: PathLike) -> Study:
@@ -233,15 +257,19 @@ def run(
     from terrasift.cli.run import update_study
 
     flags = {"preset": preset, "dem": dem, "geology.path": geology, "out": out}
-    overrides = [*(settings or {}).items(), *((key, v) for key, v in flags.items() if v)]
-    resolved = load(Path(study) if study else None, overrides, "settings")
-    update_study(resolved, until, cores, False, [])
+    file = None if study is None else as_path("study", study)
+    resolved = load(file, as_overrides(settings, **flags), "settings")
+    if not isinstance(until, str | None):
+        raise wrong_type("until", until, "the name of a stage")
+    update_study(resolved, until, None if cores is None else as_count("cores", cores, 1), False, [])
     return Study(resolved["out"])
 
 
 def _as_words(examples: Any) -> list[str]:
     if isinstance(examples, str | os.PathLike):
         return [os.fspath(examples)]
+    if not isinstance(examples, Iterable) or isinstance(examples, bytes | Mapping | pd.DataFrame):
+        raise wrong_type("example", examples, "a name, a path, or a pair of longitude and latitude")
     examples = list(examples)
     if len(examples) == 2 and all(isinstance(each, Real) for each in examples):
         return ["{:.8f},{:.8f}".format(*examples)]

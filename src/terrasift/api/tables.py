@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from terrasift.api.arguments import as_column, as_columns, as_cores, as_overrides, wrong_type
+from terrasift.api.arguments import as_column, as_columns, as_count, as_overrides, wrong_type
 from terrasift.settings import load
 from terrasift.stages.assess_table import assess_table
 from terrasift.stores import tables
@@ -56,7 +56,7 @@ def assess(
         None if clusters is None else as_column("clusters", clusters),
         as_columns("features", features),
         load(overrides=as_overrides(settings, out=out), source="settings"),
-        as_cores(cores),
+        as_count("cores", cores, 1),
         write=out is not None,
     )
     return Assessment(
