@@ -119,8 +119,8 @@ def test_a_projected_cap_comes_to_degrees(tmp_path):
     path = write_map(tmp_path / "a.gpkg", [("A", cap)], f"+proj=stere +lat_0=90 +R={RADIUS_M}")
     polygons = read_shapes(path).polygons
     assert polygons.in_degrees()[0].area == pytest.approx(3600, rel=0.001)
-    centre, diameter = polygons.discs()
-    np.testing.assert_allclose([centre.lat[0], diameter[0]], [90, 20], atol=0.01)
+    discs = polygons.discs()
+    np.testing.assert_allclose([discs.centres.lat[0], discs.diameter_deg[0]], [90, 20], atol=0.01)
 
 
 def test_places_are_every_point_and_the_centres_of_other_shapes(tmp_path):

@@ -119,7 +119,7 @@ def test_a_projected_point_layer_gives_the_same_places(tmp_path):
     points.to_crs("IAU_2015:49930").to_file(tmp_path / "places.gpkg")
     places = read_places(tmp_path / "places.gpkg", Body("Mars", 3_396_190))
     np.testing.assert_allclose([places.lon, places.lat], [[340, 100], [70, 80]])
-    with pytest.raises(InputError, match="points are on Mars"):
+    with pytest.raises(InputError, match="shapes are on Mars"):
         read_places(tmp_path / "places.gpkg", Body("Moon", 1_737_400))
 
 

@@ -168,10 +168,14 @@ def test_names_are_read_from_the_zipped_point_layer(tmp_path):
     ("file", "text", "cause"),
     [
         ("names.csv", "name,lon\nGale,137", "no column 'lat'"),
-        ("names.csv", "name,lon,lat\nGale,-5,137", "'Gale' on line 2"),
+        ("names.csv", "name,lon,lat\nGale,-5,137", "line 2 has no valid position: 'lat' is 137"),
         ("names.csv", "name,lon,lat,Target\nTycho,348,-43,Moon", "on Moon, but the DEM is on Mars"),
-        ("names.csv", "name,lon,lat,Coordinate_System\nGale,222,-5,+West", "west-positive"),
-        ("names.zip", "not an archive", "cannot be read as a shapefile"),
+        (
+            "names.csv",
+            "name,lon,lat,Coordinate_System\nGale,222,-5,Planetographic",
+            "planetographic",
+        ),
+        ("names.zip", "not an archive", "neither a .zip file nor a table"),
     ],
 )
 def test_bad_names_are_refused(tmp_path, file, text, cause):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -15,9 +16,11 @@ from terrasift.inputs.files import LAYER_MARK, file_of, layer_of
 from terrasift.inputs.tables import delimited
 from terrasift.inputs.tables.layout import check_end, layout_of, no_rows
 from terrasift.inputs.tables.table import Table, table_of
-from terrasift.inputs.vector_files import Layer, layers_of
+from terrasift.inputs.text import open_text
+from terrasift.inputs.vector_files import ARCHIVED, Layer, layers_of
 
 ARCHIVED_TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat")
+OTHER_FORMATS = (*ARCHIVED, ".zip", ".json", ".kmz", ".xlsx", ".ods", ".tif", ".tiff", ".nc")
 POINTS_PER_PART, OUTLINES_PER_PART = 250_000, 20_000
 # A table, and each row's shape if the file has shapes.
 Part = tuple[Table, np.ndarray | None]
@@ -105,7 +108,7 @@ def sources_of(path: Path, layer: str | None = None, layer_key: str = "") -> lis
     content = content_of(path)
     sources = [Source(path, each.title, each) for each in layers_of(path)]
     if content == "text" and not sources:
-        return [Source(path, path.stem)]
+        return [_text_source(path)]
     if content == "zip" and not sources:
         texts = (n for n in members_of(path) if PurePosixPath(n).suffix.lower() in ARCHIVED_TEXT)
         sources = [Source(path, name, member=name) for name in texts]
@@ -127,6 +130,22 @@ def one_of(sources: list[Source], layer_key: str = "") -> Source:
             f"{sources[0].path}: has several {kind} that could serve. {_choice(sources, layer_key)}"
         )
     return sources[0]
+
+
+def _text_source(path: Path) -> Source:
+    """Text that is named as another format and is no table is likely a server's message."""
+    source = Source(path, path.stem)
+    if (suffix := path.suffix.lower()) not in OTHER_FORMATS:
+        return source
+    with suppress(InputError):
+        if len(source.head.cells.columns) > 1:
+            return source
+    with open_text(path) as stream:
+        start = " ".join(stream.read(40).split())
+    raise InputError(
+        f"{path}: is neither a {suffix} file nor a table, but text that starts {start!r}. "
+        "Download or export it again."
+    )
 
 
 def _choice(sources: list[Source], layer_key: str) -> str:
