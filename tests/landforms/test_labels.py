@@ -90,5 +90,5 @@ def test_a_missing_or_damaged_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="no such file"):
         burnt(tmp_path / "labels.gpkg")
     (tmp_path / "labels.gpkg").write_text("not a database")
-    with pytest.raises(InputError, match="neither a .gpkg file nor a table"):
+    with pytest.raises(InputError, match=r"neither a \.gpkg file nor a table"):
         burnt(tmp_path / "labels.gpkg")
