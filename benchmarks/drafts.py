@@ -52,7 +52,7 @@ class Ground:
     @classmethod
     def of(cls, data: Path, name: str) -> "Ground":
         dem, geology, legend, settings, _ = GROUNDS[name]
-        parcels = parcels_for(*measured(data / dem, **settings))
+        parcels = parcels_for(*measured(data / dem, **settings), **settings)
         mapped = open_map(data / geology, legend=legend and data / legend)
         rng, margin = (
             np.random.default_rng(0),

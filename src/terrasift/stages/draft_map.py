@@ -1,5 +1,6 @@
 """Draft a geologic map from a mapper's labels."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -100,11 +101,16 @@ def learn_parcels(
     seed: int = 0,
 ) -> Learnt:
     """From their descriptors and their nearness to the labelled ones."""
+    # A million parcels have 400 MB of descriptors: these are neither cached nor held twice.
+    described = dict(replace(parcels).descriptors)
+    names, values = list(described), np.empty((len(described), len(parcels)), np.float32)
+    for row, name in zip(values, names, strict=True):
+        row[:] = described.pop(name)
     return learn(
-        np.column_stack(list(parcels.descriptors.values())),
+        values.T,
         parcels.points,
         units,
-        names=list(parcels.descriptors),
+        names=names,
         areas=parcels.area_km2,
         is_point=is_point,
         groups=groups,

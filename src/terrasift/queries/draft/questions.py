@@ -17,11 +17,12 @@ def places_to_ask(
 ) -> np.ndarray:
     """Up to ``count`` of the open rows, the most useful first. ``areas`` are in steradians.
 
-    A label is worth most on a large parcel, far from the others, whose best two units are close.
+    A label is worth most on a large parcel whose best two units are close, far from the labels and
+    from the questions before it.
     """
     if not (count := min(count, int(is_open.sum()))):
         return np.empty(0, dtype=int)
-    worth = areas * learnt.label_distance * np.exp(-learnt.margin / CLOSE_MARGIN)
+    worth = areas * np.exp(-learnt.margin / CLOSE_MARGIN)
     spacing, chosen = SPACING * np.sqrt(areas[is_open].sum() / count), list[int]()
     # The best of a large study are plenty to choose from, provided that they are from all over it.
     rows = np.flatnonzero(is_open)
@@ -38,7 +39,8 @@ def places_to_ask(
         is_due = learnt.is_unlike[chosen].sum() <= UNLIKE_SHARE * len(chosen)
         if is_due and (is_clear & is_unlike).any():
             is_clear &= is_unlike
-        place = int(is_clear.argmax())
+        room = np.minimum(gaps, learnt.label_distance[rows])
+        place = int(np.where(is_clear, worth[rows] * room, -1).argmax())
         chosen.append(rows[place])
         # Listed places can coincide, and each must still be able to take its turn.
         gaps = np.minimum(gaps, np.linalg.norm(points[rows] - points[rows[place]], axis=1) + 1e-15)

@@ -98,16 +98,17 @@ def unit_description(study: SavedStudy, is_own: np.ndarray) -> str:
     on_sites = parcels.mean_by_site(is_own.astype(float))
     inside = on_sites >= min(0.5, np.nanmax(on_sites))
     words = study.features.describe(inside, otherwise="") if 0 < inside.mean() < 1 else ""
-    low, middle, high = (
-        {name: np.nanquantile(values[is_own], share) for name, values in parcels.measures.items()}
-        for share in (0.25, 0.5, 0.75)
-    )
+    quartiles = {
+        name: np.nanquantile(parcels.measures[name][is_own], [0.25, 0.5, 0.75])
+        for name in {"elevation_m", "slope_deg", "relief_m"} & set(parcels.measures)
+    }
     said = [f"{sentence(words)}."] * bool(words)
-    if "elevation_m" in middle:
-        ends = (figures(each["elevation_m"]) for each in (low, high))
-        said.append("Half of it lies between {} and {} m.".format(*ends))
-    if "slope_deg" in middle:
-        said.append(f"Slopes are typically {figures(middle['slope_deg'], 2)}°.")
-    if "relief_m" in middle:
-        said.append(f"Relief is {figures(middle['relief_m'], 2)} m over {span(parcels.size_km)}.")
+    if "elevation_m" in quartiles:
+        low, _, high = map(figures, quartiles["elevation_m"])
+        said.append(f"Half of it lies between {low} and {high} m.")
+    if "slope_deg" in quartiles:
+        said.append(f"Slopes are typically {figures(quartiles['slope_deg'][1], 2)}°.")
+    if "relief_m" in quartiles:
+        relief = figures(quartiles["relief_m"][1], 2)
+        said.append(f"Relief is {relief} m over {span(parcels.size_km)}.")
     return " ".join(said)
