@@ -19,7 +19,7 @@ from terrasift.report.figures.shading import hillshade, typical_slope
 from terrasift.report.maps.views import View
 from terrasift.report.text.formats import figures, round_below, span
 
-SIDE, SHADED_CELLS, SITES_ACROSS = 200, 144, 2
+SIDE, SHADED_CELLS, SITES_ACROSS = 200, 192, 2
 SHOWN_SLOPE = 0.3
 
 
@@ -52,7 +52,10 @@ def read_ground(
     if not len(lon):
         return []
     window = layout.window
-    wide = replace(window, size_km=SITES_ACROSS * window.size_km, cells=SHADED_CELLS)
+    # Two to a pixel of the DEM show all that it has.
+    pixels = 1000 * SITES_ACROSS * window.size_km / min(tile.pixel_m for tile in tiles)
+    cells = int(np.clip(2 * pixels, SHADED_CELLS / 2, SHADED_CELLS))
+    wide = replace(window, size_km=SITES_ACROSS * window.size_km, cells=cells)
     with open_mosaics(tiles, read_mask(Path(mask), layout.body) if mask else None) as mosaics:
         own, around = (cut_windows(mosaics, each, lon, lat) for each in (window, wide))
     streams = _routed(own, window.cell_m) if drainage else [None] * len(own)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from terrasift.inputs.coordinates import extent_of_points
 from terrasift.report.maps.views import POLAR_LATITUDE, View
 from terrasift.report.text.formats import round_below
 
-SAMPLES = 241
+SAMPLES, STRAIGHT_WITHIN = 241, 3e-4
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,10 @@ def _add(found: Graticule, x: np.ndarray, y: np.ndarray, order: np.ndarray, labe
     on_map = np.flatnonzero(~np.isnan(x))
     if len(on_map) < SAMPLES // 10:
         return
-    found.lines.extend(
-        (x[run], y[run]) for run in np.split(on_map, np.flatnonzero(np.diff(on_map) > 1) + 1)
-    )
+    for run in np.split(on_map, np.flatnonzero(np.diff(on_map) > 1) + 1):
+        if len(run) > 1:
+            line = shapely.linestrings(x[run], y[run]).simplify(STRAIGHT_WITHIN)
+            found.lines.append(tuple(shapely.get_coordinates(line).T))
     at = on_map[order[on_map].argmin()]
     spot = float(np.clip(x[at], 0.05, 0.95)), float(np.clip(y[at], 0.025, 0.975))
     crowded = any(abs(spot[0] - a) < 0.07 and abs(spot[1] - b) < 0.04 for a, b, _ in found.labels)

@@ -63,12 +63,12 @@ def relief_names(view: View, levels: Sequence[Level]) -> list[str]:
 
 
 def height_layer(files: MapFiles, backdrops: Sequence[Backdrop]) -> MapLayer:
-    """Write each view's heights, in 255 steps."""
+    """Write each view's heights, in 255 steps. The relief over them gives the finer detail."""
     known = np.concatenate([each.heights_m[~each.blank] for each in backdrops])
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
     step = (high - low) / HEIGHT_STEPS or 1.0
     for each in backdrops:
-        codes = np.nan_to_num(np.rint((each.heights_m - low) / step), nan=-1)
+        codes = np.nan_to_num(np.rint((each.heights_m[1::2, 1::2] - low) / step), nan=-1)
         files.add_codes(f"{each.view.name}-height", codes)
     more = {"group": "Ground", "raster": True, "span": (low, step), "ramp": HEIGHTS, "relief": 1}
     note = f"In steps of {figures(step, 2)} m."
