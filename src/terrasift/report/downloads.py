@@ -17,4 +17,4 @@ def pack_downloads(files: Sequence[Path], folder: Path) -> None:
             continue
         with ZipFile(folder / GIS, "a") as packed:
             # A ZipInfo has no date, so a rerun gives the same bytes.
-            packed.writestr(ZipInfo(path.name), path.read_bytes(), ZIP_DEFLATED, compresslevel=2)
+            packed.writestr(ZipInfo(path.name), path.read_bytes(), ZIP_DEFLATED, compresslevel=6)

@@ -16,8 +16,8 @@ from terrasift.report.maps.map_layer import Entry, MapLayer, Pin
 from terrasift.report.text.formats import round_below, span
 
 FIGURE_WIDTHS = {"global": 840, "north": 336, "south": 336}
-# The map of one class says where it is. At full size those of the clusters would be a quarter of
-# the report, and its page saves the same at any size.
+# A map of one cluster, or of the anomalies, only says where they are. At full size these would be a
+# quarter of the report, and a page can save the same at full size.
 COARSER = 2
 
 
@@ -40,6 +40,7 @@ class PrintedMaps:
         """The class of each pixel of each view, or ``only`` one, and the key of those shown."""
         codes = codes if only is None else [np.where(each == only, each, -1) for each in codes]
         key, panels = layer.key or (), []
+        is_sparse = only is not None or layer.id == "anomalies"
         colours = dict.fromkeys(range(max((e.value for e in key), default=0) + 1), "#ffffff")
         colours |= {entry.value: entry.colour for entry in key}
         drawn = {
@@ -48,7 +49,7 @@ class PrintedMaps:
         for each, values in zip(self.backdrops, codes, strict=True):
             if not each.view.is_cap or (values >= 0).any():
                 flat = each.flat(values, [*colours.values()])
-                panels.append(self._panel(each, flat, layer.pins, 1 if only is None else COARSER))
+                panels.append(self._panel(each, flat, layer.pins, COARSER if is_sparse else 1))
         main, *poles = panels
         spare = main.width - sum(pole.width + svg.GAP for pole in poles)
         centred = [svg.Panel(spare / 2 - svg.GAP / 2, 0, []), *poles] if poles else []
