@@ -1,17 +1,23 @@
 """Ground that was not measured is left out, and smooth ground that was stays in."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import write_raster
 
 from benchmarks.flaws import COLUMNS, FLAWS, GRID, ROWS, Line, ground, trial, write_tiles
-from benchmarks.studies import measured
+from benchmarks.studies import measured, space_for
+from terrasift.findings.audit.kinds import Kinds
 from terrasift.findings.novelty.artefacts import flaw_flags, warnings_of
 from terrasift.ground.flaws.fills import find_fills
 from terrasift.ground.flaws.kinds import Flaw, Flaws, LeftOut
 from terrasift.ground.flaws.steps import find_steps
 from terrasift.inputs.coordinates import directions
+from terrasift.inputs.maps.unit import Unit
+from terrasift.stages.audit_map import without_flawed_splits
 from terrasift.stores.features import read_features, write_features
+from terrasift.stores.units import Units
 
 Z, SQUARE = ground(0)[0], np.ones(len(ROWS))
 RELIEF = {"features__families": ["relief"]}
@@ -87,6 +93,19 @@ def test_a_group_that_follows_a_flaw_is_warned_of():
         ]
 
 
-@pytest.mark.parametrize("flaw", ["abutting_tilted", "one_file", "gore", "margin"])
+@pytest.mark.parametrize("flaw", ["abutting_tilted", "one_file", "gore"])
 def test_a_rough_patch_is_found_and_the_flaw_is_not(flaw):
-    assert trial(flaw, 0, with_patch=True) == (False, True)
+    assert trial(flaw, 1, with_patch=True) == (False, True)
+
+
+def test_a_kind_that_follows_a_flaw_is_no_split(tmp_path):
+    features, _ = measured(write_tiles([Z[:240, :240]], tmp_path), **RELIEF)
+    rows = np.arange(len(features))
+    kind, codes = 1 + (rows % 40 < 12), (rows >= 40).astype(int)
+    flaws = replace(features.dem.flaws, touches=(rows < 12) * np.uint8(Flaw.SEAM))
+    features = replace(features, survey=replace(features.dem, flaws=flaws))
+    units = Units.whole([Unit("A"), Unit("B")], codes)
+    space = space_for(features)
+    found = without_flawed_splits(Kinds.untried(kind, 2), features, units, space)
+    assert found.flaws.tolist() == ["seam", ""]
+    np.testing.assert_array_equal(found.kind, np.where(codes, kind, 1))

@@ -12,11 +12,13 @@ from terrasift.findings.novelty.comparison import LEAST_UNIT_SITES, compared_uni
 from terrasift.findings.novelty.judged_sites import independent_places, sampled_rows
 from terrasift.findings.novelty.null import NullPlanets
 from terrasift.findings.settling import Drawing
+from terrasift.findings.standing import DISQUALIFYING
 from terrasift.inputs.maps.geology import open_map
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.space.neighbours import pairs_among
 from terrasift.stages.audit_contacts import tested_contacts
 from terrasift.stages.audit_parcels import with_prediction
+from terrasift.stages.cautions import cautions
 from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.options import AuditOptions
 from terrasift.stores.audit import Audit
@@ -137,4 +139,15 @@ def find_kinds(
         _to_split(space, groups, null_field),
     )
     found = kinds_of_units(*sites, drawing, options.seed, cores, drawn)
-    return kinds.filled(found, groups >= 0, kept)
+    return without_flawed_splits(kinds.filled(found, groups >= 0, kept), features, units, space)
+
+
+def without_flawed_splits(kinds: Kinds, features: Features, units: Units, space: Space) -> Kinds:
+    """A unit is one kind if any of its kinds follows a flaw of the DEM."""
+    kind, flaws = kinds.kind.copy(), kinds.flaws.copy()
+    for code in np.unique(units.codes[kind > 1]):
+        own = units.codes == code
+        warned = cautions(kind * own, features, units, space.names)
+        if said := [key for key in DISQUALIFYING if any(key in keys for keys in warned)]:
+            kind[own], flaws[code] = kind[own].clip(max=1), " ".join(said)
+    return replace(kinds, kind=kind, flaws=flaws)

@@ -51,7 +51,7 @@ def units_table(audit: Audit, features: Features, units: Units) -> pd.DataFrame:
             "split_p_low": audit.kinds.p_low,
             "split_p_high": audit.kinds.p_high,
             "null_planets": pd.array(audit.kinds.null_planets, dtype="Int64"),
-            "warnings": np.where(audit.kinds.borderline, "borderline", ""),
+            "warnings": np.where(audit.kinds.borderline, "borderline", audit.kinds.flaws),
             "mismatch_share": audit.by_unit(overlaps["flagged"]) / learnt_km2,
         }
     )

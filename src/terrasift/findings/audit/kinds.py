@@ -28,7 +28,8 @@ class Kinds:
 
     By unit: how many standard deviations apart those ``halves`` are, how often that unit splits as
     clearly on ``null_planets``, and how often any unit does, with its interval. These are NaN for a
-    unit with no two parts that are large enough.
+    unit with no two parts that are large enough. ``flaws`` are the warnings, if any, for which a
+    split that beats chance was set aside.
     """
 
     kind: np.ndarray
@@ -40,12 +41,13 @@ class Kinds:
     p_high: np.ndarray
     null_planets: np.ndarray
     borderline: np.ndarray
+    flaws: np.ndarray
 
     @classmethod
     def untried(cls, kind: np.ndarray, units: int) -> "Kinds":
         """With each site's ``kind`` as given, and no unit tested."""
         unknown = np.full((6, units), np.nan)
-        return cls(kind, kind, *[*unknown, np.zeros(units, dtype=bool)])
+        return cls(kind, kind, *[*unknown, np.zeros(units, dtype=bool), np.full(units, "", object)])
 
     def filled(self, found: "Kinds", sites: np.ndarray, units: np.ndarray) -> "Kinds":
         """With what was ``found`` for only these sites and units."""
@@ -108,6 +110,7 @@ def kinds_of_units(
         p_high=among_all.high,
         null_planets=len(chance) + untried,
         borderline=among_all.borderline,
+        flaws=np.full(len(alone), "", object),
     )
 
 
