@@ -1,42 +1,60 @@
-"""The best separate regions of a search, away from its examples."""
+"""From scores to an inventory: the cut-off, the regions above it, and the ground round them."""
+
+from collections.abc import Collection
 
 import numpy as np
-from scipy.spatial import KDTree
+from scipy.sparse import csr_array
 
-from terrasift.findings.anomalies.unusualness import APART_SITES, TOP_SHARE, most_unusual
+from terrasift.space.descriptors import adjacency
 from terrasift.space.neighbours import connected_patches
 
-LISTED = 12
+# Shares of the ground other than the examples.
+USUAL_SHARE, LEAST_SHARE, MOST_SHARE = 0.02, 0.005, 0.1
+STEPS_AROUND = 2
 
 
-def best_regions(
-    ranks: np.ndarray, points: np.ndarray, pairs: np.ndarray, examples: np.ndarray, width: float
-) -> list[np.ndarray]:
-    """The rows of each, its best first. ``examples`` are unit vectors, and ``width`` a site's arc.
+def share_that_recovers_most(outranks: np.ndarray) -> float:
+    """The least share of other ground that holds over half of the left-out examples, in reason."""
+    if not len(outranks):
+        return USUAL_SHARE
+    needed = np.sort(1 - outranks)[len(outranks) // 2]
+    return float(np.clip(needed, LEAST_SHARE, MOST_SHARE))
 
-    A region is a site with those that it can reach through the best 2% of the ground.
+
+def cut_off(scores: np.ndarray, area_km2: np.ndarray, share: float) -> float:
+    """The lowest score in the best ``share`` of the area."""
+    order = np.argsort(-scores, kind="stable")
+    within = np.searchsorted(np.cumsum(area_km2[order]), share * area_km2.sum() * (1 - 1e-9))
+    return float(scores[order[min(within, len(order) - 1)]])
+
+
+def regions_of(
+    is_match: np.ndarray, strength: np.ndarray, pairs: np.ndarray, taken: Collection[int] = ()
+) -> np.ndarray:
+    """Each parcel's region, or 0. They are numbered by their total ``strength``, from the most.
+
+    The numbers that are ``taken`` are passed over.
     """
-    away = np.ones(len(ranks), dtype=bool)
-    if len(examples):
-        # Listed places are each of interest, however near.
-        reach = (APART_SITES if len(pairs) else 0.5) * width
-        away = np.isinf(KDTree(examples).query(points, distance_upper_bound=reach)[0])
-    if not len(pairs):
-        return [np.array([row]) for row in np.argsort(ranks) if away[row]][:LISTED]
-    if not away.any():
-        return []
-    is_top = away & (ranks <= np.quantile(ranks[away], TOP_SHARE))
-    patches = connected_patches(pairs, np.where(is_top, -1, np.arange(len(ranks))))
-    hearts = most_unusual(np.where(away, len(ranks) + 2 - ranks, 0), points, patches, width, LISTED)
-    regions = (np.flatnonzero(patches == patches[heart]) for heart in hearts)
-    return [rows[np.argsort(ranks[rows])] for rows in regions]
+    rows, numbers = np.flatnonzero(is_match), np.zeros(len(is_match), int)
+    patch = np.unique(connected_patches(pairs, is_match)[rows], return_inverse=True)[1]
+    order = np.argsort(-np.bincount(patch, strength[rows]), kind="stable")
+    free = np.setdiff1d(np.arange(1, len(order) + len(taken) + 1), list(taken))
+    numbers[rows] = free[np.argsort(order)][patch]
+    return numbers
 
 
-def separate_examples(rows: np.ndarray, pairs: np.ndarray, sites: int) -> list[np.ndarray]:
-    """Sites that touch are one example. The largest come first."""
-    labels = np.arange(sites)
-    labels[rows] = -1
-    patches = connected_patches(pairs, labels)[rows]
+def inside_and_around(region: np.ndarray, pairs: np.ndarray) -> tuple[csr_array, csr_array]:
+    """Which parcels are in each region, and which of those in none are near it: by its number."""
+    rows = np.flatnonzero(region)
+    inside = csr_array((np.ones(len(rows)), (region[rows], rows)), (region.max() + 1, len(region)))
+    around, touching = inside, adjacency(pairs, len(region))
+    for _ in range(STEPS_AROUND):
+        around = around + around @ touching
+    return inside, csr_array(around * (region == 0) > 0, dtype=float)
+
+
+def separate_examples(rows: np.ndarray, pairs: np.ndarray, parcels: int) -> list[np.ndarray]:
+    """Parcels that touch are one example."""
+    patches = connected_patches(pairs, np.isin(np.arange(parcels), rows))[rows]
     order = np.argsort(patches, kind="stable")
-    groups = np.split(rows[order], np.flatnonzero(np.diff(patches[order])) + 1)
-    return sorted(groups, key=lambda group: -len(group))
+    return np.split(rows[order], np.flatnonzero(np.diff(patches[order])) + 1)
