@@ -14,6 +14,7 @@ from browsing import details_at, point_at, saved, settle, state_of
 from PIL import Image
 from skimage.color import rgb2hsv
 
+from terrasift import open_study
 from terrasift.report.figures.palette import channels, cluster_colour
 
 PIXEL = """([x, y]) => {
@@ -115,7 +116,10 @@ def test_every_layer_draws_and_a_feature_reads_its_own_value(demo_run, visit):
 
 def test_ground_like_a_site_is_the_rest_of_its_terrain(demo_run, visit):
     page, anomaly = visit(demo_run / "report/index.html"), pd.read_csv(demo_run / "anomalies.csv")
-    details_at(page, *anomaly.loc[0, ["lon", "lat"]])
+    # Clear of the anomaly's pin, which is a link.
+    south = sites_of(demo_run, f"anomaly == 1 and lat < {anomaly.loc[0, 'lat'] - 10}")
+    place = tuple(south[["lon", "lat"]].iloc[3])
+    details_at(page, *place)
     page.get_by_role("button", name="Show ground like this").click()
     shares = [
         np.median(
@@ -131,6 +135,15 @@ def test_ground_like_a_site_is_the_rest_of_its_terrain(demo_run, visit):
         for where in ("anomaly == 1", "cluster == 1")
     ]
     assert shares[0] > 94 > shares[1]
+    row = int(state_of(page)["like"])
+    ranks = open_study(demo_run).similar(place)["rank"]
+    shown = page.evaluate(
+        """async ([count, row]) => [
+            ...(await likenessLayer(await load("about"), { count, site: () => ({}) }, row)).values
+        ]""",
+        [len(ranks), row],
+    )
+    assert shown == pytest.approx((100 - 100 * (ranks - 1) / len(ranks)).tolist(), abs=0.3)
 
 
 def test_taps_choose_sites_and_a_pinch_zooms(demo_run, visit):

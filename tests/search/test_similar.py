@@ -181,6 +181,7 @@ def test_a_rejected_region_stays_rejected_and_its_like_ranks_lower(mars_run, tmp
 
 def test_the_command_writes_its_files_and_a_page_that_agrees(mars_run, tmp_path, visit):
     like = ["--like", "Olympus Mons", "Arsia Mons", "-112.9,1.5", "--unlike", "unit:lHl"]
+    like += ["--share", "1"]
     said = terrasift(tmp_path, "similar", mars_run, *like, "--out", ".").stdout
     assert re.search(r"\d\. .*Ascraeus", said) and "find each other well" in said
     table = pd.read_csv(tmp_path / "similar.csv")

@@ -1,3 +1,27 @@
+step = Step(study, "measure_likeness", "report", options.SpaceOptions)
+
+
+rule measure_likeness:
+    """Describe the sites as terrasift similar does, so that the map can search the same way."""
+    input:
+        **step.reads(
+            features=rules.merge_features.output.features,
+            parcels=rules.merge_parcels.output.parcels,
+        ),
+    output:
+        **step.writes(likeness="likeness.npz"),
+    log:
+        step.log,
+    threads: 1
+    resources:
+        mem_mb=memory(500, 4),
+        runtime=minutes(5, 0.05),
+    params:
+        command=step.command,
+    shell:
+        "{params.command} >{log:q} 2>&1"
+
+
 findings = dict(
     plan=rules.plan_sites.output.plan,
     features=rules.merge_features.output.features,
@@ -16,7 +40,7 @@ step = Step(study, "write_report", "report", options.ReportOptions, states_run=T
 rule write_report:
     """Write the overview, a page for each cluster, anomaly and unit, and every figure."""
     input:
-        **step.reads(**findings),
+        **step.reads(**findings, likeness=rules.measure_likeness.output.likeness),
     output:
         **step.writes(
             pages=report(

@@ -121,6 +121,7 @@ class Study:
         unlike: What | Sequence[What] = (),
         *,
         within: "Study | PathLike | None" = None,
+        share: float | None = None,
         out: PathLike | None = None,
     ) -> pd.DataFrame:
         """The table of ``terrasift similar``, whose ``--in`` is ``within``.
@@ -137,7 +138,8 @@ class Study:
         other = within if isinstance(within, Study | None) else Study(as_path("within", within))
         out = None if out is None else as_path("out", out)
         liked, unliked = _as_words(like), _as_words(unlike)
-        found = find_similar(self._saved, liked, unliked, other._saved if other else None)
+        searched, folder = other._saved if other else None, Path(out) if out else None
+        found = find_similar(self._saved, liked, unliked, searched, share, folder)
         for doubt in (*found.alarms, *found.notes):
             warnings.warn(doubt, stacklevel=2)
         if out:

@@ -122,7 +122,19 @@ def similar(
         ),
     ],
     unlike: Annotated[
-        list[str] | None, typer.Option(metavar="WHAT", help="Counter-examples, in the same forms.")
+        list[str] | None,
+        typer.Option(
+            metavar="WHAT",
+            help="Counter-examples, in the same forms, or "
+            "region:5 to reject that hit of the last search.",
+        ),
+    ] = None,
+    share: Annotated[
+        float | None,
+        typer.Option(
+            metavar="PERCENT",
+            help="Outline this much of the ground. By default, enough to recover most examples.",
+        ),
     ] = None,
     other: Annotated[
         Path | None, typer.Option("--in", metavar="STUDY_DIR", help="Rank this study's ground.")
@@ -134,10 +146,9 @@ def similar(
     from terrasift.stages.find_similar import find_similar
     from terrasift.stores.saved_study import SavedStudy
 
-    found = find_similar(
-        SavedStudy(study), like, unlike or [], SavedStudy(other) if other else None
-    )
-    write_search(found, out := out or other or study, [*like, *(unlike or [])])
+    out, searched = out or other or study, SavedStudy(other) if other else None
+    found = find_similar(SavedStudy(study), like, unlike or [], searched, share, out)
+    write_search(found, out, [*like, *(unlike or [])])
     print(summary_of(found, out))
 
 

@@ -44,7 +44,7 @@ ANOMALY_COLUMNS = [
     "cause",
     "place",
 ]
-LISTED, UNTOLD = 5, ("space", "outlines")
+LISTED, UNTOLD = 5, ("space", "likeness", "outlines")
 
 
 def summarise(

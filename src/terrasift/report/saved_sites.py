@@ -9,15 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from terrasift.ground.sites.footprints import Cells, Footprints
-from terrasift.ground.sites.place_names import names_within, nearest_name
+from terrasift.ground.sites.footprints import Footprints
+from terrasift.ground.sites.place_names import nearest_name
 from terrasift.ground.sites.plan import Layout
 from terrasift.inputs.rasters.dem import OWN_NOTE, Tile
 from terrasift.inputs.tables.names import Names
 from terrasift.report.figures.site_pictures import PicturedSite, read_ground
 from terrasift.report.folder import Folder
 from terrasift.report.maps.ground_map import GroundMap
-from terrasift.report.maps.views import View, close_up
 from terrasift.report.text.formats import position, span
 from terrasift.stores.saved_ground import body_of_study, names_of, tiles_of
 from terrasift.stores.saved_study import SavedStudy
@@ -69,12 +68,6 @@ class SavedSites:
             near = nearest_name(self.names, lon, lat, scale.radius_m / 1000, scale.size_km)
         return ", ".join(filter(None, [position(lon, lat, self.ground.size_deg), near]))
 
-    def takes_in(self, rows: np.ndarray) -> list[str]:
-        """The largest named features that are centred on these sites."""
-        if not (self.names and isinstance(self.ground, Cells)):
-            return []
-        return names_within(self.names, self.ground, rows)
-
     def unit(self, row: int) -> str:
         """The symbol of a site's unit, if it has one."""
         return "" if self._units is None else str(self._units[row])
@@ -111,11 +104,6 @@ class SavedSites:
         return GroundMap.copied(folder, features, self.study.folder / "report") or GroundMap.of(
             folder, features, self.tiles, None, RELIEF_MEGAPIXELS, 1
         )
-
-    def address(self, views: list[View], rows: np.ndarray) -> str:
-        """The link that takes a page's map to these sites."""
-        state = close_up(views, self.ground.lon[rows], self.ground.lat[rows], self.ground.size_deg)
-        return "#map" + "".join(f"&{key}={value}" for key, value in state.items())
 
     @cached_property
     def _units(self) -> np.ndarray | None:

@@ -86,8 +86,10 @@ def find_similar(
         if source.features.dem.listed and not tried:
             share = max(share, min(LEAST_PLACES / len(others), 0.5))
         # A score carries over to another study only if several examples have set it.
-        ranked = (others, others_km2) if tried or searched is source else (scores, area_km2)
-        least = cut_off(*ranked, share)
+        if tried or searched is source:
+            least = cut_off(others, others_km2, share)
+        else:
+            least = cut_off(scores, area_km2, share)
     # A region's strength is how much of it there is, and how far it clears the cut-off.
     strength = area_km2 * (scores - max(least, scores.min())) * ~found.marked(liked)
     taken = {each.region for each in (*liked, *unliked)} - {0}

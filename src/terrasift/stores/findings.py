@@ -11,6 +11,7 @@ from terrasift.stores.anomaly_tables import same_as_clusters
 from terrasift.stores.audit import Audit
 from terrasift.stores.clusters import Clusters
 from terrasift.stores.features import Features, read_features
+from terrasift.stores.likeness import Likeness
 from terrasift.stores.outlines import Outlines
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
@@ -31,6 +32,7 @@ class Findings:
     anomalies: Anomalies | None = None
     audit: Audit | None = None
     outlines: Outlines | None = None
+    likeness: Likeness | None = None
 
     @property
     def same_as_clusters(self) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from terrasift.ground.terrain.families import FAMILIES, features_of
+from terrasift.queries.search.space import AXES
 from terrasift.report.figures.palette import ANOMALY_KEY, OUTLINE, RAMP, cluster_colour
 from terrasift.report.maps.backdrop import Backdrop
 from terrasift.report.maps.ground_map import GroundMap
@@ -16,6 +17,7 @@ from terrasift.report.study import ReportedStudy
 from terrasift.report.text.formats import percent, sentence
 from terrasift.report.text.measures import called, is_share, units_of
 from terrasift.stores.features import Features
+from terrasift.stores.findings import Findings
 
 FINDINGS, UNITS = "Findings", "Geologic map"
 TOLD_FEATURES = {"elevation_m": "Elevation", "relief_m": "Relief", "slope_deg": "Slope"}
@@ -29,7 +31,7 @@ FAMILY_GROUPS = {
     "texture": "Texture",
 }
 FEATURE_GROUPS = ("Your layers", "Measured at each site", *FAMILY_GROUPS.values(), "Features")
-SYMBOL_STRIDE, MOST_PATCHES, LIKENESS_FACTORS = 3, 3000, 10
+SYMBOL_STRIDE, MOST_PATCHES = 3, 3000
 
 
 def add_outlined(study: ReportedStudy, ground_map: GroundMap, name: str) -> bool:
@@ -208,20 +210,15 @@ def _group_of(name: str, features: Features) -> str:
     return (features.source == "dem" and next(own, None)) or "Features"
 
 
-def likeness_layer(x: np.ndarray, files: MapFiles) -> MapLayer | None:
-    """What "Show ground like this" needs: the sites where a search by example sees them."""
+def likeness_layer(findings: Findings, files: MapFiles) -> MapLayer | None:
+    """What "Show ground like this" needs. A table has no search, so its rows are as clustered."""
+    x = findings.likeness.z if findings.likeness else findings.space.persistent
     if not x.size:
         return None
-    if x.shape[1] > LIKENESS_FACTORS:
-        x = x @ np.linalg.eigh(np.cov(x.T))[1][:, -LIKENESS_FACTORS:]
-    x = x - x.mean(axis=0)
-    files.add_array(
-        "likeness", np.rint(np.clip(20 * x / (x.std(axis=0).max() or 1), -127, 127)).astype(int)
-    )
-    note = (
-        "The share of the study that is less like it. terrasift similar searches from several "
-        "examples."
-    )
+    if x.shape[1] > AXES:
+        x = x @ np.linalg.eigh(np.cov(x.T))[1][:, -AXES:]
+    files.add_quantity("likeness", x - x.mean(axis=0))
+    note = "The share of the study that is less like it."
     stops = (50, 80, 92, 98, 100)
     return MapLayer("like", "", note=note, ramp=RAMP, stops=stops, units="%", relief=0.6)
 

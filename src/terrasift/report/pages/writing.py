@@ -128,7 +128,7 @@ def _write_layers(
         *audit_layers(study, ground_map),
         *study_layers.feature_layers(study.features, files),
     ]
-    likeness = study_layers.likeness_layer(study.findings.space.persistent, files)
+    likeness = study_layers.likeness_layer(study.findings, files)
     ground_map.finish(layers, study.names, likeness)
     return {layer.id: layer for layer in layers}
 
