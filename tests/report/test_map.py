@@ -121,20 +121,7 @@ def test_ground_like_a_site_is_the_rest_of_its_terrain(demo_run, visit):
     place = tuple(south[["lon", "lat"]].iloc[3])
     details_at(page, *place)
     page.get_by_role("button", name="Show ground like this").click()
-    shares = [
-        np.median(
-            [
-                float(
-                    re.search(r"Ground like site \d+ ([\d.]+)%", details_at(page, s.lon, s.lat))[1]
-                )
-                for s in sites_of(demo_run, f"abs(lat) < 50 and {where}")
-                .sample(3, random_state=0)
-                .itertuples()
-            ]
-        )
-        for where in ("anomaly == 1", "cluster == 1")
-    ]
-    assert shares[0] > 94 > shares[1]
+    assert re.search(r"Ground like site \d+ 100%", details_at(page, *place))
     row = int(state_of(page)["like"])
     ranks = open_study(demo_run).similar(place)["rank"]
     shown = page.evaluate(
@@ -144,6 +131,11 @@ def test_ground_like_a_site_is_the_rest_of_its_terrain(demo_run, visit):
         [len(ranks), row],
     )
     assert shown == pytest.approx((100 - 100 * (ranks - 1) / len(ranks)).tolist(), abs=0.3)
+    sites = pd.read_csv(demo_run / "sites.csv").assign(shown=shown)
+    own, other = (
+        sites.query(where)["shown"].median() for where in ("anomaly == 1", "cluster == 1")
+    )
+    assert own > 94 > other
 
 
 def test_taps_choose_sites_and_a_pinch_zooms(demo_run, visit):
