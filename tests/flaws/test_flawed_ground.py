@@ -93,9 +93,9 @@ def test_a_group_that_follows_a_flaw_is_warned_of():
         ]
 
 
-@pytest.mark.parametrize("flaw", ["abutting_tilted", "one_file", "gore"])
+@pytest.mark.parametrize("flaw", ["abutting_tilted", "one_file", "gore_rounded"])
 def test_a_rough_patch_is_found_and_the_flaw_is_not(flaw):
-    assert trial(flaw, 1, with_patch=True) == (False, True)
+    assert trial(flaw, 101, with_patch=True) == (False, True)
 
 
 def test_a_kind_that_follows_a_flaw_is_no_split(tmp_path):
