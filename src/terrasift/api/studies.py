@@ -130,7 +130,7 @@ class Study:
         are written there. What makes the search doubtful is given as a warning.
 
         >>> ranked = Study("results").similar("anomaly:1")
-        >>> bool(ranked.sort_values("rank")["example"].iloc[0])
+        >>> bool(ranked.nsmallest(100, "rank")["example"].mean() > 0.5)
         True
         """
         from terrasift.stages.find_similar import find_similar
