@@ -1,8 +1,13 @@
 """The map's search, its key, and what its links mark."""
 
+import re
+
+import geopandas as gpd
+import numpy as np
 import pandas as pd
 import pytest
 from browsing import details_at, point_at, settle, state_of
+from support import terrasift
 
 from terrasift.ground.sites.place_names import nearest_name
 from terrasift.inputs.tables.names import read_names
@@ -128,3 +133,31 @@ def test_an_anomaly_near_a_pole_opens_in_the_polar_view(mars_run, visit):
     assert abs(polar["lat"]) > 65
     page = visit(mars_run / f"report/anomaly-{polar['anomaly']}.html")
     assert page.input_value(".map .view") == ("north" if polar["lat"] > 0 else "south")
+
+
+@pytest.mark.slow
+def test_listed_places_open_named_on_the_map_with_the_unit_at_each_point(data, tmp_path, visit):
+    mars, rng = data / "mars", np.random.default_rng(0)
+    places = pd.DataFrame({"lon": rng.uniform(-170, 170, 12), "lat": rng.uniform(-50, 50, 12)})
+    places.loc[:1] = [[77.45, 18.44], [-125.75, 68.22]]
+    places.assign(name=["Perseverance", "Phoenix", *"CDEFGHIJKL"]).to_csv(
+        tmp_path / "places.csv", index=False
+    )
+    inputs = "--dem", mars / "mola_8ppd.tif", "--geology", mars / "sim3292_rebuilt.gpkg"
+    terrasift(tmp_path, "run", *inputs, "--set=sites.path=places.csv", "--set=novelty.replicates=9")
+    geology = gpd.read_file(mars / "sim3292_rebuilt.gpkg")
+    points = gpd.GeoDataFrame(geometry=gpd.points_from_xy(places.lon, places.lat), crs=geology.crs)
+    truth = points.sjoin(geology)["Unit"].tolist()
+    page = visit(tmp_path / "results/report/index.html")
+    assert {"Perseverance", "Phoenix"} <= set(page.locator(".pin").all_text_contents())
+    assert page.locator("#places .unit").all_inner_texts() == truth
+    assert pd.read_csv(tmp_path / "results/sites.csv")["unit_at_point"].tolist() == truth
+    assert printed_pages(visit(tmp_path / "results/report/places.html")) <= 5
+
+
+def printed_pages(page):
+    return len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))
+
+
+def test_the_audit_prints_short(mars_run, visit):
+    assert 1 < printed_pages(visit(mars_run / "report/audit.html")) <= 6

@@ -150,7 +150,7 @@ def test_the_audit_and_a_units_page_say_what_the_tables_say(mars_run, visit):
     row = units.set_index("unit").loc["lHl"]
     page.locator("#units th a", has_text="lHl").click()
     said = page.inner_text("#verdict")
-    assert f"at {row.recognised_share:.0%} of its sites" in said
-    assert re.search(rf"Nearest unit\s+{row.nearest_unit} .* distance of {row.distance:.1f}", said)
+    assert f"{row.recognised_area_share:.0%} of its area" in said
+    assert re.search(rf"Most alike\s+{row.nearest_unit} ", said)
     left_out = visit(mars_run / "report/index.html").inner_text("#missed")
     assert f"{44 - (units['sites'] >= 8).sum()} of the 44 units" in left_out

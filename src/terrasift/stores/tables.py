@@ -57,6 +57,8 @@ def sites_table(
         table["given_cluster"] = clusters.given[clusters.labels - 1]
     if features.source == "table":
         return table
+    if units.at_point is not None:
+        table.insert(3, "unit_at_point", units.symbols(units.at_point))
     table = table.assign(
         segment=clusters.segmentation.labels + 1 if clusters.segmentation else np.nan,
         membership=clusters.membership.round(3),

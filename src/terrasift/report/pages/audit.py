@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.inputs.coordinates import directions
 from terrasift.report.figures import svg
 from terrasift.report.figures.unit_tree import tree_panel
@@ -47,7 +48,7 @@ def shown_mismatches(study: ReportedStudy) -> list[ShownMismatch]:
             ShownMismatch(
                 *(number, found, study.units[found.mapped_as], study.units[found.looks_like]),
                 *(study.where(found.heart), study.takes_in(inside)),
-                study.features.describe(inside, rest, "no one trait stands out"),
+                study.features.describe(inside, rest, NO_ONE_TRAIT),
                 source_of(study, np.flatnonzero(inside), np.flatnonzero(rest)),
             )
         )

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.report.figures.typical_sites import typical_rows
 from terrasift.report.maps.audit_layers import kinds_layer
 from terrasift.report.maps.map_files import page_map
@@ -14,6 +15,7 @@ from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
 from terrasift.report.text.descriptions import profile, source_of, widest_differences
 from terrasift.report.text.formats import sentence
+from terrasift.report.text.measures import in_numbers
 
 MOST_CONFUSED = 5
 ALWAYS_GIVEN = ("elevation_m", "slope_deg")
@@ -51,6 +53,9 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         unit.page,
         "unit.html",
         u=unit,
+        measured=in_numbers(
+            study.features.about, study.features.values, own, ~own, "the rest of the study"
+        ),
         row=unit_rows(study)[code],
         has_anomaly=set(np.unique(found.labels[own]))
         if (found := study.findings.anomalies)
@@ -94,7 +99,7 @@ def _parts(study: ReportedStudy, own: np.ndarray, labels: np.ndarray) -> list[di
         {
             "sites": group,
             "share": group.sum() / own.sum(),
-            "words": study.features.describe(group, own & ~group, "no one trait stands out"),
+            "words": study.features.describe(group, own & ~group, NO_ONE_TRAIT),
             "takes_in": study.takes_in(group),
         }
         for group in groups * (len(groups) > 1)

@@ -35,10 +35,10 @@ def recognition(audit: Audit) -> str:
     table = audit.overlaps
     total, right = table["area"].sum(), table.query("unit == looks_like")["area"].sum()
     said = (
-        f"Judged from the rest of the map, {percent(right / total)} of the mapped ground looks "
-        f"like its own unit; always guessing the commonest would get "
+        f"{percent(right / total)} of the mapped ground looks like its own unit, judged from the "
+        "rest of the map. Always guessing the commonest unit would get "
         f"{percent(audit.unit_km2.max() / total)}. "
-        f"{percent(table['flagged'].sum() / total)} confidently looks like another."
+        f"{percent(table['flagged'].sum() / total)} clearly looks like another unit."
     )
     if (left := (table["area"] - table["tested"]).sum() / total) < 1e-9:
         return said
@@ -57,6 +57,6 @@ def contact_tally(audit: Audit, level: float) -> str:
     length_km = sum(contact.trace.length_km for contact in audit.contacts)
     return (
         f"Of {every}, {tested:,} {'is' if tested == 1 else 'are'} long enough to test. Across "
-        f"{(q_values <= level).sum():,} of those the ground changes more than chance gives. "
-        f"Stretch by stretch, it supports {percent(supported_km / length_km)} of the map's lines."
+        f"{(q_values <= level).sum():,} of those the change is unlikely to be chance. "
+        f"By length, the ground supports {percent(supported_km / length_km)} of them all."
     )

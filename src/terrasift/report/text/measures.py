@@ -81,7 +81,9 @@ def in_numbers(
     """A group's typical relief, slope and elevation, each beside that of ``other``."""
     said: list[str] = []
     for name in (
-        name for name in CHIEF if name in values and about[name].description and against.any()
+        name
+        for name in CHIEF
+        if name in values and about[name].description and inside.any() and against.any()
     ):
         own, usual = (
             valued(float(np.nanmedian(values[name][rows])), about[name], 2)
