@@ -55,7 +55,7 @@ def test_each_kind_of_page_loads_offline_is_accessible_and_fits(demo_run, visit,
 def test_the_page_of_tests_says_what_the_tables_say(demo_run, visit):
     page, novelty = visit(demo_run / "report/tests.html"), novelty_of(demo_run)
     assert headline(novelty, TERRAIN) in page.inner_text("#chance")
-    assert "nexplained" in page.text_content(".deciding svg")
+    assert "Variance left" in page.text_content(".deciding svg")
     assert all(VERDICTS[verdict][0] in page.inner_text("#terms") for verdict in novelty["verdict"])
     order = page.locator("#chance th .badge").all_inner_texts()
     assert list(map(int, order)) == ranked(novelty)["cluster"].tolist()

@@ -116,9 +116,7 @@ function pinsOf(pins, sheet) {
     const spot = [[0, -15], [wide / 2 + 8, 0], [0, 15], [-wide / 2 - 8, 0], [0, -34], [0, 34]].map(([x, y]) => [at[0] + x, at[1] + y]).find((each) => sheet.claim(each, wide, 18));
     const point = shape("circle", { cx: at[0], cy: at[1], r: 2.5, fill: INK, stroke: "#fff" });
     if (!spot) return [point];
-    return [shape(page ? "a" : "g", { class: "pin", ...(page && { href: page, tabindex: -1 }) },
-      shape("path", { d: `M${at}L${spot}`, stroke: INK }),
-      point,
+    return [shape("path", { d: `M${at}L${spot}`, stroke: INK }), point, shape(page ? "a" : "g", { class: "pin", ...(page && { href: page, tabindex: -1 }) },
       shape("rect", { x: spot[0] - wide / 2, y: spot[1] - 9, width: wide, height: 18, rx: 9, fill: colour, stroke: INK }),
       shape("text", { x: spot[0], y: spot[1] + 4, fill: ink, "font-size": 11, "font-weight": "bold", "text-anchor": "middle" }, text))];
   });
