@@ -13,7 +13,7 @@ from terrasift.findings.audit.overlaps import share_of, unit_shares, whole_parce
 from terrasift.findings.audit.prediction import mapped_units, overlaps_by_area, predict_units
 from terrasift.findings.novelty.comparison import compared_units
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.surroundings import standardised, with_surroundings
+from terrasift.ground.parcels.surroundings import STEPS, standardised, with_surroundings
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.place_names import innermost, region_name
 from terrasift.stages.cautions import cautions
@@ -95,22 +95,28 @@ def predictors(
 
     Height is left out, as it would stand in for position. Half precision suits a million parcels.
     """
-    names: list[str] = []
-    parts, of_sites = [np.empty((len(parcels), 0), np.float16)], parcels_of_sites(features).own
-    chosen = [n for n in of_sites if (n in use if use else n != "elevation_m")]
-    # A cut parcel gets only smoothed features of sites, so that their squares leave no mark on it.
-    scales = ("_near", "_far") if parcels.is_cut else ("", "_near", "_mid")
+    of_sites, names = parcels_of_sites(features).own, list[str]()
+    # Columns that stay unused take no memory, whereas joining parts would need it all twice.
+    most = (len(STEPS) + 1) * (len(parcels.own) + len(of_sites))
+    columns = np.empty((most, len(parcels)), np.float16)
+    for found in filter(None, _descriptors(parcels, of_sites, use)):
+        columns[len(names) : len(names) + len(found)] = standardised(found).T
+        names += found
+    return columns[: len(names)].T, names
+
+
+def _descriptors(
+    parcels: Parcels, of_sites: dict[str, np.ndarray], use: tuple[str, ...]
+) -> Iterator[dict[str, np.ndarray]]:
     for group in _groups([n for n in parcels.own if n not in of_sites and not use]):
         found = _surrounded({name: parcels.own[name] for name in group}, parcels)
-        found.pop("height", None)
-        names, parts = [*names, *found], [*parts, standardised(found).astype(np.float16)]
-    for group in _groups(chosen):
+        yield {name: values for name, values in found.items() if name != "height"}
+    # A cut parcel gets only smoothed features of sites, so that their squares leave no mark on it.
+    scales = ("_near", "_far") if parcels.is_cut else ("", "_near", "_mid")
+    for group in _groups([n for n in of_sites if (n in use if use else n != "elevation_m")]):
         own = {f"site_{n}": np.append(of_sites[n], np.float32("nan"))[parcels.site] for n in group}
         every = _surrounded(own, parcels)
-        found = {n + scale: every[n + scale] for n in own for scale in scales if n + scale in every}
-        if found:
-            names, parts = [*names, *found], [*parts, standardised(found).astype(np.float16)]
-    return np.hstack(parts), names
+        yield {n + scale: every[n + scale] for n in own for scale in scales if n + scale in every}
 
 
 def _groups(names: list[str]) -> Iterator[list[str]]:
