@@ -25,7 +25,7 @@ PHRASES = {
             "hollows cut into a higher surface",
         )
     },
-    "position": {"topographic_position": ("higher land round it", "lower land round it")},
+    "position": {"topographic_position": ("higher surroundings", "lower surroundings")},
     "evenness": {
         "slope_tail": ("even slopes", "flats broken by steeper slopes"),
         "patchiness": ("uniform texture", "patchy texture"),
@@ -48,6 +48,7 @@ LAYER_PHRASES = {
     "North-south trend of ": ("{} east to west", "{} north to south"),
     "Northeast-southwest trend of ": ("{} northwest to southeast", "{} northeast to southwest"),
 }
+PROFILE = "hypsometric_integral"
 NOTABLE, EXTREME, MOST_PHRASES, MOST_SITES = 0.2, 0.47, 4, 20_000
 # A trait is named only if this share of the group lies on that side of the others' median.
 LEAST_AGREEING = 0.75
@@ -81,13 +82,18 @@ def describe_group(
         rows[:: len(rows) // MOST_SITES + 1] for rows in map(np.flatnonzero, (inside, against))
     )
     names = (name for theme in themes for name in theme if name in values)
-    return in_words(
-        {name: _lean(values[name][own], values[name][others]) for name in names}, themes
-    )
+    leans = {name: _lean(values[name][own], values[name][others]) for name in names}
+    profile = values[PROFILE][own] if PROFILE in leans else np.empty(0)
+    return in_words(leans, themes, float(np.median(profile)) if profile.size else 0.5)
 
 
-def in_words(leans: Mapping[str, float], themes: list[Theme]) -> str:
-    """From the rank of a group's median in each feature, between -0.5 and 0.5."""
+def in_words(leans: Mapping[str, float], themes: list[Theme], profile: float = 0.5) -> str:
+    """From the rank of a group's median in each feature, between -0.5 and 0.5.
+
+    Hills or hollows are named only if its hypsometric integral, ``profile``, shows them outright.
+    """
+    if PHRASES["profile"] in themes and np.sign(leans.get(PROFILE, 0)) * (profile - 0.5) < 0.1:
+        leans = {name: lean for name, lean in leans.items() if name != PROFILE}
     found = []
     for theme in themes:
         name = max((n for n in theme if n in leans), key=lambda n: abs(leans[n]), default="")

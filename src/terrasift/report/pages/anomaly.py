@@ -93,7 +93,7 @@ def shown_anomalies(study: ReportedStudy) -> list[ShownAnomaly]:
                 sureness=sureness(
                     found.significant,
                     found.warnings,
-                    "Chance could explain a difference of this size.",
+                    "Ground as varied as this often has such a region by chance.",
                 ),
                 takes_in=study.takes_in(inside),
             )

@@ -56,7 +56,7 @@ def contact_tally(audit: Audit, level: float) -> str:
     supported_km = sum(contact.supported_km for contact in audit.contacts)
     length_km = sum(contact.trace.length_km for contact in audit.contacts)
     return (
-        f"Of {every}, {tested:,} {'is' if tested == 1 else 'are'} long enough to test. Across "
-        f"{(q_values <= level).sum():,} of those the change is unlikely to be chance. "
+        f"Of {every}, {tested:,} {'is' if tested == 1 else 'are'} long enough to test. "
+        f"The ground shows {(q_values <= level).sum():,} of those, beyond what chance would. "
         f"By length, the ground supports {percent(supported_km / length_km)} of them all."
     )

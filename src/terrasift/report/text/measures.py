@@ -14,7 +14,7 @@ CALLED = {
     "elevation_m": "Elevation",
     "relief_m": "Relief",
     "slope_deg": "Slope",
-    "tilt_deg": "Regional slope",
+    "tilt_deg": "Tilt (regional slope)",
     "hypsometric_integral": "Hypsometric integral",
     "regional_relief_m": "Relief of the surroundings",
     "topographic_position": "Surroundings that lie lower",
@@ -32,6 +32,17 @@ CALLED = {
     "gamma": "Short flow paths (length exponent)",
     "beta": "Stream power exponent",
     "rho": "Even drainage",
+} | {
+    f"{scale}_{name}": f"{words}, at the {scale} scale"
+    for scale in ("fine", "coarse")
+    for name, words in {
+        "amplitude_m": "Height of the usual bumps",
+        "lulls": "Contrast of smooth and rough patches",
+        "tail": "Isolated large landforms",
+        "skew": "Knobs (+) or pits (\N{MINUS SIGN})",
+        "extreme_skew": "Large knobs (+) or large pits (\N{MINUS SIGN})",
+        "alignment": "Alignment of landforms",
+    }.items()
 }
 CHIEF = {
     "relief_m": "Relief across a site is typically",

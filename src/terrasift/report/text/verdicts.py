@@ -104,15 +104,15 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
     unremarkable = "."
     sentences = {
         "too_small": "It has only {size}, and {least} are needed to model a cluster.",
-        "unstable": "It often fails to reappear when part of the study is left out, so it is not "
-        "judged against the {units}.",
+        "unstable": "It often fails to reappear when part of the study is left out, so it gets "
+        "no other verdict.",
         "confirms": "It matches {unit} {main}: {inside} of the cluster lies in that {unit}, and it "
         "holds {held} of the {unit}.",
         "subdivides": "It is one part of {unit} {main}: {inside} of the cluster lies in that "
         "{unit}, but it holds only {held} of the {unit}.",
         "merges": "It joins {merged}: it holds most of each, and they make up {together} of it.",
         "novel": "No {unit} matches it, so it may be a {terrain} that the {units} do not describe.",
-        "cuts_across": "It is a grouping that the {units} do not draw"
+        "cuts_across": "It matches no one {unit}, and no set of them"
         + (untested if np.isnan(row.p_value) else unremarkable),
         "": "There are no {units} to compare it with, so it has no verdict.",
     }
@@ -130,7 +130,7 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
         )
     text = sentences[row.verdict]
     if row.verdict == "cuts_across" and "borderline" in row.warnings.split():
-        text = "It is a grouping that the {units} do not draw, and may or may not be chance."
+        text = "It matches no one {unit}, and may or may not be chance."
     if row.distinct and row.verdict != "novel":
         text += " It also differs from every {unit} by more than chance could explain."
     return study.words.fill(text, **facts)
@@ -150,7 +150,7 @@ def limits_of(study: ReportedStudy, row: Any) -> list[str]:
     if np.isnan(row.stability):
         found.append("Its stability could not be measured.")
     elif abs(row.stability - study.options.verdicts.thresholds.stability) < 2 * row.stability_error:
-        found.append("It is too near the threshold to say for sure whether it is stable.")
+        found.append("It is close to the line between stable and unstable.")
     return found + replicates_caution(study) * bool(row.distinct)
 
 
