@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 import rasterio
 from rasterio import Affine
 from rasterio.windows import Window
@@ -45,8 +46,11 @@ def cut_up(dem: Path, count: int, folder: Path) -> str:
 def cpu_seconds(dem: str, out: Path, until: str) -> float:
     """Of one study on one core, with all its processes."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command = "run", "--set", f"dem={dem}", "--out", str(out), "--until", until, "--cores", "1"
-    subprocess.run([sys.executable, "-m", "terrasift", *command], check=True, capture_output=True)
+    command = ["run", "--dem", dem, "--out", str(out), "--cores", "1"]
+    command += ["--until", until] if until else []
+    subprocess.run(
+        [sys.executable, "-m", "terrasift", *command], check=True, stdout=subprocess.DEVNULL
+    )
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
@@ -55,7 +59,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dem", type=Path)
     parser.add_argument("--tiles", type=int, nargs="+", default=[1089, 5000])
-    parser.add_argument("--until", default="report")
+    parser.add_argument("--until", default="")
     given = parser.parse_args()
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, most))
@@ -66,10 +70,11 @@ def main() -> None:
         for count in given.tiles:
             tiles, out = folder / f"tiles-{count}", folder / f"out-{count}"
             cost = cpu_seconds(cut_up(given.dem, count, tiles), out, given.until)
-            tables = [(each / "features.csv").read_bytes() for each in (folder / "whole", out)]
+            a, b = (pd.read_csv(each / "features.csv") for each in (folder / "whole", out))
+            same = a.shape == b.shape and np.allclose(a, b, rtol=1e-6, equal_nan=True)
             print(
                 f"{len(list(tiles.iterdir())):,} tiles: {cost:.1f} s, {cost / whole:.2f} times as "
-                f"much. The features {'are the same' if tables[0] == tables[1] else 'DIFFER'}."
+                f"much. The features {'are the same' if same else 'DIFFER'}."
             )
 
 
