@@ -15,11 +15,12 @@ from benchmarks import planets
 from benchmarks.studies import options, space_for
 from terrasift.findings.anomalies.chance import jaccard
 from terrasift.runtime.workers import run_tasks
+from terrasift.stages.audit_map import find_kinds
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.find_anomalies import find_anomalies
 from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import AnomalyOptions, ClusterOptions, VerdictOptions
+from terrasift.stages.options import AnomalyOptions, AuditOptions, ClusterOptions, VerdictOptions
 
 STRUCTURELESS: dict[str, Callable[[int], planets.Planet]] = {
     "fractal": planets.fractal_planet,
@@ -52,6 +53,7 @@ class Outcome:
     first_anomaly_is_planted: bool
     cluster_p: float = np.nan
     any_distinct: bool = False
+    any_split: bool = False
     planted_is_distinct: bool = False
     planted_is_novel: bool = False
     verdicts: list[str] | None = None
@@ -77,6 +79,7 @@ def outcome(
         return found
     clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
     verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1, field)
+    kinds = find_kinds(features, space, units, options(AuditOptions, **given), 1, field)
 
     def is_planted(which: np.ndarray) -> bool:
         rows = np.flatnonzero(np.isin(clusters.labels, verdicts.numbers[which]))
@@ -86,6 +89,7 @@ def outcome(
         found,
         cluster_p=np.fmin.reduce(verdicts.evidence.p_value),
         any_distinct=bool(verdicts.distinct.any()),
+        any_split=bool(kinds.kind.max() > 1),
         planted_is_distinct=is_planted(verdicts.distinct),
         planted_is_novel=is_planted(verdicts.verdict == "novel") and "confirms" in verdicts.verdict,
         verdicts=sorted(verdicts.verdict.tolist()),
@@ -111,6 +115,7 @@ def counts(name: str, found: list[Outcome]) -> dict[str, float]:
         of_clusters = {
             "distinct cluster": sum(each.any_distinct for each in found),
             "its mean least p": np.mean([each.cluster_p for each in found]),
+            "a split unit": sum(each.any_split for each in found),
         }
     return of_anomalies | (of_clusters if found[0].verdicts else {})
 
