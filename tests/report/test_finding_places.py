@@ -44,9 +44,7 @@ def test_the_search_takes_names_as_they_are_spoken_and_says_what_it_found(mars_r
         assert found_by(page, typed).startswith(meant), typed
     page.click(".found button")
     page.wait_for_function("location.hash.includes('site=70.5')")
-    names = page.evaluate("load('names')")
-    accented = next(name for name, *_ in names if "é" in name)
-    assert accented in found_by(page, accented.replace("é", "e"))
+    assert found_by(page, "utopia rupes").startswith("Found Utopia Rupēs")
     found_by(page, "Olympus Mons")
     settle(page)
     assert "Olympus Mons" in page.locator(".pin").all_text_contents()

@@ -96,7 +96,19 @@ step = Step(study, "pack_downloads", "report", options.NoOptions)
 rule pack_downloads:
     """Copy the GIS files and the tables into the report, so that it can be sent alone."""
     input:
-        **step.reads(**dict(rules.export_gis.output.items()), **study.tables("clusters", "novelty")),
+        **step.reads(
+            **dict(rules.export_gis.output.items()),
+            **dict(rules.tabulate_sites.output.items()),
+            indexes=rules.tabulate_clusters.output.indexes,
+            novelty=rules.judge_clusters.output.novelty,
+            distances=rules.judge_clusters.output.distances,
+            contingency=rules.judge_clusters.output.contingency,
+            power=rules.judge_clusters.output.power,
+            unusual_places=rules.find_anomalies.output.unusual_places,
+            unit_table=rules.audit_map.output.unit_table,
+            unit_distances=rules.audit_map.output.unit_distances,
+            contacts=rules.audit_map.output.contacts,
+        ),
     output:
         **step.writes(downloads=directory("results/report/terrasift-files/downloads")),
     log:

@@ -87,12 +87,6 @@ class StudyRun:
             n: path for n, path in files.items() if not self._is_published or Path(path).exists()
         }
 
-    def tables(self, *stages: str) -> dict[str, str]:
-        """By name, the CSV files of these stages."""
-        steps = (step for step in self.steps.values() if step.stage in stages)
-        files = {name: path for step in steps for name, path in step.outputs.items()}
-        return {name: self.path_of(path) for name, path in files.items() if path.endswith(".csv")}
-
     @property
     def was_published(self) -> bool:
         """Whether these settings and inputs have given results here before, with whatever code."""
