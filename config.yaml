@@ -60,7 +60,7 @@ features:
   # standard: log skewed features, transform shares, then z-score. none: use them as they are.
   scaling: standard
 
-# More features, from rasters, grids saved as tables, catalogues and lines. See docs/layers.md.
+# More features, from rasters, grids saved as tables, catalogues and lines. See docs/own-data.md.
 #   - {name: inertia, path: tes.tif, units: tiu}
 #   - {name: craters, path: craters.csv, size_field: diam_km, bins: [1, 2, 5, 16]}
 # bins are lower edges. covers, a box as for region or polygons, limits a layer to that ground.

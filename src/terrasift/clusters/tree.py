@@ -1,7 +1,7 @@
 """Ward's agglomeration in which only neighbours may merge, so that every node is connected.
 
 scikit-learn's does the same in a Python loop, which is too slow to repeat for each null planet;
-docs/benchmarks.md has the ratio.
+benchmarks/segmenting.py measures the ratio.
 """
 
 from dataclasses import dataclass
