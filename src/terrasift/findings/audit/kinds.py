@@ -18,6 +18,9 @@ SEGMENT_SITES, MOST_SEGMENTS = 6, 2000
 # Units are compared by how far each lies out among its own null gaps, whose spread is measured
 # beforehand on so many planets. A large study needs fewer, as its gaps vary little.
 SCALE_PLANETS, SCALE_SITES = (19, 119), 2_000_000
+# Evenly graded ground, cut in two, gives halves 3.5 standard deviations apart. Scattered craters
+# do as much, and null planets have none. So any planet counts as reaching a gap below this.
+LEAST_GAP_SD = 4
 # It keeps kinds that do not vary at a finite gap.
 MOST_GAP_SD = 2000
 
@@ -88,7 +91,7 @@ def kinds_of_units(
     def reached(chance: np.ndarray, gaps: np.ndarray = gaps[0]) -> np.ndarray:
         best = ((np.sqrt(chance) - middle) / spread).max(axis=1)
         counts = (best[:, None] >= (np.sqrt(gaps) - middle) / spread).sum(axis=0)
-        return np.where(gaps > 0, counts, np.nan)
+        return np.where(gaps > 0, np.where(gaps < LEAST_GAP_SD, len(chance), counts), np.nan)
 
     chance, among_all = drawing.until_settled(nulls, reached, cores, drawn)
     kind, is_split = np.ones(len(x), dtype=int), True
