@@ -88,8 +88,8 @@ clustering:
   methods: null
   # The numbers of clusters to try. Widen the list if the choice lands on its edge.
   k: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
-  # Overrule the choice of method, of k, or of both. By default segments get as many clusters as
-  # earn their place. For single sites BIC chooses for mixtures, and the indexes vote otherwise.
+  # Overrule the choice of method, of k, or of both. By default each further cluster must explain 3%
+  # more of the variation. For single sites BIC chooses for mixtures, and the indexes vote otherwise.
   choose:
     method: null
     k: null

@@ -103,7 +103,7 @@ def test_an_anomaly_that_is_one_named_crater_is_called_so(tmp_path):
     )
     planet = two_units((round_patch(270, 20, 14), [0, 7]), (round_patch(90, -30, 14), [0, 0, 7]))
     named = {a.place: a.crater for a in searched(planet, names=tmp_path / "names.csv").regions[:2]}
-    assert named == {"around Bowl": "Bowl", "around Hill, Pit": ""}
+    assert named == {"around Bowl crater": "Bowl", "around Hill, Pit crater": ""}
 
 
 def test_flat_ground_and_listed_places_get_a_note_and_no_anomaly():

@@ -6,7 +6,8 @@ from scipy.stats import special_ortho_group
 from shapely import box
 from support import RADIUS_M, write_map
 
-from benchmarks import audit_rates, unit_prediction
+from benchmarks import audit_rates, planets, unit_prediction
+from benchmarks.studies import options, space_for
 from terrasift.findings.audit.contact_lines import trace_contacts
 from terrasift.findings.audit.kinds import kinds_of_units
 from terrasift.findings.audit.overlaps import whole_parcels
@@ -20,6 +21,9 @@ from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
 from terrasift.space.neighbours import neighbour_pairs
+from terrasift.stages.audit_map import find_kinds
+from terrasift.stages.fit_nulls import fit_nulls
+from terrasift.stages.options import AuditOptions
 
 GRID = SiteGrid(RADIUS_M, 300)
 SITES = np.arange(GRID.starts[-1])
@@ -72,6 +76,14 @@ def test_a_unit_of_two_terrains_splits_along_them_and_a_plain_one_does_not():
     null = NullPlanets(x, units, POINTS, long_tailed=True)
     kind = kinds_of_units(x, units, PAIRS, null, Drawing(0.05), 0, 1).kind
     assert set(kind[units == 0]) == {1} and np.mean((kind == 1 + east)[units == 1]) > 0.97
+
+
+def test_scattered_craters_split_no_unit():
+    planet = planets.cratered_planet(5000, 7000, 3)
+    features, units, space = planet.features, planet.units, space_for(planet.features)
+    field = fit_nulls(features, space, units)
+    kinds = find_kinds(features, space, units, options(AuditOptions), 1, field)
+    assert np.nanmin(kinds.p_value) <= 0.025 and kinds.kind.max() == 1
 
 
 @pytest.fixture(scope="module")

@@ -47,7 +47,7 @@ def without_regions(found):
     return replace(
         found,
         anomalies=replace(found.anomalies, labels=none, regions=(), unusual=()),
-        audit=replace(found.audit, mismatches=(), contacts=()),
+        audit=replace(found.audit, areas=none, mismatches=(), contacts=()),
         outlines=None,
     )
 
