@@ -13,15 +13,14 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.transform import Rotation
 
-from benchmarks.studies import measured, options, parcels_for, space_for
+from benchmarks.studies import audit_for, measured, options, parcels_for, space_for
 from terrasift.findings.audit.crossings import UnitsAt, lon_lat
 from terrasift.ground.sites.units import units_of_sites
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.maps.unit import Unit
 from terrasift.stages.audit_contacts import tested_contacts
-from terrasift.stages.audit_map import audit_map
-from terrasift.stages.audit_parcels import with_prediction
+from terrasift.stages.audit_parcels import audit_parcels
 from terrasift.stages.options import AuditOptions, UnitOptions
 from terrasift.stores.audit import Audit, Contact
 from terrasift.stores.features import Features
@@ -98,9 +97,8 @@ class MappedGround:
 
     def predicted(self) -> Audit:
         """The audit of what the ground looks like, and no more."""
-        empty = Audit.empty(len(self.features), len(self.parcels), len(self.units.legend))
-        given = self.features, self.parcels, self.units, options(AuditOptions)
-        return with_prediction(empty, *given, self.geology.units_at)
+        given = self.features, space_for(self.features), self.parcels, self.units
+        return audit_parcels(*given, options(AuditOptions), self.geology.units_at)
 
     def cap(self, centre: np.ndarray, share: float, among: np.ndarray) -> UnitsAt:
         """Whether points lie in the circle that holds this share of some sites."""
@@ -132,8 +130,9 @@ def cut_unit(mars: MappedGround, symbol: str, seed: int) -> bool:
     along = mars.features.points @ np.random.default_rng(seed).normal(size=3)
     codes[(codes == code) & (along > np.median(along[codes == code]))] = new
     units = replace(mars.units, legend=(*mars.units.legend, Unit("half")), codes=codes)
-    quick, space = options(AuditOptions, novelty__replicates=1), space_for(mars.features)
-    audit = audit_map(mars.features, space, units, quick, 1, lambda lon, _: np.full(lon.shape, -1))
+    audit = audit_for(
+        mars.features, units, lambda lon, _: np.full(lon.shape, -1), novelty__replicates=1
+    )
     return bool(audit.nearest[new] == code)
 
 

@@ -20,7 +20,7 @@ from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.find_anomalies import find_anomalies
 from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import AnomalyOptions, AuditOptions, ClusterOptions, VerdictOptions
+from terrasift.stages.options import AnomalyOptions, ClusterOptions, KindOptions, VerdictOptions
 
 STRUCTURELESS: dict[str, Callable[[int], planets.Planet]] = {
     "fractal": planets.fractal_planet,
@@ -79,7 +79,7 @@ def outcome(
         return found
     clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
     verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1, field)
-    kinds = find_kinds(features, space, units, options(AuditOptions, **given), 1, field)
+    kinds = find_kinds(features, space, units, options(KindOptions, **given), 1, field)
 
     def is_planted(which: np.ndarray) -> bool:
         rows = np.flatnonzero(np.isin(clusters.labels, verdicts.numbers[which]))

@@ -19,8 +19,8 @@ from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import (
     AnomalyOptions,
-    AuditOptions,
     ClusterOptions,
+    KindOptions,
     UnitOptions,
     VerdictOptions,
 )
@@ -36,7 +36,7 @@ def findings(features: Features, units: Units, seed: int, cores: int) -> tuple[s
     judging, searching = options(VerdictOptions, **given), options(AnomalyOptions, **given)
     verdicts = judge_clusters(features, units, clusters, judging, cores, field)
     regions = find_anomalies(features, space, units, searching, cores, field).regions
-    kinds = find_kinds(features, space, units, options(AuditOptions, **given), cores, field)
+    kinds = find_kinds(features, space, units, options(KindOptions, **given), cores, field)
     distinct = units.symbols(verdicts.comparison.nearest[verdicts.distinct])
     significant = [n for n, each in enumerate(regions, 1) if each.significant]
     split = units.symbols(np.unique(units.codes[kinds.kind > 1]))

@@ -1,21 +1,30 @@
-"""A study's early stages in this process, for benchmarks and tests that need many of them."""
+"""A study's stages in this process, for benchmarks and tests that need many of them."""
 
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
+from terrasift.findings.audit.crossings import UnitsAt
 from terrasift.ground.sites.plan import Plan
 from terrasift.inputs.files import find_tiles
+from terrasift.inputs.maps.geology import open_map
 from terrasift.runtime.options import options_from
 from terrasift.settings import load
+from terrasift.stages.audit_contacts import tested_contacts
+from terrasift.stages.audit_map import audit_map
+from terrasift.stages.audit_parcels import audit_parcels
 from terrasift.stages.build_space import build_space
 from terrasift.stages.compute_features import compute_features
 from terrasift.stages.cut_parcels import cut_block
+from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.measure_layers import measure_layers
 from terrasift.stages.merge_features import merge_features
 from terrasift.stages.merge_parcels import merge_parcels
 from terrasift.stages.options import (
+    AuditOptions,
     FeatureOptions,
+    KindOptions,
     LayerOptions,
     ParcelOptions,
     PlanOptions,
@@ -23,9 +32,11 @@ from terrasift.stages.options import (
 )
 from terrasift.stages.plan_parcels import plan_parcels
 from terrasift.stages.plan_sites import plan_sites
+from terrasift.stores.audit import Audit
 from terrasift.stores.features import Features
-from terrasift.stores.parcels import Parcels, read_parcels, write_parcels
+from terrasift.stores.parcels import Parcels, parcels_of_sites, read_parcels, write_parcels
 from terrasift.stores.space import Space
+from terrasift.stores.units import Units
 
 Options = TypeVar("Options")
 
@@ -62,6 +73,23 @@ def parcels_for(features: Features, plan: Plan, **given: Any) -> Parcels:
 def space_for(features: Features, **given: Any) -> Space:
     """The space that a run would build of these features."""
     return build_space(features, options(SpaceOptions, **given))
+
+
+def audit_for(
+    features: Features,
+    units: Units,
+    units_at: UnitsAt | None = None,
+    parcels: Parcels | None = None,
+    **given: Any,
+) -> Audit:
+    """The audit that a run's three steps would make. Without ``parcels``, the sites serve."""
+    space, parcels = space_for(features, **given), parcels or parcels_of_sites(features)
+    auditing = options(AuditOptions, **given)
+    units_at = units_at or open_map(**asdict(auditing.geology)).units_at
+    audit = audit_parcels(features, space, parcels, units, auditing, units_at)
+    contacts = tested_contacts(features, parcels, units, units_at, auditing.seed, 1)
+    audit, field = replace(audit, contacts=contacts), fit_nulls(features, space, units)
+    return audit_map(audit, features, space, units, options(KindOptions, **given), 1, field)
 
 
 def mars_layers(data: Path) -> list[dict[str, Any]]:

@@ -3,13 +3,13 @@
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.assign_units import assign_units
 from terrasift.stages.options import UnitOptions
-from terrasift.stores.features import read_features
+from terrasift.stores.features import Features
 from terrasift.stores.plan import plan_of
-from terrasift.stores.working import write_store
+from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    plan, sites = plan_of(job), read_features(job.input["features"]).dem.ids
+    plan, sites = plan_of(job), read_store(Features, job.input["features"]).dem.ids
     write_store(
         assign_units(plan, sites, job.options(UnitOptions), job.threads), job.output["units"]
     )

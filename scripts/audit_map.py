@@ -1,10 +1,13 @@
-"""Audit the map's units and contacts."""
+"""Compare and split the map's units, and write the whole audit."""
+
+from dataclasses import replace
 
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.audit_map import audit_map
-from terrasift.stages.options import AuditOptions
+from terrasift.stages.options import KindOptions
+from terrasift.stores.audit import Audit, Contacts
 from terrasift.stores.audit_tables import audit_tables
-from terrasift.stores.features import read_features
+from terrasift.stores.features import Features
 from terrasift.stores.null_field import NullField
 from terrasift.stores.nulls import drawn_for
 from terrasift.stores.parcels import read_parcels
@@ -15,23 +18,15 @@ from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
-    space, parcels = (
-        read_store(Space, job.input["space"]),
-        read_parcels(job.input["parcels"], features),
-    )
-    null_field, drawn = read_store(NullField, job.input["null_field"]), drawn_for(job)
+    features = read_store(Features, job.input["features"])
+    space, units = read_store(Space, job.input["space"]), read_store(Units, job.input["units"])
+    contacts = read_store(Contacts, job.input["tested_contacts"]).each
+    audit = replace(read_store(Audit, job.input["by_parcel"]), contacts=contacts)
+    null_field, options = read_store(NullField, job.input["null_field"]), job.options(KindOptions)
     audit = audit_map(
-        features,
-        space,
-        units,
-        job.options(AuditOptions),
-        job.threads,
-        None,
-        null_field,
-        drawn,
-        parcels,
+        audit, features, space, units, options, job.threads, null_field, drawn_for(job)
     )
+    parcels = read_parcels(job.input["parcels"], features)
     write_store(audit, job.output["audit"])
     for name, table in audit_tables(audit, features, parcels, units).items():
         write_csv(table, job.output[name])

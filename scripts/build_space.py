@@ -3,12 +3,12 @@
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.build_space import build_space
 from terrasift.stages.options import SpaceOptions
-from terrasift.stores.features import read_features
-from terrasift.stores.working import write_store
+from terrasift.stores.features import Features
+from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    space = build_space(read_features(job.input["features"]), job.options(SpaceOptions))
+    space = build_space(read_store(Features, job.input["features"]), job.options(SpaceOptions))
     write_store(space, job.output["space"])
 
 

@@ -3,7 +3,7 @@
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.options import ClusterOptions
-from terrasift.stores.features import read_features
+from terrasift.stores.features import Features
 from terrasift.stores.model import write_model
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
@@ -11,7 +11,7 @@ from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    features = read_features(job.input["features"])
+    features = read_store(Features, job.input["features"])
     space = read_store(Space, job.input["space"])
     codes = read_store(Units, job.input["units"]).codes if "units" in job.input else None
     clusters, model = cluster_sites(

@@ -10,7 +10,7 @@ from terrasift.stores.working import write_store
 def main(job: Job) -> None:
     found = read_stores({name: path for name, path in job.input.items() if name != "parcels"})
     parcels = read_parcels(job.input["parcels"], found["features"])
-    write_store(draw_outlines(parcels=parcels, **found), job.output["outlines"])
+    write_store(draw_outlines(parcels=parcels, cores=job.threads, **found), job.output["outlines"])
 
 
 if __name__ == "__main__":

@@ -2,14 +2,17 @@
 
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stores.features import read_features
+from terrasift.stores.features import Features
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
+    features, units = (
+        read_store(Features, job.input["features"]),
+        read_store(Units, job.input["units"]),
+    )
     found = fit_nulls(features, read_store(Space, job.input["space"]), units)
     write_store(found, job.output["null_field"])
 

@@ -4,7 +4,7 @@ from terrasift.runtime.job import Job, run_job
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import VerdictOptions
 from terrasift.stores.clusters import Clusters
-from terrasift.stores.features import read_features
+from terrasift.stores.features import Features
 from terrasift.stores.null_field import NullField
 from terrasift.stores.nulls import drawn_for
 from terrasift.stores.tables import novelty_tables
@@ -14,7 +14,10 @@ from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    features, units = read_features(job.input["features"]), read_store(Units, job.input["units"])
+    features, units = (
+        read_store(Features, job.input["features"]),
+        read_store(Units, job.input["units"]),
+    )
     clusters = read_store(Clusters, job.input["clusters"])
     null_field, drawn = read_store(NullField, job.input["null_field"]), drawn_for(job)
     verdicts = judge_clusters(

@@ -2,15 +2,15 @@
 
 from terrasift.runtime.job import Job, run_job
 from terrasift.stages.options import SpaceOptions
-from terrasift.stores.features import read_features
+from terrasift.stores.features import Features
 from terrasift.stores.likeness import Likeness
 from terrasift.stores.parcels import read_parcels
 from terrasift.stores.searched_ground import parcels_by_site, searched_ground
-from terrasift.stores.working import write_store
+from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
-    features = read_features(job.input["features"])
+    features = read_store(Features, job.input["features"])
     parcels = read_parcels(job.input["parcels"], features)
     ground = searched_ground([(features, parcels)], job.options(SpaceOptions).use)
     write_store(Likeness(ground.averaged(parcels_by_site(parcels)).z), job.output["likeness"])

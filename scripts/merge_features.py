@@ -10,7 +10,7 @@ from terrasift.stores.features import write_features
 from terrasift.stores.layer_values import LayerValues
 from terrasift.stores.plan import plan_of
 from terrasift.stores.text_files import write_csv
-from terrasift.stores.working import read_store
+from terrasift.stores.working import read_store, write_store
 
 
 def main(job: Job) -> None:
@@ -19,7 +19,8 @@ def main(job: Job) -> None:
     batches = run_tasks(read_store, files, job.threads)
     layers = read_store(LayerValues, job.input["layers"]) if "layers" in job.input else None
     features = merge_features(batches, plan, layers)
-    write_features(features, job.output["features"])
+    write_store(features, job.output["features"])
+    write_features(features, job.output["saved_features"])
     write_csv(features_table(features), job.output["table"], job.threads)
 
 

@@ -23,7 +23,7 @@ from terrasift.inputs.maps.geology import open_map
 from terrasift.space.neighbours import neighbour_pairs
 from terrasift.stages.audit_map import find_kinds
 from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stages.options import AuditOptions
+from terrasift.stages.options import KindOptions
 
 GRID = SiteGrid(RADIUS_M, 300)
 SITES = np.arange(GRID.starts[-1])
@@ -82,7 +82,7 @@ def test_scattered_craters_split_no_unit():
     planet = planets.cratered_planet(5000, 7000, 3)
     features, units, space = planet.features, planet.units, space_for(planet.features)
     field = fit_nulls(features, space, units)
-    kinds = find_kinds(features, space, units, options(AuditOptions), 1, field)
+    kinds = find_kinds(features, space, units, options(KindOptions), 1, field)
     assert np.nanmin(kinds.p_value) <= 0.025 and kinds.kind.max() == 1
 
 

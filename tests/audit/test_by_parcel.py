@@ -7,10 +7,8 @@ from scipy.ndimage import gaussian_filter
 from support import RADIUS_M, write_raster
 
 from benchmarks.audit_rates import DrawnMap, MappedGround
-from benchmarks.studies import measured, options, parcels_for, space_for
+from benchmarks.studies import audit_for, measured, parcels_for
 from terrasift.inputs.maps.unit import Unit
-from terrasift.stages.audit_map import audit_map
-from terrasift.stages.options import AuditOptions
 from terrasift.stores.audit_tables import audit_tables, mismatches_table, stretches_table
 
 DEGREE_KM, PER_DEGREE = np.radians(RADIUS_M / 1000), 16
@@ -39,9 +37,7 @@ def region(tmp_path_factory):
     features, plan = measured(path)
     geology = DrawnMap([Unit(name) for name in ("belt", "plain", "rough", "twin")], units_at)
     ground = MappedGround.under(features, parcels_for(features, plan), geology)
-    quick = options(AuditOptions, novelty__replicates=1)
-    given = features, space_for(features), ground.units, quick, 1, units_at
-    audit = audit_map(*given, parcels=ground.parcels)
+    audit = audit_for(features, ground.units, units_at, ground.parcels, novelty__replicates=1)
     return ground, audit, audit_tables(audit, features, ground.parcels, ground.units)
 
 

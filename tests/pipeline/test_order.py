@@ -5,15 +5,13 @@ import pandas as pd
 from shapely import box
 from support import uniform_planet, write_map, write_part
 
-from benchmarks.studies import measured, options, space_for
+from benchmarks.studies import audit_for, measured, options, space_for
 from terrasift.stages.assign_units import assign_units
-from terrasift.stages.audit_map import audit_map
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.find_anomalies import find_anomalies
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import (
     AnomalyOptions,
-    AuditOptions,
     ClusterOptions,
     UnitOptions,
     VerdictOptions,
@@ -52,7 +50,7 @@ def tables_of(folder, heights, step):
     clusters, _ = cluster_sites(features, space, options(ClusterOptions, **given), 1)
     verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1)
     anomalies = find_anomalies(features, space, units, options(AnomalyOptions, **given), 1)
-    audit = audit_map(features, space, units, options(AuditOptions, **given), 1)
+    audit = audit_for(features, units, **given)
     same_as = same_as_clusters(anomalies, features, clusters, verdicts)
     return {
         "features": features_table(features),

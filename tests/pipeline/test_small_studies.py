@@ -7,7 +7,7 @@ import pytest
 from rasterio import Affine
 from support import uniform_planet, with_outlines, write_raster
 
-from benchmarks.studies import measured, options, space_for
+from benchmarks.studies import audit_for, measured, options, space_for
 from terrasift.clusters.methods import METHODS
 from terrasift.inputs.maps.unit import Unit
 from terrasift.report.gis.files import write_gis
@@ -15,13 +15,11 @@ from terrasift.report.pages.writing import write_report
 from terrasift.report.study import ReportedStudy
 from terrasift.runtime.provenance import run_record
 from terrasift.settings import load
-from terrasift.stages.audit_map import audit_map
 from terrasift.stages.cluster_sites import cluster_sites
 from terrasift.stages.find_anomalies import find_anomalies
 from terrasift.stages.judge_clusters import judge_clusters
 from terrasift.stages.options import (
     AnomalyOptions,
-    AuditOptions,
     ClusterOptions,
     ReportOptions,
     VerdictOptions,
@@ -75,15 +73,7 @@ def test_a_small_study_runs_to_its_report(tmp_path, seed):
         run_record(load(), [], None),
     )
     ground, padded = features.footprints(), np.append(codes, -1)
-    chosen = options(AuditOptions, **given)
-    audit = audit_map(
-        features,
-        space_for(features, **given),
-        units,
-        chosen,
-        1,
-        lambda *at: padded[ground.rows_at(*at)],
-    )
+    audit = audit_for(features, units, lambda *at: padded[ground.rows_at(*at)], **given)
     found = replace(found, anomalies=read_store(type(anomalies), tmp_path / "stored"), audit=audit)
     found = with_outlines(found)
     write_report(found, options(ReportOptions), plan, tmp_path / "report/index.html")

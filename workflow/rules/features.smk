@@ -81,7 +81,8 @@ rule merge_features:
         ),
     output:
         **step.writes(
-            features="results/features.nc",
+            features="features.npz",
+            saved_features="results/features.nc",
             table="results/features.csv",
         ),
     log:

@@ -97,19 +97,78 @@ rule find_anomalies:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "audit_map", "novelty", options.AuditOptions)
+step = Step(study, "audit_parcels", "novelty", options.AuditOptions)
+
+
+rule audit_parcels:
+    """Predict each parcel's unit from the rest of the map, and find the mismatches."""
+    input:
+        **step.reads(
+            geology=demo.get("geology"),
+            legend=demo.get("legend"),
+            features=rules.merge_features.output.features,
+            space=rules.build_space.output.space,
+            units=rules.assign_units.output.units,
+            parcels=rules.merge_parcels.output.parcels,
+        ),
+    output:
+        **step.writes(by_parcel="by_parcel.npz"),
+    log:
+        step.log,
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 14),
+        runtime=minutes(15, 0.2),
+    params:
+        command=step.command,
+    message:
+        "Auditing the map"
+    shell:
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "audit_contacts", "novelty", options.ContactOptions)
+
+
+rule audit_contacts:
+    """Trace each contact, and test it against the same line laid elsewhere."""
+    input:
+        **step.reads(
+            geology=demo.get("geology"),
+            legend=demo.get("legend"),
+            features=rules.merge_features.output.features,
+            units=rules.assign_units.output.units,
+            parcels=rules.merge_parcels.output.parcels,
+        ),
+    output:
+        **step.writes(tested_contacts="contacts.npz"),
+    log:
+        step.log,
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 14),
+        runtime=minutes(15, 0.2),
+    params:
+        command=step.command,
+    message:
+        "Testing the contacts"
+    shell:
+        "{params.command} >{log:q} 2>&1"
+
+
+step = Step(study, "audit_map", "novelty", options.KindOptions)
 
 
 rule audit_map:
-    """Predict each parcel's unit from the rest of the map, measure every two units against each
-    other, look for kinds of terrain within each, and test each contact against chance.
+    """Measure every two units against each other, look for kinds of terrain within each, and gather
+    the whole audit.
     """
     input:
         step.null_shares(NULL_JOBS),
         **step.reads(
             null_field=rules.fit_nulls.output.null_field,
-            geology=demo.get("geology"),
-            legend=demo.get("legend"),
+            by_parcel=rules.audit_parcels.output.by_parcel,
+            tested_contacts=rules.audit_contacts.output.tested_contacts,
             features=rules.merge_features.output.features,
             space=rules.build_space.output.space,
             units=rules.assign_units.output.units,
@@ -129,12 +188,12 @@ rule audit_map:
         step.log,
     threads: 8
     resources:
-        mem_mb=memory(1000, 14, 400),
+        mem_mb=memory(500, 10, 400),
         runtime=minutes(15 + REPLICATES / 4, 0.2),
     params:
         command=step.command,
     message:
-        "Auditing the map"
+        "Looking for kinds of terrain in each unit"
     shell:
         "{params.command} >{log:q} 2>&1"
 
@@ -180,9 +239,9 @@ rule draw_outlines:
         **step.writes(outlines="outlines.npz"),
     log:
         step.log,
-    threads: 1
+    threads: 2
     resources:
-        mem_mb=memory(600, 8),
+        mem_mb=memory(600, 8, 200),
         runtime=minutes(10, 0.1),
     params:
         command=step.command,

@@ -2,9 +2,11 @@
 
 import logging
 import multiprocessing
+import operator
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -12,8 +14,9 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
+PROGRESS = "%d/%d"
 log = logging.getLogger("terrasift.progress")
-_inherited: list[Callable[[], Any]] = []
+_inherited: list["_Queue"] = []
 _may_fork = False
 
 
@@ -30,13 +33,16 @@ def run_tasks(
 
     Tasks that write into shared arrays need ``threads``.
     """
-    calls, results = [partial(task, *each) for each in arguments], []
+    calls, cores = [partial(task, *each) for each in arguments], min(cores, len(arguments))
     # Threaded sums round differently with the thread count.
     with _pools(task.__module__).limit(limits=1):
-        for result in _results(calls, min(cores, len(calls)), threads):
+        if cores > 1 and _may_fork and not threads:
+            return _with_forks(calls, cores - 1)
+        results: list[Result] = []
+        for result in _in_pool(calls, cores, threads) if cores > 1 else map(operator.call, calls):
             results.append(result)
-            log.info("%d/%d", len(results), len(calls))
-    return results
+            log.info(PROGRESS, len(results), len(calls))
+        return results
 
 
 def run_seeded(
@@ -49,29 +55,62 @@ def run_seeded(
     )
 
 
-def _results(calls: Sequence[Callable[[], Result]], cores: int, threads: bool) -> Iterator[Result]:
-    if cores <= 1:
-        yield from (call() for call in calls)
-    elif _may_fork and not threads:
-        # Forks import nothing and copy no argument. joblib's own hang if one runs out of memory.
-        with ProcessPoolExecutor(
-            cores, multiprocessing.get_context("fork"), _inherit, (calls,)
-        ) as pool:
-            yield from pool.map(_call_inherited, range(len(calls)))
-    else:
-        from joblib import Parallel, delayed, parallel_config
+def _in_pool(calls: Sequence[Callable[[], Result]], cores: int, threads: bool) -> Iterator[Result]:
+    from joblib import Parallel, delayed, parallel_config
 
-        with parallel_config("loky", inner_max_num_threads=1):
-            parallel = Parallel(cores, "threading" if threads else None, return_as="generator")
-            yield from parallel(delayed(call)() for call in calls)
+    with parallel_config("loky", inner_max_num_threads=1):
+        parallel = Parallel(cores, "threading" if threads else None, return_as="generator")
+        yield from parallel(delayed(call)() for call in calls)
 
 
-def _inherit(calls: Sequence[Callable[[], Any]]) -> None:
-    _inherited[:] = calls
+def _with_forks(calls: Sequence[Callable[[], Result]], forks: int) -> list[Result]:
+    """Forks import nothing and copy no argument. joblib's own hang if one runs out of memory.
+
+    This process works too, so that later forks inherit the kernels that it has had to load.
+    """
+    context = multiprocessing.get_context("fork")
+    queue = _Queue(calls, context.Value("q", 0))
+    with ProcessPoolExecutor(forks, context, _inherited.append, (queue,)) as pool:
+        others = [pool.submit(_work_on_inherited) for _ in range(forks)]
+        for other in others:
+            other.add_done_callback(lambda _: queue.close())
+        found = queue.work(lambda done: log.info(PROGRESS, done, len(calls)))
+        for other in others:
+            found |= other.result()
+    log.info(PROGRESS, len(calls), len(calls))
+    return [found[place] for place in range(len(calls))]
 
 
-def _call_inherited(place: int) -> Any:
-    return _inherited[place]()
+@dataclass(frozen=True)
+class _Queue:
+    """Calls, and how many of them have been ``taken`` by any process."""
+
+    calls: Sequence[Callable[[], Any]]
+    taken: Any
+
+    def work(self, tell: Callable[[int], None] = lambda _: None) -> dict[int, Any]:
+        """By place, the results of those that this process took. If one fails, all stop taking."""
+        found = {}
+        try:
+            while (place := self._take(1)) < len(self.calls):
+                found[place] = self.calls[place]()
+                tell(place)
+        finally:
+            self.close()
+        return found
+
+    def close(self) -> None:
+        """Let no more be taken."""
+        self._take(len(self.calls))
+
+    def _take(self, count: int) -> int:
+        with self.taken.get_lock():
+            self.taken.value += count
+            return self.taken.value - count
+
+
+def _work_on_inherited() -> dict[int, Any]:
+    return _inherited[-1].work()
 
 
 @cache

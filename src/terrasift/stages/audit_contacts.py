@@ -12,6 +12,8 @@ from terrasift.findings.audit.contacts import (
     support_for,
 )
 from terrasift.findings.audit.crossings import UnitsAt, crossings_of
+from terrasift.ground.parcels.finder import Finder
+from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.surroundings import with_surroundings
 from terrasift.ground.sites.footprints import Cells
 from terrasift.runtime.workers import run_seeded
@@ -28,8 +30,9 @@ MOST_WIDTHS = 20_000
 def tested_contacts(
     features: Features, parcels: Parcels, units: Units, units_at: UnitsAt, seed: int, cores: int
 ) -> tuple[Contact, ...]:
-    """One for every two units that touch, the longest first."""
-    assert isinstance(parcels.sites, Cells)
+    """One for every two units that touch, the longest first. Listed places have none."""
+    if not isinstance(parcels.sites, Cells) or not isinstance(parcels.ground, Runs):
+        return ()
     near, radius_km = np.flatnonzero(sites_near_contacts(features, units)), parcels.radius_m / 1000
     traces = sorted(trace_contacts(parcels.sites, near, units_at), key=lambda t: -t.length_km)
     if not traces:
@@ -41,7 +44,7 @@ def tested_contacts(
         points=parcels.points,
         area_below=parcels.area_km2.cumsum(dtype=float),
         width=parcels.size_km / radius_km,
-        rows_at=parcels.ground.rows_at,
+        finder=Finder.of(parcels.ground),
     )
     found = run_seeded(support_for, [(each, ground) for each in every], [seed, 13], cores)
     p_values, contacts = np.array([each.p_value for each in found]), []

@@ -1,7 +1,7 @@
 """The audit of the map's units: what each parcel looks like, and where that is another unit."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,17 +11,20 @@ from terrasift.findings.audit.crossings import UnitsAt
 from terrasift.findings.audit.mismatch import largest_areas
 from terrasift.findings.audit.overlaps import share_of, unit_shares, whole_parcels
 from terrasift.findings.audit.prediction import mapped_units, overlaps_by_area, predict_units
-from terrasift.findings.novelty.comparison import compared_units
+from terrasift.findings.novelty.comparison import LEAST_UNIT_SITES, compared_units, renumber
+from terrasift.findings.novelty.judged_sites import independent_places
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.surroundings import STEPS, standardised, with_surroundings
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.place_names import innermost, region_name
+from terrasift.inputs.maps.geology import open_map
 from terrasift.stages.cautions import cautions
 from terrasift.stages.options import AuditOptions
 from terrasift.stores.audit import Audit, Mismatch
 from terrasift.stores.features import Features
 from terrasift.stores.named_places import names_for
 from terrasift.stores.parcels import Parcels, parcels_of_sites
+from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 
 LEAST_UNIT_PARCELS, MEASURES_PER_PASS = 8, 8
@@ -29,7 +32,44 @@ LEAST_UNIT_PARCELS, MEASURES_PER_PASS = 8, 8
 WITHHELD_SITES, WITHHELD_PARCELS, WITHHELD_PLACES = 2, 4, 1.5
 
 
-def with_prediction(
+def audit_parcels(
+    features: Features,
+    space: Space,
+    parcels: Parcels,
+    units: Units,
+    options: AuditOptions,
+    units_at: UnitsAt | None = None,
+) -> Audit:
+    """What each parcel and site looks like, and the mismatches. The units are not yet compared.
+
+    ``units_at`` stands in for the map that the options name.
+    """
+    audit = Audit.empty(len(features), len(parcels), len(units.legend))
+    if not units.sites.any():
+        return audit
+    is_large = np.isin(np.arange(len(units.legend)), audited_units(features, units)[0])
+    note = "Listed places do not touch, so the audit has no contacts, areas or kinds."
+    audit = replace(
+        audit,
+        audited=is_large & bool(space.names),
+        feature_names=space.names,
+        notes=(note,) * features.dem.listed,
+    )
+    units_at = units_at or open_map(**asdict(options.geology)).units_at
+    return _with_prediction(audit, features, parcels, units, options, units_at)
+
+
+def audited_units(features: Features, units: Units) -> tuple[np.ndarray, np.ndarray]:
+    """The units that are large enough, and each counted site's place among them, or -1."""
+    counted = np.ones(len(features), dtype=bool)
+    if features.dem.listed and features.points is not None:
+        width = float(np.radians(features.dem.scale.grid.size_deg))
+        counted = independent_places(features.points, width)
+    kept = compared_units(units.codes[counted], len(units.legend), LEAST_UNIT_SITES, MOST_UNITS)
+    return kept, np.where(counted, renumber(units.codes, kept), -1)
+
+
+def _with_prediction(
     audit: Audit,
     features: Features,
     parcels: Parcels,
@@ -37,7 +77,6 @@ def with_prediction(
     options: AuditOptions,
     units_at: UnitsAt,
 ) -> Audit:
-    """With what each parcel and site looks like, and the mismatches."""
     shares = shares_of_parcels(features, parcels, units, units_at)
     mapped, site_km = mapped_units(shares), features.dem.scale.size_km
     learnt, withhold_km = np.flatnonzero(audit.audited), WITHHELD_PLACES * site_km

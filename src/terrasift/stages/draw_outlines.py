@@ -1,5 +1,9 @@
 """Carry what was found of the sites over to the parcels, and outline it."""
 
+import operator
+from collections import ChainMap
+from typing import Any
+
 import numpy as np
 import shapely
 
@@ -7,6 +11,7 @@ from terrasift.ground.outlines.longitudes import areas_km2, from_west
 from terrasift.ground.outlines.polygons import NO_GROUND, Polygons, polygons_of_parcels
 from terrasift.ground.outlines.sites import site_outlines
 from terrasift.ground.sites.footprints import Footprints, Squares
+from terrasift.runtime.workers import run_tasks
 from terrasift.space.neighbours import connected_patches
 from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.audit import Audit
@@ -26,6 +31,7 @@ def draw_outlines(
     clusters: Clusters,
     anomalies: Anomalies,
     audit: Audit,
+    cores: int = 1,
 ) -> Outlines:
     """Of the clusters and their regions, the anomalies, the mismatches and the parts of units."""
     west, is_listed = features.dem.west, features.dem.listed
@@ -41,19 +47,22 @@ def draw_outlines(
         found = _held_at_hearts(parcels, parcels.carry(by_site), hearts)
         return outlined(np.where(found > 0, found, NO_GROUND))
 
-    of_clusters = outlined(parcels.carry(clusters.labels))
-    regions, site_region = cluster_regions(
-        of_clusters, parcels.sites, clusters.labels * (not is_listed), west
-    )
-    parts = part_labels(units.codes, audit.parts(units.codes))
-    return Outlines(
-        clusters=of_clusters,
-        regions=stored(regions),
-        site_region=site_region,
-        anomalies=numbered(anomalies.labels, [each.heart for each in anomalies.regions]),
-        mismatches=outlined(np.where(audit.areas > 0, audit.areas, NO_GROUND)),
-        parts=outlined(parcels.carry(parts)),
-    )
+    def with_regions() -> dict[str, Any]:
+        found = outlined(parcels.carry(clusters.labels))
+        labels = clusters.labels * (not is_listed)
+        regions, site_region = cluster_regions(found, parcels.sites, labels, west)
+        return {"clusters": found, "regions": stored(regions), "site_region": site_region}
+
+    hearts = [each.heart for each in anomalies.regions]
+    tasks = [
+        with_regions,
+        lambda: {
+            "parts": outlined(parcels.carry(part_labels(units.codes, audit.parts(units.codes))))
+        },
+        lambda: {"anomalies": numbered(anomalies.labels, hearts)},
+        lambda: {"mismatches": outlined(np.where(audit.areas > 0, audit.areas, NO_GROUND))},
+    ]
+    return Outlines(**ChainMap(*run_tasks(operator.call, [(task,) for task in tasks], cores)))
 
 
 def _polygons(parcels: Parcels, labels: np.ndarray, west: float) -> Polygons:

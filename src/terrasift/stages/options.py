@@ -143,13 +143,28 @@ class AnomalyOptions:
 
 @dataclass(frozen=True)
 class AuditOptions:
-    """For auditing the map's units and contacts."""
+    """For predicting each parcel's unit from the rest of the map."""
 
     geology: MapOptions
     use: tuple[str, ...] = setting("features.use")
+    names: str | None = setting("names")
+    seed: int = setting("seed")
+
+
+@dataclass(frozen=True)
+class ContactOptions:
+    """For testing the map's contacts."""
+
+    geology: MapOptions
+    seed: int = setting("seed")
+
+
+@dataclass(frozen=True)
+class KindOptions:
+    """For comparing the map's units, and looking for kinds of terrain within each."""
+
     replicates: int | None = setting("novelty.replicates")
     p_value: float = setting("novelty.thresholds.p_value")
-    names: str | None = setting("names")
     seed: int = setting("seed")
 
 

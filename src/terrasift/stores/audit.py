@@ -62,6 +62,13 @@ class Contact:
 
 
 @dataclass(frozen=True)
+class Contacts:
+    """The store of the step that tests them."""
+
+    each: tuple[Contact, ...]
+
+
+@dataclass(frozen=True)
 class Audit:
     """Units are places in the legend. Only ``audited`` ones have the sites for distances and kinds.
 

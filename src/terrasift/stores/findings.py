@@ -10,7 +10,7 @@ from terrasift.stores.anomalies import Anomalies
 from terrasift.stores.anomaly_tables import same_as_clusters
 from terrasift.stores.audit import Audit
 from terrasift.stores.clusters import Clusters
-from terrasift.stores.features import Features, read_features
+from terrasift.stores.features import Features
 from terrasift.stores.likeness import Likeness
 from terrasift.stores.outlines import Outlines
 from terrasift.stores.space import Space
@@ -63,10 +63,7 @@ def read_stores(paths: dict[str, Path]) -> dict[str, Any]:
     """Those of these files that are findings, by the name of their field."""
     stated = get_type_hints(Findings)
     kinds = {n: (*get_args(kind), kind)[0] for n, kind in stated.items() if n in paths}
-    return {
-        name: read_features(paths[name]) if kind is Features else read_store(kind, paths[name])
-        for name, kind in kinds.items()
-    }
+    return {name: read_store(kind, paths[name]) for name, kind in kinds.items()}
 
 
 def read_findings(paths: dict[str, Path], record: dict[str, Any]) -> Findings:

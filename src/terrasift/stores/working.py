@@ -4,6 +4,8 @@ A file is read only by the code that wrote it, as an upgrade reruns every stage.
 digest of the record's fields, so a file of another shape is refused and never misread.
 """
 
+import io
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -17,11 +19,16 @@ from terrasift.errors import InputError
 from terrasift.runtime.digests import digest
 
 Record = TypeVar("Record")
+# Smaller arrays are stored end to end, as an audit has thousands and each entry is slow to open.
+SMALL_BYTES = 2**16
 
 
 def write_store(record: Any, path: Path) -> None:
     """Write a dataclass of arrays, numbers, text, tables, tuples, dicts and other such records."""
     arrays: dict[str, Any] = dict(_flatten(record, "store"))
+    small = {key: arrays.pop(key) for key in list(arrays) if arrays[key].nbytes < SMALL_BYTES}
+    arrays["index"] = json.dumps([(key, a.dtype.str, a.shape) for key, a in small.items()])
+    arrays["small"] = np.frombuffer(b"".join(a.tobytes() for a in small.values()), np.uint8)
     with path.open("wb") as stream:
         np.savez(stream, version=_version(type(record)), **arrays)
 
@@ -31,7 +38,12 @@ def read_store(kind: type[Record], path: Path) -> Record:
     with np.load(path) as arrays:
         if arrays["version"] != _version(kind):
             raise InputError(f"{path}: is from another terrasift. Run the study again.")
-        return _build(kind, "store", dict(arrays))
+        found = dict(arrays)
+    small = io.BytesIO(found.pop("small"))
+    for key, dtype, shape in json.loads(found.pop("index").item()):
+        found[key] = np.empty(shape, dtype)
+        small.readinto(found[key].reshape(-1).view(np.uint8))
+    return _build(kind, "store", found)
 
 
 def _version(kind: Any) -> str:

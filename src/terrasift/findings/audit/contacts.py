@@ -1,12 +1,12 @@
 """Whether the ground changes across a contact, more than across the same line drawn elsewhere."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import false_discovery_control
 
-from terrasift.findings.audit.crossings import Crossings, lon_lat
+from terrasift.findings.audit.crossings import Crossings
+from terrasift.ground.parcels.finder import Finder
 from terrasift.runtime.compiled import kernel
 
 LEAST_CROSSINGS, MOST_CROSSINGS = 8, 128
@@ -28,11 +28,7 @@ class Ground:
     points: np.ndarray
     area_below: np.ndarray
     width: float
-    rows_at: Callable[[np.ndarray, np.ndarray], np.ndarray]
-
-    def rows_under(self, points: np.ndarray) -> np.ndarray:
-        """The parcel under each vector, or -1."""
-        return self.rows_at(*lon_lat(points.reshape(-1, 3))).reshape(points.shape[:-1])
+    finder: Finder
 
     def random_points(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Evenly by area. They are moved off the parcels' middles, where no line finds a step."""
@@ -64,7 +60,7 @@ def in_steps(x: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 def support_for(crossings: Crossings, ground: Ground, rng: np.random.Generator) -> Support:
     """A stretch is helped by changing in the same way as the rest of its contact does."""
-    sides = ground.rows_under(crossings.ends)
+    sides = ground.finder.rows_under(crossings.ends)
     is_landed = sides.min(axis=1) >= 0
     sides, ends, stretch = sides[is_landed], crossings.ends[is_landed], crossings.stretch[is_landed]
     p_values = np.full(len(crossings.arcs), np.nan)
@@ -90,7 +86,7 @@ def is_unsettled(p_values: np.ndarray) -> np.ndarray:
 
 def finer_p_value(crossings: Crossings, ground: Ground, rng: np.random.Generator) -> float:
     """From more copies, all new."""
-    ends = crossings.ends[ground.rows_under(crossings.ends).min(axis=1) >= 0]
+    ends = crossings.ends[ground.finder.rows_under(crossings.ends).min(axis=1) >= 0]
     return _p_value(ends, np.zeros(ground.values.shape[1]), ground, COPIES, rng)
 
 
@@ -127,12 +123,11 @@ def _p_value(
         return np.linalg.norm(means, axis=1) + means @ usual
 
     ends = ends[np.linspace(0, len(ends) - 1, min(len(ends), MOST_CROSSINGS)).round().astype(int)]
-    real, beaten, tried = ground.rows_under(ends), 0, 0
+    real, beaten, tried = ground.finder.rows_under(ends), 0, 0
     for _ in range(5 * copies // COPIES_PER_PASS):
-        moved = ground.rows_under(_moved(ends, ground, rng))
-        moved = moved[(moved.min(axis=-1) >= 0).mean(axis=1) >= LEAST_LANDED_SHARE][
-            : copies - tried
-        ]
+        moved = ground.finder.rows_under(_moved(ends, ground, rng))
+        landed = np.minimum(moved[..., 0], moved[..., 1]) >= 0
+        moved = moved[landed.mean(axis=1) >= LEAST_LANDED_SHARE][: copies - tried]
         # A shorter line scores higher by chance, so each copy meets the same part of the real one.
         observed = scores(real[None] if (moved >= 0).all() else np.where(moved >= 0, real, -1))
         beaten, tried = beaten + int((scores(moved) >= observed - 1e-12).sum()), tried + len(moved)
@@ -146,14 +141,15 @@ def _moved(ends: np.ndarray, ground: Ground, rng: np.random.Generator) -> np.nda
     sources = ends[rng.integers(len(ends), size=COPIES_PER_PASS), 0]
     sources /= np.linalg.norm(sources, axis=1, keepdims=True)
     targets = ground.random_points(COPIES_PER_PASS, rng)
-    turns = _frames(sources, rng).transpose(0, 2, 1) @ _frames(targets, rng)
+    before, after = _frames(np.array([sources, targets]), rng)
+    turns = before.transpose(0, 2, 1) @ after
     return (ends.reshape(-1, 3) @ turns).reshape(COPIES_PER_PASS, *ends.shape)
 
 
 def _frames(poles: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     across = np.cross(poles, rng.normal(size=poles.shape))
-    across /= np.linalg.norm(across, axis=1, keepdims=True)
-    return np.stack([poles, across, np.cross(poles, across)], axis=1)
+    across /= np.linalg.norm(across, axis=-1, keepdims=True)
+    return np.stack([poles, across, np.cross(poles, across)], axis=-2)
 
 
 @kernel()

@@ -1,0 +1,30 @@
+"""Trace the map's contacts, and test each against chance."""
+
+from dataclasses import asdict
+
+from terrasift.inputs.maps.geology import open_map
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.audit_contacts import tested_contacts
+from terrasift.stages.options import ContactOptions
+from terrasift.stores.audit import Contacts
+from terrasift.stores.features import Features
+from terrasift.stores.parcels import read_parcels
+from terrasift.stores.units import Units
+from terrasift.stores.working import read_store, write_store
+
+
+def main(job: Job) -> None:
+    features = read_store(Features, job.input["features"])
+    units, options = read_store(Units, job.input["units"]), job.options(ContactOptions)
+    found = Contacts(())
+    if units.sites.any():
+        parcels = read_parcels(job.input["parcels"], features)
+        units_at = open_map(**asdict(options.geology)).units_at
+        found = Contacts(
+            tested_contacts(features, parcels, units, units_at, options.seed, job.threads)
+        )
+    write_store(found, job.output["tested_contacts"])
+
+
+if __name__ == "__main__":
+    run_job(main)

@@ -1,0 +1,22 @@
+"""Say what each parcel looks like, from the rest of the map."""
+
+from terrasift.runtime.job import Job, run_job
+from terrasift.stages.audit_parcels import audit_parcels
+from terrasift.stages.options import AuditOptions
+from terrasift.stores.features import Features
+from terrasift.stores.parcels import read_parcels
+from terrasift.stores.space import Space
+from terrasift.stores.units import Units
+from terrasift.stores.working import read_store, write_store
+
+
+def main(job: Job) -> None:
+    features = read_store(Features, job.input["features"])
+    space, units = read_store(Space, job.input["space"]), read_store(Units, job.input["units"])
+    parcels = read_parcels(job.input["parcels"], features)
+    audit = audit_parcels(features, space, parcels, units, job.options(AuditOptions))
+    write_store(audit, job.output["by_parcel"])
+
+
+if __name__ == "__main__":
+    run_job(main)
