@@ -22,3 +22,20 @@ if not study.tiles:
             "{params.command} >{log:q} 2>&1"
 
     demo = dict(rules.generate_demo.output.items())
+    step = Step(study, "compile_ahead", "clusters", options.NoOptions)
+
+    rule compile_ahead:
+        """The demo is most often the first run, and leaves a core free to compile meanwhile."""
+        output:
+            **step.writes(compiled="compiled"),
+        log:
+            step.log,
+        localrule: True
+        threads: 1
+        resources:
+            mem_mb=memory(500),
+            runtime=minutes(10),
+        params:
+            command=step.command,
+        shell:
+            "{params.command} >{log:q} 2>&1"

@@ -10,6 +10,7 @@ checkpoint plan_parcels:
         **step.writes(blocks="block-plan.json"),
     log:
         step.log,
+    priority: 1
     localrule: True
     threads: 1
     resources:
@@ -30,6 +31,8 @@ rule cut_parcels:
         **cutting.writes_at(block=BLOCK_FILE),
     log:
         cutting.batch_log,
+    # Its jobs are the longer, and at first they compile kernels that the features do not wait for.
+    priority: 1
     threads: 1
     resources:
         mem_mb=memory(1200),

@@ -51,7 +51,7 @@ rule write_report:
         ),
     log:
         step.log,
-    threads: 4
+    threads: 2
     resources:
         mem_mb=memory(700, 6, 500),
         runtime=minutes(10 + len(study.tiles) / 4, 0.05),

@@ -99,6 +99,8 @@ class Watcher:
             return f"{self._out}: the disk is full. {NO_SPACE_FIX}"
         if self._scheduler_said.startswith(("SLURM", "Job submission")):
             return _scheduler_cause(self._scheduler_said)
+        if any(line.startswith("Traceback") for line in lines) and self._failed_logs:
+            return lines[-1]
         if not self._failed_logs and (said := self._errors[:1] or lines[-1:]):
             return said[0]
         return "A step was stopped, perhaps for lack of memory. Run the same command to resume."

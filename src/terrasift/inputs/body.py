@@ -5,7 +5,7 @@ from functools import cache
 
 from pyproj import CRS
 from pyproj.crs import GeographicCRS
-from pyproj.crs.datum import CustomDatum, CustomEllipsoid
+from pyproj.crs.datum import CustomDatum, CustomEllipsoid, PrimeMeridian
 from pyproj.database import get_codes
 
 # Wide enough for Mars's polar radius (0.6% short), too narrow to confuse Mercury with Callisto.
@@ -45,7 +45,9 @@ class Body:
         if self.iau_code:
             return CRS.from_authority("IAU_2015", self.iau_code)
         sphere = CustomEllipsoid(name=self.name, radius=self.radius_m)
-        return GeographicCRS(name=self.name, datum=CustomDatum(name=self.name, ellipsoid=sphere))
+        # By its code, as a search by name takes half a second.
+        datum = CustomDatum(self.name, sphere, PrimeMeridian.from_epsg(8901))
+        return GeographicCRS(name=self.name, datum=datum)
 
 
 def stated_radius_m(crs: CRS) -> float:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import SoftFileLock, Timeout
 from numba import njit
-from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
 LONGEST_WAIT_S = 60
 
@@ -25,40 +26,30 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
     def compiled(function: Callable[..., Any]) -> Any:
         try:
-            return njit(cache=True, **options)(function)
+            dispatcher = njit(cache=True, **options)(function)
         except RuntimeError:  # Neither can be written, so each process compiles its own.
             return njit(**options)(function)
+        if folder := dispatcher.stats.cache_path:
+            lock = Path(folder, f"{function.__module__}.{function.__name__}.held")
+            dispatcher.compile = partial(_one_process_at_a_time, dispatcher.compile, lock)
+        return dispatcher
 
     return compiled
 
 
-class _OneProcessAtATime(event.Listener):
-    """Extends numba's compiler lock to all processes that share its cache.
+def _one_process_at_a_time(compile_for: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
+    """Extends numba's lock, for one function, to all processes that share its cache.
 
     Without it two jobs, say on nodes with different processors, can save different code under
     one file name. With it, they also compile each function once between them.
     """
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._held: list[ExitStack] = []
-
-    def on_start(self, _: event.Event) -> None:
-        self._held.append(stack := ExitStack())
+    with global_compiler_lock, ExitStack() as stack:
         # A job that was killed on another node must not hold up all later ones.
         with suppress(Timeout):
-            if len(self._held) == 1:
-                stack.enter_context(SoftFileLock(self._path, timeout=LONGEST_WAIT_S))
-
-    def on_end(self, _: event.Event) -> None:
-        if self._held:
-            self._held.pop().close()
+            stack.enter_context(SoftFileLock(lock, timeout=LONGEST_WAIT_S))
+        return compile_for(signature)
 
 
 @kernel()
 def start_compiler() -> None:
     """Does nothing, but the first call of any kernel loads numba's tables."""
-
-
-if _folder := start_compiler.stats.cache_path:
-    event.register("numba:compiler_lock", _OneProcessAtATime(Path(_folder, "kernels.held")))

@@ -104,7 +104,7 @@ class Field:
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """A row for each point."""
-        spreads, count = np.sqrt(self.variances), len(self.lengths)
+        spreads, count = np.sqrt(self.variances, order="C"), len(self.lengths)
         turns = Rotation.from_quat(rng.normal(size=(SCALES, 4))).as_matrix()[:count]
         # A random corner of the endless lattice, so that each draw meets other noise.
         corners = rng.uniform(2**10, 2**20, size=(count, 3))

@@ -9,7 +9,7 @@ from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.report.figures.typical_sites import typical_rows
 from terrasift.report.maps.audit_layers import kinds_layer
 from terrasift.report.maps.map_files import page_map
-from terrasift.report.pages.audit import shown_contacts, unit_rows
+from terrasift.report.pages.audit import shown_contacts
 from terrasift.report.pages.report import Report
 from terrasift.report.shown_units import ShownUnit
 from terrasift.report.study import ReportedStudy
@@ -32,8 +32,10 @@ def unit_galleries(study: ReportedStudy) -> dict[int, list[list[int]]]:
     return found
 
 
-def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None:
-    """Write unit-N.html and its figure."""
+def write_unit_page(
+    report: Report, code: int, row: dict[str, Any], typical: list[list[int]]
+) -> None:
+    """Write unit-N.html and its figure. ``row`` is the unit's in units.csv."""
     study, audit, unit = report.study, report.study.audit, report.study.units[code]
     assert audit is not None
     own, is_split = study.codes == code, len(typical) > 1
@@ -56,7 +58,7 @@ def write_unit_page(report: Report, code: int, typical: list[list[int]]) -> None
         measured=in_numbers(
             study.features.about, study.features.values, own, ~own, "the rest of the study"
         ),
-        row=unit_rows(study)[code],
+        row=row,
         has_anomaly=set(np.unique(found.labels[own]))
         if (found := study.findings.anomalies)
         else (),

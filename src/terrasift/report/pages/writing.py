@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from terrasift.ground.sites.plan import Plan
+from terrasift.inputs.rasters.dem import Tile
 from terrasift.report.figures.fisher_charts import fisher_panels
 from terrasift.report.figures.site_pictures import Ground, exaggeration_for, read_ground
 from terrasift.report.figures.typical_sites import crossed_rows, gallery_of
@@ -20,8 +21,9 @@ from terrasift.report.maps.map_layer import MapLayer
 from terrasift.report.maps.printed import PrintedMaps
 from terrasift.report.maps.regions import regions_table
 from terrasift.report.maps.shapes import painted
+from terrasift.report.maps.views import views_of
 from terrasift.report.pages.anomaly import shown_anomalies, write_anomaly_page
-from terrasift.report.pages.audit import shown_mismatches, write_audit_page
+from terrasift.report.pages.audit import shown_mismatches, unit_rows, write_audit_page
 from terrasift.report.pages.cluster import shown_clusters, write_cluster_page
 from terrasift.report.pages.evidence import write_evidence
 from terrasift.report.pages.overview import region_of, write_overview
@@ -68,11 +70,10 @@ def write_report(
     }
     tasks: list[tuple] = []
     views, grounds = [], _grounds(study, plan, sorted({r for rows in groups for r in rows}), cores)
-    if study.footprints:
-        geology, megapixels = _geology(study) if plan else None, options.relief_megapixels
-        ground_map = GroundMap.of(folder, study.features, tiles, geology, megapixels, cores)
-        layers = _write_layers(study, ground_map, [each.description for each in anomalies])
-        views, tasks = ground_map.views, _printed_maps(study, ground_map, layers)
+    if ground := study.footprints:
+        # The map takes about as long as all the pages, so it is begun first.
+        views = views_of(ground.lon, ground.lat, ground.size_deg)
+        tasks = [(_write_map, study, folder, tiles, [each.description for each in anomalies])]
     if study.regions:
         folder.add_table(
             "regions", regions_table([r for own in study.regions.values() for r in own])
@@ -90,8 +91,17 @@ def write_report(
         (write_cluster_page, report, c, galleries[c.number], fisher.get(c.number)) for c in clusters
     ]
     tasks += [(write_anomaly_page, report, each) for each in anomalies]
-    tasks += [(write_unit_page, report, code, rows) for code, rows in of_units.items()]
+    rows = unit_rows(study) if of_units else {}
+    tasks += [(write_unit_page, report, code, rows[code], own) for code, own in of_units.items()]
     run_tasks(operator.call, tasks, cores)
+
+
+def _write_map(
+    study: ReportedStudy, folder: Folder, tiles: list[Tile], anomalies: list[str]
+) -> None:
+    geology, megapixels = _geology(study) if tiles else None, study.options.relief_megapixels
+    ground_map = GroundMap.of(folder, study.features, tiles, geology, megapixels, 1)
+    _print_maps(study, ground_map, _write_layers(study, ground_map, anomalies))
 
 
 def _geology(study: ReportedStudy) -> "GeologicMap | None":
@@ -133,10 +143,7 @@ def _write_layers(
     return {layer.id: layer for layer in layers}
 
 
-def _printed_maps(
-    study: ReportedStudy, ground_map: GroundMap, layers: dict[str, MapLayer]
-) -> list[tuple]:
-    """The tasks that write each."""
+def _print_maps(study: ReportedStudy, ground_map: GroundMap, layers: dict[str, MapLayer]) -> None:
     backdrops = ground_map.backdrops
     printed = PrintedMaps(ground_map.files.folder, backdrops, study.radius_km)
 
@@ -147,14 +154,13 @@ def _printed_maps(
         return [painted(each.view, found.shapes, found.labels) for each in backdrops]
 
     clusters, codes = layers["clusters"], drawn("clusters")
-    tasks: list[tuple] = [(printed.write, "clusters", clusters, codes)]
+    printed.write("clusters", clusters, codes)
     for n in study.numbers:
         pins = tuple(pin for pin in clusters.pins if pin.value == n)
         own = replace(clusters, title=f"Cluster {n}", pins=pins)
-        tasks.append((printed.write, f"cluster-{n}", own, codes, n))
+        printed.write(f"cluster-{n}", own, codes, n)
     if "units" in layers:
         units = [b.by_site(study.codes) if b.units is None else b.units for b in backdrops]
-        tasks.append((printed.write, "units", layers["units"], units))
+        printed.write("units", layers["units"], units)
     if "anomalies" in layers:
-        tasks.append((printed.write, "anomalies", layers["anomalies"], drawn("anomalies")))
-    return tasks
+        printed.write("anomalies", layers["anomalies"], drawn("anomalies"))
