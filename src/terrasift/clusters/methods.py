@@ -16,6 +16,8 @@ Rule = dict[str, np.ndarray]
 # Segments are few, so they can afford the starts that make their best partition repeatable.
 KMEANS_STARTS, STARTS_FOR_SEGMENTS = 10, 50
 WARD_MAX_SITES = 5000  # Its tree needs the distance between every two sites.
+# A structure of covariance that is this far behind after one start is given no more.
+HOPELESS_BIC_A_ROW = 1
 
 
 @dataclass(frozen=True)
@@ -83,15 +85,28 @@ def _gmm(
 
     With ``auto`` this is done for each structure of covariance, and BIC chooses among them.
     """
-    starts, short = mixture_starts(x, recipe.k, rng), []
-    for structure in recipe.structures:
-        fitter = MixtureFitter(x, structure, weights)
-        ends = (fitter.run_em(hard_state(labels, recipe.k), 15, 1e-3) for labels in starts)
-        short.append((fitter, *max(ends, key=lambda end: end[1])))
-    short.sort(key=lambda end: end[0].bic(*end[1:]))
+    (first, *others), k = mixture_starts(x, recipe.k, rng), recipe.k
+
+    def bic(end: tuple[MixtureFitter, np.ndarray, float]) -> float:
+        return end[0].bic(*end[1:])
+
+    def briefly(
+        fitter: MixtureFitter, start: np.ndarray
+    ) -> tuple[MixtureFitter, np.ndarray, float]:
+        return fitter, *fitter.run_em(hard_state(start, k), 15, 1e-3)
+
+    tried = [briefly(MixtureFitter(x, each, weights), first) for each in recipe.structures]
+    worst = min(map(bic, tried)) + HOPELESS_BIC_A_ROW * len(x)
+    short = [
+        min([end, *(briefly(end[0], start) for start in others)], key=bic)
+        for end in tried
+        if bic(end) <= worst
+    ]
     tolerance = min(1e-4, 1e-5 * (len(x) / 500) ** 2)
-    finished = [(each, *each.run_em(state, 300, tolerance)) for each, state, _ in short[:2]]
-    fitter, state, _ = min(finished, key=lambda end: end[0].bic(*end[1:]))
+    finished = [
+        (each, *each.run_em(state, 300, tolerance)) for each, state, _ in sorted(short, key=bic)[:2]
+    ]
+    fitter, state, _ = min(finished, key=bic)
     return asdict(fitter.mixture(state))
 
 
