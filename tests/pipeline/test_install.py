@@ -55,9 +55,9 @@ def test_a_copy_installed_from_git_runs_in_a_folder_with_a_space(tmp_path):
     command = install(folder / "an env", *pins, f"git+{source.as_uri()}")
     shutil.rmtree(source)
     write_raster(folder / "dem.tif", uniform_planet(240).astype(np.float32))
-    quick = "--set=clustering.k=[2]", "--set=novelty.replicates=3"
+    quick = "--until=features", "--set=features.families=[relief]"
     run(command, "run", "--dem", "dem.tif", *quick, cwd=folder)
-    assert (folder / "results/report/cluster-2.html").exists()
+    assert (folder / "results/features.csv").exists()
 
 
 @pytest.mark.usefixtures("without_slurm")
@@ -69,6 +69,7 @@ def test_a_wheel_runs_the_demo_on_the_lowest_versions_allowed(tmp_path):
     quick = "--set=novelty.power=false", "--set=novelty.replicates=19"
     run(command, "run", *quick, cwd=tmp_path)
     assert "novel" in set(pd.read_csv(tmp_path / "results/novelty.csv")["verdict"])
+    assert (tmp_path / "results/report/cluster-2.html").exists()
 
 
 def test_every_import_is_declared():

@@ -12,6 +12,8 @@ from benchmarks.studies import options
 from terrasift import InputError, assess, open_study
 from terrasift.inputs.body import Body
 from terrasift.inputs.tables.places import read_places
+from terrasift.runtime.folder import ResultsFolder
+from terrasift.runtime.record import RUN, WORK
 from terrasift.stages.options import PlanOptions
 from terrasift.stages.plan_sites import plan_sites
 
@@ -59,7 +61,10 @@ def test_a_changed_tile_recomputes_only_its_batches_and_equals_a_fresh_run(tmp_p
             "--until=features",
             "--set=sites.size_km=180",
         )
-        return {p.name: p.stat().st_mtime_ns for p in (tmp_path / out).glob(".terrasift/batches/*")}
+        wanted, work = ResultsFolder(tmp_path / out).entry(RUN).work, tmp_path / out / WORK
+        return {
+            p.name: p.stat().st_mtime_ns for p in work.glob("batches/*.npz") if p.stem in wanted
+        }
 
     for i in range(5):
         write(i)
@@ -67,7 +72,7 @@ def test_a_changed_tile_recomputes_only_its_batches_and_equals_a_fresh_run(tmp_p
     for change in (lambda: write(5), lambda: write(4, gain=2), (tmp_path / "0.tif").unlink):
         change()
         after = run("results")
-        assert 0 < len(before.items() & after.items()) < len(before)
+        assert 0 < len(before.items() & after.items()) < len(after)
         before = after
     run("fresh")
     for name in ("features.csv", "parcels.nc"):

@@ -19,6 +19,7 @@ from terrasift.stages.options import (
 from terrasift.stores.anomaly_tables import anomalies_table, same_as_clusters
 from terrasift.stores.audit_tables import audit_tables
 from terrasift.stores.feature_table import features_table
+from terrasift.stores.parcels import parcels_of_sites
 from terrasift.stores.tables import novelty_tables, sites_table
 
 # The last three overlap others, and two of them are the same size.
@@ -57,7 +58,7 @@ def tables_of(folder, heights, step):
         "sites": sites_table(features, units, clusters, anomalies, audit),
         "anomalies": anomalies_table(anomalies, features, units, same_as),
         **novelty_tables(verdicts, units),
-        **audit_tables(audit, features, units),
+        **audit_tables(audit, features, parcels_of_sites(features), units),
     }
 
 

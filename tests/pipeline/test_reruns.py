@@ -47,7 +47,9 @@ def test_only_what_a_change_touches_is_redone(folder):
         "cluster-1.html",
         "cluster-2.html",
         "index.html",
+        "methods.html",
         "my notes.txt",
+        "tests.html",
     ]
 
     write_map(folder / "new.gpkg", [("=all", box(-180, -90, 180, 90))])

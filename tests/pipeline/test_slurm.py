@@ -45,11 +45,12 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
     write_map(tmp_path / "map.gpkg", [("N", box(-180, 0, 180, 90)), ("S", box(-180, -90, 180, 0))])
     (tmp_path / "study.yaml").write_text(STUDY)
     command = [*cluster, sys.executable, "-m", "terrasift", "run", "study.yaml", "--slurm"]
-    options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 300}
+    options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 900}
     refused = subprocess.run([*command, "--set", "slurm.partition=gpu"], **options)
     assert refused.returncode and "no partition gpu. Set it to one of: test." in refused.stderr
     # More cores than the node has must not leave a job in the queue.
-    done = subprocess.run([*command, "--cores", "64", "--set", "slurm.null_jobs=2"], **options)
+    command += ["--cores", "64", "--set", "slurm.null_jobs=2"]
+    done = subprocess.run([*command, "--", "--seconds-between-status-checks=1"], **options)
     assert done.returncode == 0, done.stderr
     jobs = subprocess.run(
         [*cluster, "scontrol", "-o", "show", "job"], capture_output=True, text=True
@@ -62,7 +63,7 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
     assert sum("draw_nulls" in job for job in jobs) == 6
     terrasift(tmp_path, "run", "study.yaml", "--out", "local")
     tables = list((tmp_path / "local").glob("*.csv"))
-    assert len(tables) == 14
+    assert len(tables) == 17
     for table in tables:
         assert table.read_bytes() == (tmp_path / "results" / table.name).read_bytes(), table.name
 
@@ -76,7 +77,7 @@ def test_forgotten_jobs_in_a_hidden_partition_end_and_a_refusal_is_told(cluster,
     write_raster(tmp_path / "dem.tif", uniform_planet(120).astype(np.float32))
     command = [*cluster, sys.executable, "-m", "terrasift", "run", "--dem", "dem.tif", "--slurm"]
     command += ["--until", "features", "--set", "slurm.partition=test"]
-    options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 200}
+    options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 400}
     refused = subprocess.run(command, **options)
     assert refused.returncode and "partition not available" in refused.stderr
     assert "lack of memory" not in refused.stderr

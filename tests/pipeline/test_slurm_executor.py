@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -87,7 +88,9 @@ def test_a_job_ends_once_slurm_or_its_result_says_so(
         for name, reply in zip(("squeue", "sacct"), replies, strict=True):
             stand_in(tmp_path, name, "exit 1" if reply is SILENT else f"echo '{reply}'")
         monkeypatch.setattr(slurm_executor, "time", SimpleNamespace(monotonic=lambda s=second: s))
-        asyncio.run(check())
+        # The browser of other tests may be running a loop in this thread.
+        with ThreadPoolExecutor() as thread:
+            thread.submit(asyncio.run, check()).result()
     assert outcomes == ["waiting"] * (len(answers) - 1) + [outcome]
 
 

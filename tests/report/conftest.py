@@ -23,7 +23,6 @@ def stored():
     def read(out):
         steps = [out / WORK / name for name in ResultsFolder(out).entry(RUN).work]
         paths = {path.stem: path for step in steps for path in step.glob("*.*")}
-        paths |= {path.stem: path for path in out.glob("*.nc")}
         return read_findings(paths, read_record(out)), read_plan(paths["plan"])
 
     return read

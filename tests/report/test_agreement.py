@@ -144,7 +144,9 @@ def test_a_study_with_no_map(unmapped_run, visit):
         stable = (novelty["verdict"] != "unstable").sum()
         assert int(stated[1]) == len(novelty)
         assert {"all": len(novelty), "none": 0}.get(stated[2], stated[2]) in (stable, str(stable))
-    assert not re.search(r"(?i)\bunits?\b", prose_of(unmapped_run / "report/methods.html"))
+    assert not re.search(
+        r"(?i)\bunits?\b(?! sphere)", prose_of(unmapped_run / "report/methods.html")
+    )
 
 
 def test_a_comparison(demo_run, tmp_path, visit):
