@@ -1,5 +1,7 @@
 """The audit, on closed forms, on planted truths, and on Mars."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import special_ortho_group
@@ -8,6 +10,7 @@ from support import RADIUS_M, write_map
 
 from benchmarks import audit_rates, planets, unit_prediction
 from benchmarks.studies import options, space_for
+from terrasift.findings.audit import thinning
 from terrasift.findings.audit.contact_lines import trace_contacts
 from terrasift.findings.audit.kinds import kinds_of_units
 from terrasift.findings.audit.overlaps import whole_parcels
@@ -20,10 +23,12 @@ from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
+from terrasift.inputs.maps.unit import Unit
 from terrasift.space.neighbours import neighbour_pairs
 from terrasift.stages.audit_map import find_kinds
 from terrasift.stages.fit_nulls import fit_nulls
 from terrasift.stages.options import KindOptions
+from terrasift.stores.units import Units
 
 GRID = SiteGrid(RADIUS_M, 300)
 SITES = np.arange(GRID.starts[-1])
@@ -78,12 +83,31 @@ def test_a_unit_of_two_terrains_splits_along_them_and_a_plain_one_does_not():
     assert set(kind[units == 0]) == {1} and np.mean((kind == 1 + east)[units == 1]) > 0.97
 
 
-def test_scattered_craters_split_no_unit():
-    planet = planets.cratered_planet(5000, 7000, 3)
+def test_a_large_study_is_split_on_a_sample_and_every_site_gets_its_kind(monkeypatch):
+    planet = planets.fractal_planet(1)
+    features, space = planet.features, space_for(planet.features)
+    units = Units.whole([Unit("S"), Unit("N")], (features.lat > 0).astype(int))
+    is_other = (features.lat > 0) & (features.lon < 120)
+    space = replace(space, scaled=space.scaled + 6 * is_other[:, None])
+    monkeypatch.setattr(thinning, "MOST_SITES", len(features) // 4)
+    sample = thinning.Thinned.of(units.codes, features.points, space.neighbours)
+    assert len(sample.rows) == pytest.approx(len(features) / 4, abs=2)
+    assert (units.codes[sample.rows][sample.stand_in] == units.codes).all()
+    field = fit_nulls(features, space, units)
+    kind = find_kinds(features, space, units, options(KindOptions), 1, field).kind
+    assert set(kind[units.codes == 0]) == {1}
+    assert np.mean((kind == 1 + is_other)[units.codes == 1]) > 0.95
+
+
+@pytest.mark.parametrize(("seed", "most_sites"), [(5000, 24_000), (7101, 387)])
+def test_scattered_craters_split_no_unit(seed, most_sites, monkeypatch):
+    monkeypatch.setattr(thinning, "MOST_SITES", most_sites)
+    planet = planets.cratered_planet(seed, 7000, 3)
     features, units, space = planet.features, planet.units, space_for(planet.features)
     field = fit_nulls(features, space, units)
     kinds = find_kinds(features, space, units, options(KindOptions), 1, field)
-    assert np.nanmin(kinds.p_value) <= 0.025 and kinds.kind.max() == 1
+    assert kinds.kind.max() == 1
+    assert most_sites < len(features) or np.nanmin(kinds.p_value) <= 0.025
 
 
 @pytest.fixture(scope="module")

@@ -68,7 +68,7 @@ def unordered(table):
         table = table.assign(
             **dict(zip(PAIRED, np.sort(table[PAIRED].to_numpy(str)).T, strict=True))
         )
-    keys = [name for name in ("site", "cluster", "unit", *PAIRED) if name in table]
+    keys = [name for name in ("site", "cluster", "unit", "looks_like", *PAIRED) if name in table]
     return table.sort_values(keys).reset_index(drop=True)
 
 

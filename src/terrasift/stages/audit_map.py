@@ -5,6 +5,7 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from terrasift.findings.audit.kinds import Kinds, kinds_of_units, null_splits
+from terrasift.findings.audit.thinning import Thinned
 from terrasift.findings.audit.unit_distances import UnitDistances, unit_distances
 from terrasift.findings.novelty.judged_sites import sampled_rows
 from terrasift.findings.novelty.null import NullPlanets
@@ -53,17 +54,20 @@ def audit_nulls(
     groups = audited_units(features, units)[1]
     if space.factors is None or groups.max() < 0:
         return None
-    sites = _to_split(space.filled_by_unit(units.codes), groups, null_field)
+    sites, _ = _to_split(features, space.filled_by_unit(units.codes), groups, null_field)
     return null_splits(*sites[1:], Drawing(options.p_value, options.replicates), options.seed)
 
 
 def _to_split(
-    space: Space, groups: np.ndarray, null_field: NullField
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, NullPlanets]:
-    """The audited units' sites: their factors, units, neighbours and null planets."""
+    features: Features, space: Space, groups: np.ndarray, null_field: NullField
+) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray, NullPlanets], np.ndarray]:
+    """A sample of the audited sites: factors, units, neighbours and null planets. And stand-ins."""
+    assert features.points is not None
     x, rows = space.persistent, np.flatnonzero(groups >= 0)
+    sample = Thinned.of(groups[rows], features.points[rows], pairs_among(space.neighbours, rows))
+    rows = rows[sample.rows]
     null = NullPlanets(x[rows], groups[rows], None, long_tailed=True, field=null_field.at(rows))
-    return x[rows], groups[rows], pairs_among(space.neighbours, rows), null
+    return (x[rows], groups[rows], sample.pairs, null), sample.stand_in
 
 
 def _with_distances(
@@ -100,11 +104,11 @@ def find_kinds(
     kinds = Kinds.untried((groups >= 0).astype(int), len(units.legend))
     if not len(space.neighbours):
         return kinds
-    drawing, sites = (
-        Drawing(options.p_value, options.replicates),
-        _to_split(space, groups, null_field),
-    )
-    found = kinds_of_units(*sites, drawing, options.seed, cores, drawn)
+    sites, stand_in = _to_split(features, space, groups, null_field)
+    drawing = Drawing(options.p_value, options.replicates)
+    whole = (space.persistent[groups >= 0], stand_in) if len(stand_in) > len(sites[0]) else None
+    found = kinds_of_units(*sites, drawing, options.seed, cores, drawn, whole)
+    found = replace(found, kind=found.kind[stand_in], halves=found.halves[stand_in])
     return without_flawed_splits(kinds.filled(found, groups >= 0, kept), features, units, space)
 
 

@@ -69,8 +69,9 @@ def kinds_of_units(
     seed: int,
     cores: int,
     drawn: Drawn | None = None,
+    whole: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> Kinds:
-    """For ``units`` from 0.
+    """For ``units`` from 0. A sample has the ``whole`` study's factors, and their stand-ins in it.
 
     Any ground can be halved, and among many units one will halve well. So a unit is one kind unless
     it splits more clearly than any does on a null planet.
@@ -78,6 +79,8 @@ def kinds_of_units(
     # The seed draws only the planets that are counted, so every seed estimates the same p-value.
     segments, rng = _within(units, pairs).cut(x), np.random.default_rng(0)
     splits = [_split(x, units, segments, k, rng) for k in range(2, MOST_KINDS + 1)]
+    if whole:
+        splits = [_over_all(*whole, units, k, *split) for k, split in enumerate(splits, 2)]
     gaps, nulls = (
         np.array([gap for _, gap in splits]),
         null_splits(units, pairs, null, drawing, seed),
@@ -152,6 +155,20 @@ def _split(
     by_size = np.argsort(np.argsort(-sizes, axis=1, kind="stable"), axis=1) + 1
     gaps = np.where(are_large, _least_gaps(x, units * k + labels, np.maximum(sizes, 1)), 0)
     return np.where(are_large[units], by_size[units, labels], 1), gaps
+
+
+def _over_all(
+    x: np.ndarray,
+    stand_in: np.ndarray,
+    units: np.ndarray,
+    k: int,
+    kinds: np.ndarray,
+    gaps: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A sample's split, whose gaps must hold over all sites: a crater stands for no ground."""
+    cells = (units * k + kinds - 1)[stand_in]
+    sizes = np.bincount(cells, minlength=len(gaps) * k).reshape(-1, k)
+    return kinds, np.minimum(gaps, _least_gaps(x, cells, np.maximum(sizes, 1)))
 
 
 def _least_gaps(x: np.ndarray, cells: np.ndarray, sizes: np.ndarray) -> np.ndarray:
