@@ -141,7 +141,7 @@ def test_mars_whose_overview_is_short_and_whose_report_can_be_mailed(mars_run, v
 def test_a_study_with_no_map(unmapped_run, visit):
     page, novelty = check_study(unmapped_run, visit), open_study(unmapped_run).novelty
     if stated := re.search(r"(\d+) clusters, (\w+) of which", page.inner_text(".answer")):
-        stable = (novelty["verdict"] != "unstable").sum()
+        stable = (~novelty["verdict"].isin(["unstable", "too_small"])).sum()
         assert int(stated[1]) == len(novelty)
         assert {"all": len(novelty), "none": 0}.get(stated[2], stated[2]) in (stable, str(stable))
     assert not re.search(

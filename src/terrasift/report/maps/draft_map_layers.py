@@ -23,8 +23,8 @@ CONTACT_KEY = (
     Entry(1, INK, "Contact, approximate", width=0.6, dashed=True),
 )
 LABEL_KEY = (
-    Entry(0, OUTLINE, "Label to check", width=7),
-    Entry(1, INK, "Labelled point", width=4),
+    Entry(0, OUTLINE, "Label to check", width=7, dot=True),
+    Entry(1, INK, "Labelled point", width=4, dot=True),
     Entry(2, DRAWN, "Labelled line, or edge of your polygon", width=1.4),
 )
 

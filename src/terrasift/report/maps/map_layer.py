@@ -12,7 +12,7 @@ STOP_SHARES = (0.02, 0.25, 0.5, 0.75, 0.98)
 
 @dataclass(frozen=True)
 class Entry:
-    """One class of a key. It is drawn as a line if it has a ``width``."""
+    """One class of a key. It is drawn as a line, or a ``dot``, if it has a ``width``."""
 
     value: int
     colour: str
@@ -21,6 +21,7 @@ class Entry:
     page: str = ""
     width: float = 0
     dashed: bool = False
+    dot: bool = False
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,8 @@ class Report:
         if not (self.grounds and places):
             return []
         labels, found = study.outlined_labels(outlined), []
+        at_point = study.findings.units.at_point
+        codes = study.codes if at_point is None else at_point
         for row in rows:
             at, lines = (places.lon[row], places.lat[row], places.size_deg), []
             if study.site_km2:
@@ -49,7 +51,7 @@ class Report:
                 ground=self.grounds[row],
                 scale=study.features.dem.scale,
                 where=position(*at),
-                unit=unit.symbol if (unit := study.unit(study.codes[row])) else "",
+                unit=unit.symbol if (unit := study.unit(codes[row])) else "",
                 cluster=int(study.labels[row]),
                 name=study.place(row),
                 outline=lines,

@@ -15,7 +15,7 @@ function quantity(value, units = "") {
 function swatchOf(entry, x = 0, y = 0) {
   if (entry.isPin) return shape("rect", { x: x + 1, y: y + 1, width: 20, height: 12, rx: 6, fill: entry.colour, stroke: INK });
   if (entry.isCased) return shape("rect", { x, y: y + 5, width: 22, height: 4, fill: entry.colour, stroke: INK, "stroke-width": 1.5 });
-  if (entry.width) return shape("path", { d: `M${x},${y + 7}h22`, ...strokeOf(entry) });
+  if (entry.width) return shape("path", { d: entry.dot ? `M${x + 11},${y + 7}h0` : `M${x},${y + 7}h22`, ...strokeOf(entry) });
   return shape("rect", { x: x + 0.5, y: y + 0.5, width: 21, height: 13, fill: entry.colour, stroke: "#565d6b" });
 }
 

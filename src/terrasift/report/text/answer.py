@@ -115,7 +115,11 @@ def _untested(study: ReportedStudy) -> str:
     said = f"The {study.words.sites} fall into {counted(count, 'clusters')}"
     if count < 2 or table["stability"].isna().all():
         return f"{said}."
-    stable = int((table["stability"] >= study.options.verdicts.thresholds.stability).sum())
+    if not (is_judged := table["verdict"] != "too_small").any():
+        return f"{said}, each too small to judge."
+    stable = int(
+        (table["stability"][is_judged] >= study.options.verdicts.thresholds.stability).sum()
+    )
     which = ("both" if count == 2 else "all") if stable == count else stable or "none"
     return f"{said}, {which} of which {'is' if stable < 2 else 'are'} stable."
 

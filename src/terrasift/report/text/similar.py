@@ -53,9 +53,8 @@ def cut_off(found: Similar) -> str:
     recovered = int((1 - outranks <= found.other_share + 1e-3).sum())
     words = f"recovers {recovered or 'none'} of {counted(len(outranks), 'examples')}"
     if found.is_share_given:
-        return "That share was asked for." + f" With each left out in turn, it {words}." * bool(
-            len(outranks)
-        )
+        said = "The cut-off gives the share that was asked for"
+        return f"{said}, and {words} when each is left out." if len(outranks) else f"{said}."
     if not len(outranks):
         return (
             "One example cannot show where likeness ends, so the cut-off is arbitrary: do not "
