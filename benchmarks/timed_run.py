@@ -30,16 +30,20 @@ class Timing:
 
 
 def timed_run(
-    folder: Path, words: list[str], environment: dict[str, str] | None = None, cores: int = 2
+    folder: Path,
+    words: list[str],
+    environment: dict[str, str] | None = None,
+    cores: int = 2,
+    by_rule: bool = True,
 ) -> Timing:
-    """Run terrasift in ``folder``."""
+    """Run terrasift in ``folder``. Watching its jobs ``by_rule`` takes some of a core."""
     command = [sys.executable, "-m", "terrasift", *words, "--cores", str(cores)]
     started, peaks, seen = time.time(), defaultdict(float), defaultdict(list)
     quiet, before = subprocess.DEVNULL, _children_cpu_s()
     with psutil.Popen(command, cwd=folder, env=environment, stdout=quiet, stderr=quiet) as run:
         while run.poll() is None:
             with suppress(psutil.Error, OSError):
-                for rule, megabytes in _jobs(run):
+                for rule, megabytes in _jobs(run) if by_rule else ():
                     peaks[rule] = max(peaks[rule], megabytes)
                     seen[rule].append(time.time())
             with suppress(psutil.TimeoutExpired):

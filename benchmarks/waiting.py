@@ -29,7 +29,9 @@ class Checkouts:
         self._folder, self._cores = folder, cores
         self._sources = {"other": other / "src", "this": Path(__file__).parents[1] / "src"}
 
-    def time(self, work: str, study: dict, *words: str, afresh: bool = True) -> list[Timing]:
+    def time(
+        self, work: str, study: dict, *words: str, afresh: bool = True, memory: bool = False
+    ) -> list[Timing]:
         """Run the study with each, and print the share."""
         (self._folder / "study.yaml").write_text(json.dumps(study))
         timings = []
@@ -38,7 +40,7 @@ class Checkouts:
                 shutil.rmtree(self._folder / side, ignore_errors=True)
             own = {"PYTHONPATH": str(source), "NUMBA_CACHE_DIR": f"{self._folder}/{side}-compiled"}
             command = ["run", "study.yaml", "--out", side, *words]
-            timings.append(timed_run(self._folder, command, os.environ | own, self._cores))
+            timings.append(timed_run(self._folder, command, os.environ | own, self._cores, memory))
         other, this = timings
         print(
             f"{work}: {this.seconds / other.seconds:.2f}, {this.seconds:.1f} s against "
@@ -81,7 +83,9 @@ def main() -> None:
             moon = {"dem": f"{data}/moon_fine/gld100_16ppd.tif", "geology": geology}
             checkouts.time("The Moon, to the report", moon)
         if given.planet:
-            timings = checkouts.time("The synthetic planet", planet.study(given.planet.resolve()))
+            timings = checkouts.time(
+                "The synthetic planet", planet.study(given.planet.resolve()), memory=True
+            )
             other, this = (max(timing.peak_mb.values()) for timing in timings)
             print(f"    its largest job: {this:.0f} MB against {other:.0f}")
 

@@ -28,7 +28,7 @@ def few(units, count):
 def test_leaving_labels_out_equals_fitting_without_them():
     values, points, units = ground(0, rows=60)
     places, hidden = Places(values / 3, points), np.arange(10, 25)
-    kernel, kept = Gaps.between(places, places).kernel(0.3), np.r_[:10, 25:60]
+    kernel, kept = Gaps.to(places)(places).kernel(0.3), np.r_[:10, 25:60]
     peer = KernelRidge(alpha=0.3, kernel="precomputed")
     peer.fit(kernel[np.ix_(kept, kept)].astype(float), np.eye(3)[units[kept]])
     ridge, expected = Ridge.fit(kernel, units, 3, 0.3), peer.predict(kernel[:, kept])

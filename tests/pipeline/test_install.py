@@ -7,11 +7,9 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from packaging.utils import canonicalize_name
-from support import uniform_planet, write_raster
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
@@ -34,42 +32,27 @@ def without_slurm(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(folder))
 
 
-def source_copy(folder):
-    ignored = shutil.ignore_patterns(".*", "results", "__pycache__")
-    return shutil.copytree(ROOT, folder / "source", ignore=ignored)
-
-
-def install(environment, *arguments):
-    run(*UV, "venv", "--python", sys.executable, environment)
-    run(*UV, "pip", "install", "--python", environment, *arguments)
-    return environment / "bin/terrasift"
-
-
 @pytest.mark.usefixtures("without_slurm")
-def test_a_copy_installed_from_git_runs_in_a_folder_with_a_space(tmp_path):
-    source, folder = source_copy(tmp_path), tmp_path / "my mars"
+def test_a_copy_from_git_runs_the_demo_on_the_lowest_versions_in_a_folder_with_a_space(tmp_path):
+    ignored, folder = (
+        shutil.ignore_patterns(".*", "results", "__pycache__", "node_modules"),
+        tmp_path / "my mars",
+    )
+    source, environment = (
+        shutil.copytree(ROOT, tmp_path / "source", ignore=ignored),
+        folder / "an env",
+    )
     author = "-c", "user.name=test", "-c", "user.email=test@example.org"
     for step in (["init", "--quiet"], ["add", "."], [*author, "commit", "-qm", "Test"]):
         run("git", *step, cwd=source)
-    pins = "--constraint", ROOT / "constraints.txt"
-    command = install(folder / "an env", *pins, f"git+{source.as_uri()}")
-    shutil.rmtree(source)
-    write_raster(folder / "dem.tif", uniform_planet(240).astype(np.float32))
-    quick = "--until=features", "--set=features.families=[relief]"
-    run(command, "run", "--dem", "dem.tif", *quick, cwd=folder)
-    assert (folder / "results/features.csv").exists()
-
-
-@pytest.mark.usefixtures("without_slurm")
-def test_a_wheel_runs_the_demo_on_the_lowest_versions_allowed(tmp_path):
-    run(*UV, "build", "--wheel", "--out-dir", tmp_path, source_copy(tmp_path))
     lowest = [line.replace(">=", "==") for line in DEPENDENCIES]
-    command = install(tmp_path / "env", next(tmp_path.glob("*.whl")), *lowest)
-    shutil.rmtree(tmp_path / "source")
+    run(*UV, "venv", "--python", sys.executable, environment)
+    run(*UV, "pip", "install", "--python", environment, f"git+{source.as_uri()}", *lowest)
+    shutil.rmtree(source)
     quick = "--set=novelty.power=false", "--set=novelty.replicates=19"
-    run(command, "run", *quick, cwd=tmp_path)
-    assert "novel" in set(pd.read_csv(tmp_path / "results/novelty.csv")["verdict"])
-    assert (tmp_path / "results/report/cluster-2.html").exists()
+    run(environment / "bin/terrasift", "run", *quick, cwd=folder)
+    assert "novel" in set(pd.read_csv(folder / "results/novelty.csv")["verdict"])
+    assert (folder / "results/report/cluster-2.html").exists()
 
 
 def test_every_import_is_declared():

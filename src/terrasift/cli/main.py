@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from terrasift.errors import ERROR_PREFIX, InputError, explain
+from terrasift.runtime.garbage import collect_seldom
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -236,6 +237,7 @@ def init(preset: Preset = None) -> None:
 
 def main() -> None:
     """Run a command, and turn bad input into a short message."""
+    collect_seldom()
     arguments = sys.argv[1:]
     end = arguments.index("--") if "--" in arguments else len(arguments)
     # A scheduler's or kill's request to stop is met as Ctrl-C is.

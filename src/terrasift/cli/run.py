@@ -10,6 +10,7 @@ from terrasift.cli.progress import Watcher
 from terrasift.cli.slurm import slurm_options
 from terrasift.errors import InputError
 from terrasift.inputs.sources import with_preset
+from terrasift.runtime import engine
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.guard import guarded
 from terrasift.runtime.install import PIPELINE
@@ -50,7 +51,7 @@ def update_study(
         _check(study)
     folder, watcher = study.folder, Watcher(study.folder.path)
     command = [
-        *(sys.executable, "-m", "snakemake", "--snakefile", str(PIPELINE / "Snakefile")),
+        *(sys.executable, "-m", engine.__name__, "--snakefile", str(PIPELINE / "Snakefile")),
         # The folder's own lock replaces Snakemake's, which outlives a killed run. A working file
         # is whole and current if it exists, so there is nothing for Snakemake to remember.
         *("--configfile", SETTINGS, "--nolock", "--ignore-incomplete", "--drop-metadata"),

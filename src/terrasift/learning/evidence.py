@@ -4,8 +4,6 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from terrasift.learning.ridge import Gaps
-
 # The score of a unit that no label teaches: lower than any that is learnt.
 UNTAUGHT = -9.0
 
@@ -30,10 +28,17 @@ class Evidence:
     unlikeness: np.ndarray
 
     @classmethod
-    def of(cls, scores: np.ndarray, own: np.ndarray, gaps: Gaps, units: np.ndarray) -> "Evidence":
-        """``gaps`` lead to labels of ``units``, and are infinite for those that were left out."""
-        rows, nearest = np.arange(len(scores)), gaps.ground.argmin(axis=1)
-        best, others = scores.argmax(axis=1), scores.copy()
+    def of(
+        cls,
+        scores: np.ndarray,
+        own: np.ndarray,
+        *,
+        nearest_unit: np.ndarray,
+        distance: np.ndarray,
+        unlikeness: np.ndarray,
+    ) -> "Evidence":
+        """From the ``scores`` by (place, unit), and each place's ``own`` unit."""
+        rows, best, others = np.arange(len(scores)), scores.argmax(axis=1), scores.copy()
         others[rows, best] = -np.inf
         second = others.argmax(axis=1)
         return cls(
@@ -43,9 +48,9 @@ class Evidence:
             margin=scores[rows, best] - np.maximum(others[rows, second], 0),
             share=np.maximum(scores[rows, best], 0) / (np.maximum(scores, 0).sum(axis=1) + 1e-30),
             own_score=scores[rows, own],
-            nearest_unit=units[nearest],
-            distance=gaps.ground[rows, nearest],
-            unlikeness=gaps.terrain.min(axis=1),
+            nearest_unit=nearest_unit,
+            distance=distance,
+            unlikeness=unlikeness,
         )
 
     @classmethod

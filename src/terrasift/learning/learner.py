@@ -108,7 +108,7 @@ def learn(
     labelled = places[rows]
     is_wanted = (units < 0) | (withhold is not None) | (units >= 0).all()
     reach = _reach(points[is_wanted], labelled.points) if nearness else None
-    gaps = Gaps.between(labelled, labelled)
+    gaps = Gaps.to(labelled)(labelled)
     noise = LEAST_NOISE if nearness else max(LEAST_NOISE, NOISE_PER_LABEL * len(rows))
     ridge = Ridge.fit(gaps.kernel(reach), taught, int(units.max()) + 1, noise)
 
@@ -206,11 +206,20 @@ def _evidence(
 ) -> Evidence:
     step, parts = max(PAIRS_PER_PASS // len(labelled), 64), []
     weights, is_untaught = weights.astype(np.float32), ~np.isin(range(weights.shape[1]), taught)
-    for start in range(0, len(places), step):
-        gaps = Gaps.between(places[start : start + step], labelled)
+    chords, nearest = KDTree(labelled.points).query(places.points)
+    gaps_from = Gaps.to(labelled, on_ground=reach is not None)
+    for part in (slice(start, start + step) for start in range(0, len(places), step)):
+        gaps = gaps_from(places[part])
         scores = gaps.kernel(reach) @ weights
         scores[:, is_untaught] = UNTAUGHT
-        parts.append(Evidence.of(scores, own[start : start + step], gaps, taught))
+        found = Evidence.of(
+            scores,
+            own[part],
+            nearest_unit=taught[nearest[part]],
+            distance=chords[part].astype(np.float32),
+            unlikeness=gaps.terrain.min(axis=1),
+        )
+        parts.append(found)
     return Evidence.joined(parts)
 
 

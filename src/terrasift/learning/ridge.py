@@ -4,6 +4,7 @@ Validation leaves out thousands of groups of labels. With the inverse of the ker
 each is one small solve, where scikit-learn's ``KernelRidge`` would start afresh.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,14 +36,18 @@ class Gaps:
     ground: np.ndarray
 
     @classmethod
-    def between(cls, places: Places, labelled: Places) -> "Gaps":
-        """In single precision, which is twice as fast."""
+    def to(cls, labelled: Places, on_ground: bool = True) -> Callable[[Places], "Gaps"]:
+        """What measures them from any places: in single precision, which is twice as fast."""
         # On a small DEM the unit vectors agree in most of their digits.
         origin = labelled.points.mean(axis=0)
-        ground = _squared_distances(places.points - origin, labelled.points - origin)
-        return cls(
-            _squared_distances(places.terrain, labelled.terrain), np.sqrt(ground, out=ground)
-        )
+        points = labelled.points if on_ground else labelled.points[:0]
+        terrain, ground = _columns(labelled.terrain), _columns(points - origin)
+
+        def measured(places: Places) -> Gaps:
+            chords = _squared_distances(places.points - origin, ground)
+            return cls(_squared_distances(places.terrain, terrain), np.sqrt(chords, out=chords))
+
+        return measured
 
     def kernel(self, reach: float | None) -> np.ndarray:
         """Nearness fades by a factor of e over the chord ``reach``, or else plays no part."""
@@ -84,9 +89,12 @@ class Ridge:
         return np.linalg.solve(self.inverse[np.ix_(hidden, hidden)], self.weights[hidden])
 
 
-def _squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """As one matrix product, with the squared lengths carried in two more columns."""
-    left = np.column_stack([first, (first**2).sum(axis=1), np.ones(len(first))])
-    right = np.column_stack([-2 * second, np.ones(len(second)), (second**2).sum(axis=1)])
-    squares = left.astype(np.float32) @ right.astype(np.float32).T
+def _columns(rows: np.ndarray) -> np.ndarray:
+    """With the squared lengths carried in two more rows, so that distances are one product."""
+    return np.vstack([-2 * rows.T, np.ones(len(rows)), (rows**2).sum(axis=1)]).astype(np.float32)
+
+
+def _squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    left = np.column_stack([rows, (rows**2).sum(axis=1), np.ones(len(rows))])
+    squares = left.astype(np.float32) @ columns
     return np.maximum(squares, 0, out=squares)

@@ -134,9 +134,15 @@ def _without_own_block(
     scores: np.ndarray, blocks: np.ndarray, gaps: Gaps, units: np.ndarray
 ) -> Evidence:
     together, far = blocks[:, None] == blocks, np.float32(np.inf)
-    apart = Gaps(np.where(together, far, gaps.terrain), np.where(together, far, gaps.ground))
+    nearest = (ground := np.where(together, far, gaps.ground)).argmin(axis=1)
     # A unit whose labels are all held out has no score, though rounding may leave it a trace.
     own = np.zeros((blocks.max() + 1, scores.shape[1]), dtype=int)
     np.add.at(own, (blocks, units), 1)
     is_taught = (own < own.sum(axis=0))[blocks]
-    return Evidence.of(np.where(is_taught, scores, UNTAUGHT), units, apart, units)
+    return Evidence.of(
+        np.where(is_taught, scores, UNTAUGHT),
+        units,
+        nearest_unit=units[nearest],
+        distance=ground[np.arange(len(units)), nearest],
+        unlikeness=np.where(together, far, gaps.terrain).min(axis=1),
+    )

@@ -1,6 +1,5 @@
 """What every workflow script shares: its files and options, whole outputs, and short errors."""
 
-import gc
 import json
 import logging
 import sys
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.runtime.folder import ResultsFolder
+from terrasift.runtime.garbage import collect_seldom
 from terrasift.runtime.options import options_from, with_paths
 from terrasift.runtime.record import WORK
 from terrasift.runtime.workers import allow_forks
@@ -66,9 +66,7 @@ def run_job(main: Callable[[Job], None]) -> None:
     """Run a script's ``main``. The arguments are the run's file, its threads and any batch."""
     logging.getLogger("terrasift").setLevel(logging.INFO)
     logging.getLogger("terrasift").addHandler(logging.StreamHandler())
-    # Most jobs are short, and would spend a fifth of their time scanning libraries for garbage.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    collect_seldom()
     allow_forks()
     try:
         _run(main, *sys.argv)
@@ -77,7 +75,6 @@ def run_job(main: Callable[[Job], None]) -> None:
     except Exception as error:
         traceback.print_exc()
         sys.exit(f"{ERROR_PREFIX}{type(error).__name__}: {' '.join(str(error).split())}")
-    gc.freeze()
 
 
 def _run(

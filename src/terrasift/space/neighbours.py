@@ -36,7 +36,10 @@ def neighbour_pairs(grid: SiteGrid, sites: np.ndarray) -> np.ndarray:
 
 def pairs_among(pairs: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The neighbours among ``rows``, which are in order, by their places there."""
-    return np.searchsorted(rows, pairs[np.isin(pairs, rows).all(axis=1)])
+    place = np.full(max(pairs.max(initial=0), rows.max(initial=0)) + 1, -1)
+    place[rows] = np.arange(len(rows))
+    found = place[pairs]
+    return found[(found[:, 0] >= 0) & (found[:, 1] >= 0)]
 
 
 def connected_patches(pairs: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -16,6 +16,8 @@ FARTHEST_RANK = 3000
 LEAST_PAIRS = 30
 # The lattice's nodes draw on a table of noise, which at this length stays in the processor's cache.
 NOISE_VALUES = 2**17
+# A loop over a whole number of the processor's vectors has no slow remainder.
+LANES = 8
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ class Field:
         ):
             if (used := np.flatnonzero(spread)).size:
                 # A quadratic B-spline is nearly a Gaussian, here of this correlation length.
-                places = self.points @ (turn / (np.sqrt(2) * length)) + corner
+                places = (turn / (np.sqrt(2) * length)).T @ self.points.T + corner[:, None]
                 _add_smoothed(places, _noise(len(spread)), used, spread, z)
         return z @ self.axes.T
 
@@ -122,39 +124,43 @@ class Field:
 @cache
 def _noise(features: int) -> np.ndarray:
     values = np.random.default_rng(0).standard_normal(NOISE_VALUES, dtype=np.float32)
-    return np.append(values, values[: 3 * features])
+    return np.append(values, values[: 3 * features + LANES])
+
+
+@kernel(inline="always")
+def _start_of(x: int, y: int, up: np.uint64) -> np.uint64:
+    """Where in the table a column of the lattice has its noise, ``up`` values above its foot."""
+    key = np.uint64((x << 32) + y)
+    key = (key ^ key >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return ((key >> np.uint64(32)) + up) % np.uint64(NOISE_VALUES)
 
 
 @kernel(fastmath=True)
 def _add_smoothed(
     places: np.ndarray, noise: np.ndarray, used: np.ndarray, spread: np.ndarray, z: np.ndarray
 ) -> None:
-    """Noise on a lattice whose columns are hashed into ``noise``, smoothed to each ``spread``."""
+    """Noise on a lattice, smoothed to each ``spread``. ``places`` has a row for each axis."""
     along, corner = np.empty((3, 3), np.float32), np.empty(3, np.int64)
-    starts, weights, step = np.empty(9, np.uint64), np.empty(9, np.float32), np.uint64(len(used))
-    for i in range(len(places)):
+    step, levels = np.uint64(len(used)), np.zeros(-(-3 * len(used) // LANES) * LANES, np.float32)
+    for i in range(len(z)):
         squares = 1.0
         for axis in range(3):
-            corner[axis] = np.floor(places[i, axis])
-            t = places[i, axis] - corner[axis]
+            corner[axis] = np.floor(places[axis, i])
+            t = places[axis, i] - corner[axis]
             a, b, c = (1 - t) ** 2 / 2, 0.5 + t * (1 - t), t**2 / 2
             along[axis, 0], along[axis, 1], along[axis, 2] = a, b, c
             squares *= a * a + b * b + c * c
+        y, up = corner[1], np.uint64(corner[2]) * step
         for u in range(3):
-            for v in range(3):
-                key = np.uint64((corner[0] + u << 32) + corner[1] + v)
-                key = (key ^ key >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-                key = (key ^ key >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-                start = (key >> np.uint64(32)) + np.uint64(corner[2]) * step
-                starts[3 * u + v] = start % np.uint64(NOISE_VALUES)
-                weights[3 * u + v] = along[0, u] * along[1, v]
+            x, weight, kept = corner[0] + u, along[0, u], np.float32(u > 0)
+            p, q, r = _start_of(x, y, up), _start_of(x, y + 1, up), _start_of(x, y + 2, up)
+            wp, wq, wr = weight * along[1, 0], weight * along[1, 1], weight * along[1, 2]
+            for at in range(np.uint64(len(levels))):
+                added = wp * noise[p + at] + wq * noise[q + at] + wr * noise[r + at]
+                levels[at] = kept * levels[at] + added
         gain = 1 / np.sqrt(squares)
-        for f in range(len(used)):
-            low = middle = high = np.float32(0)
-            for column in range(9):
-                at = starts[column] + np.uint64(f)
-                low += weights[column] * noise[at]
-                middle += weights[column] * noise[at + step]
-                high += weights[column] * noise[at + step + step]
+        for f in range(step):
+            low, middle, high = levels[f], levels[f + step], levels[f + step + step]
             total = along[2, 0] * low + along[2, 1] * middle + along[2, 2] * high
-            z[i, used[f]] += gain * spread[used[f]] * total
+            z[i, np.uint64(used[f])] += gain * spread[np.uint64(used[f])] * total
