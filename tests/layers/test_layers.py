@@ -123,7 +123,7 @@ def test_a_layer_reaches_every_result_and_recomputes_no_terrain(dem, tmp_path):
     out, layer = tmp_path / "results", "--set=layers=[{name: albedo, path: albedo.tif}]"
 
     def batches():
-        return {path: path.stat().st_mtime_ns for path in out.glob(".terrasift/batches/*.npz")}
+        return {path: path.stat().st_mtime_ns for path in out.glob(".terrasift/batches/*.npy")}
 
     terrasift(tmp_path, "run", "study.yaml", "--until=features")
     before, said = batches(), terrasift(tmp_path, "run", "study.yaml", layer).stdout

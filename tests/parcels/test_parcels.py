@@ -199,7 +199,7 @@ def test_descriptors_know_a_tilt_ridges_and_hills(tmp_path, site_px):
 
 def test_surroundings_of_even_ground_are_even_and_a_gap_stays_a_gap(whole):
     values = np.where(whole.lat > 30, np.nan, 7).astype("float32")
-    found = with_surroundings({"a": values}, whole.neighbours, whole.area_km2)
+    found = with_surroundings({"a": values}, whole.averaging)
     assert found["a_far"] == pytest.approx(values, rel=1e-4, nan_ok=True)
 
 

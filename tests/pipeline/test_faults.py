@@ -83,7 +83,7 @@ def test_a_run_out_of_disk_and_then_killed_resumes_to_the_same_result(tmp_path, 
     assert process.returncode == 1 and len(steps) < 5
     assert "File too large. Make room" in cause
     assert log.startswith(f"Log: {tmp_path}/logs/")
-    assert not tables(tmp_path) and not list(tmp_path.rglob("*.npz"))
+    assert not tables(tmp_path) and not list(tmp_path.rglob("*.npy"))
 
     for how, when in [
         (signal.SIGTERM, "logs/merge_features.log"),

@@ -63,7 +63,7 @@ def test_a_changed_tile_recomputes_only_its_batches_and_equals_a_fresh_run(tmp_p
         )
         wanted, work = ResultsFolder(tmp_path / out).entry(RUN).work, tmp_path / out / WORK
         return {
-            p.name: p.stat().st_mtime_ns for p in work.glob("batches/*.npz") if p.stem in wanted
+            p.name: p.stat().st_mtime_ns for p in work.glob("batches/*.npy") if p.stem in wanted
         }
 
     for i in range(5):

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ dem: dem.tif
 geology: map.gpkg
 sites: {size_km: 700}
 clustering: {k: [2, 3], methods: [gmm]}
-novelty: {replicates: 5}
+novelty: {replicates: 7}
 anomalies: {count: 2}
 """
 
@@ -65,34 +66,6 @@ def test_only_what_a_change_touches_is_redone(folder):
     assert not (out / "novelty.csv").exists()
 
 
-def test_plain_snakemake_on_one_core_gives_the_same_tables(folder):
-    terrasift(folder, "run", "study.yaml", "--until", "novelty", "--cores", "2")
-    names = [
-        "features.csv",
-        "sites.csv",
-        "indexes.csv",
-        "distances.csv",
-        "novelty.csv",
-        "anomalies.csv",
-    ]
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-s",
-        PIPELINE / "Snakefile",
-        "--cores",
-        "1",
-    ]
-    subprocess.run(
-        [*command, "--configfile", "study.yaml", "--config", "out=plain", "until=novelty"],
-        cwd=folder,
-        check=True,
-    )
-    for name in names:
-        assert (folder / "plain" / name).read_bytes() == (folder / "results" / name).read_bytes()
-
-
 def test_a_failed_job_shows_its_cause_and_its_log(folder):
     heights = uniform_planet(360).astype(np.float32)
     heights[::3] = np.nan
@@ -127,12 +100,16 @@ def test_stopping_at_clusters_leaves_the_later_columns_empty_unless_they_are_kno
     assert not (folder / "results/anomalies.csv").exists()
 
 
-def test_null_planets_that_other_jobs_drew_give_the_same_tables(folder):
+def test_plain_snakemake_on_one_core_and_null_planets_from_other_jobs_give_the_same_tables(folder):
     for jobs in (1, 2):
         words = ["--until", "novelty", "--out", f"by-{jobs}", "--set", f"slurm.null_jobs={jobs}"]
-        terrasift(folder, "run", "study.yaml", "--set", "novelty.replicates=7", *words)
-    for table in (folder / "by-1").glob("*.csv"):
-        assert table.read_bytes() == (folder / "by-2" / table.name).read_bytes(), table.name
+        terrasift(folder, "run", "study.yaml", "--cores", "2", *words)
+    command = [sys.executable, "-m", "snakemake", "-s", PIPELINE / "Snakefile", "--cores", "1"]
+    command += ["--configfile", "study.yaml", "--config", "out=plain", "until=novelty"]
+    subprocess.run(command, cwd=folder, check=True)
+    assert len(tables := list((folder / "by-1").glob("*.csv"))) == 17
+    for table, other in product(tables, ("by-2", "plain")):
+        assert table.read_bytes() == (folder / other / table.name).read_bytes(), (other, table.name)
     for step in ("judge_clusters", "find_anomalies", "audit_map"):
         drew = ["7/7" in (folder / f"by-{jobs}/logs/{step}.log").read_text() for jobs in (1, 2)]
         assert drew == [True, False], step

@@ -20,7 +20,7 @@ from terrasift.stages.plan_sites import plan_sites
 from terrasift.stores.feature_table import features_table
 from terrasift.stores.features import read_features, write_features
 from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.stores.working import MAPPED_BYTES, read_store, write_store
 
 V1 = Path(__file__).parent / "v1"
 
@@ -68,9 +68,18 @@ def test_features_come_back_whole(tmp_path, notes):
     np.testing.assert_equal(asdict(read_features(tmp_path / "features.nc")), asdict(features))
 
 
+@pytest.mark.parametrize("sites", [0, 3, MAPPED_BYTES // 8])
+def test_a_working_file_comes_back_whole_and_no_reader_can_change_it(tmp_path, sites):
+    units = Units.whole([Unit("A", "Plains", "#102030")], -(np.arange(sites) % 2))
+    write_store(units, path := tmp_path / "units.npy")
+    read_store(Units, path).codes[:] = 7
+    found = read_store(Units, path)
+    np.testing.assert_equal(asdict(found), asdict(units))
+    assert found.codes.flags.aligned and found.unit_share.flags.aligned
+
+
 def test_a_working_file_of_another_shape_is_refused(tmp_path):
     units = Units.whole([Unit("A", "Plains", "#102030")], np.array([0, -1]))
-    write_store(units, tmp_path / "units.npz")
-    np.testing.assert_equal(asdict(read_store(Units, tmp_path / "units.npz")), asdict(units))
+    write_store(units, tmp_path / "units.npy")
     with pytest.raises(InputError, match="another terrasift"):
-        read_store(Unit, tmp_path / "units.npz")
+        read_store(Unit, tmp_path / "units.npy")

@@ -11,7 +11,7 @@ rule assign_units:
             features=rules.merge_features.output.features,
         ),
     output:
-        **step.writes(units="units.npz"),
+        **step.writes(units="units.npy"),
     log:
         step.log,
     threads: 4
@@ -34,7 +34,7 @@ rule build_space:
     input:
         **step.reads(features=rules.merge_features.output.features),
     output:
-        **step.writes(space="space.npz"),
+        **step.writes(space="space.npy"),
     log:
         step.log,
     localrule: True
@@ -64,7 +64,7 @@ rule cluster_sites:
         ),
     output:
         **step.writes(
-            clusters="clusters.npz",
+            clusters="clusters.npy",
             model="results/model.nc",
         ),
     log:

@@ -53,7 +53,7 @@ if settings["layers"]:
         input:
             **step.reads(plan=rules.plan_sites.output.plan),
         output:
-            **step.writes(layers="layers.npz"),
+            **step.writes(layers="layers.npy"),
         log:
             step.log,
         threads: 1
@@ -81,7 +81,7 @@ rule merge_features:
         ),
     output:
         **step.writes(
-            features="features.npz",
+            features="features.npy",
             saved_features="results/features.nc",
             table="results/features.csv",
         ),

@@ -13,7 +13,7 @@ rule fit_nulls:
             units=rules.assign_units.output.units,
         ),
     output:
-        **step.writes(null_field="null_field.npz"),
+        **step.writes(null_field="null_field.npy"),
     log:
         step.log,
     threads: 1
@@ -43,7 +43,7 @@ rule judge_clusters:
         ),
     output:
         **step.writes(
-            verdicts="verdicts.npz",
+            verdicts="verdicts.npy",
             distances="results/distances.csv",
             novelty="results/novelty.csv",
             contingency="results/contingency.csv",
@@ -80,7 +80,7 @@ rule find_anomalies:
         ),
     output:
         **step.writes(
-            anomalies="anomalies.npz",
+            anomalies="anomalies.npy",
             unusual_places="results/unusual_places.csv",
         ),
     log:
@@ -112,7 +112,7 @@ rule audit_parcels:
             parcels=rules.merge_parcels.output.parcels,
         ),
     output:
-        **step.writes(by_parcel="by_parcel.npz"),
+        **step.writes(by_parcel="by_parcel.npy"),
     log:
         step.log,
     threads: 1
@@ -141,7 +141,7 @@ rule audit_contacts:
             parcels=rules.merge_parcels.output.parcels,
         ),
     output:
-        **step.writes(tested_contacts="contacts.npz"),
+        **step.writes(tested_contacts="contacts.npy"),
     log:
         step.log,
     threads: 1
@@ -176,7 +176,7 @@ rule audit_map:
         ),
     output:
         **step.writes(
-            audit="audit.npz",
+            audit="audit.npy",
             unit_table="results/units.csv",
             unit_distances="results/unit_distances.csv",
             looks_like="results/looks_like.csv",
@@ -236,7 +236,7 @@ rule draw_outlines:
             audit=rules.audit_map.output.audit,
         ),
     output:
-        **step.writes(outlines="outlines.npz"),
+        **step.writes(outlines="outlines.npy"),
     log:
         step.log,
     threads: 2

@@ -9,7 +9,7 @@ rule measure_likeness:
             parcels=rules.merge_parcels.output.parcels,
         ),
     output:
-        **step.writes(likeness="likeness.npz"),
+        **step.writes(likeness="likeness.npy"),
     log:
         step.log,
     threads: 1

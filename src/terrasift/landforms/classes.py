@@ -52,7 +52,7 @@ def learnt(
     parcels: SmallParcels, points: np.ndarray, labels: Labels, least_gap: float, seed: int
 ) -> Classes:
     """From terrain alone. ``points`` are the parcels' unit vectors, and ``least_gap`` a chord."""
-    values = with_surroundings(_evened(parcels), parcels.neighbours, parcels.area_km2)
+    values = with_surroundings(_evened(parcels), averaging(parcels.neighbours, parcels.area_km2))
     found = learn(
         np.column_stack([values.pop(name) for name in list(values)]),
         points,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-AXES, MOST_FITTED, ROWS_PER_PASS = 40, 20_000, 50_000
+AXES, MOST_FITTED, ROWS_PER_PASS = 40, 20_000, 4096
 # Scores level off here, so that one wild value cannot decide a row. Ranks would do that too, but
 # would hide how far a strange terrain lies from all the rest.
 MOST_SCORE = 5
@@ -40,10 +40,11 @@ def terrain_axes(
     if not (total := variances[-AXES:].sum()) > 1e-12:
         return np.zeros((len(values), 1), np.float32)
     loadings = scales[:, None] * vectors[:, -AXES:] / np.sqrt(total)
-    parts = np.array_split(values, len(values) // ROWS_PER_PASS + 1)
-    return np.vstack(
-        [((_scores(part, scaling) - centre) @ loadings).astype(np.float32) for part in parts]
-    )
+    del scores, scaled
+    axes = np.empty((len(values), loadings.shape[1]), np.float32)
+    for part in (slice(i, i + ROWS_PER_PASS) for i in range(0, len(values), ROWS_PER_PASS)):
+        axes[part] = (_scores(values[part], scaling) - centre) @ loadings
+    return axes
 
 
 def _emphasis(name: str) -> float:

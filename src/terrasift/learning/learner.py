@@ -117,6 +117,7 @@ def learn(
         found = _evidence(places, units, labelled, taught, ridge.weights, reach)
     else:
         found, against_label = _withheld(places, units, rows, ridge, reach, withhold)
+    del places
 
     ground = np.where(is_point[rows], areas[rows].mean(), areas[rows]) * stands_for
     calibration, trials = _validated(

@@ -8,7 +8,7 @@ from terrasift.errors import InputError
 
 WORK, RECORD, PREVIOUS = ".terrasift", "terrasift-record", "terrasift-previous"
 SUMMARY = f"{RECORD}/summary.txt"
-BATCH_FILE = f"{WORK}/batches/{{batch}}.npz"
+BATCH_FILE = f"{WORK}/batches/{{batch}}.npy"
 BLOCK_FILE = f"{WORK}/batches/{{batch}}.parcels"
 FORMAT_VERSION = 2
 RUN = "run"

@@ -10,7 +10,7 @@ from terrasift.runtime.workers import run_tasks
 
 Drawn = Mapping[int, np.ndarray]
 MOST_REPLICATES = 999
-SHARE_FILE = f"{WORK}/nulls/{{batch}}.npz"
+SHARE_FILE = f"{WORK}/nulls/{{batch}}.npy"
 
 
 def share_name(folder: str, share: int | str, shares: int | str) -> str:

@@ -81,6 +81,6 @@ def _compared(parcels: Parcels) -> np.ndarray:
         or not parcels.is_cut
     }
     if (height := own.pop("height", own.pop("elevation_m", None))) is not None:
-        around = with_surroundings({"height": height}, parcels.neighbours, parcels.area_km2)
+        around = with_surroundings({"height": height}, parcels.averaging)
         own["height"] = around["relative_height_near"]
     return np.column_stack([*own.values()] or [np.zeros(len(parcels))])

@@ -14,7 +14,7 @@ from terrasift.findings.audit.prediction import mapped_units, overlaps_by_area, 
 from terrasift.findings.novelty.comparison import LEAST_UNIT_SITES, compared_units, renumber
 from terrasift.findings.novelty.judged_sites import independent_places
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.surroundings import STEPS, standardised, with_surroundings
+from terrasift.ground.parcels.surroundings import STEPS, in_groups, standardised, with_surroundings
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.place_names import innermost, region_name
 from terrasift.inputs.maps.geology import open_map
@@ -27,7 +27,7 @@ from terrasift.stores.parcels import Parcels, parcels_of_sites
 from terrasift.stores.space import Space
 from terrasift.stores.units import Units
 
-LEAST_UNIT_PARCELS, MEASURES_PER_PASS = 8, 8
+LEAST_UNIT_PARCELS = 8
 # The ground withheld round each parcel covers what its descriptors see. Places see less.
 WITHHELD_SITES, WITHHELD_PARCELS, WITHHELD_PLACES = 2, 4, 1.5
 
@@ -138,34 +138,30 @@ def predictors(
     # Columns that stay unused take no memory, whereas joining parts would need it all twice.
     most = (len(STEPS) + 1) * (len(parcels.own) + len(of_sites))
     columns = np.empty((most, len(parcels)), np.float16)
-    for found in filter(None, _descriptors(parcels, of_sites, use)):
-        columns[len(names) : len(names) + len(found)] = standardised(found).T
-        names += found
+    for found in _descriptors(parcels, of_sites, use):
+        for name, values in found.items():
+            columns[len(names)] = standardised({name: values})[:, 0]
+            names.append(name)
     return columns[: len(names)].T, names
 
 
 def _descriptors(
     parcels: Parcels, of_sites: dict[str, np.ndarray], use: tuple[str, ...]
 ) -> Iterator[dict[str, np.ndarray]]:
-    for group in _groups([n for n in parcels.own if n not in of_sites and not use]):
-        found = _surrounded({name: parcels.own[name] for name in group}, parcels)
+    step = parcels.averaging
+
+    def surrounded(own: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return with_surroundings(own, step) if len(parcels.neighbours) else own
+
+    for group in in_groups([n for n in parcels.own if n not in of_sites and not use]):
+        found = surrounded({name: parcels.own[name] for name in group})
         yield {name: values for name, values in found.items() if name != "height"}
     # A cut parcel gets only smoothed features of sites, so that their squares leave no mark on it.
     scales = ("_near", "_far") if parcels.is_cut else ("", "_near", "_mid")
-    for group in _groups([n for n in of_sites if (n in use if use else n != "elevation_m")]):
+    for group in in_groups([n for n in of_sites if (n in use if use else n != "elevation_m")]):
         own = {f"site_{n}": np.append(of_sites[n], np.float32("nan"))[parcels.site] for n in group}
-        every = _surrounded(own, parcels)
+        every = surrounded(own)
         yield {n + scale: every[n + scale] for n in own for scale in scales if n + scale in every}
-
-
-def _groups(names: list[str]) -> Iterator[list[str]]:
-    return (names[i : i + MEASURES_PER_PASS] for i in range(0, len(names), MEASURES_PER_PASS))
-
-
-def _surrounded(own: dict[str, np.ndarray], parcels: Parcels) -> dict[str, np.ndarray]:
-    if not len(parcels.neighbours):
-        return own
-    return with_surroundings(own, parcels.neighbours, parcels.area_km2)
 
 
 def _with_mismatches(

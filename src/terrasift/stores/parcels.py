@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, eye_array
 
 from terrasift.ground.parcels.carrying import carried, largest_in_rows, likeness_links
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.surroundings import with_surroundings
+from terrasift.ground.parcels.surroundings import averaging, with_surroundings
 from terrasift.ground.sites.footprints import Cells, Footprints, Squares
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.inputs.coordinates import directions
@@ -59,7 +59,12 @@ class Parcels:
         """Its own ground and its surroundings, by name: transformed, but not brought to a scale."""
         if not self.is_cut:
             return self.own
-        return with_surroundings(self.own, self.neighbours, self.area_km2)
+        return with_surroundings(self.own, self.averaging)
+
+    @property
+    def averaging(self) -> csr_array:
+        """The matrix that averages each parcel with those that it touches."""
+        return averaging(self.neighbours, self.area_km2)
 
     def rows_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The row of the parcel that holds each point, or -1."""

@@ -63,7 +63,7 @@ def _own(features: Features, parcels: Parcels, alone: bool) -> dict[str, np.ndar
     if not parcels.is_cut:
         return {name: parcels.own[name] for name in RUGGEDNESS if name in parcels.own}
     own = {name: values for name, values in parcels.own.items() if name not in features.values}
-    own |= with_surroundings({"height": own["height"]}, parcels.neighbours, parcels.area_km2)
+    own |= with_surroundings({"height": own["height"]}, parcels.averaging)
     # Two DEMs need not share a datum, and two studies may transform a layer differently.
     return {n: v for n, v in own.items() if alone or not (n == "height" or n.endswith("_level"))}
 

@@ -4,7 +4,6 @@ A file is read only by the code that wrote it, as an upgrade reruns every stage.
 digest of the record's fields, so a file of another shape is refused and never misread.
 """
 
-import io
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
@@ -19,30 +18,36 @@ from terrasift.errors import InputError
 from terrasift.runtime.digests import digest
 
 Record = TypeVar("Record")
-# Smaller arrays are stored end to end, as an audit has thousands and each entry is slow to open.
-SMALL_BYTES = 2**16
+# A larger store is mapped, so that a step holds only the arrays that it uses. Each map keeps a file
+# open, and a step may read a thousand small stores.
+MAPPED_BYTES, ALIGNMENT = 2**25, 64
 
 
 def write_store(record: Any, path: Path) -> None:
-    """Write a dataclass of arrays, numbers, text, tables, tuples, dicts and other such records."""
-    arrays: dict[str, Any] = dict(_flatten(record, "store"))
-    small = {key: arrays.pop(key) for key in list(arrays) if arrays[key].nbytes < SMALL_BYTES}
-    arrays["index"] = json.dumps([(key, a.dtype.str, a.shape) for key, a in small.items()])
-    arrays["small"] = np.frombuffer(b"".join(a.tobytes() for a in small.values()), np.uint8)
+    """Write a dataclass of arrays, numbers, text, tables, tuples, dicts and other such records.
+
+    The file is NumPy's, of their index, and then the arrays follow end to end.
+    """
+    arrays = dict(_flatten(record, "store"))
+    index = [(key, array.dtype.str, array.shape) for key, array in arrays.items()]
     with path.open("wb") as stream:
-        np.savez(stream, version=_version(type(record)), **arrays)
+        np.save(stream, json.dumps([_version(type(record)), index]).encode())
+        for array in arrays.values():
+            stream.write(bytes(-stream.tell() % ALIGNMENT))
+            stream.write(array.tobytes())
 
 
 def read_store(kind: type[Record], path: Path) -> Record:
     """Load what ``write_store`` wrote of this kind of record."""
-    with np.load(path) as arrays:
-        if arrays["version"] != _version(kind):
-            raise InputError(f"{path}: is from another terrasift. Run the study again.")
-        found = dict(arrays)
-    small = io.BytesIO(found.pop("small"))
-    for key, dtype, shape in json.loads(found.pop("index").item()):
-        found[key] = np.empty(shape, dtype)
-        small.readinto(found[key].reshape(-1).view(np.uint8))
+    with path.open("rb") as stream:
+        (version, index), end = json.loads(np.load(stream).item()), stream.tell()
+    if version != _version(kind):
+        raise InputError(f"{path}: is from another terrasift. Run the study again.")
+    is_large, found = path.stat().st_size > MAPPED_BYTES, {}
+    whole = np.memmap(path, mode="c") if is_large else np.fromfile(path, np.uint8)
+    for key, dtype, shape in index:
+        found[key] = np.ndarray(shape, dtype, whole, start := end + -end % ALIGNMENT)
+        end = start + found[key].nbytes
     return _build(kind, "store", found)
 
 

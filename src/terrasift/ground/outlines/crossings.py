@@ -67,6 +67,8 @@ def _numbered(rows: Iterable[Row]) -> Iterator[np.ndarray]:
 
 def _mixed_triangles(upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
     """The corners, all in one sense, of those between two rows that have more than one label."""
+    if not (np.ptp(upper["label"]) or (lower["label"] != upper["label"][0]).any()):
+        return np.empty((0, 3), CENTRE)
     middles = [row["x"][1:] + row["x"][:-1] for row in (upper, lower)]
     is_upper = np.argsort(np.concatenate(middles), kind="stable") < len(upper) - 1
     above = is_upper.cumsum() - is_upper

@@ -67,7 +67,8 @@ def polygons_of_parcels(ground: Runs, labels: np.ndarray, west: float) -> Polygo
             # A centre right beside the seam would leave a sliver there.
             first, stop = np.ceil((west + np.array([left, right])) / step - (0.25, 0.75))
             lon = (np.arange(first, stop) + 0.5) * step
-            own = labels[ground.rows_at(lon, np.array([lat]))]
+            cells = (lon * grid.counts[band] // 360).astype(int) % grid.counts[band]
+            own = labels[ground.rows_along(band)[cells]]
             yield lat / grid.size_deg, (lon - west) / grid.size_deg, own
 
     frame = np.array([left, grid.edges[bands.stop], right, grid.edges[bands.start]])

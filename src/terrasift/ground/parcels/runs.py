@@ -46,6 +46,14 @@ class Runs:
         is_held = (run >= 0) & (cell - self.first[run] < self.length[run])
         return np.where(is_held, self.parcel[run], -1)
 
+    def rows_along(self, band: int) -> np.ndarray:
+        """The same for every cell of a band, eastward from longitude 0."""
+        start, stop = self.grid.starts[band : band + 2]
+        cells, parcel = self.cells(slice(*np.searchsorted(self.first, [start, stop])))
+        rows = np.full(stop - start, -1)
+        rows[cells - start] = parcel
+        return rows
+
     def bounds(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """West, south, east and north edges of each run, in 0..360 E."""
         west, south, _, north = self.grid.bounds(self.first)

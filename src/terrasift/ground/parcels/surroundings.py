@@ -1,24 +1,35 @@
 """Describe each parcel by its own ground, and by its surroundings at several scales."""
 
+from itertools import product
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 
 # Each step averages a parcel with its neighbours. These reach about 1, 2 and 4 parcels each way.
 STEPS = {"near": 1, "mid": 5, "far": 20}
+MEASURES_PER_PASS = 4
 
 
-def with_surroundings(
-    own: dict[str, np.ndarray], neighbours: np.ndarray, area_km2: np.ndarray
-) -> dict[str, np.ndarray]:
-    """The descriptors, from what was measured inside each parcel. A gap stays a gap."""
-    step, found = averaging(neighbours, area_km2), dict(own)
-    for name, values in own.items():
-        for scale, around in _spread(step, values).items():
+def with_surroundings(own: dict[str, np.ndarray], step: csr_array) -> dict[str, np.ndarray]:
+    """The descriptors, from what was measured inside each parcel. A gap stays a gap.
+
+    ``step`` is the parcels' ``averaging``.
+    """
+    found = dict(own)
+    for group in in_groups(list(own)):
+        spread = _spread(step, np.column_stack([own[name] for name in group]))
+        for (column, name), scale in product(enumerate(group), STEPS):
+            around = spread[scale][column]
             if name == "height":
-                found[f"relative_height_{scale}"] = _signed_log(values - around)
+                found[f"relative_height_{scale}"] = _signed_log(own[name] - around)
             else:
                 found[f"{name}_{scale}"] = around
     return found
+
+
+def in_groups(names: list[str]) -> list[list[str]]:
+    """As many measures as are worth averaging in one pass."""
+    return [names[i : i + MEASURES_PER_PASS] for i in range(0, len(names), MEASURES_PER_PASS)]
 
 
 def averaging(neighbours: np.ndarray, area_km2: np.ndarray) -> csr_array:
@@ -39,12 +50,13 @@ def standardised(descriptors: dict[str, np.ndarray]) -> np.ndarray:
 
 
 def _spread(step: csr_array, values: np.ndarray) -> dict[str, np.ndarray]:
+    """From (parcels, measures), to (measures, parcels) at each scale."""
     is_known, found, done = np.isfinite(values), {}, 0
     total, weight = np.where(is_known, values, 0), is_known.astype(np.float32)
     for scale, steps in STEPS.items():
         for _ in range(steps - done):
             total, weight = step @ total, weight if is_known.all() else step @ weight
-        found[scale], done = total / np.where(is_known, weight, np.nan), steps
+        found[scale], done = (total / np.where(is_known, weight, np.nan)).T.copy(), steps
     return found
 
 

@@ -72,7 +72,7 @@ class Mosaic:
 
     def read_coarse(self, rows: range, columns: range, shape: tuple[int, int]) -> np.ndarray:
         """As ``read``, but only evenly spaced pixels, in ``shape``, and none past a pole."""
-        heights = np.full(shape, np.nan)
+        heights = np.full(shape, np.nan, np.float32)
         down, across = (
             axis.start + ((np.arange(n) + 0.5) * len(axis) / n).astype(int)
             for axis, n in zip((rows, columns), shape, strict=True)

@@ -89,9 +89,7 @@ def _looks_like(study: ReportedStudy, audit: Audit, ground_map: GroundMap) -> li
     if audit.looks_like is None:
         return [by_site]
     for view in ground_map.views:
-        lon, lat = view.points()
-        codes, on_map = np.full(view.shape, -1), ~np.isnan(lon)
-        codes[on_map] = audit.looks_like.rows_at(lon[on_map], lat[on_map])
+        codes = view.looked_up(audit.looks_like.rows_at)
         ground_map.files.add_codes(f"{view.name}-looks-like", codes)
     drawn = replace(by_site, data="looks-like", raster=True, told="")
     return [drawn, replace(by_site, id="site-looks-like", group="")]

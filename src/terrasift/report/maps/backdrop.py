@@ -68,16 +68,16 @@ def read_backdrop(
 ) -> Backdrop:
     """Read the relief and the map under a view."""
     lon, lat = view.points()
-    on_map = ~np.isnan(lon)
-    rows = np.full(view.shape, -1, dtype=np.int32)
-    rows[on_map] = footprints.rows_at(lon[on_map], lat[on_map])
     radius_m = tiles[0].body.radius_m if tiles else 1.0
-    heights = np.where(on_map, np.float32(0), np.float32(np.nan))
     if tiles:
         heights = _smooth_heights(tiles, lon, lat, view.pixel * radius_m)
-    found = Backdrop.of(view, heights, radius_m)
-    units = _units(geology, np.where(found.blank, np.nan, lon), lat) if geology else None
-    return replace(found, rows=rows, units=units)
+    else:
+        heights = np.where(np.isnan(lon), np.float32(np.nan), np.float32(0))
+    lon[np.isnan(heights)] = np.nan
+    units = _units(geology, lon, lat) if geology else None
+    del lon, lat
+    rows = view.looked_up(footprints.rows_at)
+    return replace(Backdrop.of(view, heights, radius_m), rows=rows, units=units)
 
 
 def light_of(heights_m: np.ndarray, spacing_m: float, exaggeration: float) -> np.ndarray:
@@ -91,7 +91,7 @@ def light_of(heights_m: np.ndarray, spacing_m: float, exaggeration: float) -> np
 def _smooth_heights(
     tiles: list[Tile], lon: np.ndarray, lat: np.ndarray, spacing_m: float
 ) -> np.ndarray:
-    heights = coarse_heights(tiles, lon, lat, spacing_m).astype(np.float32)
+    heights = coarse_heights(tiles, lon, lat, spacing_m)
     # Where the map is finer than the DEM, shading would show each DEM pixel as a facet.
     if (blur := 0.35 * min(tile.pixel_m for tile in tiles) / spacing_m) > 0.5:
         known = ~np.isnan(heights)

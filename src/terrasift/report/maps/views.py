@@ -1,5 +1,6 @@
 """The map projections of a report, as grids of pixels that know where they are."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote, urlencode
@@ -11,6 +12,7 @@ from terrasift.inputs.coordinates import Extent, directions, extent_of_points
 
 GLOBAL_PIXELS, REGIONAL_PIXELS, PIXELS_PER_SITE = (2000, 3000), 1500, 5
 POLAR_LATITUDE, POLAR_SHARE = 55, 0.4
+ROWS_PER_PASS = 64
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,16 @@ class View:
             lon, lat = self.lon + np.degrees(east), np.degrees(north)
             on_map = squared <= (right if self.is_cap else 1.99) ** 2
         return np.where(on_map, lon, np.nan), np.where(on_map, lat, np.nan)
+
+    def looked_up(self, value_at: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+        """The whole number at each pixel's longitude and latitude, and -1 off the map."""
+        found = np.full(self.shape, -1, np.int32)
+        for top in range(0, len(found), ROWS_PER_PASS):
+            strip = found[top : top + ROWS_PER_PASS]
+            lon, lat = self.points(range(top, top + len(strip)))
+            on_map = ~np.isnan(lon)
+            strip[on_map] = value_at(lon[on_map], lat[on_map])
+        return found
 
     @property
     def is_cap(self) -> bool:
