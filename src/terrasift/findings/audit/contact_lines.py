@@ -52,7 +52,7 @@ def trace_contacts(
     kinds, which = np.unique(sides.astype(np.int64) @ (2**32, 1), return_inverse=True)
     sphere, traces = Geod(a=ground.grid.radius_m / 1000, f=0), []
     for i, kind in enumerate(kinds.tolist()):
-        own = edges[which == i]
+        own, (first, second) = edges[which == i], divmod(kind, 2**32)
         halves = (
             own[is_east == (own[:, :, 0].min(axis=1) < width / 2)] for is_east in (True, False)
         )
@@ -67,7 +67,7 @@ def trace_contacts(
         points, owners = shapely.get_coordinates(lines, return_index=True)
         points = points * steps - (0, 90)
         lengths = np.array(sphere.line_lengths(*points.T))[np.diff(owners) == 0]
-        traces.append(Trace(*divmod(kind, 2**32), float(lengths.sum()), points, owners))
+        traces.append(Trace(first, second, float(lengths.sum()), points, owners))
     return traces
 
 
