@@ -10,6 +10,7 @@ from benchmarks.flaws import COLUMNS, FLAWS, GRID, ROWS, Line, ground, trial, wr
 from benchmarks.studies import measured, space_for
 from terrasift.findings.audit.kinds import Kinds
 from terrasift.findings.novelty.artefacts import flaw_flags, warnings_of
+from terrasift.ground.flaws.dropouts import find_dropouts
 from terrasift.ground.flaws.fills import find_fills
 from terrasift.ground.flaws.kinds import Flaw, Flaws, LeftOut
 from terrasift.ground.flaws.steps import find_steps
@@ -34,6 +35,21 @@ def test_a_step_in_one_file_is_found_in_any_direction_and_nowhere_else(seed):
 def test_a_scarp_a_few_pixels_wide_is_no_step():
     across = COLUMNS - 240 + 0.3 * ROWS
     assert not find_steps(Z + 300 * np.tanh(across / 1.5), 0, SQUARE).any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_dropouts_filled_from_another_datum_are_found_and_pits_of_every_depth_are_not(seed):
+    rng = np.random.default_rng(seed)
+    specks = (np.abs(Line.drawn(rng).across) < 0.5) & (rng.random(Z.shape) < 0.4)
+    found = find_dropouts(Z + (-1) ** seed * 900 * specks, 0) > 0
+    assert found[specks].mean() > 0.7 and not found[~specks].any()
+    pits = (rng.random(Z.shape) < 0.01) * 200 * rng.uniform(0.02, 1, Z.shape) ** -0.5
+    assert find_dropouts(Z - pits, 0).sum() < 0.01 * np.count_nonzero(pits)
+
+
+def test_a_narrow_fissure_is_no_line_of_dropouts():
+    across = ROWS - 200 + 0.13 * COLUMNS
+    assert not find_dropouts(Z - 900 * np.maximum(1 - np.abs(across), 0), 0).any()
 
 
 @pytest.mark.parametrize("flaw", ["gore", "gore_rounded"])

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from terrasift.ground.flaws.dropouts import find_dropouts
 from terrasift.ground.flaws.fills import find_fills
 from terrasift.ground.flaws.joins import Pair, disagreeing, joined
 from terrasift.ground.flaws.levelling import Levelled, level
@@ -108,7 +109,7 @@ def _flaws(mosaic: Mosaic, *block: range) -> np.ndarray | None:
         return None
     rows, columns, precision_m, narrowing = _with_margin(mosaic, *block)
     heights = mosaic.read(rows, columns)
-    flaws = find_fills(heights, precision_m, narrowing)
+    flaws = find_fills(heights, precision_m, narrowing) | find_dropouts(heights, precision_m)
     if (stepped := find_steps(heights, precision_m, narrowing)).any():
         if pairs := _seams(mosaic, *block):
             stepped *= ~_beside_seams(joined(mosaic.pieces(rows, columns), heights.shape)[1], pairs)
