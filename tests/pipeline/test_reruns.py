@@ -107,7 +107,8 @@ def test_plain_snakemake_on_one_core_and_null_planets_from_other_jobs_give_the_s
     command = [sys.executable, "-m", "snakemake", "-s", PIPELINE / "Snakefile", "--cores", "1"]
     command += ["--configfile", "study.yaml", "--config", "out=plain", "until=novelty"]
     subprocess.run(command, cwd=folder, check=True)
-    assert len(tables := list((folder / "by-1").glob("*.csv"))) == 17
+    tables = list((folder / "by-1").glob("*.csv"))
+    assert len(tables) == 17
     for table, other in product(tables, ("by-2", "plain")):
         assert table.read_bytes() == (folder / other / table.name).read_bytes(), (other, table.name)
     for step in ("judge_clusters", "find_anomalies", "audit_map"):

@@ -156,8 +156,9 @@ def test_the_keyboard_alone_reads_a_site_and_opens_its_cluster(demo_run, visit):
     page = visit(demo_run / "report/index.html")
     page.focus(".map .frame")
     for key in ("Equal", "Equal", "ArrowRight"):
+        before = page.url
         page.keyboard.press(key)
-        page.wait_for_timeout(400)
+        page.wait_for_function("(before) => location.href !== before", arg=before)
     page.keyboard.press("Enter")
     settle(page)
     assert float(state_of(page)["site"].split(",")[0]) > 3

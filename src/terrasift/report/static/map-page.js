@@ -19,7 +19,7 @@ async function setUp(root) {
   // Where each view was left, for a return to it.
   const lastAt = {};
   let readings = 0;
-  let [isPainting, isDirty, isMovedByUs, turn] = [false, false, false, 0];
+  let [isPainting, isDirty, isMovedByUs, turn, toldTurn] = [false, false, false, 0, 0];
 
   function frameOf() {
     const [{ x: width, y: height }, corner] = [map.getSize(), map.containerPointToLatLng([0, 0])];
@@ -55,7 +55,8 @@ async function setUp(root) {
       await new Promise((resolve) => setTimeout(resolve));
     }
     isPainting = false;
-    root.dataset.drawn = shown.layer.id;
+    // A pan may end while a chosen site's details are still loading.
+    if (toldTurn === turn) root.dataset.drawn = shown.layer.id;
   }
 
   // `at` is the centre's longitude and latitude, and the degrees of arc across the frame.
@@ -129,6 +130,7 @@ async function setUp(root) {
     showKey(part("key"), shown, update);
     part("projection").textContent = view.caption;
     await showDetails();
+    toldTurn = Math.max(toldTurn, own);
     repaint();
   }
 
