@@ -32,15 +32,16 @@ def test_neighbours_are_the_sites_whose_polygons_share_an_edge(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_tree_is_scikit_learns(seed):
-    x = np.random.default_rng(seed).normal(size=(len(SITES), 3))
-    links = coo_array((np.ones(len(PAIRS)), tuple(PAIRS.T)), (len(x),) * 2)
-    theirs, tree = ward_tree(x, connectivity=links)[0], grow_tree(x, PAIRS)
+@pytest.mark.parametrize("pairs", [PAIRS, np.column_stack([[0] * 199, range(1, 200)])])
+def test_the_tree_is_scikit_learns_on_a_planet_and_where_one_site_touches_all(seed, pairs):
+    x = np.random.default_rng(seed).normal(size=(pairs.max() + 1, 3))
+    links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (len(x),) * 2)
+    theirs, tree = ward_tree(x, connectivity=links)[0], grow_tree(x, pairs)
     np.testing.assert_array_equal(np.sort(tree.children), np.sort(theirs))
     for node in range(len(x), len(tree.sizes), 17):
         members = tree.members(node)
         assert len(members) == tree.sizes[node]
-        assert tree.links[node] == np.isin(PAIRS, members).all(axis=1).sum()
+        assert tree.links[node] == np.isin(pairs, members).all(axis=1).sum()
         np.testing.assert_allclose(tree.means[node], x[members].mean(axis=0), atol=1e-12)
 
 

@@ -76,34 +76,30 @@ def _grow(
     The heap holds one pair for each node: its cheapest when it was last looked at. The cheapest
     pair of all is always there, as the younger of its two nodes has seen the other.
     """
-    n, none = len(sizes) // 2, np.uint32(2**32 - 1)
+    n = len(sizes) // 2
     children, links = np.empty((n, 2), np.int64), np.empty(2 * n, np.int64)
-    # Each node's neighbours are a linked list of half-edges, so that two lists join at no cost.
     # Unsigned indexes spare the test for counting from the end.
-    work, edges = np.empty((6, 2 * n), np.uint32), np.empty((2, pairs.size), np.uint32)
-    parent, seen, kept, head, tail, cheapest = work[0], work[1], work[2], work[3], work[4], work[5]
-    target, following = edges[0], edges[1]
+    work = np.empty((3, 2 * n), np.uint32)
+    parent, place, cheapest = work[0], work[1], work[2]
     for i in range(2 * n):
-        parent[i], seen[i], head[i], links[i] = i, 0, none, 0
-    for i in range(pairs.size):
-        owner = pairs[i ^ 1]
-        if head[owner] == none:
-            tail[owner] = i
-        target[i], following[i], head[owner] = pairs[i], head[owner], i
+        parent[i], place[i], links[i] = i, 0, 0
+    (edges, spans), end = _edges_by_node(pairs, shared, n), np.int64(pairs.size)
     # A key is a cost's bits, of which the last few give way to its node. Both sort as integers.
     heap, costs, mask = np.empty(n + 2, np.int64), np.empty(1), 1
     bits, waiting, looked, made = costs.view(np.int64), 0, 0, n
     while mask < 2 * n:
         mask = 2 * mask + 1
     while looked < n or waiting:
-        node = np.uint32(looked)
+        node = first = second = np.uint32(looked)
         if looked >= n:
-            node = np.uint32(_pop(heap, waiting) & mask)
+            node = first = second = np.uint32(_pop(heap, waiting) & mask)
             waiting -= 1
             if parent[node] != node:
                 continue
             other = cheapest[node]
             if parent[other] == other:
+                if end > 2 * pairs.size:
+                    end = _close_up(edges, spans, parent[:made])
                 children[made - n, 0], children[made - n, 1] = node, other
                 parent[node] = parent[other] = made
                 sizes[made] = sizes[node] + sizes[other]
@@ -111,45 +107,79 @@ def _grow(
                 share = sizes[other] / sizes[made]
                 for f in range(means.shape[1]):
                     means[made, f] = means[node, f] + share * (means[other, f] - means[node, f])
-                head[made], following[tail[node]] = head[node], head[other]
-                node, made = np.uint32(made), made + 1
+                second, node, made = other, np.uint32(made), made + 1
+        # Its edges are listed afresh, one to each neighbour. A new node's go after all others.
         looked, inner = looked + 1, 0
-        last, edge = none, head[node]
-        while edge != none:
-            other = np.uint32(target[edge])
-            while parent[other] != other:
-                parent[other] = parent[parent[other]]
-                other = np.uint32(parent[other])
-            if other == node:
-                inner += shared[edge]
-            elif seen[other] == looked:
-                shared[kept[other]] += shared[edge]
-            else:
-                seen[other], kept[other], target[edge] = looked, edge, other
-                if last == none:
-                    head[node] = edge
+        start = stop = np.uint64(spans[node, 0] if first == second else end)
+        for turn in range(1 + (first != second)):
+            part = second if turn else first
+            for edge in range(np.uint64(spans[part, 0]), np.uint64(spans[part, 1])):
+                other, border = edges[edge, 0], edges[edge, 1]
+                while parent[other] != other:
+                    parent[other] = parent[parent[other]]
+                    other = parent[other]
+                at = np.uint64(place[other])
+                if other == node:
+                    inner += border
+                elif (start <= at) & (at < stop) and edges[at, 0] == other:
+                    edges[at, 1] += border
                 else:
-                    following[last] = edge
-                last = edge
-            edge = following[edge]
+                    place[other], edges[stop, 0], edges[stop, 1] = stop, other, border
+                    stop += np.uint64(1)
+        spans[node, 0], spans[node, 1] = start, stop
+        end = end if first == second else np.int64(stop)
         links[node] += inner // 2
-        if last != none:
-            following[last], tail[node] = none, last
-            lowest, best, edge = np.inf, none, head[node]
-            while edge != none:
+        if stop > start:
+            lowest, best = np.inf, edges[start, 0]
+            for edge in range(start, stop):
                 # Where nothing varies, the smallest merge first, and no node touches all others.
-                other, squares = target[edge], 1e-200
+                other, squares = edges[edge, 0], 1e-200
                 for f in range(means.shape[1]):
                     squares += (means[node, f] - means[other, f]) ** 2
                 own, theirs = float(sizes[node]), float(sizes[other])
-                width, border = (np.sqrt(min(own, theirs)), shared[edge]) if compact else (1.0, 1)
-                cost = squares * own * theirs * width / ((own + theirs) * border)
-                if cost < lowest or best == none:
+                width, length = (np.sqrt(min(own, theirs)), edges[edge, 1]) if compact else (1.0, 1)
+                cost = squares * own * theirs * width / ((own + theirs) * length)
+                if cost < lowest:
                     lowest, best = cost, other
-                edge = following[edge]
             costs[0], cheapest[node], waiting = lowest, best, waiting + 1
             _rise(heap, np.uint64(waiting), bits[0] & ~mask | node)
     return children[: made - n], links[:made]
+
+
+@kernel()
+def _edges_by_node(pairs: np.ndarray, shared: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of a neighbour and a border, with room for twice as many more, and each node's span.
+
+    On a large study, linked lists would wait on memory at every edge.
+    """
+    edges, spans = np.empty((3 * pairs.size, 2), np.uint32), np.empty((2 * n, 2), np.uint32)
+    for node in range(n):
+        spans[node, 1] = 0
+    for i in range(pairs.size):
+        spans[pairs[i], 1] += 1
+    end = 0
+    for node in range(n):
+        end += spans[node, 1]
+        spans[node, 0] = spans[node, 1] = end
+    for i in range(pairs.size):
+        spans[pairs[i ^ 1], 0] -= 1
+        at = spans[pairs[i ^ 1], 0]
+        edges[at, 0], edges[at, 1] = pairs[i], shared[i]
+    return edges, spans
+
+
+@kernel()
+def _close_up(edges: np.ndarray, spans: np.ndarray, parent: np.ndarray) -> int:
+    """Drop the edges of merged nodes. Returns how many are left."""
+    end = 0
+    for node in range(len(parent)):
+        if parent[node] == node:
+            start = end
+            for edge in range(spans[node, 0], spans[node, 1]):
+                edges[end, 0], edges[end, 1] = edges[edge, 0], edges[edge, 1]
+                end += 1
+            spans[node, 0], spans[node, 1] = start, end
+    return end
 
 
 @kernel()

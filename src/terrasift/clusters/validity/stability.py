@@ -27,7 +27,7 @@ def resampled_matches(
 ) -> np.ndarray:
     """Refit on resampled blocks: each cluster's best match, or NaN if the resample lacks it."""
     # Repeated rows would only invite mixture components to collapse on them.
-    rows, sizes = np.unique(blocks.resample(rng)), np.bincount(labels)
+    rows, sizes = np.flatnonzero(np.bincount(blocks.resample(rng))), np.bincount(labels)
     if len(rows) <= procedure.recipe.k:
         return np.full(len(sizes), np.nan)
     again = procedure.among(rows).cluster(x[rows], classes[rows], rng)

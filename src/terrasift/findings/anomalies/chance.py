@@ -157,6 +157,6 @@ def _null_planet(search: Search, surrogate: Surrogate, rng: np.random.Generator)
     x[search.searched] = z
     if search.is_mapped:
         codes[search.searched] = search.units
-    own = np.intersect1d(found.regions[0], search.searched)
+    own = np.intersect1d(found.regions[0], search.searched, assume_unique=True)
     rest = reference_of(found.regions[0], codes, search.pairs)[1]
     return np.append(scores, distance_between(x, own, rest))
