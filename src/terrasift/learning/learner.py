@@ -105,6 +105,7 @@ def learn(
     is_point = np.zeros(len(units), dtype=bool) if is_point is None else is_point
     rows, stands_for = sampled_labels(units, is_point, np.random.default_rng([seed, 21]))
     taught, places = units[rows], Places(terrain_axes(values, names, rows, units[rows]), points)
+    del values
     labelled = places[rows]
     is_wanted = (units < 0) | (withhold is not None) | (units >= 0).all()
     reach = _reach(points[is_wanted], labelled.points) if nearness else None

@@ -72,9 +72,11 @@ class Ridge:
     @classmethod
     def fit(cls, kernel: np.ndarray, units: np.ndarray, unit_count: int, noise: float) -> "Ridge":
         """From the kernel between the labels, and their units from 0. ``noise`` smooths the fit."""
-        matrix = kernel.astype(float)
+        # In Fortran's order it is inverted in place.
+        matrix = kernel.astype(float, order="F")
         matrix[np.diag_indices_from(matrix)] += noise
-        inverse, targets = inv(matrix, overwrite_a=True, assume_a="pos"), np.eye(unit_count)[units]
+        inverse = inv(matrix, overwrite_a=True, assume_a="pos").T
+        targets = np.eye(unit_count)[units]
         return cls(targets, inverse, inverse @ targets)
 
     def held_out_scores(self, hidden: np.ndarray) -> np.ndarray:

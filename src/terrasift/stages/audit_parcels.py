@@ -86,7 +86,7 @@ def _with_prediction(
             WITHHELD_SITES * site_km, WITHHELD_PARCELS * parcels.size_km * parcels.is_cut
         )
     found, is_alone = predict_units(
-        *predictors(features, parcels, options.use),
+        lambda: predictors(features, parcels, options.use),
         points=parcels.points,
         pairs=parcels.neighbours,
         areas=parcels.area_km2,

@@ -1,6 +1,6 @@
 """The unit that each parcel looks like, learnt from all the map but the ground round it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,8 +57,7 @@ def mapped_units(shares: csr_array) -> np.ndarray:
 
 
 def predict_units(
-    descriptors: np.ndarray,
-    names: Sequence[str],
+    describe: Callable[[], tuple[np.ndarray, Sequence[str]]],
     points: np.ndarray,
     pairs: np.ndarray,
     areas: np.ndarray,
@@ -69,13 +68,16 @@ def predict_units(
 ) -> tuple[Prediction, np.ndarray]:
     """Among the units ``learnt``. Also, the parcels whose own unit has too little ground elsewhere.
 
-    ``shares`` are by (parcel, unit). No label within the chord ``withhold`` of a parcel is used.
+    ``describe`` gives the parcels' descriptors and their names. ``shares`` are by (parcel, unit).
+    No label within the chord ``withhold`` of a parcel is used.
     """
+    # The list gives up the descriptors, so that the learner can free them once they are reduced.
+    *descriptors, names = describe()
     labels = renumber(mapped_units(shares), learnt)
-    if len(learnt) < 2 or not descriptors.size:
+    if len(learnt) < 2 or not descriptors[0].size:
         return Prediction.of_nothing(len(points)), labels >= 0
     found = learn(
-        descriptors,
+        descriptors.pop(),
         points,
         labels,
         names=names,
