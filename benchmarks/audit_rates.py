@@ -14,18 +14,19 @@ import pandas as pd
 from scipy.spatial.transform import Rotation
 
 from benchmarks.studies import audit_for, measured, options, parcels_for, space_for
-from terrasift.findings.audit.crossings import UnitsAt, lon_lat
+from terrasift.audit.audit_contacts import tested_contacts
+from terrasift.audit.audit_parcels import audit_parcels
+from terrasift.audit.crossings import UnitsAt, lon_lat
+from terrasift.audit.options import AuditOptions
+from terrasift.audit.record import Audit, Contact
+from terrasift.ground.features.record import Features
+from terrasift.ground.options import UnitOptions
+from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.sites.units import units_of_sites
+from terrasift.ground.units.record import Units
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.maps.unit import Unit
-from terrasift.stages.audit_contacts import tested_contacts
-from terrasift.stages.audit_parcels import audit_parcels
-from terrasift.stages.options import AuditOptions, UnitOptions
-from terrasift.stores.audit import Audit, Contact
-from terrasift.stores.features import Features
-from terrasift.stores.parcels import Parcels
-from terrasift.stores.units import Units
 
 GROUNDS = {
     "Mars": ("mars/mola_8ppd.tif", "mars/sim3292_rebuilt.gpkg"),

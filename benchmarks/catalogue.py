@@ -20,9 +20,9 @@ import pandas as pd
 import rasterio
 
 from benchmarks.studies import options
-from terrasift.stages.measure_layers import measure_layers
-from terrasift.stages.options import LayerOptions, PlanOptions
-from terrasift.stages.plan_sites import plan_sites
+from terrasift.ground.layers.measure_layers import measure_layers
+from terrasift.ground.options import LayerOptions, PlanOptions
+from terrasift.ground.sites.plan_sites import plan_sites
 
 BINS, ROWS_PER_WRITE = [1, 2, 5, 16], 500_000
 

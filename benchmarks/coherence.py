@@ -11,14 +11,16 @@ import numpy as np
 
 from benchmarks.rediscovery import triangulation
 from benchmarks.studies import measured, options, space_for
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
 from terrasift.clusters.validity.external import external_indexes
-from terrasift.space.neighbours import connected_patches
-from terrasift.stages.assign_units import assign_units
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import ClusterOptions, UnitOptions, VerdictOptions
-from terrasift.stores.features import Features
-from terrasift.stores.units import Units
+from terrasift.ground.features.record import Features
+from terrasift.ground.options import UnitOptions
+from terrasift.ground.space.neighbours import connected_patches
+from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.record import Units
+from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.options import VerdictOptions
 
 
 @cache

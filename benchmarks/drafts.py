@@ -17,11 +17,11 @@ from scipy.spatial import KDTree
 from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.studies import measured, parcels_for
+from terrasift.ground.parcels.record import Parcels
 from terrasift.inputs.maps.geology import open_map
 from terrasift.learning.accuracy import held_out_accuracy
-from terrasift.queries.draft.questions import places_to_ask
-from terrasift.stages.draft_map import LEAST_PARCELS, drafted_ids, learn_parcels
-from terrasift.stores.parcels import Parcels
+from terrasift.mapping.draft.draft_map import LEAST_PARCELS, drafted_ids, learn_parcels
+from terrasift.mapping.draft.questions import places_to_ask
 
 MARS = "mars/mola_8ppd.tif", "mars/sim3292_rebuilt.gpkg", None
 # The DEM, the map, its legend, the study's settings, and how many points are labelled.

@@ -19,18 +19,19 @@ from rasterio import Affine
 from rasterio.merge import merge
 
 from benchmarks.studies import measured, options, space_for
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.record import Features
 from terrasift.ground.flaws.kinds import Flaw
 from terrasift.ground.flaws.steps import find_steps, jumps_of
+from terrasift.ground.units.record import Units
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.rasters.mosaic import open_mosaics
+from terrasift.novelty.anomalies.find_anomalies import find_anomalies
+from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.options import AnomalyOptions, VerdictOptions
 from terrasift.runtime.workers import run_tasks
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.find_anomalies import find_anomalies
-from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import AnomalyOptions, ClusterOptions, VerdictOptions
-from terrasift.stores.features import Features
-from terrasift.stores.units import Units
 
 SIDE_PX, SITE_PX, STEP_DEG = 480, 24, 1 / 64
 GRID, MARS = Affine(STEP_DEG, 0, 10, 0, -STEP_DEG, 4), "IAU_2015:49900"

@@ -13,14 +13,16 @@ import numpy as np
 
 from benchmarks import planets
 from benchmarks.studies import options, space_for
-from terrasift.findings.anomalies.chance import jaccard
+from terrasift.audit.audit_map import find_kinds
+from terrasift.audit.options import KindOptions
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
+from terrasift.novelty.anomalies.chance import jaccard
+from terrasift.novelty.anomalies.find_anomalies import find_anomalies
+from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.options import AnomalyOptions, VerdictOptions
 from terrasift.runtime.workers import run_tasks
-from terrasift.stages.audit_map import find_kinds
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.find_anomalies import find_anomalies
-from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import AnomalyOptions, ClusterOptions, KindOptions, VerdictOptions
 
 STRUCTURELESS: dict[str, Callable[[int], planets.Planet]] = {
     "fractal": planets.fractal_planet,

@@ -23,7 +23,7 @@ from benchmarks.studies import options
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
-from terrasift.landforms.mapping import NODATA, LandformOptions, map_landforms, open_inputs
+from terrasift.mapping.landforms.mapping import NODATA, LandformOptions, map_landforms, open_inputs
 
 MARS, RADIUS_KM, STEP_DEG = "IAU_2015:49900", 3396.19, 1 / 128
 KINDS = ("floor", "plain", "ridge", "wall")

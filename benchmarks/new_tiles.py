@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.studies import measured, options, space_for
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.model_file import write_model
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.record import Features
 from terrasift.ground.terrain.fine_texture import TELLING_SHIFT, FineTexture
-from terrasift.queries.agreement.shared_ground import shared_rows
-from terrasift.queries.agreement.transfer import transferable
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.compare_studies import feature_agreement
-from terrasift.stages.options import ClusterOptions
-from terrasift.stores.features import Features
-from terrasift.stores.model import write_model
+from terrasift.search.compare.compare_studies import feature_agreement
+from terrasift.search.compare.shared_ground import shared_rows
+from terrasift.search.compare.transfer import transferable
 
 GALE = ("mars/regional/gale_ctx_a.tif", "mars/regional/gale_ctx_b.tif")
 OTHERS = ("mars/regional/arsia_ctx.tif", "mars/regional/korolev_128ppd.tif", "mars/mola_8ppd.tif")

@@ -14,15 +14,15 @@ from scipy.spatial import KDTree
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.studies import measured, options, parcels_for, space_for
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.record import Features
+from terrasift.ground.parcels.record import Parcels
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.export import write_planet
 from terrasift.inputs.demo.planet import make_planet
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.rasters.dem import open_tile
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.options import ClusterOptions
-from terrasift.stores.features import Features
-from terrasift.stores.parcels import Parcels
 
 # The method was developed on Mars, and on the demo of seed 0.
 GROUNDS = {

@@ -13,13 +13,13 @@ import shapely
 from benchmarks.outline_fit import K, clusters_of
 from benchmarks.studies import measured, parcels_for
 from terrasift.ground.outlines.polygons import Polygons, polygons_of_parcels
+from terrasift.ground.parcels.record import Parcels
 from terrasift.inputs.rasters.dem import Tile
-from terrasift.report.figures.palette import cluster_colour
-from terrasift.report.maps.backdrop import read_backdrop
-from terrasift.report.maps.shapes import FULL_SIDE, lines_on, painted
-from terrasift.report.maps.views import View
-from terrasift.report.text.formats import round_below, span
-from terrasift.stores.parcels import Parcels
+from terrasift.pages.figures.palette import cluster_colour
+from terrasift.pages.maps.backdrop import read_backdrop
+from terrasift.pages.maps.shapes import FULL_SIDE, lines_on, painted
+from terrasift.pages.maps.views import View
+from terrasift.pages.text.formats import round_below, span
 
 # The longitude and latitude of each, and the picture's width and height in degrees of arc.
 PLACES = {

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from terrasift.clusters.kmeans import k_means
 from terrasift.clusters.mixture import MixtureFitter, hard_state
-from terrasift.report.figures import svg
+from terrasift.pages.figures import svg
 
 ROWS, FEATURES, K, STEPS = 4474, 16, 7, 30
 

@@ -10,9 +10,13 @@ import rasterio
 from rasterio import Affine
 
 from benchmarks.studies import measured, options
+from terrasift.ground.features.record import Features
+from terrasift.ground.options import UnitOptions
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.survey import Coverage, Scale, Survey
 from terrasift.ground.terrain.feature import Feature
+from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.record import Units
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo import landscapes
 from terrasift.inputs.demo.export import write_planet
@@ -20,10 +24,6 @@ from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.demo.planet import BODY, make_planet
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.sources import DEMO
-from terrasift.stages.assign_units import assign_units
-from terrasift.stages.options import UnitOptions
-from terrasift.stores.features import Features
-from terrasift.stores.units import Units
 
 # Sites of 24 pixels, 1,551 of them.
 ROWS, SITE_KM = 840, 90

@@ -14,7 +14,11 @@ import numpy as np
 from scipy.spatial import ConvexHull, KDTree
 
 from benchmarks.studies import mars_layers, measured, options, space_for
-from terrasift.findings.anomalies.chance import (
+from terrasift.ground.features.record import Features
+from terrasift.ground.options import UnitOptions
+from terrasift.ground.space.neighbours import connected_patches
+from terrasift.ground.units.assigning import assign_units
+from terrasift.novelty.anomalies.chance import (
     LEAST_MATCH,
     RANKS,
     SEPARATIONS_SD,
@@ -23,16 +27,12 @@ from terrasift.findings.anomalies.chance import (
     null_searches,
     planted_p_value,
 )
-from terrasift.findings.anomalies.search import Search
-from terrasift.findings.settling import Drawing
+from terrasift.novelty.anomalies.find_anomalies import searched_factors
+from terrasift.novelty.anomalies.search import Search
+from terrasift.novelty.nulls.field_record import NullField
+from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.nulls.settling import Drawing
 from terrasift.runtime.workers import run_seeded, run_tasks
-from terrasift.space.neighbours import connected_patches
-from terrasift.stages.assign_units import assign_units
-from terrasift.stages.find_anomalies import searched_factors
-from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stages.options import UnitOptions
-from terrasift.stores.features import Features
-from terrasift.stores.null_field import NullField
 
 LISTED, REPLICATES, PLANTINGS, WIDEST_EDGE_SITES = 25, 39, 40, 2.5
 # The DEM, the map and its legend.

@@ -11,11 +11,11 @@ from scipy.stats import special_ortho_group
 
 from benchmarks import planets
 from benchmarks.studies import measured
+from terrasift.ground.features.record import Features
 from terrasift.ground.sites.grid import SiteGrid
+from terrasift.ground.space.scaling import fit_scaling
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
-from terrasift.space.scaling import fit_scaling
-from terrasift.stores.features import Features
 
 MARS = "IAU_2015:49900"
 NOISES = ("round", "elongated", "skewed", "flat")

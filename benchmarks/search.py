@@ -16,17 +16,17 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.studies import mars_layers, measured, options, parcels_for
+from terrasift.ground.features.record import Features, write_features
+from terrasift.ground.options import UnitOptions
+from terrasift.ground.parcels.record import Parcels, write_parcels
 from terrasift.ground.terrain.landforms import FEATURES
+from terrasift.ground.units.assigning import assign_units
 from terrasift.inputs.tables.names import read_names
-from terrasift.queries.search.likeness import query_of
-from terrasift.stages.assign_units import assign_units
-from terrasift.stages.find_similar import find_similar
-from terrasift.stages.options import UnitOptions
-from terrasift.stores.features import Features, write_features
-from terrasift.stores.parcels import Parcels, write_parcels
-from terrasift.stores.saved_study import SavedStudy
-from terrasift.stores.searched_ground import parcels_by_site, searched_ground
-from terrasift.stores.text_files import write_json
+from terrasift.runtime.text_files import write_json
+from terrasift.search.similar.find_similar import find_similar
+from terrasift.search.similar.likeness import query_of
+from terrasift.search.similar.searched_ground import parcels_by_site, searched_ground
+from terrasift.study.saved_study import SavedStudy
 
 EXAMPLES, APART_KM, LEAST_SITES = 10, 500, 20
 # The score was developed on the dune fields and the units, with seeds 0 to 39.

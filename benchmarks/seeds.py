@@ -11,21 +11,18 @@ import numpy as np
 
 from benchmarks.rediscovery import GROUNDS
 from benchmarks.studies import measured, options, space_for
-from terrasift.stages.assign_units import assign_units
-from terrasift.stages.audit_map import find_kinds
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.find_anomalies import find_anomalies
-from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import (
-    AnomalyOptions,
-    ClusterOptions,
-    KindOptions,
-    UnitOptions,
-    VerdictOptions,
-)
-from terrasift.stores.features import Features
-from terrasift.stores.units import Units
+from terrasift.audit.audit_map import find_kinds
+from terrasift.audit.options import KindOptions
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.record import Features
+from terrasift.ground.options import UnitOptions
+from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.record import Units
+from terrasift.novelty.anomalies.find_anomalies import find_anomalies
+from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.options import AnomalyOptions, VerdictOptions
 
 
 def findings(features: Features, units: Units, seed: int, cores: int) -> tuple[str, str]:

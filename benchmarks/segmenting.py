@@ -13,10 +13,10 @@ from sklearn.metrics import adjusted_rand_score
 from terrasift.clusters.segments import Segmenter, default_sites_each
 from terrasift.clusters.tree import grow_tree
 from terrasift.ground.sites.grid import SiteGrid
+from terrasift.ground.space.factors import LEADING
+from terrasift.ground.space.neighbours import neighbour_pairs
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
-from terrasift.space.factors import LEADING
-from terrasift.space.neighbours import neighbour_pairs
 
 SITES = 250_000
 

@@ -17,10 +17,10 @@ from terrasift.clusters.methods import Recipe
 from terrasift.clusters.procedure import Procedure
 from terrasift.clusters.segments import Segmenter, default_sites_each
 from terrasift.clusters.steadying import Steadying
+from terrasift.ground.features.record import Features
 from terrasift.ground.sites.grid import lattice
+from terrasift.ground.space.descriptors import adjacency
 from terrasift.inputs.maps.geology import open_map
-from terrasift.space.descriptors import adjacency
-from terrasift.stores.features import Features
 
 K, POINTS, BLUR_STEPS = 7, 40_000, 3
 MARS, MOON = "mars/mola_8ppd.tif", "moon_fine/gld100_16ppd.tif"

@@ -5,38 +5,37 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from terrasift.findings.audit.crossings import UnitsAt
-from terrasift.ground.sites.plan import Plan
-from terrasift.inputs.files import find_tiles
-from terrasift.inputs.maps.geology import open_map
-from terrasift.runtime.options import options_from
-from terrasift.settings import load
-from terrasift.stages.audit_contacts import tested_contacts
-from terrasift.stages.audit_map import audit_map
-from terrasift.stages.audit_parcels import audit_parcels
-from terrasift.stages.build_space import build_space
-from terrasift.stages.compute_features import compute_features
-from terrasift.stages.cut_parcels import cut_block
-from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stages.measure_layers import measure_layers
-from terrasift.stages.merge_features import merge_features
-from terrasift.stages.merge_parcels import merge_parcels
-from terrasift.stages.options import (
-    AuditOptions,
+from terrasift.audit.audit_contacts import tested_contacts
+from terrasift.audit.audit_map import audit_map
+from terrasift.audit.audit_parcels import audit_parcels
+from terrasift.audit.crossings import UnitsAt
+from terrasift.audit.options import AuditOptions, KindOptions
+from terrasift.audit.record import Audit
+from terrasift.ground.features.computing import compute_features
+from terrasift.ground.features.merging import merge_features
+from terrasift.ground.features.record import Features
+from terrasift.ground.layers.measure_layers import measure_layers
+from terrasift.ground.options import (
     FeatureOptions,
-    KindOptions,
     LayerOptions,
     ParcelOptions,
     PlanOptions,
     SpaceOptions,
 )
-from terrasift.stages.plan_parcels import plan_parcels
-from terrasift.stages.plan_sites import plan_sites
-from terrasift.stores.audit import Audit
-from terrasift.stores.features import Features
-from terrasift.stores.parcels import Parcels, parcels_of_sites, read_parcels, write_parcels
-from terrasift.stores.space import Space
-from terrasift.stores.units import Units
+from terrasift.ground.parcels.cut_parcels import cut_block
+from terrasift.ground.parcels.merge_parcels import merge_parcels
+from terrasift.ground.parcels.plan_parcels import plan_parcels
+from terrasift.ground.parcels.record import Parcels, parcels_of_sites, read_parcels, write_parcels
+from terrasift.ground.sites.plan import Plan
+from terrasift.ground.sites.plan_sites import plan_sites
+from terrasift.ground.space.building import build_space
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
+from terrasift.inputs.files import find_tiles
+from terrasift.inputs.maps.geology import open_map
+from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.runtime.options import options_from
+from terrasift.settings import load
 
 Options = TypeVar("Options")
 

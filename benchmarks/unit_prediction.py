@@ -14,9 +14,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks.audit_rates import MappedGround
 from benchmarks.studies import mars_layers, space_for
-from terrasift.findings.audit.prediction import Prediction, mapped_units
+from terrasift.audit.audit_parcels import predictors, shares_of_parcels
+from terrasift.audit.prediction import Prediction, mapped_units
 from terrasift.learning.learner import learn
-from terrasift.stages.audit_parcels import predictors, shares_of_parcels
 
 BLOCKS, FOLDS, MIN_SITES = 60, 5, 20
 # The descriptors were chosen with the layout of seed 0.

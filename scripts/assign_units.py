@@ -1,11 +1,11 @@
 """Give each site its mapped unit."""
 
+from terrasift.ground.features.record import Features
+from terrasift.ground.options import UnitOptions
+from terrasift.ground.sites.plan_file import plan_of
+from terrasift.ground.units.assigning import assign_units
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.assign_units import assign_units
-from terrasift.stages.options import UnitOptions
-from terrasift.stores.features import Features
-from terrasift.stores.plan import plan_of
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

@@ -2,15 +2,15 @@
 
 from dataclasses import asdict
 
+from terrasift.audit.audit_contacts import tested_contacts
+from terrasift.audit.options import ContactOptions
+from terrasift.audit.record import Contacts
+from terrasift.ground.features.record import Features
+from terrasift.ground.parcels.record import read_parcels
+from terrasift.ground.units.record import Units
 from terrasift.inputs.maps.geology import open_map
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.audit_contacts import tested_contacts
-from terrasift.stages.options import ContactOptions
-from terrasift.stores.audit import Contacts
-from terrasift.stores.features import Features
-from terrasift.stores.parcels import read_parcels
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
+from terrasift.audit.audit_map import audit_map
+from terrasift.audit.options import KindOptions
+from terrasift.audit.record import Audit, Contacts
+from terrasift.audit.tables import audit_tables
+from terrasift.ground.features.record import Features
+from terrasift.ground.parcels.record import read_parcels
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
+from terrasift.novelty.nulls.drawn import drawn_for
+from terrasift.novelty.nulls.field_record import NullField
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.audit_map import audit_map
-from terrasift.stages.options import KindOptions
-from terrasift.stores.audit import Audit, Contacts
-from terrasift.stores.audit_tables import audit_tables
-from terrasift.stores.features import Features
-from terrasift.stores.null_field import NullField
-from terrasift.stores.nulls import drawn_for
-from terrasift.stores.parcels import read_parcels
-from terrasift.stores.space import Space
-from terrasift.stores.text_files import write_csv
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.text_files import write_csv
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

@@ -1,13 +1,13 @@
 """Say what each parcel looks like, from the rest of the map."""
 
+from terrasift.audit.audit_parcels import audit_parcels
+from terrasift.audit.options import AuditOptions
+from terrasift.ground.features.record import Features
+from terrasift.ground.parcels.record import read_parcels
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.audit_parcels import audit_parcels
-from terrasift.stages.options import AuditOptions
-from terrasift.stores.features import Features
-from terrasift.stores.parcels import read_parcels
-from terrasift.stores.space import Space
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

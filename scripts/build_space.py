@@ -1,10 +1,10 @@
 """Build the space in which terrain is compared."""
 
+from terrasift.ground.features.record import Features
+from terrasift.ground.options import SpaceOptions
+from terrasift.ground.space.building import build_space
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.build_space import build_space
-from terrasift.stages.options import SpaceOptions
-from terrasift.stores.features import Features
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

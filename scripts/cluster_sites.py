@@ -1,13 +1,13 @@
 """Cluster the sites, and keep the chosen partition and its model."""
 
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.model_file import write_model
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.record import Features
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.options import ClusterOptions
-from terrasift.stores.features import Features
-from terrasift.stores.model import write_model
-from terrasift.stores.space import Space
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

@@ -6,7 +6,7 @@ from terrasift.clusters.kmeans import k_means
 from terrasift.clusters.segments import Segmenter
 from terrasift.clusters.steadying import Steadying
 from terrasift.clusters.validity.pairs import pair_distances
-from terrasift.findings.novelty.field import Field
+from terrasift.novelty.nulls.field import Field
 from terrasift.runtime.job import Job, run_job
 
 

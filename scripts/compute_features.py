@@ -1,10 +1,10 @@
 """Compute the features of one batch of sites."""
 
+from terrasift.ground.features.computing import compute_features
+from terrasift.ground.options import FeatureOptions
+from terrasift.ground.sites.plan_file import plan_of
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.compute_features import compute_features
-from terrasift.stages.options import FeatureOptions
-from terrasift.stores.plan import plan_of
-from terrasift.stores.working import write_store
+from terrasift.runtime.working import write_store
 
 
 def main(job: Job) -> None:

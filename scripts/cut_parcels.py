@@ -1,11 +1,11 @@
 """Cut and measure the parcels of one block."""
 
+from terrasift.ground.options import ParcelOptions
+from terrasift.ground.parcels.blocks import read_blocks
+from terrasift.ground.parcels.cut_parcels import cut_block
+from terrasift.ground.sites.plan_file import plan_of
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.cut_parcels import cut_block
-from terrasift.stages.options import ParcelOptions
-from terrasift.stores.parcel_blocks import read_blocks
-from terrasift.stores.plan import plan_of
-from terrasift.stores.working import write_store
+from terrasift.runtime.working import write_store
 
 
 def main(job: Job) -> None:

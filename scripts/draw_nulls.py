@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 
+from terrasift.audit.audit_map import audit_nulls
+from terrasift.audit.options import KindOptions
+from terrasift.clusters.record import Clusters
+from terrasift.ground.features.record import Features
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
+from terrasift.novelty.anomalies.find_anomalies import anomaly_nulls
+from terrasift.novelty.judge_clusters import verdict_nulls
+from terrasift.novelty.nulls.drawn import NullShare
+from terrasift.novelty.nulls.field_record import NullField
+from terrasift.novelty.options import AnomalyOptions, VerdictOptions
 from terrasift.runtime.job import Job, run_job
 from terrasift.runtime.replicates import Replicates
-from terrasift.stages.audit_map import audit_nulls
-from terrasift.stages.find_anomalies import anomaly_nulls
-from terrasift.stages.judge_clusters import verdict_nulls
-from terrasift.stages.options import AnomalyOptions, KindOptions, VerdictOptions
-from terrasift.stores.clusters import Clusters
-from terrasift.stores.features import Features
-from terrasift.stores.null_field import NullField
-from terrasift.stores.nulls import NullShare
-from terrasift.stores.space import Space
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
 
 
 def nulls_of(job: Job) -> Replicates | None:

@@ -1,10 +1,10 @@
 """Outline the findings, and measure the outlines."""
 
+from terrasift.ground.parcels.record import read_parcels
+from terrasift.report.draw_outlines import draw_outlines
+from terrasift.report.findings import read_stores
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.draw_outlines import draw_outlines
-from terrasift.stores.findings import read_stores
-from terrasift.stores.parcels import read_parcels
-from terrasift.stores.working import write_store
+from terrasift.runtime.working import write_store
 
 
 def main(job: Job) -> None:

@@ -1,12 +1,12 @@
 """Write clusters.gpkg, and clusters.tif with its QGIS style."""
 
-from terrasift.report.gis.files import write_gis
+from terrasift.ground.sites.plan_file import plan_of
+from terrasift.report.findings import read_findings
+from terrasift.report.gis_files import write_gis
+from terrasift.report.options import ReportOptions
 from terrasift.report.study import ReportedStudy
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.options import ReportOptions
-from terrasift.stages.run_record import record_of
-from terrasift.stores.findings import read_findings
-from terrasift.stores.plan import plan_of
+from terrasift.study.run_record import record_of
 
 
 def main(job: Job) -> None:

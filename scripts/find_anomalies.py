@@ -1,16 +1,16 @@
 """Find anomalies and unusual places."""
 
+from terrasift.ground.features.record import Features
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
+from terrasift.novelty.anomalies.find_anomalies import find_anomalies
+from terrasift.novelty.anomalies.tables import unusual_table
+from terrasift.novelty.nulls.drawn import drawn_for
+from terrasift.novelty.nulls.field_record import NullField
+from terrasift.novelty.options import AnomalyOptions
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.find_anomalies import find_anomalies
-from terrasift.stages.options import AnomalyOptions
-from terrasift.stores.anomaly_tables import unusual_table
-from terrasift.stores.features import Features
-from terrasift.stores.null_field import NullField
-from terrasift.stores.nulls import drawn_for
-from terrasift.stores.space import Space
-from terrasift.stores.text_files import write_csv
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.text_files import write_csv
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

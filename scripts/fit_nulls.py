@@ -1,11 +1,11 @@
 """Fit the random field of the null planets."""
 
+from terrasift.ground.features.record import Features
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
+from terrasift.novelty.nulls.fit_nulls import fit_nulls
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stores.features import Features
-from terrasift.stores.space import Space
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

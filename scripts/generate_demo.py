@@ -3,7 +3,7 @@
 from terrasift.inputs.demo.export import write_planet
 from terrasift.inputs.demo.planet import make_planet
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.options import DemoOptions
+from terrasift.study.options import DemoOptions
 
 
 def main(job: Job) -> None:

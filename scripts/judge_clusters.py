@@ -1,16 +1,16 @@
 """Compare the clusters with the units, and give each a verdict."""
 
+from terrasift.clusters.record import Clusters
+from terrasift.ground.features.record import Features
+from terrasift.ground.units.record import Units
+from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.nulls.drawn import drawn_for
+from terrasift.novelty.nulls.field_record import NullField
+from terrasift.novelty.options import VerdictOptions
+from terrasift.report.tables import novelty_tables
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import VerdictOptions
-from terrasift.stores.clusters import Clusters
-from terrasift.stores.features import Features
-from terrasift.stores.null_field import NullField
-from terrasift.stores.nulls import drawn_for
-from terrasift.stores.tables import novelty_tables
-from terrasift.stores.text_files import write_csv
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.text_files import write_csv
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

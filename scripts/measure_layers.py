@@ -1,10 +1,10 @@
 """Measure the layers."""
 
+from terrasift.ground.layers.measure_layers import measure_layers
+from terrasift.ground.options import LayerOptions
+from terrasift.ground.sites.plan_file import plan_of
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.measure_layers import measure_layers
-from terrasift.stages.options import LayerOptions
-from terrasift.stores.plan import plan_of
-from terrasift.stores.working import write_store
+from terrasift.runtime.working import write_store
 
 
 def main(job: Job) -> None:

@@ -1,12 +1,12 @@
 """Place the sites where a search by example sees them."""
 
+from terrasift.ground.features.record import Features
+from terrasift.ground.options import SpaceOptions
+from terrasift.ground.parcels.record import read_parcels
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.options import SpaceOptions
-from terrasift.stores.features import Features
-from terrasift.stores.likeness import Likeness
-from terrasift.stores.parcels import read_parcels
-from terrasift.stores.searched_ground import parcels_by_site, searched_ground
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
+from terrasift.search.similar.likeness_record import Likeness
+from terrasift.search.similar.searched_ground import parcels_by_site, searched_ground
 
 
 def main(job: Job) -> None:

@@ -1,16 +1,16 @@
 """Merge the batches."""
 
+from terrasift.ground.features.batches import MeasuredBatch
+from terrasift.ground.features.merging import merge_features
+from terrasift.ground.features.record import write_features
+from terrasift.ground.features.table import features_table
+from terrasift.ground.layers.record import LayerValues
+from terrasift.ground.sites.plan_file import plan_of
 from terrasift.runtime.job import Job, run_job
 from terrasift.runtime.record import BATCH_FILE
+from terrasift.runtime.text_files import write_csv
 from terrasift.runtime.workers import run_tasks
-from terrasift.stages.merge_features import merge_features
-from terrasift.stores.batches import MeasuredBatch
-from terrasift.stores.feature_table import features_table
-from terrasift.stores.features import write_features
-from terrasift.stores.layer_values import LayerValues
-from terrasift.stores.plan import plan_of
-from terrasift.stores.text_files import write_csv
-from terrasift.stores.working import read_store, write_store
+from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:

@@ -1,13 +1,13 @@
 """Merge the blocks of parcels."""
 
+from terrasift.ground.options import ParcelOptions
+from terrasift.ground.parcels.blocks import CutBlock, read_blocks
+from terrasift.ground.parcels.merge_parcels import merge_parcels
+from terrasift.ground.parcels.record import write_parcels
+from terrasift.ground.sites.plan_file import plan_of
 from terrasift.runtime.job import Job, run_job
 from terrasift.runtime.record import BLOCK_FILE
-from terrasift.stages.merge_parcels import merge_parcels
-from terrasift.stages.options import ParcelOptions
-from terrasift.stores.parcel_blocks import CutBlock, read_blocks
-from terrasift.stores.parcels import write_parcels
-from terrasift.stores.plan import plan_of
-from terrasift.stores.working import read_store
+from terrasift.runtime.working import read_store
 
 
 def main(job: Job) -> None:

@@ -1,6 +1,6 @@
 """Put the tables and the GIS files that the pages offer inside the report."""
 
-from terrasift.report.downloads import pack_downloads
+from terrasift.pages.downloads import pack_downloads
 from terrasift.runtime.job import Job, run_job
 
 

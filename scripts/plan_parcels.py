@@ -1,10 +1,10 @@
 """Name the blocks in which parcels are cut."""
 
+from terrasift.ground.options import ParcelOptions
+from terrasift.ground.parcels.blocks import write_blocks
+from terrasift.ground.parcels.plan_parcels import blocks_by_content
+from terrasift.ground.sites.plan_file import plan_of
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.options import ParcelOptions
-from terrasift.stages.plan_parcels import blocks_by_content
-from terrasift.stores.parcel_blocks import write_blocks
-from terrasift.stores.plan import plan_of
 
 
 def main(job: Job) -> None:

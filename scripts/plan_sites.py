@@ -1,10 +1,10 @@
 """Lay out the sites and their batches."""
 
+from terrasift.ground.options import PlanOptions
+from terrasift.ground.sites.plan_file import write_plan
+from terrasift.ground.sites.plan_sites import named_by_content, plan_sites
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.known_tiles import KnownTiles
-from terrasift.stages.options import PlanOptions
-from terrasift.stages.plan_sites import named_by_content, plan_sites
-from terrasift.stores.plan import write_plan
+from terrasift.study.known_tiles import KnownTiles
 
 
 def main(job: Job) -> None:

@@ -3,11 +3,11 @@
 from functools import partial
 
 from terrasift.cli.summary import summarise
+from terrasift.ground.sites.plan_file import plan_of
+from terrasift.novelty.options import ThresholdOptions
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.options import ThresholdOptions
-from terrasift.stages.publish import publish
-from terrasift.stages.run_record import record_of
-from terrasift.stores.plan import plan_of
+from terrasift.study.publish import publish
+from terrasift.study.run_record import record_of
 
 
 def main(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Write sites.csv, indexes.csv and choices.csv."""
 
+from terrasift.report.findings import read_stores
+from terrasift.report.tables import cluster_tables
 from terrasift.runtime.job import Job, run_job
-from terrasift.stores.findings import read_stores
-from terrasift.stores.tables import cluster_tables
-from terrasift.stores.text_files import write_csv
+from terrasift.runtime.text_files import write_csv
 
 
 def main(job: Job) -> None:

@@ -1,11 +1,11 @@
 """Write the tables that draw on several stores: of sites, anomalies and mismatches."""
 
+from terrasift.audit.tables import mismatches_table
+from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters
+from terrasift.report.findings import read_stores
+from terrasift.report.tables import sites_table
 from terrasift.runtime.job import Job, run_job
-from terrasift.stores.anomaly_tables import anomalies_table, same_as_clusters
-from terrasift.stores.audit_tables import mismatches_table
-from terrasift.stores.findings import read_stores
-from terrasift.stores.tables import sites_table
-from terrasift.stores.text_files import write_csv
+from terrasift.runtime.text_files import write_csv
 
 
 def main(job: Job) -> None:

@@ -1,11 +1,11 @@
 """Write the report."""
 
-from terrasift.report.pages.writing import write_report
+from terrasift.ground.sites.plan_file import plan_of
+from terrasift.report.findings import read_findings
+from terrasift.report.options import ReportOptions
+from terrasift.report.writing import write_report
 from terrasift.runtime.job import Job, run_job
-from terrasift.stages.options import ReportOptions
-from terrasift.stages.run_record import record_of
-from terrasift.stores.findings import read_findings
-from terrasift.stores.plan import plan_of
+from terrasift.study.run_record import record_of
 
 
 def main(job: Job) -> None:

@@ -11,6 +11,7 @@ import rasterio
 from rasterio import Affine
 
 from benchmarks.studies import measured
+from terrasift.ground.features.table import features_table
 from terrasift.ground.sites.window import Window, cut_windows
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
@@ -19,7 +20,6 @@ from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.inputs.rasters.raster import open_raster
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.record import RUN, WORK
-from terrasift.stores.feature_table import features_table
 
 MARS = "IAU_2015:49900"
 RADIUS_M = 3_396_190.0
@@ -135,8 +135,8 @@ def with_outlines(found):
     """Findings with the outlines of their sites."""
     from dataclasses import replace
 
-    from terrasift.stages.draw_outlines import draw_outlines
-    from terrasift.stores.parcels import parcels_of_sites
+    from terrasift.ground.parcels.record import parcels_of_sites
+    from terrasift.report.draw_outlines import draw_outlines
 
     stores = found.units, found.clusters, found.anomalies, found.audit
     outlines = draw_outlines(found.features, parcels_of_sites(found.features), *stores)

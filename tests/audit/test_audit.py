@@ -10,25 +10,25 @@ from support import RADIUS_M, write_map
 
 from benchmarks import audit_rates, planets, unit_prediction
 from benchmarks.studies import options, space_for
-from terrasift.findings.audit import thinning
-from terrasift.findings.audit.contact_lines import trace_contacts
-from terrasift.findings.audit.kinds import kinds_of_units
-from terrasift.findings.audit.overlaps import whole_parcels
-from terrasift.findings.audit.prediction import predict_units
-from terrasift.findings.audit.unit_distances import unit_distances
-from terrasift.findings.novelty.field import Field
-from terrasift.findings.novelty.null import NullPlanets
-from terrasift.findings.settling import Drawing
+from terrasift.audit import thinning
+from terrasift.audit.audit_map import find_kinds
+from terrasift.audit.contact_lines import trace_contacts
+from terrasift.audit.kinds import kinds_of_units
+from terrasift.audit.options import KindOptions
+from terrasift.audit.overlaps import whole_parcels
+from terrasift.audit.prediction import predict_units
+from terrasift.audit.unit_distances import unit_distances
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
+from terrasift.ground.space.neighbours import neighbour_pairs
+from terrasift.ground.units.record import Units
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.maps.unit import Unit
-from terrasift.space.neighbours import neighbour_pairs
-from terrasift.stages.audit_map import find_kinds
-from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stages.options import KindOptions
-from terrasift.stores.units import Units
+from terrasift.novelty.nulls.field import Field
+from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.nulls.null import NullPlanets
+from terrasift.novelty.nulls.settling import Drawing
 
 GRID = SiteGrid(RADIUS_M, 300)
 SITES = np.arange(GRID.starts[-1])

@@ -8,8 +8,8 @@ from support import RADIUS_M, write_raster
 
 from benchmarks.audit_rates import DrawnMap, MappedGround
 from benchmarks.studies import audit_for, measured, parcels_for
+from terrasift.audit.tables import audit_tables, mismatches_table, stretches_table
 from terrasift.inputs.maps.unit import Unit
-from terrasift.stores.audit_tables import audit_tables, mismatches_table, stretches_table
 
 DEGREE_KM, PER_DEGREE = np.radians(RADIUS_M / 1000), 16
 BELT, PLAIN, ROUGH, TWIN = range(4)

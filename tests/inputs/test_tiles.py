@@ -21,9 +21,9 @@ from support import (
 from benchmarks.many_tiles import cut_up
 from benchmarks.studies import measured
 from terrasift import InputError
+from terrasift.ground.features.table import features_table
 from terrasift.inputs.rasters.dem import open_tile
 from terrasift.inputs.rasters.overview import coarse_heights
-from terrasift.stores.feature_table import features_table
 
 ROWS = 180
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.integrate import quad
 from scipy.stats import multivariate_normal, norm
 
-from terrasift.space import gaussians
-from terrasift.space.fisher import Projections
+from terrasift.novelty import gaussians
+from terrasift.novelty.fisher import Projections
 
 
 def pair(first, second):

@@ -8,20 +8,21 @@ from support import uniform_planet, write_raster
 from benchmarks import planets, scenarios
 from benchmarks.studies import measured, options, space_for
 from terrasift import assess
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
 from terrasift.clusters.validity import blocks
 from terrasift.clusters.validity.blocks import make_blocks
-from terrasift.findings.novelty import judged_sites, power
-from terrasift.findings.novelty.artefacts import map_flags, warnings_of
-from terrasift.findings.novelty.power import patch
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.survey import Coverage
+from terrasift.ground.space.neighbours import connected_patches, neighbour_pairs
+from terrasift.ground.units.record import Units
 from terrasift.inputs.coordinates import Extent, directions
 from terrasift.inputs.maps.unit import Unit
-from terrasift.space.neighbours import connected_patches, neighbour_pairs
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import ClusterOptions, VerdictOptions
-from terrasift.stores.units import Units
+from terrasift.novelty import judged_sites, power
+from terrasift.novelty.artefacts import map_flags, warnings_of
+from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.options import VerdictOptions
+from terrasift.novelty.power import patch
 
 QUICK = {"clustering.methods": ["gmm"], "clustering.k": [3], "novelty.power": False}
 GRID = SiteGrid(1000, 0.08)

@@ -6,7 +6,7 @@ from scipy.stats import norm
 
 from benchmarks import scenarios
 from terrasift import assess
-from terrasift.findings.novelty.mixture_units import from_mixture
+from terrasift.novelty.mixture_units import from_mixture
 
 QUICK = {"clustering.methods": ["gmm"], "novelty.replicates": 19, "novelty.power": False}
 

@@ -6,11 +6,11 @@ from scipy.stats import binom, binomtest
 
 from benchmarks import planets
 from benchmarks.studies import options, space_for
-from terrasift.findings.settling import LOOKS, Drawing
+from terrasift.novelty.anomalies.find_anomalies import anomaly_nulls, find_anomalies
+from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.nulls.settling import LOOKS, Drawing
+from terrasift.novelty.options import AnomalyOptions
 from terrasift.runtime.replicates import Replicates
-from terrasift.stages.find_anomalies import anomaly_nulls, find_anomalies
-from terrasift.stages.fit_nulls import fit_nulls
-from terrasift.stages.options import AnomalyOptions
 
 UNIFORM = Replicates(np.random.Generator.random, (), 999, [0])
 

@@ -10,12 +10,12 @@ from support import MARS, terrasift, uniform_planet, write_map, write_part, writ
 
 from benchmarks.studies import options
 from terrasift import InputError, assess, open_study
+from terrasift.ground.options import PlanOptions
+from terrasift.ground.sites.plan_sites import plan_sites
 from terrasift.inputs.body import Body
 from terrasift.inputs.tables.places import read_places
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.record import RUN, WORK
-from terrasift.stages.options import PlanOptions
-from terrasift.stages.plan_sites import plan_sites
 
 QUICK = [
     "clustering.k=[3]",

@@ -6,21 +6,18 @@ from shapely import box
 from support import uniform_planet, write_map, write_part
 
 from benchmarks.studies import audit_for, measured, options, space_for
-from terrasift.stages.assign_units import assign_units
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.find_anomalies import find_anomalies
-from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import (
-    AnomalyOptions,
-    ClusterOptions,
-    UnitOptions,
-    VerdictOptions,
-)
-from terrasift.stores.anomaly_tables import anomalies_table, same_as_clusters
-from terrasift.stores.audit_tables import audit_tables
-from terrasift.stores.feature_table import features_table
-from terrasift.stores.parcels import parcels_of_sites
-from terrasift.stores.tables import novelty_tables, sites_table
+from terrasift.audit.tables import audit_tables
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.table import features_table
+from terrasift.ground.options import UnitOptions
+from terrasift.ground.parcels.record import parcels_of_sites
+from terrasift.ground.units.assigning import assign_units
+from terrasift.novelty.anomalies.find_anomalies import find_anomalies
+from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters
+from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.options import AnomalyOptions, VerdictOptions
+from terrasift.report.tables import novelty_tables, sites_table
 
 # The last three overlap others, and two of them are the same size.
 POLYGONS = [

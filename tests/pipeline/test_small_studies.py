@@ -8,25 +8,22 @@ from rasterio import Affine
 from support import uniform_planet, with_outlines, write_raster
 
 from benchmarks.studies import audit_for, measured, options, space_for
+from terrasift.clusters.cluster_sites import cluster_sites
 from terrasift.clusters.methods import METHODS
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.units.record import Units
 from terrasift.inputs.maps.unit import Unit
-from terrasift.report.gis.files import write_gis
-from terrasift.report.pages.writing import write_report
+from terrasift.novelty.anomalies.find_anomalies import find_anomalies
+from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.options import AnomalyOptions, VerdictOptions
+from terrasift.report.findings import Findings
+from terrasift.report.gis_files import write_gis
+from terrasift.report.options import ReportOptions
 from terrasift.report.study import ReportedStudy
+from terrasift.report.writing import write_report
 from terrasift.runtime.provenance import run_record
+from terrasift.runtime.working import read_store, write_store
 from terrasift.settings import load
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.find_anomalies import find_anomalies
-from terrasift.stages.judge_clusters import judge_clusters
-from terrasift.stages.options import (
-    AnomalyOptions,
-    ClusterOptions,
-    ReportOptions,
-    VerdictOptions,
-)
-from terrasift.stores.findings import Findings
-from terrasift.stores.units import Units
-from terrasift.stores.working import read_store, write_store
 
 MAPS = {
     "none": lambda count, rng: np.full(count, -1),

@@ -117,7 +117,7 @@ def test_content_counts_and_not_dates_and_an_untouched_file_is_not_read(tmp_path
         ("inputs/maps/legend.py", "assign_units", "compute_features"),
         ("inputs/coordinates.py", "judge_clusters", None),
         ("ground/terrain/routing.py", "compute_features", None),
-        ("space/fisher.py", "judge_clusters", "cluster_sites"),
+        ("novelty/fisher.py", "judge_clusters", "cluster_sites"),
         ("clusters/kmeans.py", "cluster_sites", "compute_features"),
         ("report/templates/index.html", "write_report", "judge_clusters"),
     ],

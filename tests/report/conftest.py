@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from support import with_outlines
 
-from terrasift.findings.novelty.comparison import compare
-from terrasift.report.pages.writing import write_report
+from terrasift.ground.sites.plan_file import read_plan
+from terrasift.novelty.comparison import compare
+from terrasift.report.findings import read_findings
+from terrasift.report.options import ReportOptions
 from terrasift.report.study import ReportedStudy
+from terrasift.report.writing import write_report
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.options import options_from
 from terrasift.runtime.provenance import read_record
 from terrasift.runtime.record import RUN, WORK
-from terrasift.stages.options import ReportOptions
-from terrasift.stores.findings import read_findings
-from terrasift.stores.plan import read_plan
 
 
 @pytest.fixture

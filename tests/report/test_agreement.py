@@ -9,7 +9,7 @@ import pytest
 from support import terrasift
 
 from terrasift import open_study
-from terrasift.report.text.verdicts import VERDICTS
+from terrasift.novelty.pages.verdicts import VERDICTS
 from terrasift.runtime.options import flat_settings
 
 # The views are equal-area, so a count of pixels is an area.

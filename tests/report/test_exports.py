@@ -17,7 +17,7 @@ from pyproj import CRS
 
 from terrasift.ground.outlines.sites import site_outlines
 from terrasift.ground.sites.footprints import Squares
-from terrasift.report.figures.palette import channels, cluster_colour
+from terrasift.pages.figures.palette import channels, cluster_colour
 from terrasift.runtime.install import PIPELINE
 
 

@@ -11,11 +11,11 @@ from support import uniform_planet, write_raster
 
 from benchmarks.landforms import mapped
 from benchmarks.studies import measured
+from terrasift.ground.features.record import read_features, write_features
 from terrasift.ground.outlines.sites import site_outlines
-from terrasift.landforms.export import write_files
-from terrasift.report.gis.geopackage import GeoPackage
-from terrasift.report.gis.geotiff import raster_grid
-from terrasift.stores.features import read_features, write_features
+from terrasift.mapping.landforms.export import write_files
+from terrasift.pages.gis.geopackage import GeoPackage
+from terrasift.pages.gis.geotiff import raster_grid
 
 
 @pytest.mark.parametrize("left", [220, 160])

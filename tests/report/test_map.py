@@ -15,7 +15,7 @@ from PIL import Image
 from skimage.color import rgb2hsv
 
 from terrasift import open_study
-from terrasift.report.figures.palette import channels, cluster_colour
+from terrasift.pages.figures.palette import channels, cluster_colour
 
 PIXEL = """([x, y]) => {
     const canvas = document.querySelector(".frame canvas"), box = canvas.getBoundingClientRect();

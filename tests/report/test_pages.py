@@ -13,11 +13,11 @@ from browsing import check_fit
 from markupsafe import Markup
 
 from terrasift import open_study
-from terrasift.report.figures.palette import cluster_colour
-from terrasift.report.text.headlines import headline
-from terrasift.report.text.verdicts import VERDICTS
-from terrasift.report.text.vocabulary import TERRAIN
-from terrasift.stores.tables import ranked
+from terrasift.novelty.headlines import headline
+from terrasift.novelty.pages.verdicts import VERDICTS
+from terrasift.pages.figures.palette import cluster_colour
+from terrasift.pages.text.vocabulary import TERRAIN
+from terrasift.report.tables import ranked
 
 
 def novelty_of(out):

@@ -13,28 +13,28 @@ from skimage.color import deltaE_ciede2000, rgb2lab
 from support import MARS, RADIUS_M, pixel_centres, write_raster
 
 from terrasift import InputError
+from terrasift.ground.features.record import Features
 from terrasift.ground.outlines.longitudes import areas_km2
 from terrasift.ground.outlines.polygons import polygons_of_parcels
+from terrasift.ground.outlines.record import Outlined
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.sites.footprints import Cells, Squares
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.plan import Layout
+from terrasift.ground.space.neighbours import neighbour_pairs
 from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.rasters.dem import open_tiles
 from terrasift.inputs.tables.names import read_names
-from terrasift.report.figures.palette import BARE, SAFE_COLOURS, channels, cluster_colour
-from terrasift.report.figures.shading import hillshade
-from terrasift.report.figures.site_pictures import read_ground
-from terrasift.report.folder import qgis_style
-from terrasift.report.maps.backdrop import read_backdrop
-from terrasift.report.maps.regions import largest_regions
-from terrasift.report.maps.views import views_of
-from terrasift.report.text.formats import beside, percent
-from terrasift.space.neighbours import neighbour_pairs
-from terrasift.stages.draw_outlines import cluster_regions
-from terrasift.stores.features import Features
-from terrasift.stores.outlines import Outlined
+from terrasift.pages.figures.palette import BARE, SAFE_COLOURS, channels, cluster_colour
+from terrasift.pages.figures.shading import hillshade
+from terrasift.pages.figures.site_pictures import read_ground
+from terrasift.pages.folder import qgis_style
+from terrasift.pages.maps.backdrop import read_backdrop
+from terrasift.pages.maps.regions import largest_regions
+from terrasift.pages.maps.views import views_of
+from terrasift.pages.text.formats import beside, percent
+from terrasift.report.draw_outlines import cluster_regions
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {

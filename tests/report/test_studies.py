@@ -14,7 +14,7 @@ from browsing import check_fit, details_at, point_at
 from terrasift import assess
 from terrasift.ground.flaws.kinds import Flaw, Flaws, LeftOut
 from terrasift.ground.sites.grid import SiteGrid
-from terrasift.report.gis.files import write_gis
+from terrasift.report.gis_files import write_gis
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "\"'></style>$x^{$ {0} sites " + "W" * 60]
 QUICK = {

@@ -18,14 +18,14 @@ from benchmarks import search
 from benchmarks.studies import measured, parcels_for
 from terrasift import InputError, open_study
 from terrasift.cli.similar import summary_of, write_search
-from terrasift.queries.search.likeness import held_out, query_of
-from terrasift.queries.search.matches import cut_off, regions_of, share_that_recovers_most
-from terrasift.queries.search.space import Ground
-from terrasift.report.text.similar import trust
-from terrasift.stages.examples import read_example
-from terrasift.stages.find_similar import find_similar
-from terrasift.stores.saved_study import SavedStudy
-from terrasift.stores.similar import HeldOut, Part
+from terrasift.search.similar.examples import read_example
+from terrasift.search.similar.find_similar import find_similar
+from terrasift.search.similar.likeness import held_out, query_of
+from terrasift.search.similar.matches import cut_off, regions_of, share_that_recovers_most
+from terrasift.search.similar.record import HeldOut, Part
+from terrasift.search.similar.space import Ground
+from terrasift.search.similar.words import trust
+from terrasift.study.saved_study import SavedStudy
 
 KINDS = np.repeat([0, 1, 2], [2000, 60, 60])
 SITE = np.arange(len(KINDS))

@@ -8,8 +8,8 @@ import pandas as pd
 from support import terrasift
 
 from terrasift import open_study
-from terrasift.stores.feature_table import features_table
-from terrasift.stores.features import read_features
+from terrasift.ground.features.record import read_features
+from terrasift.ground.features.table import features_table
 
 FOLDER = Path(__file__).parent / "v1_results"
 

@@ -11,16 +11,17 @@ from support import features_of_study
 
 from benchmarks.studies import options, space_for
 from terrasift import InputError
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.record import read_features, write_features
+from terrasift.ground.features.table import features_table
+from terrasift.ground.options import PlanOptions
+from terrasift.ground.sites.plan_sites import plan_sites
+from terrasift.ground.units.record import Units
 from terrasift.inputs.maps.unit import Unit
 from terrasift.runtime.options import flat_settings
+from terrasift.runtime.working import MAPPED_BYTES, read_store, write_store
 from terrasift.settings import load
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.options import ClusterOptions, PlanOptions
-from terrasift.stages.plan_sites import plan_sites
-from terrasift.stores.feature_table import features_table
-from terrasift.stores.features import read_features, write_features
-from terrasift.stores.units import Units
-from terrasift.stores.working import MAPPED_BYTES, read_store, write_store
 
 V1 = Path(__file__).parent / "v1"
 

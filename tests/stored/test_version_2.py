@@ -12,12 +12,12 @@ from support import terrasift
 
 from benchmarks.studies import options, space_for
 from terrasift import open_study
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.record import read_features
+from terrasift.ground.features.table import features_table
 from terrasift.runtime.options import flat_settings
 from terrasift.settings import load
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.options import ClusterOptions
-from terrasift.stores.feature_table import features_table
-from terrasift.stores.features import read_features
 
 V2 = Path(__file__).parent / "v2"
 FOLDER = V2 / "stored"

@@ -8,14 +8,14 @@ from ruamel.yaml import YAML
 
 from benchmarks.studies import options, space_for
 from terrasift import open_study
+from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.features.table import features_table
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.options import flat_settings
 from terrasift.runtime.record import RUN
 from terrasift.settings import load
-from terrasift.stages.cluster_sites import cluster_sites
-from terrasift.stages.options import ClusterOptions
-from terrasift.stores.feature_table import features_table
-from terrasift.stores.saved_study import SavedStudy
+from terrasift.study.saved_study import SavedStudy
 
 V3 = Path(__file__).parent / "v3"
 FOLDER = V3 / "stored"

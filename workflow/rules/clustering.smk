@@ -1,4 +1,4 @@
-step = Step(study, "assign_units", "clusters", options.UnitOptions)
+step = Step(study, "assign_units", "clusters", UnitOptions)
 
 
 rule assign_units:
@@ -26,7 +26,7 @@ rule assign_units:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "build_space", "clusters", options.SpaceOptions)
+step = Step(study, "build_space", "clusters", SpaceOptions)
 
 
 rule build_space:
@@ -48,7 +48,7 @@ rule build_space:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "cluster_sites", "clusters", options.ClusterOptions)
+step = Step(study, "cluster_sites", "clusters", ClusterOptions)
 
 
 rule cluster_sites:
@@ -81,7 +81,7 @@ rule cluster_sites:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "tabulate_clusters", "clusters", options.NoOptions)
+step = Step(study, "tabulate_clusters", "clusters", NoOptions)
 
 
 rule tabulate_clusters:

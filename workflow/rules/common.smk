@@ -13,9 +13,21 @@ from terrasift.runtime.record import BATCH_FILE, BLOCK_FILE
 from terrasift.runtime.replicates import MOST_REPLICATES, SHARE_FILE
 from terrasift.runtime.slurm_executor import adapt_slurm_executor
 from terrasift.settings import load
-from terrasift.stages import options
-from terrasift.stages.steps import Step
-from terrasift.stages.study_run import RECEIPT, StudyRun
+from terrasift.audit.options import AuditOptions, ContactOptions, KindOptions
+from terrasift.clusters.options import ClusterOptions
+from terrasift.ground.options import (
+    FeatureOptions,
+    LayerOptions,
+    ParcelOptions,
+    PlanOptions,
+    SpaceOptions,
+    UnitOptions,
+)
+from terrasift.novelty.options import AnomalyOptions, ThresholdOptions, VerdictOptions
+from terrasift.report.options import ReportOptions
+from terrasift.study.options import DemoOptions, NoOptions
+from terrasift.study.steps import Step
+from terrasift.study.study_run import RECEIPT, StudyRun
 
 
 @contextmanager

@@ -1,5 +1,5 @@
-measuring = Step(study, "compute_features", None, options.FeatureOptions)
-step = Step(study, "plan_sites", "features", options.PlanOptions, plans=[measuring])
+measuring = Step(study, "compute_features", None, FeatureOptions)
+step = Step(study, "plan_sites", "features", PlanOptions, plans=[measuring])
 
 
 checkpoint plan_sites:
@@ -46,7 +46,7 @@ rule compute_features:
 
 
 if settings["layers"]:
-    step = Step(study, "measure_layers", "features", options.LayerOptions)
+    step = Step(study, "measure_layers", "features", LayerOptions)
 
     rule measure_layers:
         """Give each site the median of each raster, and the count of each catalogue's points."""
@@ -68,7 +68,7 @@ if settings["layers"]:
             "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "merge_features", "features", options.NoOptions)
+step = Step(study, "merge_features", "features", NoOptions)
 
 
 rule merge_features:

@@ -2,7 +2,7 @@
 demo = {}
 
 if not study.tiles:
-    step = Step(study, "generate_demo", "features", options.DemoOptions)
+    step = Step(study, "generate_demo", "features", DemoOptions)
 
     rule generate_demo:
         """Generate a synthetic planet and a map that leaves out one of its terrains."""
@@ -22,7 +22,7 @@ if not study.tiles:
             "{params.command} >{log:q} 2>&1"
 
     demo = dict(rules.generate_demo.output.items())
-    step = Step(study, "compile_ahead", "clusters", options.NoOptions)
+    step = Step(study, "compile_ahead", "clusters", NoOptions)
 
     rule compile_ahead:
         """The demo is most often the first run, and leaves a core free to compile meanwhile."""

@@ -1,7 +1,7 @@
 REPLICATES = settings["novelty"]["replicates"] or MOST_REPLICATES
 NULL_JOBS = min(settings["slurm"]["null_jobs"], REPLICATES)
 
-step = Step(study, "fit_nulls", "novelty", options.NoOptions)
+step = Step(study, "fit_nulls", "novelty", NoOptions)
 
 
 rule fit_nulls:
@@ -26,7 +26,7 @@ rule fit_nulls:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "judge_clusters", "novelty", options.VerdictOptions)
+step = Step(study, "judge_clusters", "novelty", VerdictOptions)
 
 
 rule judge_clusters:
@@ -63,7 +63,7 @@ rule judge_clusters:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "find_anomalies", "novelty", options.AnomalyOptions)
+step = Step(study, "find_anomalies", "novelty", AnomalyOptions)
 
 
 rule find_anomalies:
@@ -97,7 +97,7 @@ rule find_anomalies:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "audit_parcels", "novelty", options.AuditOptions)
+step = Step(study, "audit_parcels", "novelty", AuditOptions)
 
 
 rule audit_parcels:
@@ -127,7 +127,7 @@ rule audit_parcels:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "audit_contacts", "novelty", options.ContactOptions)
+step = Step(study, "audit_contacts", "novelty", ContactOptions)
 
 
 rule audit_contacts:
@@ -156,7 +156,7 @@ rule audit_contacts:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "audit_map", "novelty", options.KindOptions)
+step = Step(study, "audit_map", "novelty", KindOptions)
 
 
 rule audit_map:
@@ -198,7 +198,7 @@ rule audit_map:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "draw_nulls", None, options.NoOptions)
+step = Step(study, "draw_nulls", None, NoOptions)
 
 
 rule draw_nulls:
@@ -219,7 +219,7 @@ rule draw_nulls:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "draw_outlines", "novelty", options.NoOptions)
+step = Step(study, "draw_outlines", "novelty", NoOptions)
 
 
 rule draw_outlines:
@@ -251,7 +251,7 @@ rule draw_outlines:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "tabulate_sites", "novelty", options.NoOptions)
+step = Step(study, "tabulate_sites", "novelty", NoOptions)
 
 
 rule tabulate_sites:

@@ -1,5 +1,5 @@
-cutting = Step(study, "cut_parcels", None, options.ParcelOptions)
-step = Step(study, "plan_parcels", "features", options.ParcelOptions, plans=[cutting])
+cutting = Step(study, "cut_parcels", None, ParcelOptions)
+step = Step(study, "plan_parcels", "features", ParcelOptions, plans=[cutting])
 
 
 checkpoint plan_parcels:
@@ -45,7 +45,7 @@ rule cut_parcels:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "merge_parcels", "features", options.ParcelOptions)
+step = Step(study, "merge_parcels", "features", ParcelOptions)
 
 
 rule merge_parcels:

@@ -1,4 +1,4 @@
-step = Step(study, "publish", None, options.ThresholdOptions)
+step = Step(study, "publish", None, ThresholdOptions)
 
 
 rule publish:

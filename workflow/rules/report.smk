@@ -1,4 +1,4 @@
-step = Step(study, "measure_likeness", "report", options.SpaceOptions)
+step = Step(study, "measure_likeness", "report", SpaceOptions)
 
 
 rule measure_likeness:
@@ -34,7 +34,7 @@ findings = dict(
     outlines=rules.draw_outlines.output.outlines,
 )
 
-step = Step(study, "write_report", "report", options.ReportOptions, states_run=True)
+step = Step(study, "write_report", "report", ReportOptions, states_run=True)
 
 
 rule write_report:
@@ -63,7 +63,7 @@ rule write_report:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "export_gis", "report", options.ReportOptions, states_run=True)
+step = Step(study, "export_gis", "report", ReportOptions, states_run=True)
 
 
 rule export_gis:
@@ -90,7 +90,7 @@ rule export_gis:
         "{params.command} >{log:q} 2>&1"
 
 
-step = Step(study, "pack_downloads", "report", options.NoOptions)
+step = Step(study, "pack_downloads", "report", NoOptions)
 
 
 rule pack_downloads:

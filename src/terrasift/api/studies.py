@@ -19,13 +19,13 @@ from terrasift.api.arguments import (
     as_path,
     wrong_type,
 )
+from terrasift.clusters.model_file import read_model
 from terrasift.errors import InputError
+from terrasift.ground.features.table import features_table
+from terrasift.ground.options import SpaceOptions
+from terrasift.ground.space.building import build_space
 from terrasift.settings import load
-from terrasift.stages.build_space import build_space
-from terrasift.stages.options import SpaceOptions
-from terrasift.stores.feature_table import features_table
-from terrasift.stores.model import read_model
-from terrasift.stores.saved_study import SavedStudy
+from terrasift.study.saved_study import SavedStudy
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -106,7 +106,7 @@ class Study:
         from geopandas import GeoDataFrame
 
         from terrasift.ground.outlines.sites import site_outlines
-        from terrasift.stores.saved_ground import body_of_study
+        from terrasift.study.saved_ground import body_of_study
 
         ground = self._saved.features.footprints()
         assert ground is not None
@@ -133,7 +133,7 @@ class Study:
         >>> bool(ranked.nsmallest(100, "rank")["example"].mean() > 0.5)
         True
         """
-        from terrasift.stages.find_similar import find_similar
+        from terrasift.search.similar.find_similar import find_similar
 
         other = within if isinstance(within, Study | None) else Study(as_path("within", within))
         out = None if out is None else as_path("out", out)
@@ -172,10 +172,10 @@ class Study:
 
         from terrasift.api.labels import as_files
         from terrasift.cli.draft import folder_for_draft, write_draft
-        from terrasift.report.gis.draft_layers import map_unit_polys
-        from terrasift.report.text.draft import disputes
-        from terrasift.stages.draft_map import draft_map
-        from terrasift.stores.saved_ground import body_of_study
+        from terrasift.mapping.draft.draft_map import draft_map
+        from terrasift.mapping.draft.words import disputes
+        from terrasift.mapping.export.layers import map_unit_polys
+        from terrasift.study.saved_ground import body_of_study
 
         listed = None if legend is None else as_path("legend", legend)
         field, ask = as_column("field", field), as_count("ask", ask, 0)
@@ -198,7 +198,7 @@ class Study:
 
         >>> Study("results").plot("relief_m").savefig("relief.png")
         """
-        from terrasift.report.figures.site_plot import plot_sites
+        from terrasift.pages.figures.site_plot import plot_sites
 
         table = self._by_site()
         if column is None:

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from terrasift.api.arguments import as_column, as_columns, as_count, as_overrides, wrong_type
+from terrasift.api.assess_table import assess_table
+from terrasift.report import tables
 from terrasift.settings import load
-from terrasift.stages.assess_table import assess_table
-from terrasift.stores import tables
 
 
 @dataclass(frozen=True)

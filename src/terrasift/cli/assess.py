@@ -5,11 +5,11 @@ from pathlib import Path
 from joblib import cpu_count
 from rich.console import Console
 
+from terrasift.api.assess_table import assess_table
 from terrasift.cli.summary import summary_of
+from terrasift.novelty.options import ThresholdOptions
 from terrasift.runtime.options import options_from
 from terrasift.settings import Settings
-from terrasift.stages.assess_table import assess_table
-from terrasift.stages.options import ThresholdOptions
 
 
 def assess_file(

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from terrasift.errors import InputError
-from terrasift.report.folder import SYNTHETIC
-from terrasift.report.pages.comparison import write_comparison_page
-from terrasift.report.text.comparison import findings, transferring
+from terrasift.pages.folder import SYNTHETIC
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.record import RUN
-from terrasift.stages.compare_studies import compare_studies
-from terrasift.stores.saved_study import SavedStudy
-from terrasift.stores.text_files import write_csv
+from terrasift.runtime.text_files import write_csv
+from terrasift.search.compare.compare_studies import compare_studies
+from terrasift.search.compare.page import write_comparison_page
+from terrasift.search.compare.words import findings, transferring
+from terrasift.study.saved_study import SavedStudy
 
 WRITER, PAGE = "compare", "comparison-report/index.html"
 

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from terrasift.errors import InputError
 from terrasift.inputs.files import file_of
-from terrasift.report.folder import SYNTHETIC
-from terrasift.report.gis.draft_layers import write_draft_layers
-from terrasift.report.gis.draft_rasters import DraftRasters
-from terrasift.report.pages.draft import write_draft_page
-from terrasift.report.text import draft as text
-from terrasift.report.text.formats import counted
+from terrasift.mapping.draft import words as text
+from terrasift.mapping.draft.record import Draft
+from terrasift.mapping.export.layers import write_draft_layers
+from terrasift.mapping.export.page import write_draft_page
+from terrasift.mapping.export.rasters import DraftRasters
+from terrasift.mapping.labels.answers import ANSWER, read_answers, write_questions
+from terrasift.pages.folder import SYNTHETIC
+from terrasift.pages.text.formats import counted
 from terrasift.runtime.folder import ResultsFolder
-from terrasift.stores.answers import ANSWER, read_answers, write_questions
-from terrasift.stores.draft import Draft
-from terrasift.stores.text_files import write_csv
+from terrasift.runtime.text_files import write_csv
 
 WRITER = "draft"
 LAYERS, UNITS, PROBABILITY = "draft.gpkg", "draft.tif", "draft-probability.tif"

@@ -7,7 +7,7 @@ from joblib import cpu_count
 from rich.console import Console
 
 from terrasift.inputs.files import all_parts
-from terrasift.landforms.export import (
+from terrasift.mapping.landforms.export import (
     CONFIDENCE,
     MAP,
     PAGE,
@@ -17,16 +17,21 @@ from terrasift.landforms.export import (
     TABLE,
     write_files,
 )
-from terrasift.landforms.mapping import LandformMap, LandformOptions, map_landforms, open_inputs
-from terrasift.landforms.page import write_page
-from terrasift.landforms.wording import cautions, headline, share
-from terrasift.report.folder import SYNTHETIC
-from terrasift.report.text.formats import area, counted, percent
+from terrasift.mapping.landforms.mapping import (
+    LandformMap,
+    LandformOptions,
+    map_landforms,
+    open_inputs,
+)
+from terrasift.mapping.landforms.page import write_page
+from terrasift.mapping.landforms.wording import cautions, headline, share
+from terrasift.pages.folder import SYNTHETIC
+from terrasift.pages.text.formats import area, counted, percent
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.options import keys_of, options_from
 from terrasift.runtime.provenance import run_record
+from terrasift.runtime.text_files import write_json
 from terrasift.settings import Settings, select
-from terrasift.stores.text_files import write_json
 
 WRITER = "landforms"
 # A GIS leaves these beside a raster, and goes on showing the old map from them.

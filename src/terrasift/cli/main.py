@@ -101,8 +101,8 @@ def draft(
 ) -> None:
     """Draft a geologic map from your labels, and list the places to label next."""
     from terrasift.cli.draft import folder_for_draft, summary_of, write_draft
-    from terrasift.stages.draft_map import draft_map
-    from terrasift.stores.saved_study import SavedStudy
+    from terrasift.mapping.draft.draft_map import draft_map
+    from terrasift.study.saved_study import SavedStudy
 
     saved, labels = SavedStudy(study), labels or []
     folder = folder_for_draft(out or study, [*labels, *filter(None, [legend])])
@@ -144,8 +144,8 @@ def similar(
 ) -> None:
     """Find where else the ground looks like some examples."""
     from terrasift.cli.similar import summary_of, write_search
-    from terrasift.stages.find_similar import find_similar
-    from terrasift.stores.saved_study import SavedStudy
+    from terrasift.search.similar.find_similar import find_similar
+    from terrasift.study.saved_study import SavedStudy
 
     out, searched = out or other or study, SavedStudy(other) if other else None
     found = find_similar(SavedStudy(study), like, unlike or [], searched, share, out)

@@ -9,7 +9,9 @@ from pathlib import Path
 from terrasift.cli.progress import Watcher
 from terrasift.cli.slurm import slurm_options
 from terrasift.errors import InputError
+from terrasift.ground.options import ParcelOptions, PlanOptions
 from terrasift.inputs.sources import with_preset
+from terrasift.report.options import ReportOptions
 from terrasift.runtime import engine
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.guard import guarded
@@ -19,8 +21,7 @@ from terrasift.runtime.record import RUN, SUMMARY, WORK
 from terrasift.runtime.slurm_executor import UNCANCELLED
 from terrasift.runtime.writing import write_whole
 from terrasift.settings import Settings
-from terrasift.stages.options import ParcelOptions, PlanOptions, ReportOptions
-from terrasift.stages.study_run import REPORT, StudyRun
+from terrasift.study.study_run import REPORT, StudyRun
 
 WORKFLOW_LOG, SETTINGS = "logs/workflow.log", f"{WORK}/settings.json"
 
@@ -88,7 +89,7 @@ def _stopping(out: Path) -> Iterator[None]:
 
 def _check(study: StudyRun) -> None:
     """Refuse bad input before anything is written or any long job starts."""
-    from terrasift.stages.checks import check_feature_names, check_files
+    from terrasift.cli.checks import check_feature_names, check_files
 
     check_feature_names(options := options_from(ReportOptions, study.settings))
     if study.tiles:

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from terrasift.report.folder import SYNTHETIC
-from terrasift.report.gis.similar_layers import write_similar_layers
-from terrasift.report.pages.similar import write_similar_page
-from terrasift.report.saved_sites import SavedSites
-from terrasift.report.text.formats import area, position
-from terrasift.report.text.similar import cut_off, inventory, question, taken, trust
+from terrasift.pages.folder import SYNTHETIC
+from terrasift.pages.saved_sites import SavedSites
+from terrasift.pages.text.formats import area, position
 from terrasift.runtime.folder import ResultsFolder
-from terrasift.stores.similar import LAYERS, Similar
-from terrasift.stores.text_files import write_csv
+from terrasift.runtime.text_files import write_csv
+from terrasift.search.similar.layers import write_similar_layers
+from terrasift.search.similar.page import write_similar_page
+from terrasift.search.similar.record import LAYERS, Similar
+from terrasift.search.similar.words import cut_off, inventory, question, taken, trust
 
 WRITER = "similar"
 TABLE, REGIONS, PAGE = "similar.csv", "similar_regions.csv", "similar-report/index.html"

@@ -6,27 +6,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from terrasift.audit.record import Audit
+from terrasift.audit.tables import mismatches_table
+from terrasift.audit.words import contact_tally, left_out_of_map, recognition
+from terrasift.clusters.record import Clusters
 from terrasift.errors import InputError
-from terrasift.findings.novelty.artefacts import WARNINGS
-from terrasift.report.text.anomalies import anomaly_headline, anomaly_power
-from terrasift.report.text.audit import contact_tally, left_out_of_map, recognition
-from terrasift.report.text.formats import beside, position
-from terrasift.report.text.headlines import headline, power_statement
-from terrasift.report.text.vocabulary import TABLE, TERRAIN
+from terrasift.ground.features.record import Features
+from terrasift.ground.units.record import Units
+from terrasift.novelty.anomalies.record import Anomalies
+from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters, unusual_table
+from terrasift.novelty.anomalies.words import anomaly_headline, anomaly_power
+from terrasift.novelty.artefacts import WARNINGS
+from terrasift.novelty.headlines import headline, power_statement
+from terrasift.novelty.options import ThresholdOptions
+from terrasift.novelty.record import Verdicts
+from terrasift.pages.text.formats import beside, position
+from terrasift.pages.text.vocabulary import TABLE, TERRAIN
+from terrasift.report.findings import read_stores
+from terrasift.report.tables import novelty_table, power_table, ranked
 from terrasift.runtime.record import PREVIOUS
-from terrasift.stages.changes import what_changed
-from terrasift.stages.options import ThresholdOptions
-from terrasift.stores.anomalies import Anomalies
-from terrasift.stores.anomaly_tables import anomalies_table, same_as_clusters, unusual_table
-from terrasift.stores.audit import Audit
-from terrasift.stores.audit_tables import mismatches_table
-from terrasift.stores.clusters import Clusters
-from terrasift.stores.features import Features
-from terrasift.stores.findings import read_stores
-from terrasift.stores.saved_study import SavedStudy
-from terrasift.stores.tables import novelty_table, power_table, ranked
-from terrasift.stores.units import Units
-from terrasift.stores.verdicts import Verdicts
+from terrasift.search.compare.changes import what_changed
+from terrasift.study.saved_study import SavedStudy
 
 COLUMNS = [
     *("cluster", "sites", "verdict", "distinct", "p_value"),

@@ -11,8 +11,8 @@ from terrasift.clusters.procedure import Rows
 from terrasift.clusters.steadying import Steadying
 from terrasift.errors import InputError
 from terrasift.ground.sites.survey import Scale
+from terrasift.ground.space.scaling import Scaling
 from terrasift.ground.terrain.fine_texture import FineTexture
-from terrasift.space.scaling import Scaling
 
 RESOLUTION_TOLERANCE = 0.05
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from terrasift.clusters.steadying import Steadying, group_means
 from terrasift.clusters.tree import grow_tree
-from terrasift.space.neighbours import pairs_among
+from terrasift.ground.space.neighbours import pairs_among
 
 USUAL_SITES, FEWEST_SEGMENTS, READABLE_SEGMENTS = (10, 100), 30, 500
 

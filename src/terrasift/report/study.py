@@ -6,23 +6,23 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from terrasift.findings.novelty.comparison import Comparison, renumber
+from terrasift.audit.record import Audit
+from terrasift.ground.features.record import Features
+from terrasift.ground.outlines.record import Outlines, part_labels
 from terrasift.ground.sites.footprints import Cells, Footprints
+from terrasift.ground.sites.named_places import names_for
 from terrasift.ground.sites.place_names import names_within, nearest_name
 from terrasift.ground.sites.survey import Scale
 from terrasift.inputs.tables.names import Names
-from terrasift.report.maps.regions import Region, largest_regions
-from terrasift.report.shown_units import ShownUnit, legend_order, shown_units
-from terrasift.report.text.formats import position
-from terrasift.report.text.vocabulary import TABLE, TERRAIN, Vocabulary
-from terrasift.stages.options import ReportOptions
-from terrasift.stores.audit import Audit
-from terrasift.stores.features import Features
-from terrasift.stores.findings import Findings
-from terrasift.stores.named_places import names_for
-from terrasift.stores.outlines import Outlines, part_labels
-from terrasift.stores.tables import novelty_table, ranked
-from terrasift.stores.verdicts import Verdicts
+from terrasift.novelty.comparison import Comparison, renumber
+from terrasift.novelty.record import Verdicts
+from terrasift.pages.maps.regions import Region, largest_regions
+from terrasift.pages.shown_units import ShownUnit, legend_order, shown_units
+from terrasift.pages.text.formats import position
+from terrasift.pages.text.vocabulary import TABLE, TERRAIN, Vocabulary
+from terrasift.report.findings import Findings
+from terrasift.report.options import ReportOptions
+from terrasift.report.tables import novelty_table, ranked
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ IMPORT = re.compile(
 )
 # These start jobs and hand them their options, and change no result.
 PLUMBING = (
-    *("errors.py", "settings.py", "stages/options.py", "inputs/sources.py", "runtime/job.py"),
+    *("errors.py", "settings.py", "inputs/sources.py", "runtime/job.py"),
     *("runtime/folder.py", "runtime/record.py", "runtime/workers.py", "filelock"),
 )
 DISTRIBUTIONS = {

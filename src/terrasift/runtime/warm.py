@@ -28,7 +28,7 @@ JOB_ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     "HDF5_USE_FILE_LOCKING": "FALSE",
 }
-IMPORTED_LATE = ("h5netcdf", "terrasift.stores.netcdf", "terrasift.inputs.maps.geology")
+IMPORTED_LATE = ("h5netcdf", "terrasift.runtime.netcdf", "terrasift.inputs.maps.geology")
 LONGEST_ADDRESS, LONGEST_REQUEST = 100, 2**16
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from terrasift.space.neighbours import neighbours_at_ranks
+from terrasift.ground.space.neighbours import neighbours_at_ranks
 
 MIN_BLOCKS = 12
 UNCORRELATED = 0.1

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from terrasift.errors import InputError
+from terrasift.ground.features.record import Features
 from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.tables.numbers import MISSING, no_data
 from terrasift.inputs.tables.positions import position_columns, read_positions
 from terrasift.inputs.tables.table import IDENTIFIER, Table
-from terrasift.stores.features import Features
 
 MIN_ROWS, MAX_ROWS, MAX_FEATURES, MAX_CLASSES, MAX_CLUSTERS = 10, 2_000_000, 64, 1000, 50
 FILL_VALUES = (-999, -9999, -32768)

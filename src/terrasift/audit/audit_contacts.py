@@ -1,0 +1,86 @@
+"""The audit of the map's contacts: trace each, and test it and its stretches across the line."""
+
+import numpy as np
+
+from terrasift.audit.audit_parcels import sites_near_contacts
+from terrasift.audit.contact_lines import trace_contacts
+from terrasift.audit.contacts import (
+    Ground,
+    finer_p_value,
+    in_steps,
+    is_unsettled,
+    q_values,
+    support_for,
+)
+from terrasift.audit.crossings import UnitsAt, crossings_of
+from terrasift.audit.record import Contact
+from terrasift.ground.features.record import Features
+from terrasift.ground.parcels.finder import Finder
+from terrasift.ground.parcels.record import Parcels
+from terrasift.ground.parcels.runs import Runs
+from terrasift.ground.parcels.surroundings import with_surroundings
+from terrasift.ground.sites.footprints import Cells
+from terrasift.ground.units.record import Units
+from terrasift.runtime.workers import run_seeded
+
+# A map with more parcel widths of contact is stepped across more widely, which bounds the work.
+MOST_WIDTHS = 20_000
+
+
+def tested_contacts(
+    features: Features, parcels: Parcels, units: Units, units_at: UnitsAt, seed: int, cores: int
+) -> tuple[Contact, ...]:
+    """One for every two units that touch, the longest first. Listed places have none."""
+    if not isinstance(parcels.sites, Cells) or not isinstance(parcels.ground, Runs):
+        return ()
+    near, radius_km = np.flatnonzero(sites_near_contacts(features, units)), parcels.radius_m / 1000
+    traces = sorted(trace_contacts(parcels.sites, near, units_at), key=lambda t: -t.length_km)
+    if not traces:
+        return ()
+    width_km = max(parcels.size_km, sum(trace.length_km for trace in traces) / MOST_WIDTHS)
+    every = crossings_of(traces, width_km / radius_km, units_at)
+    ground = Ground(
+        values=in_steps(_compared(parcels), parcels.neighbours).astype(np.float32),
+        points=parcels.points,
+        area_below=parcels.area_km2.cumsum(dtype=float),
+        width=parcels.size_km / radius_km,
+        finder=Finder.of(parcels.ground),
+    )
+    found = run_seeded(support_for, [(each, ground) for each in every], [seed, 13], cores)
+    p_values, contacts = np.array([each.p_value for each in found]), []
+    if len(again := np.flatnonzero(is_unsettled(p_values))):
+        tasks = [(every[i], ground) for i in again]
+        p_values[again] = run_seeded(finer_p_value, tasks, [seed, 14], cores)
+    for crossings, support, p_value, q_value in zip(
+        every, found, p_values, q_values(p_values), strict=True
+    ):
+        sites = parcels.site[support.sides]
+        contact = Contact(
+            trace=crossings.trace,
+            pairs=np.unique(sites[(sites.min(axis=1) >= 0) & (sites[:, 0] != sites[:, 1])], axis=0),
+            contrast=support.contrast,
+            p_value=float(p_value),
+            q_value=float(q_value),
+            stretch_km=crossings.trace.length_km * crossings.arcs / crossings.arcs.sum(),
+            stretch_p_values=support.stretch_p_values,
+        )
+        contacts.append(contact)
+    return tuple(contacts)
+
+
+def _compared(parcels: Parcels) -> np.ndarray:
+    """Slope, curvature, raster layers, and height above the ground nearby.
+
+    With height itself any contour would pass. The bands of texture are too noisy, and hide steps.
+    """
+    own = {
+        name: values
+        for name, values in parcels.own.items()
+        if name in ("height", "log_slope", "log_curvature")
+        or name.endswith("_level")
+        or not parcels.is_cut
+    }
+    if (height := own.pop("height", own.pop("elevation_m", None))) is not None:
+        around = with_surroundings({"height": height}, parcels.averaging)
+        own["height"] = around["relative_height_near"]
+    return np.column_stack([*own.values()] or [np.zeros(len(parcels))])

@@ -1,0 +1,190 @@
+"""The audit of the map's units: what each parcel looks like, and where that is another unit."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from terrasift.audit.crossings import UnitsAt
+from terrasift.audit.mismatch import largest_areas
+from terrasift.audit.options import AuditOptions
+from terrasift.audit.overlaps import share_of, unit_shares, whole_parcels
+from terrasift.audit.prediction import mapped_units, overlaps_by_area, predict_units
+from terrasift.audit.record import Audit, Mismatch
+from terrasift.ground.features.record import Features
+from terrasift.ground.parcels.record import Parcels, parcels_of_sites
+from terrasift.ground.parcels.runs import Runs
+from terrasift.ground.parcels.surroundings import STEPS, in_groups, standardised, with_surroundings
+from terrasift.ground.sites.footprints import Cells
+from terrasift.ground.sites.named_places import names_for
+from terrasift.ground.sites.place_names import innermost, region_name
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
+from terrasift.inputs.maps.geology import open_map
+from terrasift.novelty.anomalies.likeness import MOST_UNITS
+from terrasift.novelty.cautions import cautions
+from terrasift.novelty.comparison import LEAST_UNIT_SITES, compared_units, renumber
+from terrasift.novelty.judged_sites import independent_places
+
+LEAST_UNIT_PARCELS = 8
+# The ground withheld round each parcel covers what its descriptors see. Places see less.
+WITHHELD_SITES, WITHHELD_PARCELS, WITHHELD_PLACES = 2, 4, 1.5
+
+
+def audit_parcels(
+    features: Features,
+    space: Space,
+    parcels: Parcels,
+    units: Units,
+    options: AuditOptions,
+    units_at: UnitsAt | None = None,
+) -> Audit:
+    """What each parcel and site looks like, and the mismatches. The units are not yet compared.
+
+    ``units_at`` stands in for the map that the options name.
+    """
+    audit = Audit.empty(len(features), len(parcels), len(units.legend))
+    if not units.sites.any():
+        return audit
+    is_large = np.isin(np.arange(len(units.legend)), audited_units(features, units)[0])
+    note = "Listed places do not touch, so the audit has no contacts, areas or kinds."
+    audit = replace(
+        audit,
+        audited=is_large & bool(space.names),
+        feature_names=space.names,
+        notes=(note,) * features.dem.listed,
+    )
+    units_at = units_at or open_map(**asdict(options.geology)).units_at
+    return _with_prediction(audit, features, parcels, units, options, units_at)
+
+
+def audited_units(features: Features, units: Units) -> tuple[np.ndarray, np.ndarray]:
+    """The units that are large enough, and each counted site's place among them, or -1."""
+    counted = np.ones(len(features), dtype=bool)
+    if features.dem.listed and features.points is not None:
+        width = float(np.radians(features.dem.scale.grid.size_deg))
+        counted = independent_places(features.points, width)
+    kept = compared_units(units.codes[counted], len(units.legend), LEAST_UNIT_SITES, MOST_UNITS)
+    return kept, np.where(counted, renumber(units.codes, kept), -1)
+
+
+def _with_prediction(
+    audit: Audit,
+    features: Features,
+    parcels: Parcels,
+    units: Units,
+    options: AuditOptions,
+    units_at: UnitsAt,
+) -> Audit:
+    shares = shares_of_parcels(features, parcels, units, units_at)
+    mapped, site_km = mapped_units(shares), features.dem.scale.size_km
+    learnt, withhold_km = np.flatnonzero(audit.audited), WITHHELD_PLACES * site_km
+    if not features.dem.listed:
+        learnt = compared_units(mapped, len(units.legend), LEAST_UNIT_PARCELS, MOST_UNITS)
+        withhold_km = max(
+            WITHHELD_SITES * site_km, WITHHELD_PARCELS * parcels.size_km * parcels.is_cut
+        )
+    found, is_alone = predict_units(
+        lambda: predictors(features, parcels, options.use),
+        points=parcels.points,
+        pairs=parcels.neighbours,
+        areas=parcels.area_km2,
+        shares=shares,
+        learnt=learnt,
+        withhold=1000 * withhold_km / parcels.radius_m,
+        seed=options.seed,
+    )
+    audit = replace(
+        audit,
+        mapped=mapped,
+        mapped_share=share_of(shares, mapped),
+        by_parcel=found,
+        by_site=found.of_sites(parcels.overlap_km2, units.codes),
+        overlaps=overlaps_by_area(found, shares, parcels.area_km2, learnt, is_alone),
+    )
+    if parcels.is_cut and isinstance(runs := parcels.ground, Runs):
+        audit = replace(audit, looks_like=replace(runs, parcel=found.unit[runs.parcel]).joined())
+    return _with_mismatches(audit, features, parcels, units, options)
+
+
+def sites_near_contacts(features: Features, units: Units) -> np.ndarray:
+    """Whether a contact or the map's edge may cross each site."""
+    pairs, near = features.neighbours, (units.unit_share < 1) & (units.mapped_share > 0)
+    differ = units.codes[pairs[:, 0]] != units.codes[pairs[:, 1]]
+    near[pairs[near[pairs].any(axis=1) | differ]] = True
+    return near
+
+
+def shares_of_parcels(
+    features: Features, parcels: Parcels, units: Units, units_at: UnitsAt
+) -> csr_array:
+    """How much of each parcel each unit covers."""
+    if not parcels.is_cut or not isinstance(parcels.ground, Runs):
+        return whole_parcels(units.codes, len(units.legend))
+    is_open = (parcels.overlap_km2 @ sites_near_contacts(features, units) > 0) | (parcels.site < 0)
+    known = np.where(is_open, -1, units.codes[parcels.site])
+    return unit_shares(parcels.ground, known, len(units.legend), units_at)
+
+
+def predictors(
+    features: Features, parcels: Parcels, use: tuple[str, ...]
+) -> tuple[np.ndarray, list[str]]:
+    """Each parcel's descriptors and their names: of the features in ``use``, or else of all.
+
+    Height is left out, as it would stand in for position. Half precision suits a million parcels.
+    """
+    of_sites, names = parcels_of_sites(features).own, list[str]()
+    # Columns that stay unused take no memory, whereas joining parts would need it all twice.
+    most = (len(STEPS) + 1) * (len(parcels.own) + len(of_sites))
+    columns = np.empty((most, len(parcels)), np.float16)
+    for found in _descriptors(parcels, of_sites, use):
+        for name, values in found.items():
+            columns[len(names)] = standardised({name: values})[:, 0]
+            names.append(name)
+    return columns[: len(names)].T, names
+
+
+def _descriptors(
+    parcels: Parcels, of_sites: dict[str, np.ndarray], use: tuple[str, ...]
+) -> Iterator[dict[str, np.ndarray]]:
+    step = parcels.averaging
+
+    def surrounded(own: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return with_surroundings(own, step) if len(parcels.neighbours) else own
+
+    for group in in_groups([n for n in parcels.own if n not in of_sites and not use]):
+        found = surrounded({name: parcels.own[name] for name in group})
+        yield {name: values for name, values in found.items() if name != "height"}
+    # A cut parcel gets only smoothed features of sites, so that their squares leave no mark on it.
+    scales = ("_near", "_far") if parcels.is_cut else ("", "_near", "_mid")
+    for group in in_groups([n for n in of_sites if (n in use if use else n != "elevation_m")]):
+        own = {f"site_{n}": np.append(of_sites[n], np.float32("nan"))[parcels.site] for n in group}
+        every = surrounded(own)
+        yield {n + scale: every[n + scale] for n in own for scale in scales if n + scale in every}
+
+
+def _with_mismatches(
+    audit: Audit, features: Features, parcels: Parcels, units: Units, options: AuditOptions
+) -> Audit:
+    found, cells, names = audit.by_parcel, parcels.sites, names_for(features, options.names)
+    areas, of_site = largest_areas(found, audit.mapped, parcels.neighbours, parcels.overlap_km2)
+    listed = []
+    for number, keys in enumerate(cautions(of_site, features, units, audit.feature_names), 1):
+        assert isinstance(cells, Cells) and features.points is not None
+        own, rows = np.flatnonzero(areas == number), np.flatnonzero(of_site == number)
+        middle = innermost(parcels.points, own, parcels.neighbours)
+        heart = int(rows[(features.points[rows] @ parcels.points[middle]).argmax()])
+        mismatch = Mismatch(
+            rows=rows,
+            heart=heart,
+            lon=float(parcels.lon[middle]),
+            lat=float(parcels.lat[middle]),
+            mapped_as=int(audit.mapped[middle]),
+            looks_like=int(found.unit[middle]),
+            probability=float(np.average(found.probability[own], weights=parcels.area_km2[own])),
+            warnings=" ".join(keys),
+            place=region_name(names, cells, rows, heart) if names else "",
+        )
+        listed.append(mismatch)
+    return replace(audit, areas=areas, mismatches=tuple(listed))

@@ -1,0 +1,187 @@
+"""The kinds of terrain within a unit: where it would split, and whether that beats chance."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from terrasift.clusters.kmeans import k_means
+from terrasift.clusters.segments import Segmenter, Segments
+from terrasift.novelty.nulls.null import NullPlanets
+from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing
+from terrasift.runtime.replicates import Drawn, Replicates
+
+MOST_KINDS, STARTS = 4, 8
+LEAST_SITES, LEAST_SHARE = 8, 0.03
+SEGMENT_SITES, MOST_SEGMENTS = 6, 2000
+# Units are compared by how far each lies out among its own null gaps, whose spread is measured
+# beforehand on so many planets. A large study needs fewer, as its gaps vary little.
+SCALE_PLANETS, SCALE_SITES = (19, 119), 2_000_000
+# Evenly graded ground, cut in two, gives halves 3.5 standard deviations apart. Scattered craters
+# do as much, and null planets have none. So any planet counts as reaching a gap below this.
+LEAST_GAP_SD = 4
+# It keeps kinds that do not vary at a finite gap.
+MOST_GAP_SD = 2000
+
+
+@dataclass(frozen=True)
+class Kinds:
+    """By site, from 1 in each unit and largest first: its ``kind``, and its half of the best split.
+
+    By unit: how many standard deviations apart those ``halves`` are, how often that unit splits as
+    clearly on ``null_planets``, and how often any unit does, with its interval. These are NaN for a
+    unit with no two parts that are large enough. ``flaws`` are the warnings, if any, for which a
+    split that beats chance was set aside.
+    """
+
+    kind: np.ndarray
+    halves: np.ndarray
+    gap_sd: np.ndarray
+    p_value: np.ndarray
+    p_among_all: np.ndarray
+    p_low: np.ndarray
+    p_high: np.ndarray
+    null_planets: np.ndarray
+    borderline: np.ndarray
+    flaws: np.ndarray
+
+    @classmethod
+    def untried(cls, kind: np.ndarray, units: int) -> "Kinds":
+        """With each site's ``kind`` as given, and no unit tested."""
+        unknown = np.full((6, units), np.nan)
+        return cls(kind, kind, *[*unknown, np.zeros(units, dtype=bool), np.full(units, "", object)])
+
+    def filled(self, found: "Kinds", sites: np.ndarray, units: np.ndarray) -> "Kinds":
+        """With what was ``found`` for only these sites and units."""
+        every = {name: values.copy() for name, values in vars(self).items()}
+        for name, values in vars(found).items():
+            every[name][sites if name in ("kind", "halves") else units] = values
+        return Kinds(**every)
+
+
+def kinds_of_units(
+    x: np.ndarray,
+    units: np.ndarray,
+    pairs: np.ndarray,
+    null: NullPlanets,
+    drawing: Drawing,
+    seed: int,
+    cores: int,
+    drawn: Drawn | None = None,
+    whole: tuple[np.ndarray, np.ndarray] | None = None,
+) -> Kinds:
+    """For ``units`` from 0. A sample has the ``whole`` study's factors, and their stand-ins in it.
+
+    Any ground can be halved, and among many units one will halve well. So a unit is one kind unless
+    it splits more clearly than any does on a null planet.
+    """
+    # The seed draws only the planets that are counted, so every seed estimates the same p-value.
+    segments, rng = _within(units, pairs).cut(x), np.random.default_rng(0)
+    splits = [_split(x, units, segments, k, rng) for k in range(2, MOST_KINDS + 1)]
+    if whole:
+        splits = [_over_all(*whole, units, k, *split) for k, split in enumerate(splits, 2)]
+    gaps, nulls = (
+        np.array([gap for _, gap in splits]),
+        null_splits(units, pairs, null, drawing, seed),
+    )
+    count = int(np.clip(min(drawing.most, SCALE_SITES / len(x)), *SCALE_PLANETS))
+    usual = np.sqrt(replace(nulls, seed=[0, 10]).first(count, cores))
+    middle = np.median(usual, axis=0)
+    # Only the upper side counts, as a unit that now and then has no split gives a gap of 0.
+    spread = np.maximum(np.sqrt(2 * (np.maximum(usual - middle, 0) ** 2).mean(axis=0)), 0.05)
+
+    def reached(chance: np.ndarray, gaps: np.ndarray = gaps[0]) -> np.ndarray:
+        best = ((np.sqrt(chance) - middle) / spread).max(axis=1)
+        counts = (best[:, None] >= (np.sqrt(gaps) - middle) / spread).sum(axis=0)
+        return np.where(gaps > 0, np.where(gaps < LEAST_GAP_SD, len(chance), counts), np.nan)
+
+    chance, among_all = drawing.until_settled(nulls, reached, cores, drawn)
+    kind, is_split = np.ones(len(x), dtype=int), True
+    for k, (labels, gap) in enumerate(splits, 2):
+        # More kinds need every two of them to be as far apart as two halves would have to be.
+        p = drawing.p_values(reached(chance, gap), len(chance))
+        passes = (p.value <= drawing.level) & ~p.borderline
+        is_split = passes if k == 2 else is_split
+        kind = np.where((passes & is_split)[units], labels, kind)
+    alone = ((chance >= gaps[0]).sum(axis=0) + 1) / (len(chance) + 1)
+    untried = np.where(gaps[0] > 0, 0, np.nan)
+    return Kinds(
+        kind=kind,
+        halves=splits[0][0],
+        gap_sd=gaps[0] + untried,
+        p_value=alone + untried,
+        p_among_all=among_all.value,
+        p_low=among_all.low,
+        p_high=among_all.high,
+        null_planets=len(chance) + untried,
+        borderline=among_all.borderline,
+        flaws=np.full(len(alone), "", object),
+    )
+
+
+def null_splits(
+    units: np.ndarray, pairs: np.ndarray, null: NullPlanets, drawing: Drawing, seed: int
+) -> Replicates:
+    """On each null planet, how far apart each unit's halves are."""
+    arguments = null, units, _within(units, pairs)
+    return Replicates(_null_gaps, arguments, drawing.most, [seed, PLANETS_STREAM])
+
+
+def _within(units: np.ndarray, pairs: np.ndarray) -> Segmenter:
+    within = pairs[units[pairs[:, 0]] == units[pairs[:, 1]]]
+    return Segmenter(within, max(SEGMENT_SITES, len(units) / MOST_SEGMENTS))
+
+
+def _null_gaps(
+    null: NullPlanets, units: np.ndarray, segmenter: Segmenter, rng: np.random.Generator
+) -> np.ndarray:
+    return _split(x := null.draw(rng), units, segmenter.cut(x), 2, rng)[1]
+
+
+def _split(
+    x: np.ndarray, units: np.ndarray, segments: Segments, k: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each site's kind, of ``k`` in its unit, and by unit the least gap between two kinds, or 0."""
+    sites, unit_of = np.bincount(units), np.zeros(len(segments.sizes), dtype=int)
+    unit_of[segments.labels] = units
+    labels, weights = np.zeros_like(unit_of), segments.sizes.astype(float)
+    for unit in np.flatnonzero((np.bincount(unit_of) >= k) & (sites >= k * LEAST_SITES)):
+        own = np.flatnonzero(unit_of == unit)
+        labels[own] = k_means(segments.means[own], k, STARTS, rng, weights[own])[1]
+    labels = labels[segments.labels]
+    sizes = np.bincount(units * k + labels, minlength=len(sites) * k).reshape(-1, k)
+    are_large = sizes.min(axis=1) >= np.maximum(LEAST_SITES, LEAST_SHARE * sites)
+    by_size = np.argsort(np.argsort(-sizes, axis=1, kind="stable"), axis=1) + 1
+    gaps = np.where(are_large, _least_gaps(x, units * k + labels, np.maximum(sizes, 1)), 0)
+    return np.where(are_large[units], by_size[units, labels], 1), gaps
+
+
+def _over_all(
+    x: np.ndarray,
+    stand_in: np.ndarray,
+    units: np.ndarray,
+    k: int,
+    kinds: np.ndarray,
+    gaps: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A sample's split, whose gaps must hold over all sites: a crater stands for no ground."""
+    cells = (units * k + kinds - 1)[stand_in]
+    sizes = np.bincount(cells, minlength=len(gaps) * k).reshape(-1, k)
+    return kinds, np.minimum(gaps, _least_gaps(x, cells, np.maximum(sizes, 1)))
+
+
+def _least_gaps(x: np.ndarray, cells: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """In the kinds' own standard deviations, along the line that joins their means.
+
+    ``sizes`` are by (unit, kind), and ``cells`` are each site's place among them.
+    """
+    members = csc_array((np.ones(len(x)), cells, np.arange(len(x) + 1)), (sizes.size, len(x)))
+    means = members @ x / sizes.reshape(-1, 1)
+    left, k, gaps = x - means[cells], sizes.shape[1], []
+    for a, b in combinations(range(k), 2):
+        lines = means[a::k] - means[b::k]
+        variances = members @ np.einsum("ij,ij->i", left, lines[cells // k]) ** 2 / sizes.ravel()
+        squares, spreads = (lines**2).sum(axis=1), np.sqrt((variances[a::k] + variances[b::k]) / 2)
+        gaps.append(squares / np.maximum(spreads, squares / MOST_GAP_SD + 1e-300))
+    return np.min(gaps, axis=0)

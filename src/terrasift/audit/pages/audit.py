@@ -1,0 +1,130 @@
+"""The page of the audit: where the map differs from the ground, its units and its contacts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from terrasift.audit.pages.unit_tree import tree_panel
+from terrasift.audit.record import Mismatch
+from terrasift.audit.tables import units_table
+from terrasift.ground.terrain.description import NO_ONE_TRAIT
+from terrasift.inputs.coordinates import directions
+from terrasift.novelty.pages.verdicts import main_findings
+from terrasift.pages.figures import svg
+from terrasift.pages.maps.map_files import page_map
+from terrasift.pages.maps.views import close_up, map_link, mark_at
+from terrasift.pages.shown_units import ShownUnit
+from terrasift.pages.text.descriptions import source_of
+from terrasift.report.report import Report
+from terrasift.report.study import ReportedStudy
+
+MOST_IN_TREE, MOST_CONTACTS, FRAMED_SITES = 80, 300, 20
+
+
+@dataclass(frozen=True)
+class ShownMismatch:
+    """An area, in words that set it against the rest of its mapped unit."""
+
+    number: int
+    found: Mismatch
+    mapped_as: ShownUnit
+    looks_like: ShownUnit
+    where: str
+    takes_in: list[str]
+    description: str
+    source: str
+
+
+def shown_mismatches(study: ReportedStudy) -> list[ShownMismatch]:
+    """Largest first."""
+    if not (audit := study.audit):
+        return []
+    shown = []
+    for number, found in enumerate(audit.mismatches, 1):
+        inside = audit.site_areas == number
+        rest = (study.codes == found.mapped_as) & ~inside
+        shown.append(
+            ShownMismatch(
+                *(number, found, study.units[found.mapped_as], study.units[found.looks_like]),
+                *(study.where(found.heart), study.takes_in(inside)),
+                study.features.describe(inside, rest, NO_ONE_TRAIT),
+                source_of(study, np.flatnonzero(inside), np.flatnonzero(rest)),
+            )
+        )
+    return shown
+
+
+def shown_contacts(report: Report, chosen: list[int]) -> list[dict[str, Any]]:
+    """Those that show in the ground, then those that do not, then the untested; longest first."""
+    study, shown = report.study, []
+    assert study.audit is not None
+    for number in chosen:
+        contact = study.audit.contacts[number]
+        trace, shows = contact.trace, contact.q_value <= study.level
+        units = [study.units[code] for code in (trace.first, trace.second)]
+        (lon, lat), longest = (
+            trace.points.T,
+            np.flatnonzero(trace.lines == contact.stretch_km.argmax()),
+        )
+        middle, name = longest[len(longest) // 2], " and ".join(unit.symbol for unit in units)
+        mark = mark_at(lon[middle], lat[middle], name)
+        # A contact may be scattered over the planet, and the mark must be in the frame.
+        size_deg, points = study.features.dem.scale.grid.size_deg, directions(lon, lat)
+        near = points @ points[middle] > np.cos(np.radians(min(FRAMED_SITES * size_deg, 20)))
+        framing = close_up(report.views, lon[near], lat[near], size_deg)
+        sides = [*map(np.unique, contact.pairs.T)]
+        shown.append(
+            {
+                "number": number,
+                "found": contact,
+                "units": units,
+                "shows": shows,
+                "source": source_of(study, *sides) if shows and len(contact.pairs) else "",
+                "address": map_link(
+                    **framing, layer="contacts", pick="", focus=f"contacts:{number}", mark=mark
+                ),
+            }
+        )
+    return sorted(shown, key=lambda each: (np.isnan(each["found"].q_value), not each["shows"]))
+
+
+def unit_rows(study: ReportedStudy) -> dict[int, dict[str, Any]]:
+    """The rows of units.csv, by code."""
+    assert study.audit is not None
+    table = units_table(study.audit, study.features, study.findings.units)
+    return table.astype({"kinds": float}).to_dict("index")
+
+
+def write_audit_page(report: Report) -> None:
+    """Write audit.html and its figure."""
+    study, audit = report.study, report.study.audit
+    assert audit is not None
+    largest = np.argsort(-study.unit_sites, kind="stable")
+    codes, tree = np.sort(largest[audit.audited[largest]][:MOST_IN_TREE]), None
+    if len(codes) > 1:
+        distances = np.nan_to_num(audit.distances.distance[np.ix_(codes, codes)])
+        tree = tree_panel([study.units[code] for code in codes], distances)
+    title = [svg.title("Distance between every two units")]
+    report.add_page(
+        "audit.html",
+        "audit.html",
+        findings=main_findings(study),
+        rows=unit_rows(study),
+        tree=tree,
+        tree_units=len(codes),
+        tree_figure=tree and report.folder.add_figure("unit-distances", [title, [tree]]),
+        addresses=[
+            map_link(
+                **report.framing(audit.site_areas == n),
+                layer="units",
+                focus=f"mismatch:{n}",
+                mark=mark_at(found.lon, found.lat, f"Mismatch {n}"),
+            )
+            for n, found in enumerate(audit.mismatches, 1)
+        ],
+        contacts=shown_contacts(
+            report, [i for i, c in enumerate(audit.contacts) if c.q_value >= 0][:MOST_CONTACTS]
+        ),
+        map=page_map("mismatch"),
+    )

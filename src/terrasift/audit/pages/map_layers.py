@@ -1,0 +1,119 @@
+"""The audit on the map: mismatches, contacts by their support, and kinds within a unit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from terrasift.audit.record import Audit
+from terrasift.ground.outlines.record import PARTS_PER_UNIT
+from terrasift.pages.figures.palette import KINDS, RAMP
+from terrasift.pages.maps.ground_map import GroundMap
+from terrasift.pages.maps.map_files import MapFiles
+from terrasift.pages.maps.map_layer import Entry, MapLayer, Pin
+from terrasift.report.study import ReportedStudy
+from terrasift.report.study_layers import UNITS, add_outlined, unit_entries
+
+CONTACT_KEY = (
+    Entry(0, "#7a0177", "The ground changes across it", width=2.2),
+    Entry(1, "#1c5fb0", "No more change than chance gives", width=1.3, dashed=True),
+    Entry(2, "#55595f", "Too short to test", width=0.6),
+)
+
+
+def audit_layers(study: ReportedStudy, ground_map: GroundMap) -> list[MapLayer]:
+    """None without a map."""
+    audit, ground, files = study.audit, study.footprints, ground_map.files
+    if audit is None or ground is None:
+        return []
+    files.add_array("site-looks-like", audit.by_site.unit)
+    files.add_quantity("probability", 100 * audit.by_site.probability)
+    add_outlined(study, ground_map, "parts")
+
+    pins, key = [], []
+    for n, found in enumerate(audit.mismatches, 1):
+        mapped, taken = study.units[found.mapped_as], study.units[found.looks_like]
+        pins.append(Pin(found.lon, found.lat, str(n), value=n))
+        key.append(
+            Entry(n, taken.colour, f"{mapped.symbol} that looks like {taken.symbol}", str(n))
+        )
+    layers = [
+        *_looks_like(study, audit, ground_map),
+        MapLayer(
+            *("probability", "How sure that is, by site", UNITS),
+            note="How often such a prediction is the mapped unit.",
+            data="probability",
+            ramp=RAMP,
+            stops=(0, 25, 50, 75, 100),
+            units="%",
+            told="With probability",
+            relief=0.6,
+        ),
+        MapLayer(
+            *("mismatch", "Mismatches", UNITS),
+            note="Ground that looks like another unit than the mapped one, in that other's colour.",
+            data="mismatches",
+            raster=add_outlined(study, ground_map, "mismatches"),
+            key=tuple(key),
+            told="Mismatch",
+            outline=("#0b3d91", 2),
+            outlined="mismatch",
+            pins=tuple(pins),
+        ),
+    ]
+    return layers + ([_contacts(audit, files)] if audit.contacts else [])
+
+
+def kinds_layer(study: ReportedStudy, code: int, words: list[str], is_split: bool) -> MapLayer:
+    """One unit's kinds, or else the halves in which it would split."""
+    noun, symbol = "Kind" if is_split else "Half", study.units[code].symbol
+    key = tuple(
+        Entry(code * PARTS_PER_UNIT + n, KINDS[n - 1], said, f"{noun} {n}")
+        for n, said in enumerate(words, 1)
+    )
+    title = f"Kinds of terrain in {symbol}" if is_split else f"Where {symbol} would split"
+    note = "" if is_split else "Chance could give this split."
+    return MapLayer("kinds", title, "This unit", note, "parts", bool(study.site_km2), key)
+
+
+def _looks_like(study: ReportedStudy, audit: Audit, ground_map: GroundMap) -> list[MapLayer]:
+    """Parcels are drawn, and a chosen site tells what it looks like as a whole."""
+    present = set(np.unique(audit.by_parcel.unit))
+    by_site = MapLayer(
+        *("looks-like", "Unit that the ground looks like", UNITS),
+        note="Predicted from the rest of the map, however unsure.",
+        data="site-looks-like",
+        key=tuple(entry for entry in unit_entries(study) if entry.value in present),
+        has_symbols=True,
+        told="Looks like",
+    )
+    if audit.looks_like is None:
+        return [by_site]
+    for view in ground_map.views:
+        codes = view.looked_up(audit.looks_like.rows_at)
+        ground_map.files.add_codes(f"{view.name}-looks-like", codes)
+    drawn = replace(by_site, data="looks-like", raster=True, told="")
+    return [drawn, replace(by_site, id="site-looks-like", group="")]
+
+
+def _contacts(audit: Audit, files: MapFiles) -> MapLayer:
+    sizes = [np.bincount(contact.trace.lines) for contact in audit.contacts]
+    classes = np.concatenate([contact.support for contact in audit.contacts])
+    owners = np.repeat(np.arange(len(sizes)), [*map(len, sizes)])
+    starts = np.concatenate([[0], *sizes]).cumsum()
+    points = np.concatenate([contact.trace.points for contact in audit.contacts])
+    # The edges of Equal Earth are at 180, so a line that ends there is kept on its own side.
+    is_west = np.repeat(np.maximum.reduceat(points[:, 0], starts[:-1]) > 180, np.diff(starts))
+    points[:, 0] = np.where(
+        is_west, np.maximum(points[:, 0], 180.0001), np.minimum(points[:, 0], 179.9999)
+    )
+    files.add(
+        "contacts",
+        {"starts": starts.tolist(), "values": classes.tolist(), "owners": owners.tolist()},
+    )
+    files.add_array("contacts-points", points.astype("<f4"))
+    note = (
+        "Each stretch is tested alone. A contact that the ground does not show may still be real."
+    )
+    return MapLayer(
+        "contacts", "Contacts", UNITS, note, key=CONTACT_KEY, lines="contacts", relief=0.5
+    )

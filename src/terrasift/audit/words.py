@@ -1,0 +1,62 @@
+"""The audit of the map in sentences, for the closing summary and the report alike."""
+
+import numpy as np
+
+from terrasift.audit.record import Audit
+from terrasift.ground.units.record import Units
+from terrasift.novelty.comparison import LEAST_UNIT_SITES
+from terrasift.pages.text.formats import counted, percent
+
+
+def left_out_of_map(audit: Audit, units: Units) -> str:
+    """How many units, and how much of the mapped ground, the clusters were not compared with."""
+    mapped, count = np.nan_to_num(units.mapped_share), len(units.legend)
+    small = np.append(~audit.audited, False)[units.codes]
+    of_small, of_mixed = (mapped[rows].sum() / mapped.sum() for rows in (small, units.codes < 0))
+    if audit.audited.all() and not of_mixed:
+        return "All of the map was compared with the clusters."
+    said = f"{percent(of_small + of_mixed)} of the mapped ground was not compared with the clusters"
+    parts = [f"{percent(of_mixed)} lies in sites of mixed units"] * bool(of_mixed)
+    if left := int((~audit.audited).sum()):
+        why = f"fewer than {LEAST_UNIT_SITES} sites here"
+        why += ", or are not among the largest" * bool(
+            (units.sites[~audit.audited] >= LEAST_UNIT_SITES).any()
+        )
+        parts.append(
+            f"{left} of the {counted(count, 'units')} {'has' if left == 1 else 'have'} {why}"
+        )
+    return f"{said}: {', and '.join(parts)}."
+
+
+def recognition(audit: Audit) -> str:
+    """By area: how much looks like its own unit, or like another, and what could not be judged."""
+    if audit.is_learnt.sum() < 2:
+        return "Fewer than two units are widespread enough to tell apart."
+    table = audit.overlaps
+    total, right = table["area"].sum(), table.query("unit == looks_like")["area"].sum()
+    said = (
+        f"{percent(right / total)} of the mapped ground looks like its own unit, judged from the "
+        "rest of the map. Always guessing the commonest unit would get "
+        f"{percent(audit.unit_km2.max() / total)}. "
+        f"{percent(table['flagged'].sum() / total)} clearly looks like another unit."
+    )
+    if (left := (table["area"] - table["tested"]).sum() / total) < 1e-9:
+        return said
+    return f"{said} {percent(left)} could not be judged, as too little of its unit lies elsewhere."
+
+
+def contact_tally(audit: Audit, level: float) -> str:
+    """How many contacts show in the ground. Empty if there are none."""
+    if not audit.contacts:
+        return ""
+    q_values = np.array([contact.q_value for contact in audit.contacts])
+    every, tested = counted(len(q_values), "contacts"), int((~np.isnan(q_values)).sum())
+    if not tested:
+        return f"Of {every}, none is long enough to test."
+    supported_km = sum(contact.supported_km for contact in audit.contacts)
+    length_km = sum(contact.trace.length_km for contact in audit.contacts)
+    return (
+        f"Of {every}, {tested:,} {'is' if tested == 1 else 'are'} long enough to test. "
+        f"The ground shows {(q_values <= level).sum():,} of those, beyond what chance would. "
+        f"By length, the ground supports {percent(supported_km / length_km)} of them all."
+    )

@@ -1,0 +1,1 @@
+"""Every site's features: measured in batches, gathered, and stored."""

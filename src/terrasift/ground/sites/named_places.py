@@ -1,0 +1,16 @@
+"""The named features that a study's findings are placed by."""
+
+from pathlib import Path
+
+from terrasift.ground.features.record import Features
+from terrasift.inputs.body import Body
+from terrasift.inputs.tables.names import Names, read_names
+
+
+def names_for(features: Features, path: str | None) -> Names | None:
+    """Those of the sites' body, from the file that the setting ``names`` gives."""
+    if not path:
+        return None
+    return read_names(
+        Path(path), Body.of_radius(features.name, features.dem.scale.radius_m).gazetteer_name
+    )

@@ -1,0 +1,1 @@
+"""The mapped unit of each site."""

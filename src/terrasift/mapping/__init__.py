@@ -1,0 +1,1 @@
+"""Drawing a geologic map: the mapper's work, drafts and landform maps."""

@@ -1,0 +1,273 @@
+"""Draft a geologic map from a mapper's labels."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from terrasift.errors import InputError
+from terrasift.ground.outlines.edges import OUTSIDE, edges_of
+from terrasift.ground.outlines.longitudes import areas_km2
+from terrasift.ground.outlines.polygons import polygons_of_parcels
+from terrasift.ground.outlines.specks import without_specks
+from terrasift.ground.parcels.record import Parcels
+from terrasift.ground.parcels.runs import Runs
+from terrasift.inputs.maps.drafted import UNASSIGNED
+from terrasift.inputs.shapes.polygons import Polygons
+from terrasift.learning.accuracy import (
+    Accuracy,
+    accuracy_by_distance,
+    expected_accuracy,
+    held_out_accuracy,
+)
+from terrasift.learning.learner import Learnt, learn
+from terrasift.mapping.draft.contacts import stretches_of
+from terrasift.mapping.draft.coverage import DRAFTED, coverage_of
+from terrasift.mapping.draft.questions import places_to_ask
+from terrasift.mapping.draft.record import (
+    CONTACT,
+    MAP_BOUNDARY,
+    SOURCE_BOUNDARY,
+    SURE,
+    Draft,
+    Labels,
+)
+from terrasift.mapping.draft.words import unit_description
+from terrasift.mapping.labels.files import read_label_files
+from terrasift.mapping.labels.placing import place_labels
+from terrasift.pages.text.formats import decimals_for
+from terrasift.study.saved_study import SavedStudy
+
+LEAST_PARCELS = 1.5
+# A line or a polygon is contradicted if this much of it is.
+CONTRADICTED_SHARE = 0.75
+
+
+def draft_map(
+    study: SavedStudy,
+    paths: list[Path],
+    field: str = "Unit",
+    ask: int = 25,
+    legend: Path | None = None,
+    least_km2: float | None = None,
+) -> Draft:
+    """With no ``paths``, the study's own map is the labels."""
+    if ask < 0 or not 0 <= (least_km2 or 0) < np.inf:
+        raise InputError("--ask and --min-area-km2: each must be a number, from 0 up.")
+    if not isinstance(study.parcels.ground, Runs):
+        raise InputError(
+            f"{study.folder}: is a study of listed places, which have no ground between them to "
+            "map. Run it without sites.places."
+        )
+    parcels, seed = study.parcels, study.record["settings"].get("seed", 0)
+    files, known = read_label_files(study, paths, field, legend)
+    labels = place_labels(files, known, parcels, study.features.dem.west)
+    if len(np.unique(labels.unit[labels.feature >= 0])) < 2:
+        raise InputError(
+            f"{labels.files[0]}: its labels lie so close together that all but one unit lose "
+            f"their parcel, which is about {parcels.size_km:g} km wide. Label places farther "
+            "apart, or run the study with a smaller parcels.size_km."
+        )
+    if least_km2 is None:
+        least_km2 = float(f"{LEAST_PARCELS * parcels.area_km2.mean():.2g}")
+    learnt = learn_parcels(parcels, labels.unit, labels.is_point, labels.feature, seed)
+    ids = drafted_ids(parcels, labels.unit, learnt, least_km2)
+    polygons, ids, probability, is_drawn = _polygons(study, labels, learnt, ids, least_km2)
+
+    is_open, areas = labels.feature < 0, parcels.area_km2
+    held_out = held_out_accuracy(learnt.trials, len(labels.units), np.random.default_rng(seed))
+    expected = None
+    if (is_open & ~is_drawn).any():
+        expected = expected_accuracy(probability[~is_drawn], areas[~is_drawn], learnt.doubt)
+    distances = learnt.label_distance[is_open], probability[is_open], areas[is_open]
+    return Draft(
+        study=study,
+        labels=labels,
+        least_km2=least_km2,
+        polygons=polygons,
+        contacts=_contacts(polygons, parcels, np.where(probability >= SURE, ids, -1)),
+        units=_units(labels, polygons, held_out),
+        descriptions=[unit_description(study, ids == n + 1) for n in range(len(labels.units))],
+        questions=_questions(parcels, labels, learnt, is_open & ~labels.is_declined, ask),
+        doubted=_doubted(labels, learnt),
+        ids=ids,
+        probability=probability,
+        expected=expected,
+        held_out=held_out,
+        by_distance=accuracy_by_distance(learnt.trials, *distances, parcels.radius_m / 1000),
+    )
+
+
+def learn_parcels(
+    parcels: Parcels,
+    units: np.ndarray,
+    is_point: np.ndarray,
+    groups: np.ndarray | None = None,
+    seed: int = 0,
+) -> Learnt:
+    """From their descriptors and their nearness to the labelled ones."""
+    # A million parcels have 400 MB of descriptors: these are neither cached nor held twice.
+    described = dict(replace(parcels).descriptors)
+    names, values = list(described), np.empty((len(described), len(parcels)), np.float32)
+    for row, name in zip(values, names, strict=True):
+        row[:] = described.pop(name)
+    return learn(
+        values.T,
+        parcels.points,
+        units,
+        names=names,
+        areas=parcels.area_km2,
+        is_point=is_point,
+        groups=groups,
+        seed=seed,
+    )
+
+
+def drafted_ids(
+    parcels: Parcels, units: np.ndarray, learnt: Learnt, least_km2: float
+) -> np.ndarray:
+    """Each parcel's unit from 1, or 0 if it is unlike every label. Labelled ones keep theirs."""
+    ids = 1 + np.where(units >= 0, units, np.where(learnt.is_unlike, -1, learnt.unit))
+    return without_specks(ids, parcels.area_km2, parcels.neighbours, least_km2, units >= 0)
+
+
+def _polygons(
+    study: SavedStudy, labels: Labels, learnt: Learnt, ids: np.ndarray, least_km2: float
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
+    """The map; and at each parcel's middle its id, its probability, and whether it was drawn."""
+    parcels, is_polygon = study.parcels, shapely.get_dimensions(labels.shapes) == 2
+    assert isinstance(parcels.ground, Runs)
+    outlined = polygons_of_parcels(parcels.ground, ids, west := study.features.dem.west)
+    drawn, marks = labels.shapes[is_polygon], labels.shapes[~is_polygon]
+    found = coverage_of(outlined, drawn, marks, least_km2, parcels.radius_m, west)
+    feature = np.append(labels.owners[is_polygon], DRAFTED)[found.drawn]
+    own_ids = np.where(feature >= 0, labels.features["unit"].to_numpy()[feature] + 1, found.ids)
+
+    rows = np.arange(len(feature))
+    cover = Polygons(found.shapes, rows, np.full(len(rows), "", dtype=object), rows)
+    holder = cover.rows_at(parcels.lon, parcels.lat)
+    ids, is_drawn = np.where(holder >= 0, own_ids[holder], ids), np.append(feature, -1)[holder] >= 0
+    chance = np.where(ids > 0, learnt.chance_of(ids - 1), 0)
+    # However the rest lean, the mapper's word for a parcel is the likeliest thing known of it.
+    chance = np.where(labels.is_marked & (ids == labels.unit + 1), np.maximum(chance, SURE), chance)
+
+    held, weights = holder >= 0, parcels.area_km2
+    total, area = (
+        np.bincount(holder[held], w[held], len(rows)) for w in (weights * chance, weights)
+    )
+    # A polygon that holds no parcel's middle is a part of the one under it.
+    inner = cover.inner_points()
+    under = parcels.rows_at(inner.lon, inner.lat)
+    beside = np.where(under >= 0, learnt.chance_of(own_ids - 1, under), 0)
+    probability = np.divide(total, area, out=beside, where=area > 0) * (own_ids > 0)
+    table = pd.DataFrame(
+        {
+            "geometry": found.shapes,
+            "id": own_ids,
+            "probability": np.where(feature >= 0, 1, probability),
+            "area_km2": areas_km2(shapely.segmentize(found.shapes, 1), parcels.radius_m),
+            "feature": feature,
+        }
+    )
+    table = table.sort_values(["id", "area_km2"], ascending=[True, False], ignore_index=True)
+    return table, ids, np.where(is_drawn, 1, chance), is_drawn
+
+
+def _contacts(polygons: pd.DataFrame, parcels: Parcels, sure_ids: np.ndarray) -> pd.DataFrame:
+    edges = edges_of(polygons["geometry"].to_numpy())
+    is_rim = edges.right == OUTSIDE
+    sides = np.array([edges.left, np.where(is_rim, edges.left, edges.right)])
+    ids, features, chances = (
+        polygons[n].to_numpy()[sides] for n in ("id", "feature", "probability")
+    )
+    is_drawn, is_contact = (features >= 0).all(axis=0), ids[0] != ids[1]
+    table = pd.DataFrame(
+        {
+            "geometry": edges.lines,
+            "kind": np.select([is_rim, is_contact], [MAP_BOUNDARY, CONTACT], SOURCE_BOUNDARY),
+            "feature": features.max(axis=0),
+            "leeway_m": np.nan,
+            "is_located": True,
+            "is_certain": True,
+        }
+    )
+    is_ours, width = is_contact & ~is_drawn, 1000 * parcels.size_km / parcels.radius_m
+    cut = stretches_of(edges.lines[is_ours], ids[:, is_ours], parcels.points, sure_ids, width)
+    ours = pd.DataFrame(
+        {
+            "geometry": cut.lines,
+            "kind": CONTACT,
+            "feature": DRAFTED,
+            "leeway_m": np.where(np.isinf(cut.leeway), np.nan, cut.leeway * parcels.radius_m),
+            "is_located": cut.is_located,
+            "is_certain": cut.is_located | (chances[:, is_ours] >= SURE).all(axis=0)[cut.owners],
+        }
+    )
+    return pd.concat([part for part in (ours, table[~is_ours]) if len(part)], ignore_index=True)
+
+
+def _units(labels: Labels, polygons: pd.DataFrame, held_out: Accuracy | None) -> pd.DataFrame:
+    count, drafted = len(labels.units), polygons[polygons["feature"] == DRAFTED]
+
+    def total(rows: pd.DataFrame, weights: pd.Series) -> np.ndarray:
+        return np.bincount(rows["id"], weights, count + 1)[1:]
+
+    area = total(drafted, drafted["area_km2"])
+    right = total(drafted, drafted["area_km2"] * drafted["probability"])
+    scores = ["accuracy", "accuracy_low", "accuracy_high", "nearest_label_accuracy"]
+    tested = (held_out.by_unit if held_out else pd.DataFrame()).reindex(
+        range(count), columns=scores
+    )
+    return pd.DataFrame(
+        {
+            "id": np.arange(count) + 1,
+            "unit": [unit.symbol for unit in labels.units],
+            "area_km2": [float(f"{km2:.6g}") for km2 in total(polygons, polygons["area_km2"])],
+            "labels": np.bincount(labels.features["unit"], minlength=count),
+            **tested.astype(float).round(3),
+            "probability": (right / np.where(area > 0, area, np.nan)).round(3),
+            "name": [unit.description for unit in labels.units],
+            "colour": [unit.colour for unit in labels.units],
+        }
+    )
+
+
+def _questions(
+    parcels: Parcels, labels: Labels, learnt: Learnt, is_open: np.ndarray, count: int
+) -> pd.DataFrame:
+    radius_km = parcels.radius_m / 1000
+    rows = places_to_ask(learnt, parcels.points, parcels.area_km2 / radius_km**2, is_open, count)
+    names, is_unlike = np.array([unit.symbol for unit in labels.units]), learnt.is_unlike[rows]
+    # Fine enough that the place, as it is written, is still in its parcel.
+    decimals = decimals_for(np.degrees(parcels.size_km / radius_km)) + 2
+    return pd.DataFrame(
+        {
+            "rank": np.arange(len(rows)) + 1,
+            "lon": parcels.lon[rows].astype(float).round(decimals),
+            "lat": parcels.lat[rows].astype(float).round(decimals),
+            "likeliest": np.where(is_unlike, UNASSIGNED, names[learnt.unit[rows]]),
+            "probability": np.where(is_unlike, 0, learnt.probability[rows].round(2)),
+            "runner_up": names[np.where(is_unlike, learnt.unit[rows], learnt.runner_up[rows])],
+            "is_unlike": is_unlike,
+        }
+    )
+
+
+def _doubted(labels: Labels, learnt: Learnt) -> pd.DataFrame:
+    """Labels most of whose ground the others give, with confidence, to one other unit."""
+    assert learnt.doubts is not None
+    doubts = learnt.doubts
+    feature = labels.feature[doubts.rows]
+    told = pd.DataFrame(
+        {
+            "feature": feature,
+            "looks_like": doubts.unit,
+            "probability": doubts.probability,
+            "share": 1 / np.bincount(feature)[feature],
+        }
+    )[doubts.is_contradicted].groupby(["feature", "looks_like"], as_index=False)
+    found = told.agg({"probability": "mean", "share": "sum"})
+    found = found[found.pop("share") >= CONTRADICTED_SHARE]
+    return found.sort_values("probability", ascending=False, kind="stable")

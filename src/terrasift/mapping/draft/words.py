@@ -1,0 +1,114 @@
+"""What is said of a draft, in the terminal, on its page and in its GIS files."""
+
+import numpy as np
+import shapely
+
+from terrasift.mapping.draft.record import Draft
+from terrasift.pages.text.formats import area, counted, figures, percent, sentence, span
+from terrasift.study.saved_study import SavedStudy
+
+# Labels whose held-out accuracy is this far from what is expected of the ground are not typical.
+UNTYPICAL = 0.07
+
+
+def headline(draft: Draft) -> str:
+    """How much of the drafted ground should be right."""
+    if draft.expected is None:
+        return "Your labels cover all the ground, so there was nothing left to draft."
+    share, low, high = draft.expected
+    if draft.held_out is None:
+        return (
+            f"Perhaps {percent(share)} of the drafted ground is right. The labels are too few to "
+            "test, so that figure and the probabilities are only a guess."
+        )
+    return (
+        f"About {percent(share)} of the drafted ground should be right. The likely range is "
+        f"{percent(low)} to {percent(high)}."
+    )
+
+
+def against_nearest(draft: Draft) -> str:
+    """The held-out accuracy, beside that of giving all ground the unit of its nearest label."""
+    if draft.held_out is None or draft.expected is None:
+        return ""
+    own, nearest = round(draft.held_out.overall[0], 6), round(draft.held_out.nearest_label, 6)
+    said = (
+        f"Of labels that were held out, the draft got {percent(own)} right, and the nearest "
+        f"label's unit got {percent(nearest)}."
+    )
+    if own < draft.expected[0] - UNTYPICAL:
+        return f"{said} Those tests are probably harder than most of the ground."
+    if own > draft.expected[0] + UNTYPICAL:
+        return f"{said} Those tests may be easier than most of the ground."
+    return said
+
+
+def extent(draft: Draft) -> str:
+    """What was made from what."""
+    labels, polygons = draft.labels, draft.polygons
+    drawn = polygons["area_km2"][polygons["feature"] >= 0].sum() / polygons["area_km2"].sum()
+    said = (
+        f"{counted(len(labels.features), 'labels')} of {len(labels.units)} units gave "
+        f"{counted(len(polygons), 'polygons')}."
+    )
+    return said + f" Your own polygons cover {percent(drawn)} of the map." * bool(drawn)
+
+
+def unassigned(draft: Draft) -> str:
+    """How much ground is unlike every label."""
+    areas = draft.polygons["area_km2"]
+    if not (km2 := areas[draft.polygons["id"] == 0].sum()):
+        return ""
+    return (
+        f"Ground unlike every label was left unassigned: {area(km2)}, or "
+        f"{percent(km2 / areas.sum())} of the map."
+    )
+
+
+def disputes(draft: Draft) -> list[tuple[int, str]]:
+    """Each label that lost its place or that the others contradict, and what is wrong with it."""
+    labels, size = draft.labels, span(draft.study.parcels.size_km)
+    units, places = labels.features["unit"].to_numpy(), labels.features["where"].to_numpy()
+    polygons = set(labels.owners[shapely.get_dimensions(labels.shapes) == 2])
+
+    def named(feature: int) -> str:
+        return f"'{labels.units[units[feature]].symbol}' ({places[feature]})"
+
+    def clash(lost: int, won: int) -> str:
+        cause = "lies inside" if won in polygons else f"is in one parcel, about {size} wide, with"
+        return f"{named(lost)} was not used. It conflicts: it {cause} {named(won)}."
+
+    def doubt(feature: int, looks_like: int, probability: float) -> str:
+        return (
+            f"{named(feature)} is contradicted by the other labels, which make it "
+            f"'{labels.units[looks_like].symbol}' with probability {percent(probability)}."
+        )
+
+    return [
+        *((lost, clash(lost, won)) for lost, won in labels.clashes),
+        *((row[0], doubt(*row)) for row in draft.doubted.itertuples(index=False)),
+    ]
+
+
+def unit_description(study: SavedStudy, is_own: np.ndarray) -> str:
+    """A start for the mapper, from the morphometry of a unit's parcels."""
+    parcels = study.parcels
+    if not is_own.any():
+        return "Too small to measure at this scale."
+    on_sites = parcels.mean_by_site(is_own.astype(float))
+    inside = on_sites >= min(0.5, np.nanmax(on_sites))
+    words = study.features.describe(inside, otherwise="") if 0 < inside.mean() < 1 else ""
+    quartiles = {
+        name: np.nanquantile(parcels.measures[name][is_own], [0.25, 0.5, 0.75])
+        for name in {"elevation_m", "slope_deg", "relief_m"} & set(parcels.measures)
+    }
+    said = [f"{sentence(words)}."] * bool(words)
+    if "elevation_m" in quartiles:
+        low, _, high = map(figures, quartiles["elevation_m"])
+        said.append(f"Half of it lies between {low} and {high} m.")
+    if "slope_deg" in quartiles:
+        said.append(f"Slopes are typically {figures(quartiles['slope_deg'][1], 2)}°.")
+    if "relief_m" in quartiles:
+        relief = figures(quartiles["relief_m"][1], 2)
+        said.append(f"Relief is {relief} m over {span(parcels.size_km)}.")
+    return " ".join(said)

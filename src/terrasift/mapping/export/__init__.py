@@ -1,0 +1,1 @@
+"""A draft as files: for a GIS, and as a page."""

@@ -1,0 +1,1 @@
+"""A mapper's labels: their files, and the ground that each one claims."""

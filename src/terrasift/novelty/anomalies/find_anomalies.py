@@ -1,0 +1,202 @@
+"""Find the regions that are unlike their unit, and the sites that are unlike all others."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from terrasift.ground.features.record import Features
+from terrasift.ground.sites.footprints import Cells
+from terrasift.ground.sites.named_places import names_for
+from terrasift.ground.sites.place_names import innermost, lone_crater, nearest_name, region_name
+from terrasift.ground.space.neighbours import connected_patches
+from terrasift.ground.space.record import Space
+from terrasift.ground.units.record import Units
+from terrasift.inputs.tables.names import Names
+from terrasift.novelty.anomalies.chance import RANKS, Chance, faintest_found, null_searches
+from terrasift.novelty.anomalies.likeness import (
+    RESEMBLES_WITHIN,
+    between_neighbours,
+    distance_between,
+    reference_of,
+    resembled_unit,
+)
+from terrasift.novelty.anomalies.record import Anomalies, Anomaly, UnusualPlace, Yardsticks
+from terrasift.novelty.anomalies.search import LEAST_SITES, MOST_SHARE, Search
+from terrasift.novelty.anomalies.tilt import FOLLOW_TILT, is_regional_slope, tilt_counted_once
+from terrasift.novelty.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
+from terrasift.novelty.cautions import cautions
+from terrasift.novelty.comparison import differences_sd
+from terrasift.novelty.nulls.field_record import NullField
+from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.nulls.settling import Drawing
+from terrasift.novelty.options import AnomalyOptions
+from terrasift.novelty.standing import is_significant
+from terrasift.runtime.replicates import Drawn, Replicates
+
+FEWEST_SITES = round(LEAST_SITES / MOST_SHARE)
+
+
+def anomaly_nulls(
+    features: Features, space: Space, units: Units, options: AnomalyOptions, null_field: NullField
+) -> Replicates | None:
+    """The null planets that ``find_anomalies`` may need, if any."""
+    if sites := _searched(features, space.filled_by_unit(units.codes), units, options):
+        return _nulls(*sites[:2], null_field, options)
+    return None
+
+
+def find_anomalies(
+    features: Features,
+    space: Space,
+    units: Units,
+    options: AnomalyOptions,
+    cores: int,
+    null_field: NullField | None = None,
+    drawn: Drawn | None = None,
+) -> Anomalies:
+    """For the sites of a DEM. Other jobs may have ``drawn`` its null planets."""
+    names = names_for(features, options.names)
+    found = _unusual_sites(features, space, options, names)
+    space = space.filled_by_unit(units.codes)
+    if not (sites := _searched(features, space, units, options)):
+        return replace(found, notes=(_why_none(features, units),)) if options.count else found
+    best = sites[0].run(sites[1], max(options.count, 2 * RANKS))
+    nulls = _nulls(*sites[:2], null_field or fit_nulls(features, space, units), options)
+    chance = Chance.of(nulls, Drawing(options.p_value, options.replicates), cores, drawn)
+    chance = chance.settled(nulls, best.scores, cores, drawn)
+    listed = best.regions[: min(options.count, chance.standing_out(best.scores))]
+    labels, regions, p = found.labels.copy(), [], chance.p_values(best.scores)
+    for number, rows in enumerate(listed, 1):
+        labels[rows] = number
+    for i, keys in enumerate(cautions(labels, features, units, space.names)):
+        keys += ["borderline"] if p.borderline[i] else []
+        tested = replace(
+            _described(listed[i], features, space, units, names),
+            score=best.scores[i],
+            p_value=p.value[i],
+            p_low=p.low[i],
+            p_high=p.high[i],
+            null_planets=len(chance.best),
+            significant=is_significant(p.value[i], options.p_value, keys),
+            warnings=" ".join(keys),
+        )
+        regions.append(tested)
+    faintest = faintest_found(*sites, chance, options.seed, cores) if options.power else None
+    spreads = map(
+        _spread, (between_neighbours(space.x, units.codes, space.neighbours), chance.distances)
+    )
+    return replace(
+        found,
+        labels=labels,
+        regions=tuple(regions),
+        yardsticks=Yardsticks(
+            next(spreads), next(spreads), chance.lumpiness(best.scores), faintest
+        ),
+    )
+
+
+def _nulls(
+    search: Search, x: np.ndarray, null_field: NullField, options: AnomalyOptions
+) -> Replicates:
+    drawing = Drawing(options.p_value, options.replicates)
+    return null_searches(search, x, null_field.at(search.searched), drawing, options.seed)
+
+
+def searched_factors(features: Features, space: Space) -> np.ndarray:
+    """Every site's factors, in which a regional slope counts once."""
+    straight = tilt_counted_once(space.scaled, space.names, features.values)
+    return replace(space, scaled=straight).persistent
+
+
+def _searched(
+    features: Features, space: Space, units: Units, options: AnomalyOptions
+) -> tuple[Search, np.ndarray, np.ndarray] | None:
+    """The search, and the factors and positions of its sites."""
+    count = (units.codes >= 0).sum() or len(features)
+    if not options.count or space.factors is None or count < FEWEST_SITES:
+        return None
+    search = Search.of(features.dem.scale.grid, features.dem.ids, space.neighbours, units.codes)
+    assert features.points is not None
+    x = searched_factors(features, space)
+    return search, x[search.searched], features.points[search.searched]
+
+
+def _why_none(features: Features, units: Units) -> str:
+    if features.dem.listed:
+        return "Listed places do not join into regions, so no anomalies were sought."
+    return (
+        f"No anomalies were sought. That needs {FEWEST_SITES} sites that touch, "
+        f"{'have a unit ' * bool(units.codes.max() >= 0)}and differ in some feature."
+    )
+
+
+def _described(
+    rows: np.ndarray,
+    features: Features,
+    space: Space,
+    units: Units,
+    names: Names | None,
+) -> Anomaly:
+    against, rest = reference_of(rows, units.codes, space.neighbours)
+    distance = distance_between(x := space.x, rows, rest)
+    other, other_distance = resembled_unit(x, rows, units.codes)
+    resembles = other not in against and other_distance < min(distance, RESEMBLES_WITHIN)
+    shares = np.bincount(units.codes[rows] + 1, minlength=2)[1:] / len(rows)
+    differences = differences_sd(space.scaled, rows, rest)
+    by_name = dict(zip(space.names, differences, strict=True))
+    if is_slope := is_regional_slope(by_name, features.values, rows, rest):
+        differences[[name in FOLLOW_TILT for name in space.names]] = 0
+    cells = features.footprints()
+    assert features.points is not None and isinstance(cells, Cells)
+    heart = innermost(features.points, rows, space.neighbours)
+    return Anomaly(
+        sites=len(rows),
+        heart=heart,
+        lies_on=int(shares.argmax()) if shares.max() > 0.5 else -1,
+        lies_on_share=float(shares.max()) if shares.max() > 0.5 else np.nan,
+        compared_with=against,
+        looks_like=other if resembles else -1,
+        distance=distance,
+        other_distance=other_distance if resembles else np.nan,
+        score=np.nan,
+        p_value=np.nan,
+        p_low=np.nan,
+        p_high=np.nan,
+        null_planets=0,
+        significant=False,
+        differences=differences,
+        is_slope=is_slope,
+        warnings="",
+        place=region_name(names, cells, rows, heart) if names else "",
+        crater=lone_crater(names, cells, rows) if names else "",
+    )
+
+
+def _unusual_sites(
+    features: Features, space: Space, options: AnomalyOptions, names: Names | None
+) -> Anomalies:
+    """A store with no regions yet."""
+    x, scale = space.scaled, features.dem.scale
+    values = unusualness(x, np.random.default_rng([options.seed, 9]))
+    is_high = values >= np.quantile(values, 1 - TOP_SHARE)
+    patches = connected_patches(space.neighbours, np.where(is_high, -1, np.arange(len(values))))
+    assert features.points is not None and features.lon is not None and features.lat is not None
+    width, places = 1000 * scale.size_km / scale.radius_m, []
+    is_sound = features.dem.flaws.touches == 0 if features.dem.flaws else np.True_
+    # A site that touches a flaw may be unusual for that alone, unless most do.
+    ranked = np.where(is_sound, values, 0) if is_sound.mean() > 0.5 else values
+    for row in most_unusual(ranked, features.points, patches, width, options.count):
+        at = features.lon[row], features.lat[row], scale.radius_m / 1000, scale.size_km
+        scores = (x[row] - x.mean(axis=0)) / x.std(axis=0)
+        places.append(UnusualPlace(row, scores, nearest_name(names, *at) if names else ""))
+    return Anomalies(
+        labels=np.zeros(len(values), dtype=int),
+        unusualness=values,
+        unusual=tuple(places),
+        feature_names=space.names,
+    )
+
+
+def _spread(distances: np.ndarray) -> np.ndarray:
+    known = distances[np.isfinite(distances)]
+    return np.quantile(known, [0.05, 0.5, 0.95]) if known.size else np.full(3, np.nan)

@@ -1,0 +1,62 @@
+"""A study's main findings in sentences, for the closing summary and the report alike."""
+
+import pandas as pd
+
+from terrasift.pages.text.vocabulary import Vocabulary
+
+
+def headline(novelty: pd.DataFrame, words: Vocabulary) -> str:
+    """Whether anything stands apart from the units, from the table of novelty.csv."""
+    if novelty["nearest_unit"].eq("").all():
+        return f"The clusters were not compared with any {words.unit}, so none can be called novel."
+    if novelty["p_value"].isna().all():
+        return "The clusters could not be tested against chance, so none can be called novel."
+    distinct = novelty[novelty["distinct"]]
+    borderline = novelty[novelty["warnings"].str.contains("borderline")]
+    if distinct.empty and len(borderline):
+        return f"No cluster is shown to be new. {_clusters_are(borderline)} borderline."
+    if distinct.empty:
+        return f"No cluster differs from the {words.units} by more than chance could explain."
+    novel = distinct["verdict"] == "novel"
+    sentences = []
+    beyond = f"from every {words.unit} by more than chance could explain."
+    if novel.any():
+        sentences.append(f"{_clusters_are(distinct[novel])} novel, differing {beyond}")
+    if not novel.all():
+        sentences.append(f"{_clusters_are(distinct[~novel])} distinct, differing {beyond}")
+    if len(narrow := distinct[distinct["warnings"].str.contains("marginal")]):
+        sentences.append(f"{_clusters_are(narrow)} only just so, and may yet be chance.")
+    return " ".join(sentences)
+
+
+def power_statement(power: pd.DataFrame, words: Vocabulary) -> str:
+    """What the clustering could have missed, from the table of power.csv. Empty if that is."""
+    if power.empty:
+        return ""
+    if (found := power.dropna()).empty:
+        return f"Even a very distinctive {words.terrain} might not have shown up as a new cluster."
+    share = found["smallest_share"].min()
+    return (
+        f"Only a very distinctive {words.terrain} that makes up {share:.0%} or more of the study "
+        "would have shown up as a new cluster. Subtler ones may have been missed."
+    )
+
+
+def power_details(power: pd.DataFrame, words: Vocabulary) -> str:
+    """The trials behind ``power_statement``."""
+    if power.empty:
+        return ""
+    said = [f"Made-up {words.terrains} were planted in this study, to see which would be found."]
+    for row in power.itertuples():
+        result = "none was found."
+        if row.smallest_share == row.smallest_share:
+            result = f"the smallest that was found had {row.smallest_sites:,.0f} {words.sites}."
+        said.append(
+            f"At {row.separation_sd:g} standard deviations from their {words.unit}, {result}"
+        )
+    return " ".join(said)
+
+
+def _clusters_are(rows: pd.DataFrame) -> str:
+    *others, last = map(str, sorted(rows["cluster"]))
+    return f"Clusters {', '.join(others)} and {last} are" if others else f"Cluster {last} is"

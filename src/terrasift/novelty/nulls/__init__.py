@@ -1,0 +1,1 @@
+"""Null planets, on which the mapped units explain all terrain."""

@@ -1,0 +1,180 @@
+"""What the overview says of each anomaly, and what its own page shows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from terrasift.ground.terrain.description import NO_ONE_TRAIT
+from terrasift.novelty.anomalies.likeness import reference_of
+from terrasift.novelty.anomalies.record import Anomaly
+from terrasift.novelty.anomalies.words import slope_in_words
+from terrasift.novelty.artefacts import WARNINGS
+from terrasift.novelty.pages.answer import sureness
+from terrasift.novelty.pages.verdicts import replicates_caution
+from terrasift.pages.figures import svg
+from terrasift.pages.figures.outlined_region import outline_on, outlined, view_round
+from terrasift.pages.figures.typical_sites import typical_rows
+from terrasift.pages.maps.backdrop import read_backdrop
+from terrasift.pages.maps.map_files import page_map
+from terrasift.pages.shown_units import ShownUnit
+from terrasift.pages.text.descriptions import differences_between, source_of
+from terrasift.pages.text.formats import listing, sentence
+from terrasift.pages.text.measures import in_numbers
+from terrasift.report.report import Report
+from terrasift.report.study import ReportedStudy
+
+MOST_NAMED_UNITS = 3
+
+
+@dataclass(frozen=True)
+class ShownAnomaly:
+    """An anomaly with its sites, those that it is set against, and the typical rows of each.
+
+    ``other`` names the latter. ``cluster`` is the distinct one on the same ground, or 0.
+    """
+
+    number: int
+    found: Anomaly
+    inside: np.ndarray
+    against: np.ndarray
+    typical: list[list[int]]
+    other: str
+    mapped_as: list[tuple[ShownUnit, float]]
+    cluster: int
+    looks_like: ShownUnit | None
+    significant: bool
+    description: str
+    source: str
+    where: str
+    place: str
+    position: str
+    area_km2: float
+    sureness: str
+    takes_in: list[str]
+
+
+def shown_anomalies(study: ReportedStudy) -> list[ShownAnomaly]:
+    """Strongest first."""
+    anomalies, shown = study.findings.anomalies, []
+    if anomalies is None:
+        return []
+    same_as = study.findings.same_as_clusters
+    for number, found in enumerate(anomalies.regions, 1):
+        inside = anomalies.labels == number
+        rows, against = np.flatnonzero(inside), np.zeros_like(inside)
+        against[reference_of(rows, study.codes, study.features.neighbours)[1]] = True
+        ordinary = against & (anomalies.labels == 0)
+        typical = [
+            typical_rows(study, each) for each in (inside, ordinary if ordinary.any() else against)
+        ]
+        counts = np.bincount(study.codes[inside & (study.codes >= 0)])
+        largest = np.argsort(-counts, kind="stable")[: MOST_NAMED_UNITS + 1]
+        shown.append(
+            ShownAnomaly(
+                number=number,
+                found=found,
+                inside=inside,
+                against=against,
+                typical=typical,
+                other=_other([study.units[code].symbol for code in found.compared_with]),
+                mapped_as=[(study.units[i], counts[i] / len(rows)) for i in largest if counts[i]],
+                cluster=int(same_as[number - 1]),
+                looks_like=study.unit(found.looks_like),
+                significant=found.significant,
+                description=slope_in_words(study.features.values["tilt_deg"], inside, against)
+                if found.is_slope
+                else study.features.describe(inside, against, NO_ONE_TRAIT),
+                source=source_of(study, rows, np.flatnonzero(against)),
+                where=study.where(found.heart),
+                place=sentence(study.place(found.heart) or study.position(found.heart)),
+                position=study.position(found.heart),
+                area_km2=study.outlines.anomalies.area_km2(number),
+                sureness=sureness(
+                    found.significant,
+                    found.warnings,
+                    "Ground as varied as this often has such a region by chance.",
+                ),
+                takes_in=study.takes_in(inside),
+            )
+        )
+    return shown
+
+
+def _other(symbols: list[str]) -> str:
+    if len(symbols) > MOST_NAMED_UNITS:
+        return f"the rest of its {len(symbols)} main units"
+    return f"the rest of {listing(symbols)}" if symbols else "its surroundings"
+
+
+def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
+    """Write anomaly-N.html and its figures."""
+    study, name, title = report.study, f"anomaly-{shown.number}", f"Anomaly {shown.number}"
+    anomalies, ground, rows = (
+        study.findings.anomalies,
+        study.footprints,
+        np.flatnonzero(shown.inside),
+    )
+    assert anomalies is not None and ground is not None and study.radius_km is not None
+    heart = rows.tolist().index(shown.found.heart)
+    view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg)
+    lines = outline_on(view, study.outlines.anomalies, shown.number, study.features.dem.west)
+    backdrop = read_backdrop(view, ground, report.tiles, None)
+    close = outlined(backdrop, lines, shown.place, study.radius_km)
+    other = shown.other[0].upper() + shown.other[1:]
+    limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
+    groups = shown.found.differences, shown.inside, shown.against
+    report.add_page(
+        f"{name}.html",
+        "anomaly.html",
+        a=shown,
+        measured=in_numbers(
+            study.features.about, study.features.values, shown.inside, shown.against, shown.other
+        ),
+        close=close,
+        close_figure=report.folder.add_figure(f"{name}-map", [[svg.title(title)], [close]]),
+        gallery=report.gallery(
+            f"{name}-sites", list(zip((title, other), shown.typical, strict=True)), "anomalies"
+        ),
+        other=other,
+        differences=differences_between(study.features, anomalies.feature_names, *groups),
+        limits=limits + replicates_caution(study) * shown.significant,
+        map=page_map(
+            "units" if study.units else "clusters",
+            subject=("anomalies", shown.number),
+            outlines="anomalies",
+            **report.framing(shown.inside),
+        ),
+    )
+
+
+def unusual_places(report: Report, most: int = 10) -> list[dict[str, Any]]:
+    """The first few, each with the features in which it is most extreme."""
+    study = report.study
+    anomalies, ground, features = study.findings.anomalies, study.footprints, study.features
+    if anomalies is None or ground is None:
+        return []
+
+    def traits(row: int, scores: np.ndarray) -> list[tuple[Any, float, float]]:
+        names = (anomalies.feature_names[i] for i in np.argsort(-np.abs(scores))[:2])
+        return [
+            (features.about[n], features.values[n][row], np.nanmedian(features.values[n]))
+            for n in names
+        ]
+
+    return [
+        {
+            "where": study.where(each.row),
+            "address": report.address(
+                np.array([each.row]),
+                (each.row, f"Unusual site {rank}"),
+                layer="unusualness",
+                site=f"{ground.lon[each.row]},{ground.lat[each.row]}",
+            ),
+            "name": features.site[each.row] if features.dem.listed else "",
+            "unit": study.units[code] if (code := study.codes[each.row]) >= 0 else None,
+            "anomaly": anomalies.labels[each.row],
+            "traits": traits(each.row, each.differences),
+        }
+        for rank, each in enumerate(anomalies.unusual[:most], 1)
+    ]

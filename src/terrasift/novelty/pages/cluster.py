@@ -1,0 +1,167 @@
+"""What the overview says of each cluster, and its own page."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from terrasift.novelty.pages.answer import advice, cluster_sureness
+from terrasift.novelty.pages.fisher_charts import LEAST_DISTANCE
+from terrasift.novelty.pages.verdicts import VERDICTS, limits_of, verdict_in_brief, verdict_sentence
+from terrasift.pages.figures import svg
+from terrasift.pages.figures.palette import cluster_colour
+from terrasift.pages.figures.typical_sites import GalleryRows
+from terrasift.pages.maps.map_files import page_map
+from terrasift.pages.maps.map_layer import Pin
+from terrasift.pages.maps.regions import Region, regions_table
+from terrasift.pages.text.descriptions import differences, source_of, widest_differences
+from terrasift.pages.text.formats import figures
+from terrasift.pages.text.measures import in_numbers, units_of
+from terrasift.report.report import Report
+from terrasift.report.study import ReportedStudy
+
+UNITS_LISTED = 5
+TOLD_FEATURES = {"elevation_m": "elevation", "relief_m": "relief", "slope_deg": "slope"}
+
+
+@dataclass(frozen=True)
+class ShownCluster:
+    """``row`` is that of novelty.csv. With layers, ``source`` names the data that set it apart."""
+
+    number: int
+    row: Any
+    verdict: str
+    meaning: str
+    sentence: str
+    brief: str
+    sureness: str
+    advice: str
+    description: str
+    source: str
+    share: float
+    area_km2: float | None
+    regions: list[Region]
+    given: str
+    limits: list[str]
+
+
+def shown_clusters(study: ReportedStudy) -> list[ShownCluster]:
+    """By interest."""
+    given, found = study.findings.clusters.given, []
+    for values in study.table.to_dict("records"):
+        row = SimpleNamespace(**values)
+        inside, (verdict, meaning) = study.labels == row.cluster, VERDICTS[row.verdict]
+        # What is distinct is so against its nearest unit. Any other cluster is one among clusters.
+        nearest = study.comparison.nearest[study.rank(row.cluster)]
+        against = ~inside & (study.codes == nearest) if row.distinct else ~inside
+        area_km2 = study.site_km2 and study.outlines.clusters.area_km2(row.cluster)
+        found.append(
+            ShownCluster(
+                number=row.cluster,
+                row=row,
+                verdict=verdict,
+                meaning=study.words.fill(meaning),
+                sentence=verdict_sentence(study, row),
+                brief=verdict_in_brief(study, row),
+                sureness=cluster_sureness(study, row),
+                advice=advice(study, row),
+                description=study.descriptions[row.cluster],
+                source=source_of(study, np.flatnonzero(inside), np.flatnonzero(against)),
+                share=area_km2 / study.outlines.clusters.piece_km2.sum()
+                if area_km2
+                else inside.mean(),
+                area_km2=area_km2,
+                regions=study.regions.get(row.cluster, []),
+                given="" if given is None else str(given[row.cluster - 1]),
+                limits=limits_of(study, row),
+            )
+        )
+    return found
+
+
+def write_cluster_page(
+    report: Report, shown: ShownCluster, typical: GalleryRows, fisher: list[svg.Panel] | None
+) -> None:
+    """Write cluster-N.html and its figures."""
+    study, folder, number, name = (
+        report.study,
+        report.folder,
+        shown.number,
+        f"cluster-{shown.number}",
+    )
+    found, rank = study.comparison, study.rank(number)
+    shared, distances, nearest = (
+        found.shared[rank],
+        found.distance[rank],
+        study.unit(typical.other_unit),
+    )
+    counterpart = study.counterpart(number, nearest.code)[0] if nearest else ""
+    other = f"Cluster {typical.other_cluster}, the most similar cluster"
+    if nearest:
+        other = f"{counterpart}, the nearest unit{', outside this cluster' * typical.outside}"
+    # A cluster that is like its nearest unit is better told by what sets it apart from the rest.
+    is_same = not shown.row.distinct and found.component is None
+    is_same |= shown.row.distance < LEAST_DISTANCE or not differences(study, number)
+    pins = [
+        Pin(
+            each.lon,
+            each.lat,
+            each.region,
+            cluster_colour(number),
+            meaning="One of its largest parts",
+        )
+        for each in shown.regions
+    ]
+    inside = study.labels == number
+    report.add_page(
+        f"{name}.html",
+        "cluster.html",
+        c=shown,
+        measured=in_numbers(
+            study.features.about, study.features.values, inside, ~inside, "the rest of the study"
+        ),
+        nearest=nearest,
+        counterpart="" if is_same else counterpart,
+        lies_on=[
+            (study.units[i], shared[i] / shown.row.sites, shared[i] / study.unit_sites[i])
+            for i in np.argsort(-shared, kind="stable")[:UNITS_LISTED]
+            if shared[i]
+        ],
+        looks_like=[
+            (study.units[i], distances[i], found.overlap[rank, i])
+            for i in np.argsort(distances, kind="stable")[:UNITS_LISTED]
+            if np.isfinite(distances[i])
+        ],
+        differences=(
+            widest_differences(study, inside, ~inside) if is_same else differences(study, number)
+        ),
+        fisher=fisher,
+        fisher_figure=fisher and folder.add_figure(f"{name}-fisher", [fisher]),
+        gallery=report.gallery(
+            f"{name}-sites", [(f"Cluster {number}", typical.own), (other, typical.other)]
+        ),
+        typical=typical.own,
+        regions=[
+            (
+                each,
+                _ground_at(study, each.row),
+                report.address(each.rows, (each.row, f"Part {each.region}")),
+            )
+            for each in shown.regions
+        ],
+        regions_table=shown.regions
+        and folder.add_table(
+            f"{name}-regions", regions_table(shown.regions, study.features.dem.west)
+        ),
+        map=page_map("clusters", pins, pick=number),
+    )
+
+
+def _ground_at(study: ReportedStudy, row: int) -> str:
+    features = study.features
+    return ", ".join(
+        f"{word} {figures(features.values[name][row])}{units_of(features.about[name])}"
+        for name, word in TOLD_FEATURES.items()
+        if name in features.values
+    )

@@ -1,0 +1,165 @@
+"""Verdicts and their evidence in sentences."""
+
+from typing import Any
+
+import numpy as np
+
+from terrasift.audit.words import contact_tally, left_out_of_map, recognition
+from terrasift.novelty.anomalies.words import (
+    anomaly_headline,
+    anomaly_power,
+    anomaly_power_details,
+    lumpiness_note,
+)
+from terrasift.novelty.artefacts import WARNINGS
+from terrasift.novelty.headlines import headline, power_details, power_statement
+from terrasift.novelty.verdicts import Overlap
+from terrasift.pages.text.formats import counted, listing, percent
+from terrasift.report.study import ReportedStudy
+from terrasift.report.tables import power_table
+
+# Each verdict's name in print, and what it means.
+VERDICTS = {
+    "novel": ("Novel", "It differs from every {unit} by more than chance could explain."),
+    "confirms": ("Confirms", "It and one {unit} are mostly the same {sites}."),
+    "subdivides": ("Subdivides", "It lies in one {unit}, and is only part of it."),
+    "merges": ("Merges", "It holds most of several {units}, which are alike in these features."),
+    "cuts_across": (
+        "Cuts across",
+        "It lies on several {units}, but there is no evidence that it is new.",
+    ),
+    "unstable": ("Unstable", "It often fails to come back when part of the study is left out."),
+    "too_small": ("Too small", "It has too few {sites} to judge."),
+    "": ("No verdict", "The {units} cannot judge it."),
+}
+BRIEFS = {
+    "novel": "No {unit} matches it.",
+    "confirms": "It matches {which}.",
+    "subdivides": "It is one part of {which}.",
+    "merges": "It joins {which}.",
+    "cuts_across": "It spreads over several {units}, with no evidence that it is new.",
+    "unstable": "Its outline changes when part of the study is left out.",
+    "too_small": "It is too small to judge.",
+    "": "The {units} cannot judge it.",
+}
+FEW_BLOCKS, PUBLISHABLE_REPLICATES, MOST_NAMED = 3, 199, 5
+
+
+def main_findings(study: ReportedStudy) -> dict[str, str]:
+    """What the tests found, and what they could have. What was not tested is empty."""
+    words, power = study.words, power_table(study.verdicts)
+    found = dict.fromkeys(("anomalies", "anomaly_power", "anomaly_power_details", "lumpiness"), "")
+    found["headline"] = headline(study.table, words)
+    found |= {"power": power_statement(power, words), "power_details": power_details(power, words)}
+    if anomalies := study.findings.anomalies:
+        found["anomalies"] = anomaly_headline(
+            anomalies, study.findings.same_as_clusters, bool(study.unit_sites.any())
+        )
+        found |= {"anomaly_power": anomaly_power(anomalies), "lumpiness": lumpiness_note(anomalies)}
+        found["anomaly_power_details"] = anomaly_power_details(anomalies)
+    if audit := study.audit:
+        found["left_out"] = left_out_of_map(audit, study.findings.units)
+        found["recognition"] = recognition(audit)
+        found["contacts"] = contact_tally(audit, study.level)
+    return found
+
+
+def _overlap(study: ReportedStudy, row: Any) -> Overlap:
+    shared = study.comparison.shared[study.rank(row.cluster)]
+    return Overlap(shared, row.sites, study.unit_sites, len(study.labels))
+
+
+def _units_of(study: ReportedStudy, row: Any) -> str:
+    """The unit that a cluster confirms or subdivides, or those that it merges, largest first."""
+    overlap, limits = _overlap(study, row), study.options.verdicts.thresholds
+    if row.verdict != "merges":
+        return f"{study.words.unit} {study.units[overlap.shared.argmax()].name}"
+    merged = overlap.merged_units(study.verdicts.smallest_group, limits.merges)
+    names = [study.units[i].name for i in sorted(merged, key=lambda i: -overlap.shared[i])]
+    more = [f"{len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
+    return f"{study.words.units} {listing(names[:MOST_NAMED] + more or [''])}"
+
+
+def verdict_in_brief(study: ReportedStudy, row: Any) -> str:
+    """The verdict in this row of novelty.csv, in a few words."""
+    brief = BRIEFS[row.verdict].replace("Its outline", "It" if study.is_table else "Its outline")
+    return study.words.fill(brief, which=_units_of(study, row) if "{which}" in brief else "")
+
+
+def verdict_sentence(study: ReportedStudy, row: Any) -> str:
+    """Why the cluster in this row of novelty.csv has its verdict."""
+    limits, least = study.options.verdicts.thresholds, study.verdicts.smallest_group
+    overlap, shares = _overlap(study, row), (limits.confirms, limits.subdivides, limits.merges)
+    facts: dict[str, Any] = {"size": counted(row.sites, study.words.sites), "least": least}
+    if overlap.shared.any():
+        main, merged = int(overlap.shared.argmax()), overlap.merged_units(least, limits.merges)
+        facts |= {
+            "main": study.units[main].name,
+            "inside": percent(overlap.of_cluster[main], *shares),
+            "held": percent(overlap.of_units[main], *shares),
+            "merged": _units_of(study, row),
+            "together": percent(overlap.of_cluster[merged].sum(), *shares),
+        }
+    untested = ". It was not tested against chance."
+    unremarkable = "."
+    sentences = {
+        "too_small": "It has only {size}, and {least} are needed to model a cluster.",
+        "unstable": "It often fails to reappear when part of the study is left out, so it gets "
+        "no other verdict.",
+        "confirms": "It matches {unit} {main}: {inside} of the cluster lies in that {unit}, and it "
+        "holds {held} of the {unit}.",
+        "subdivides": "It is one part of {unit} {main}: {inside} of the cluster lies in that "
+        "{unit}, but it holds only {held} of the {unit}.",
+        "merges": "It joins {merged}: it holds most of each, and they make up {together} of it.",
+        "novel": "No {unit} matches it, so it may be a {terrain} that the {units} do not describe.",
+        "cuts_across": "It matches no one {unit}, and no set of them"
+        + (untested if np.isnan(row.p_value) else unremarkable),
+        "": "There are no {units} to compare it with, so it has no verdict.",
+    }
+    if study.unit_sites.any():
+        sentences[""] = "Most of it has no {unit}, so it neither confirms nor cuts across any."
+    if study.unit_sites.any() and overlap.is_mapped:
+        sentences[""] = (
+            "It holds nearly all of {unit} {main}, but so would any large cluster, as that "
+            "{unit} covers most of the study. It neither confirms nor cuts across a boundary."
+        )
+    if study.verdicts.counted_sites[study.rank(row.cluster)] < row.sites:
+        facts["counted"] = study.verdicts.counted_sites[study.rank(row.cluster)]
+        sentences["too_small"] = (
+            "Its {size} overlap, and count as {counted}. A cluster needs {least}."
+        )
+    text = sentences[row.verdict]
+    if row.verdict == "cuts_across" and "borderline" in row.warnings.split():
+        text = "It matches no one {unit}, and may or may not be chance."
+    if row.distinct and row.verdict != "novel":
+        text += " It also differs from every {unit} by more than chance could explain."
+    return study.words.fill(text, **facts)
+
+
+def limits_of(study: ReportedStudy, row: Any) -> list[str]:
+    """The reasons to doubt what is said of one cluster."""
+    found = [study.words.fill(WARNINGS[key]) for key in row.warnings.split()]
+    blocks = study.verdicts.evidence.blocks[study.rank(row.cluster)]
+    if study.footprints and blocks < FEW_BLOCKS:
+        found.append(
+            f"It lies in only {counted(int(blocks), 'parts')} of the study area, so there is "
+            "little evidence of how stable it is."
+        )
+    if row.distance <= row.noise_floor and row.verdict != "confirms":
+        found.append(f"It cannot be told apart from the {study.words.unit} that it most resembles.")
+    if np.isnan(row.stability):
+        found.append("Its stability could not be measured.")
+    elif abs(row.stability - study.options.verdicts.thresholds.stability) < 2 * row.stability_error:
+        found.append("It is close to the line between stable and unstable.")
+    return found + replicates_caution(study) * bool(row.distinct)
+
+
+def replicates_caution(study: ReportedStudy) -> list[str]:
+    """For a significant result whose p-value is too coarse to publish."""
+    replicates = study.options.verdicts.replicates
+    if replicates is None or replicates >= PUBLISHABLE_REPLICATES:
+        return []
+    return [
+        f"It was tested against only {replicates} random trials. Ask for "
+        f"{PUBLISHABLE_REPLICATES} or more before publishing."
+    ]

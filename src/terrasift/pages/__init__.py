@@ -1,0 +1,1 @@
+"""What the subjects' pages share: the map, figures, templates and GIS writers."""

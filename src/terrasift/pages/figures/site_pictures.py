@@ -1,0 +1,170 @@
+"""Pictures of single sites in their surroundings: shaded relief, outlines and drainage."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from markupsafe import Markup
+from PIL import Image
+
+from terrasift.ground.sites.plan import Layout
+from terrasift.ground.sites.survey import Scale
+from terrasift.inputs.rasters.dem import Tile
+from terrasift.inputs.rasters.mosaic import open_mosaics
+from terrasift.pages.figures import svg
+from terrasift.pages.figures.outlined_region import Lines, drawn_outline
+from terrasift.pages.figures.palette import MUTED, PONDED, STREAM
+from terrasift.pages.figures.shading import hillshade, typical_slope
+from terrasift.pages.maps.views import View
+from terrasift.pages.text.formats import figures, round_below, span
+
+SIDE, SHADED_CELLS, SITES_ACROSS = 200, 192, 2
+SHOWN_SLOPE = 0.3
+
+
+@dataclass(frozen=True)
+class Ground:
+    """``heights_m`` are of a site and its surroundings; the rest is on the grid that was analysed.
+
+    ``streams`` has rows of a channel cell, the cell that it drains to (both as flat indexes),
+    the cells that drain through it, and whether it lies in a closed basin.
+    """
+
+    heights_m: np.ndarray
+    cell_m: float
+    relief_m: float
+    streams: np.ndarray | None
+
+
+def read_ground(
+    tiles: list[Tile],
+    layout: Layout,
+    mask: str | None,
+    lon: np.ndarray,
+    lat: np.ndarray,
+    drainage: bool = False,
+) -> list[Ground]:
+    """Cut the sites at these centres, as the features were, and route them if need be."""
+    from terrasift.ground.sites.window import cut_windows
+    from terrasift.inputs.maps.mask_files import read_mask
+
+    if not len(lon):
+        return []
+    window = layout.window
+    # Two to a pixel of the DEM show all that it has.
+    pixels = 1000 * SITES_ACROSS * window.size_km / min(tile.pixel_m for tile in tiles)
+    cells = int(np.clip(2 * pixels, SHADED_CELLS / 2, SHADED_CELLS))
+    wide = replace(window, size_km=SITES_ACROSS * window.size_km, cells=cells)
+    with open_mosaics(tiles, read_mask(Path(mask), layout.body) if mask else None) as mosaics:
+        own, around = (cut_windows(mosaics, each, lon, lat) for each in (window, wide))
+    streams = _routed(own, window.cell_m) if drainage else [None] * len(own)
+    relief_m = np.nanmax(own, axis=(1, 2)) - np.nanmin(own, axis=(1, 2))
+    return [
+        Ground(heights.astype(np.float32), wide.cell_m, float(relief), channels)
+        for heights, relief, channels in zip(around, relief_m, streams, strict=True)
+    ]
+
+
+def _routed(heights_m: np.ndarray, cell_m: float) -> Sequence[np.ndarray | None]:
+    from terrasift.ground.terrain.drainage import CHANNEL_CELLS
+    from terrasift.ground.terrain.surface import Surface
+
+    surface, across = Surface(heights_m, cell_m), heights_m.shape[1]
+    # On a fine grid the smallest channels would cover the picture.
+    flow, least, found = surface.flow, max(CHANNEL_CELLS, across**2 / 150), []
+    # Flow along the rim follows the edge of the site, not the ground.
+    inner = np.pad(np.ones((across - 2,) * 2, dtype=bool), 1).ravel()
+    for i, heights in enumerate(surface.heights_m):
+        columns = [a[i].ravel() for a in (flow.receiver, flow.area_cells)]
+        ponded = (flow.filled_m[i] > heights).ravel()
+        cells = np.flatnonzero((columns[1] >= least) & (columns[0] >= 0) & inner)
+        streams = np.stack([cells, *(column[cells] for column in (*columns, ponded))], axis=1)
+        found.append(streams.astype(int))
+    return found
+
+
+@dataclass(frozen=True)
+class PicturedSite:
+    """A site's ground and how wide it is, with what its caption says. Cluster -1 shows no badge."""
+
+    ground: Ground
+    scale: Scale
+    where: str
+    unit: str = ""
+    cluster: int = -1
+    name: str = ""
+    outline: Lines = field(default_factory=list)
+
+
+def view_of_site(lon: float, lat: float, size_deg: float) -> View:
+    """What a site's picture shows."""
+    half = SITES_ACROSS * np.radians(size_deg) / 2
+    return View("site", "", "aeqd", lon, lat, (-half, half, -half, half), 2 * half / SHADED_CELLS)
+
+
+def exaggeration_for(grounds: Iterable[Ground]) -> float:
+    """One for all pictures that may be compared, so that smooth ground looks smooth."""
+    slopes = [typical_slope(each.heights_m, each.cell_m) for each in grounds]
+    return float(f"{np.clip(SHOWN_SLOPE / np.median(slopes or [1]), 1, 1000):.2g}")
+
+
+def site_pictures(
+    rows: Sequence[Sequence[PicturedSite]], exaggeration: float | None = None, outlined: str = ""
+) -> tuple[list[list[svg.Panel]], str]:
+    """Rows of sites under one sun and one vertical exaggeration, and a line that states them.
+
+    ``outlined`` says what their outlines are of.
+    """
+    sites = [site for row in rows for site in row]
+    stretch = exaggeration or exaggeration_for(site.ground for site in sites)
+    said = [
+        f"North is up, lit from the northwest, heights \N{MULTIPLICATION SIGN}{stretch:g}.",
+        "The square is the site.",
+        *[f"Red outlines {outlined}."] * any(site.outline for site in sites),
+        *["Blue is where water would run today, pale in closed basins."]
+        * any(site.ground.streams is not None for site in sites),
+    ]
+    return [[_picture(site, stretch) for site in row] for row in rows], " ".join(said)
+
+
+def _picture(site: PicturedSite, stretch: float) -> svg.Panel:
+    ground, left = site.ground, 26 * (site.cluster >= 0)
+    shade = np.nan_to_num(0.04 + 0.95 * hillshade(ground.heights_m, ground.cell_m, stretch), nan=1)
+    image = Image.fromarray(np.rint(255 * np.minimum(shade, 1)).astype(np.uint8))
+    width_km, own = SITES_ACROSS * site.scale.size_km, SIDE / SITES_ACROSS
+    bar_km, corner = round_below(width_km / 3), (SIDE - own) / 2
+    unit = svg.tag(
+        "tspan", site.unit and f"{svg.clipped(site.unit, 10)} ", font_family=svg.SYMBOL_FONT
+    )
+    streams = [] if ground.streams is None else _streams(ground.streams, site.scale.cells)
+    parts = [
+        svg.picture(image, SIDE, SIDE),
+        svg.rect(corner, corner, own, own, "none", stroke="#fff", stroke_opacity=0.8),
+        *streams,
+        *drawn_outline(site.outline, SIDE, 1.1),
+        *([svg.label(6, 15, svg.clipped(site.name.partition(",")[0], 30))] if site.name else []),
+        svg.scale_bar(8, SIDE - 11, SIDE * bar_km / width_km, span(bar_km)),
+        *([svg.badge(10, SIDE + 19, site.cluster)] if left else []),
+        svg.text(left, SIDE + 16, site.where),
+        svg.tag(
+            "text", unit, f"relief {figures(ground.relief_m)} m", x=left, y=SIDE + 31, fill=MUTED
+        ),
+    ]
+    return svg.Panel(SIDE, SIDE + 36, parts, f"Shaded relief at {site.where}")
+
+
+def _streams(streams: np.ndarray, cells: int) -> list[Markup]:
+    offsets = (np.array(np.divmod(streams[:, :2], cells)) + 0.5) / cells - 0.5
+    y, x = SIDE * (0.5 + offsets / SITES_ACROSS)
+    trunk, ponded = streams[:, 2] >= cells**2 / 16, streams[:, 3] > 0
+    return [
+        svg.lines(
+            zip(x[kind].tolist(), y[kind].tolist(), strict=True),
+            colour,
+            width,
+            stroke_linecap="round",
+        )
+        for colour, wet in ((PONDED, ponded), (STREAM, ~ponded))
+        for width, kind in ((0.7, wet & ~trunk), (1.3, wet & trunk))
+    ]

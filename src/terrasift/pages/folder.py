@@ -1,0 +1,122 @@
+"""The report's folder: its pages, and the files that they link to."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from terrasift.novelty.anomalies.likeness import RESEMBLES_WITHIN
+from terrasift.novelty.artefacts import SHORT_WARNINGS, WARNINGS
+from terrasift.pages.downloads import DOWNLOADS
+from terrasift.pages.figures import palette, svg
+from terrasift.pages.text import formats, measures
+from terrasift.runtime.install import PACKAGE
+from terrasift.runtime.text_files import write_csv
+
+REPORT_FILES, STATIC = "terrasift-files", Path(__file__).parent / "static"
+SYNTHETIC = "Synthetic data: generated terrain, not a real planet."
+# Each subject keeps its own templates, and they extend those here.
+TEMPLATES = Environment(
+    loader=FileSystemLoader(sorted(PACKAGE.glob("**/templates"))),
+    autoescape=True,
+    undefined=StrictUndefined,
+)
+TEMPLATES.filters |= {
+    name: getattr(formats, name)
+    for name in (
+        *("area", "beside", "counted", "figures", "fixed"),
+        *("listing", "percent", "sentence", "span"),
+    )
+}
+
+
+@pass_context
+def _symbols(context: Context, words: str) -> Markup:
+    """A sentence with the study's unit symbols in letters that tell l from I."""
+    names = (
+        [u.name for u in context["study"].units if re.search("[lI]", u.name)]
+        if "study" in context
+        else []
+    )
+    pattern = rf"(?<!\w)({'|'.join(map(re.escape, names))})(?!\w)"
+    parts = re.split(pattern, words) if names else [words]
+    mark = Markup('<span class="symbol">{}</span>').format
+    return Markup().join(mark(part) if i % 2 else part for i, part in enumerate(parts))
+
+
+@pass_context
+def _for_readers(context: Context, note: str) -> str:
+    study = context.get("study")
+    return measures.for_readers(note, study.features.about if study else {})
+
+
+TEMPLATES.filters |= {
+    "symbols": _symbols,
+    "for_readers": _for_readers,
+    "called": measures.called,
+    "valued": measures.valued,
+}
+TEMPLATES.filters["channels"] = palette.channels
+TEMPLATES.globals |= {
+    "cluster_colour": palette.cluster_colour,
+    "short_warnings": SHORT_WARNINGS,
+    "warnings": WARNINGS,
+    "resembles_within": RESEMBLES_WITHIN,
+    "ink_on": palette.ink_on,
+    "position": formats.position,
+    "files": REPORT_FILES,
+    "downloads": f"{REPORT_FILES}/{DOWNLOADS}",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure's name, and its SVG without the pictures, which its page holds already."""
+
+    name: str
+    template: Markup
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Where a report is written. If it is ``synthetic``, every page and figure says so."""
+
+    path: Path
+    synthetic: bool
+
+    def file(self, name: str) -> Path:
+        """The path for a file that pages link to."""
+        (path := self.path / REPORT_FILES / name).parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def add_static(self) -> None:
+        """Copy in the stylesheet and the scripts that every page has."""
+        for name in ("report.css", "save.js", "reading.js"):
+            self.file(name).write_bytes((STATIC / name).read_bytes())
+
+    def add_figure(self, name: str, rows: Sequence[Sequence[svg.Panel]]) -> Figure:
+        """Write rows of panels as one figure."""
+        stamp = [svg.title(SYNTHETIC)] if self.synthetic else []
+        self.file(f"{name}.svg").write_text(whole := svg.sheet([*rows, stamp]), encoding="utf-8")
+        return Figure(name, Markup(re.sub(' xlink:href="data:[^"]*"', "", whole)))
+
+    def add_table(self, name: str, table: pd.DataFrame) -> tuple[str, str]:
+        """Write a CSV file, and return its name and text for a page to offer."""
+        write_csv(table, path := self.file(f"{name}.csv"))
+        return path.name, path.read_text(encoding="utf-8")
+
+    def add_page(self, name: str, template: str, **context: Any) -> None:
+        """Write a page from a template that extends base.html."""
+        page = TEMPLATES.get_template(template).render(context, synthetic=self.synthetic)
+        (self.path / name).write_text(page, encoding="utf-8")
+
+
+def qgis_style(template: str, classes: Sequence[Mapping[str, object]], field: str = "") -> str:
+    """A QML file that gives each class its colour and label. Polygons have theirs in ``field``."""
+    return svg.xml_safe(TEMPLATES.get_template(template).render(classes=classes, field=field))

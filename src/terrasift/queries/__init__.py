@@ -1,1 +1,0 @@
-"""Questions that are put to a finished study."""

@@ -1,0 +1,124 @@
+"""The pages of how a study was tested, and of its methods."""
+
+from typing import Any
+
+import pandas as pd
+
+from terrasift.clusters.index_charts import (
+    METHOD_NAMES,
+    deciding_panel,
+    index_panels,
+    is_shown,
+    method_keys,
+)
+from terrasift.clusters.validity.choice import ONLY_K, choices
+from terrasift.clusters.validity.external import EXTERNAL
+from terrasift.clusters.validity.internal import INDEXES
+from terrasift.novelty.pages.verdicts import main_findings
+from terrasift.pages.figures import svg
+from terrasift.pages.figures.matrices import Matrix, distance_matrix, matrix_panel, overlap_matrix
+from terrasift.pages.folder import Folder
+from terrasift.report.record import features_in_words, features_of, left_out, settings_of
+from terrasift.report.report import Report
+from terrasift.report.study import ReportedStudy
+from terrasift.report.tables import indexes_table
+
+
+def write_evidence(report: Report, crossed: list[list[int]]) -> None:
+    """Write tests.html with its figures, and methods.html."""
+    study, folder = report.study, report.folder
+    indexes = indexes_table(study.findings.clusters, study.findings.units)
+    chosen = indexes[indexes["chosen"]].set_index("index")["value"]
+
+    def with_figure(name: str, title: str, key: str, matrix: Matrix) -> dict[str, Any] | None:
+        if not (matrix and study.count):
+            return None
+        title, key = study.words.fill(title), study.words.fill(key)
+        panel = matrix_panel(matrix, study.numbers)
+        rows = [
+            [svg.title(title)],
+            [panel],
+            [svg.caption(f"Columns are clusters. {key}")],
+        ]
+        return {
+            "rows": matrix,
+            "numbers": study.numbers,
+            "key": key,
+            "figure": folder.add_figure(name, rows),
+        }
+
+    shared = {
+        "choice": _choice(study, folder, indexes),
+        "method_names": METHOD_NAMES,
+        "only_k": ONLY_K,
+    }
+    report.add_page(
+        "tests.html",
+        "tests.html",
+        findings=main_findings(study),
+        distances=with_figure(
+            *("distances", "Distance of each cluster from each {unit}"),
+            "Darker is more alike, and each cluster's nearest {unit} is boxed.",
+            distance_matrix(study),
+        ),
+        overlaps=with_figure(
+            *("overlaps", "{Sites} of each cluster in each {unit}"),
+            "Darker is more of the cluster, and the most is boxed.",
+            overlap_matrix(study),
+        ),
+        crossed=_crossed(report, crossed) if crossed else None,
+        external=[
+            (title, chosen[name], higher)
+            for name, (title, _, higher) in EXTERNAL.items()
+            if name in chosen
+        ],
+        left_out=left_out(study),
+        **shared,
+    )
+    report.add_page(
+        "methods.html",
+        "record.html",
+        features=features_of(study),
+        features_in_words=features_in_words(study),
+        settings=settings_of(study),
+        is_crossed=bool(crossed),
+        **shared,
+    )
+
+
+def _crossed(report: Report, rows: list[list[int]]) -> dict[str, Any]:
+    study = report.study
+    units = [study.units[study.codes[pair[0]]] for pair in rows]
+    titles = [f"{unit.symbol} {unit.description}" for unit in units]
+    return {
+        "units": units,
+        "gallery": report.gallery("units-and-clusters", list(zip(titles, rows, strict=True))),
+        "clusters": [int(study.labels[row]) for row in rows[0]],
+        "counts": [
+            study.comparison.shared[study.ranks[i], study.codes[i]] for pair in rows for i in pair
+        ],
+    }
+
+
+def _choice(study: ReportedStudy, folder: Folder, indexes: pd.DataFrame) -> dict[str, Any]:
+    methods = list(dict.fromkeys([study.findings.clusters.recipe.method, *indexes["method"]]))
+    picks = choices(indexes)
+    panels = index_panels(indexes, picks, methods) if indexes["chosen"].any() else []
+    keys, scores = method_keys(methods), indexes[indexes["chosen"]].set_index("index")["value"]
+    note = svg.caption("A dot marks an index's own choice, and the band the k that was used.")
+    rows = [keys, *(panels[i : i + 3] for i in range(0, len(panels), 3)), [note]]
+    by_index = picks.pivot(index="index", columns="method", values="k").reindex(columns=methods)
+    titles = {name: index.title for name, index in INDEXES.items() if is_shown(name)}
+    return {
+        "panels": panels,
+        "deciding": panels and deciding_panel(indexes, picks, methods[0]),
+        "keys_": keys,
+        "figure": panels and folder.add_figure("indexes", rows),
+        "methods": methods,
+        "tried": sorted(set(indexes["k"])),
+        "picks": [
+            (title, by_index.loc[name].tolist(), scores.get(name, float("nan")))
+            for name, title in (titles | {"vote": "Vote"}).items()
+            if name in by_index.index
+        ],
+    }

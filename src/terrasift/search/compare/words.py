@@ -1,0 +1,101 @@
+"""What a comparison of two studies found, in sentences."""
+
+import numpy as np
+
+from terrasift.clusters.model import RESOLUTION_TOLERANCE
+from terrasift.ground.terrain.fine_texture import FINE
+from terrasift.pages.text.formats import counted, listing, percent
+from terrasift.search.compare.matching import SAME, SPLIT
+from terrasift.search.compare.record import Compared, Finding
+from terrasift.search.compare.transfer import GOOD, transferable
+
+TEXTURE_SD = 0.5
+
+
+def findings(found: Compared, words: dict[int, str] | None = None) -> list[str]:
+    """The first is the headline. ``words`` describe the clusters of the first study."""
+    said = [_clusters(found, words or {}), _ground(found), _verdicts(found)]
+    said += [
+        *map(_finding, found.findings),
+        _no_findings(found),
+        _anomalies(found),
+        _features(found),
+    ]
+    return list(filter(None, said))
+
+
+def transferring(found: Compared) -> str:
+    """The setting ``features.use`` on which the two agree. Empty if too few features do."""
+    names = transferable(found.features.set_index("feature")["concordance"])
+    return f"[{', '.join(names)}]" if names else ""
+
+
+def _clusters(found: Compared, words: dict[int, str]) -> str:
+    if found.standing is None:
+        return "One study has no clusters, so only their features are compared."
+    table = found.clusters
+    kept = table["cluster"][table["survives"]].tolist()
+    if len(kept) == len(table):
+        return "Every cluster appears in both studies."
+    if len(kept) == 1:
+        what = f" ({words[kept[0]].lower()})" if words else ""
+        return f"Of {len(table)} clusters, only cluster {kept[0]}{what} appears in both studies."
+    if not kept:
+        return "No cluster of the first study appears in the second."
+    return f"Of the first study's {len(table)} clusters, {listing(kept)} appear in both studies."
+
+
+def _ground(found: Compared) -> str:
+    if found.standing is None:
+        return ""
+    same, split = (float(np.mean(found.standing == kind)) for kind in (SAME, SPLIT))
+    more = f" Another {percent(split)} is in a cluster that was split or merged." if split else ""
+    return f"{percent(same)} of the shared ground is in matching clusters.{more}"
+
+
+def _verdicts(found: Compared) -> str:
+    table = found.clusters[found.clusters["verdict_survives"].notna()]
+    if not len(table):
+        return ""
+    same = table["verdict_survives"].sum()
+    return f"The same verdict is reached for {same} of {counted(len(table), 'clusters')}."
+
+
+def _finding(finding: Finding) -> str:
+    (own, other), (was, is_now) = finding.numbers, finding.is_significant
+    kind, standing = (
+        finding.kind.capitalize(),
+        "significant" if finding.kind == "anomaly" else "distinct",
+    )
+    if was and is_now:
+        return f"{kind} {own} is {standing} in both studies."
+    if was:
+        fate = f"is no longer {standing} in" if other else "does not appear in"
+        return f"{kind} {own} is {standing} in the first study, but {fate} the second."
+    before = f"was not {standing} in" if own else "does not appear in"
+    return f"{kind} {other} of the second study is a new finding: it {before} the first."
+
+
+def _no_findings(found: Compared) -> str:
+    is_tested = found.first.has("novelty") and found.second.has("novelty")
+    return "Neither study has a significant finding here." * (is_tested and not found.findings)
+
+
+def _anomalies(found: Compared) -> str:
+    if not len(table := found.anomalies):
+        return ""
+    return f"Anomalies that both studies list: {table['survives'].sum()} of {len(table)}."
+
+
+def _features(found: Compared) -> str:
+    table = found.features.set_index("feature")
+    own, other = (study.features.dem.scale for study in (found.first, found.second))
+    said = (
+        f"{(table['concordance'] >= GOOD).sum()} of {counted(len(table), 'features')} agree well."
+    )
+    if abs(other.size_km / own.size_km - 1) > RESOLUTION_TOLERANCE:
+        return f"{said} The sites differ in size, and most features change with that."
+    if abs(shift := table["shift_sd"].get(FINE, 0)) > TEXTURE_SD:
+        kind = "rougher" if shift > 0 else "smoother"
+        return f"{said} The DEMs differ in texture: the second is {kind} at the finest scale."
+    return said

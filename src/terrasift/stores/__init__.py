@@ -1,1 +1,0 @@
-"""The typed, versioned results that the stages pass on, and their tables."""

@@ -1,0 +1,34 @@
+"""The inputs of a finished study, for as long as they are where it read them."""
+
+from contextlib import suppress
+
+from terrasift.errors import InputError
+from terrasift.ground.sites.named_places import names_for
+from terrasift.inputs.body import Body
+from terrasift.inputs.files import find_tiles
+from terrasift.inputs.rasters.dem import Tile, open_tiles
+from terrasift.inputs.tables.names import Names
+from terrasift.study.saved_study import SavedStudy
+
+
+def body_of_study(study: SavedStudy) -> Body:
+    """The body that its sites are on."""
+    return Body.of_radius(study.features.name, study.features.dem.scale.radius_m)
+
+
+def names_of(study: SavedStudy) -> Names | None:
+    """Its named features."""
+    path = study.input_file(study.record["settings"].get("names"))
+    return names_for(study.features, str(path) if path else None)
+
+
+def tiles_of(study: SavedStudy) -> list[Tile]:
+    """Its DEM, or no tile if one is gone or is not as it was."""
+    settings, used = study.record["settings"], {each["path"] for each in study.record["inputs"]}
+    with suppress(InputError):
+        given = [str(study.input_file(pattern) or pattern) for pattern in settings.get("dem", [])]
+        # A glob may since have come to match more files.
+        paths = [p for p in find_tiles(given) if str(p) in used or study.folder in p.parents]
+        if paths and all(study.input_file(str(path)) for path in paths):
+            return open_tiles(paths, settings.get("dem_crs"))
+    return []
