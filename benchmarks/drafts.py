@@ -20,7 +20,8 @@ from benchmarks.studies import measured, parcels_for
 from terrasift.ground.parcels.record import Parcels
 from terrasift.inputs.maps.geology import open_map
 from terrasift.learning.accuracy import held_out_accuracy
-from terrasift.mapping.draft.draft_map import LEAST_PARCELS, drafted_ids, learn_parcels
+from terrasift.learning.parcels import learn_parcels
+from terrasift.mapping.draft.draft_map import LEAST_PARCELS, drafted_ids
 from terrasift.mapping.draft.questions import places_to_ask
 
 MARS = "mars/mola_8ppd.tif", "mars/sim3292_rebuilt.gpkg", None

@@ -1,6 +1,5 @@
 """Draft a geologic map from a mapper's labels."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,8 @@ from terrasift.learning.accuracy import (
     expected_accuracy,
     held_out_accuracy,
 )
-from terrasift.learning.learner import Learnt, learn
+from terrasift.learning.learner import Learnt
+from terrasift.learning.parcels import learn_parcels
 from terrasift.mapping.draft.contacts import stretches_of
 from terrasift.mapping.draft.coverage import DRAFTED, coverage_of
 from terrasift.mapping.draft.questions import places_to_ask
@@ -97,31 +97,6 @@ def draft_map(
         expected=expected,
         held_out=held_out,
         by_distance=accuracy_by_distance(learnt.trials, *distances, parcels.radius_m / 1000),
-    )
-
-
-def learn_parcels(
-    parcels: Parcels,
-    units: np.ndarray,
-    is_point: np.ndarray,
-    groups: np.ndarray | None = None,
-    seed: int = 0,
-) -> Learnt:
-    """From their descriptors and their nearness to the labelled ones."""
-    # A million parcels have 400 MB of descriptors: these are neither cached nor held twice.
-    described = dict(replace(parcels).descriptors)
-    names, values = list(described), np.empty((len(described), len(parcels)), np.float32)
-    for row, name in zip(values, names, strict=True):
-        row[:] = described.pop(name)
-    return learn(
-        values.T,
-        parcels.points,
-        units,
-        names=names,
-        areas=parcels.area_km2,
-        is_point=is_point,
-        groups=groups,
-        seed=seed,
     )
 
 
