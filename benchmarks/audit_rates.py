@@ -14,10 +14,10 @@ import pandas as pd
 from scipy.spatial.transform import Rotation
 
 from benchmarks.studies import audit_for, measured, options, parcels_for, space_for
-from terrasift.audit.audit_contacts import tested_contacts
-from terrasift.audit.audit_parcels import audit_parcels
-from terrasift.audit.crossings import UnitsAt, lon_lat
+from terrasift.audit.contacts.crossings import UnitsAt, lon_lat
+from terrasift.audit.contacts.testing import tested_contacts
 from terrasift.audit.options import AuditOptions
+from terrasift.audit.parcels import audit_parcels
 from terrasift.audit.record import Audit, Contact
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import UnitOptions

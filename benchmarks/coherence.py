@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.rediscovery import triangulation
 from benchmarks.studies import measured, options, space_for
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.clusters.validity.external import external_indexes
 from terrasift.ground.features.record import Features
@@ -19,8 +19,8 @@ from terrasift.ground.options import UnitOptions
 from terrasift.ground.space.neighbours import connected_patches
 from terrasift.ground.units.assigning import assign_units
 from terrasift.ground.units.record import Units
-from terrasift.novelty.judge_clusters import judge_clusters
 from terrasift.novelty.options import VerdictOptions
+from terrasift.novelty.verdicts.judging import judge_clusters
 
 
 @cache

@@ -19,7 +19,7 @@ from rasterio import Affine
 from rasterio.merge import merge
 
 from benchmarks.studies import measured, options, space_for
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import Features
 from terrasift.ground.flaws.kinds import Flaw
@@ -28,9 +28,9 @@ from terrasift.ground.units.record import Units
 from terrasift.inputs.demo.noise import fractal
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.rasters.mosaic import open_mosaics
-from terrasift.novelty.anomalies.find_anomalies import find_anomalies
-from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.anomalies.finding import find_anomalies
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions
+from terrasift.novelty.verdicts.judging import judge_clusters
 from terrasift.runtime.workers import run_tasks
 
 SIDE_PX, SITE_PX, STEP_DEG = 480, 24, 1 / 64

@@ -13,15 +13,15 @@ import numpy as np
 
 from benchmarks import planets
 from benchmarks.studies import options, space_for
-from terrasift.audit.audit_map import find_kinds
 from terrasift.audit.options import KindOptions
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.audit.units import find_kinds
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.novelty.anomalies.chance import jaccard
-from terrasift.novelty.anomalies.find_anomalies import find_anomalies
-from terrasift.novelty.judge_clusters import judge_clusters
-from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.anomalies.finding import find_anomalies
+from terrasift.novelty.nulls.fitting import fit_nulls
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions
+from terrasift.novelty.verdicts.judging import judge_clusters
 from terrasift.runtime.workers import run_tasks
 
 STRUCTURELESS: dict[str, Callable[[int], planets.Planet]] = {

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.studies import measured, options, space_for
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.model_file import write_model
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import Features

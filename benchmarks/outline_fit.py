@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.studies import measured, options, parcels_for, space_for
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.record import Parcels

@@ -27,10 +27,10 @@ from terrasift.novelty.anomalies.chance import (
     null_searches,
     planted_p_value,
 )
-from terrasift.novelty.anomalies.find_anomalies import searched_factors
+from terrasift.novelty.anomalies.finding import searched_factors
 from terrasift.novelty.anomalies.search import Search
 from terrasift.novelty.nulls.field_record import NullField
-from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.nulls.fitting import fit_nulls
 from terrasift.novelty.nulls.settling import Drawing
 from terrasift.runtime.workers import run_seeded, run_tasks
 

@@ -11,18 +11,18 @@ import numpy as np
 
 from benchmarks.rediscovery import GROUNDS
 from benchmarks.studies import measured, options, space_for
-from terrasift.audit.audit_map import find_kinds
 from terrasift.audit.options import KindOptions
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.audit.units import find_kinds
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.units.assigning import assign_units
 from terrasift.ground.units.record import Units
-from terrasift.novelty.anomalies.find_anomalies import find_anomalies
-from terrasift.novelty.judge_clusters import judge_clusters
-from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.anomalies.finding import find_anomalies
+from terrasift.novelty.nulls.fitting import fit_nulls
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions
+from terrasift.novelty.verdicts.judging import judge_clusters
 
 
 def findings(features: Features, units: Units, seed: int, cores: int) -> tuple[str, str]:

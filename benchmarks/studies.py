@@ -5,12 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from terrasift.audit.audit_contacts import tested_contacts
-from terrasift.audit.audit_map import audit_map
-from terrasift.audit.audit_parcels import audit_parcels
-from terrasift.audit.crossings import UnitsAt
+from terrasift.audit.contacts.crossings import UnitsAt
+from terrasift.audit.contacts.testing import tested_contacts
 from terrasift.audit.options import AuditOptions, KindOptions
+from terrasift.audit.parcels import audit_parcels
 from terrasift.audit.record import Audit
+from terrasift.audit.units import audit_map
 from terrasift.ground.features.computing import compute_features
 from terrasift.ground.features.merging import merge_features
 from terrasift.ground.features.record import Features
@@ -33,7 +33,7 @@ from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.inputs.files import find_tiles
 from terrasift.inputs.maps.geology import open_map
-from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.nulls.fitting import fit_nulls
 from terrasift.runtime.options import options_from
 from terrasift.settings import load
 

@@ -14,7 +14,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks.audit_rates import MappedGround
 from benchmarks.studies import mars_layers, space_for
-from terrasift.audit.audit_parcels import predictors, shares_of_parcels
+from terrasift.audit.parcels import predictors, shares_of_parcels
 from terrasift.audit.prediction import Prediction, mapped_units
 from terrasift.learning.learner import learn
 

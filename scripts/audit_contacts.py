@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from terrasift.audit.audit_contacts import tested_contacts
+from terrasift.audit.contacts.testing import tested_contacts
 from terrasift.audit.options import ContactOptions
 from terrasift.audit.record import Contacts
 from terrasift.ground.features.record import Features

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from terrasift.audit.audit_map import audit_map
 from terrasift.audit.options import KindOptions
 from terrasift.audit.record import Audit, Contacts
 from terrasift.audit.tables import audit_tables
+from terrasift.audit.units import audit_map
 from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.record import read_parcels
 from terrasift.ground.space.record import Space

@@ -1,7 +1,7 @@
 """Say what each parcel looks like, from the rest of the map."""
 
-from terrasift.audit.audit_parcels import audit_parcels
 from terrasift.audit.options import AuditOptions
+from terrasift.audit.parcels import audit_parcels
 from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.record import read_parcels
 from terrasift.ground.space.record import Space

@@ -1,6 +1,6 @@
 """Cluster the sites, and keep the chosen partition and its model."""
 
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.model_file import write_model
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import Features

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from terrasift.audit.audit_map import audit_nulls
 from terrasift.audit.options import KindOptions
+from terrasift.audit.units import audit_nulls
 from terrasift.clusters.record import Clusters
 from terrasift.ground.features.record import Features
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
-from terrasift.novelty.anomalies.find_anomalies import anomaly_nulls
-from terrasift.novelty.judge_clusters import verdict_nulls
+from terrasift.novelty.anomalies.finding import anomaly_nulls
 from terrasift.novelty.nulls.drawn import NullShare
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions
+from terrasift.novelty.verdicts.judging import verdict_nulls
 from terrasift.runtime.job import Job, run_job
 from terrasift.runtime.replicates import Replicates
 from terrasift.runtime.working import read_store, write_store

@@ -3,7 +3,7 @@
 from terrasift.ground.features.record import Features
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
-from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.nulls.fitting import fit_nulls
 from terrasift.runtime.job import Job, run_job
 from terrasift.runtime.working import read_store, write_store
 

@@ -3,10 +3,10 @@
 from terrasift.clusters.record import Clusters
 from terrasift.ground.features.record import Features
 from terrasift.ground.units.record import Units
-from terrasift.novelty.judge_clusters import judge_clusters
 from terrasift.novelty.nulls.drawn import drawn_for
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.options import VerdictOptions
+from terrasift.novelty.verdicts.judging import judge_clusters
 from terrasift.report.tables import novelty_tables
 from terrasift.runtime.job import Job, run_job
 from terrasift.runtime.text_files import write_csv

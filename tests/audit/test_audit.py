@@ -11,13 +11,13 @@ from support import RADIUS_M, write_map
 from benchmarks import audit_rates, planets, unit_prediction
 from benchmarks.studies import options, space_for
 from terrasift.audit import thinning
-from terrasift.audit.audit_map import find_kinds
-from terrasift.audit.contact_lines import trace_contacts
+from terrasift.audit.contacts.tracing import trace_contacts
 from terrasift.audit.kinds import kinds_of_units
 from terrasift.audit.options import KindOptions
 from terrasift.audit.overlaps import whole_parcels
 from terrasift.audit.prediction import predict_units
 from terrasift.audit.unit_distances import unit_distances
+from terrasift.audit.units import find_kinds
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.space.neighbours import neighbour_pairs
@@ -26,8 +26,8 @@ from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.maps.unit import Unit
 from terrasift.novelty.nulls.field import Field
-from terrasift.novelty.nulls.fit_nulls import fit_nulls
-from terrasift.novelty.nulls.null import NullPlanets
+from terrasift.novelty.nulls.fitting import fit_nulls
+from terrasift.novelty.nulls.planets import NullPlanets
 from terrasift.novelty.nulls.settling import Drawing
 
 GRID = SiteGrid(RADIUS_M, 300)

@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from benchmarks import planets
 from benchmarks.studies import options, space_for
 from terrasift import InputError
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.kmeans import k_means
 from terrasift.clusters.methods import METHODS
 from terrasift.clusters.mixture import MixtureFitter, hard_state

@@ -4,7 +4,7 @@ import xarray as xr
 
 from benchmarks.studies import options, space_for
 from terrasift import InputError
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.methods import METHODS
 from terrasift.clusters.model_file import read_model, write_model
 from terrasift.clusters.options import ClusterOptions

@@ -8,7 +8,7 @@ from support import uniform_planet, write_raster
 from benchmarks import planets, scenarios
 from benchmarks.studies import measured, options, space_for
 from terrasift import assess
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.clusters.validity import blocks
 from terrasift.clusters.validity.blocks import make_blocks
@@ -18,11 +18,12 @@ from terrasift.ground.space.neighbours import connected_patches, neighbour_pairs
 from terrasift.ground.units.record import Units
 from terrasift.inputs.coordinates import Extent, directions
 from terrasift.inputs.maps.unit import Unit
-from terrasift.novelty import judged_sites, power
 from terrasift.novelty.artefacts import map_flags, warnings_of
-from terrasift.novelty.judge_clusters import judge_clusters
 from terrasift.novelty.options import VerdictOptions
-from terrasift.novelty.power import patch
+from terrasift.novelty.verdicts import power
+from terrasift.novelty.verdicts import sites as judged_sites
+from terrasift.novelty.verdicts.judging import judge_clusters
+from terrasift.novelty.verdicts.power import patch
 
 QUICK = {"clustering.methods": ["gmm"], "clustering.k": [3], "novelty.power": False}
 GRID = SiteGrid(1000, 0.08)

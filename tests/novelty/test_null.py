@@ -6,7 +6,7 @@ from scipy import stats
 
 from benchmarks import planets, scenarios
 from terrasift import assess
-from terrasift.novelty.nulls.null import NullPlanets
+from terrasift.novelty.nulls.planets import NullPlanets
 from terrasift.novelty.nulls.shapes import (
     SCORES,
     long_tailed_marginal,
@@ -80,7 +80,7 @@ def test_surrogates_are_as_alike_from_place_to_place_as_the_real_sites(shape):
 
 
 def test_p_values_of_noise_are_spread_evenly(monkeypatch):
-    monkeypatch.setattr("terrasift.novelty.cluster_evidence.LEAST_FOR_SINGLE_SITES", 0)
+    monkeypatch.setattr("terrasift.novelty.verdicts.evidence.LEAST_FOR_SINGLE_SITES", 0)
     settings = {"clustering.methods": ["kmeans"], "clustering.k": [4], "novelty.power": False}
     settings |= {"novelty.replicates": 19, "novelty.resamples": 5}
     tables = (scenarios.noise(kind, 3, seed, 300) for kind in scenarios.NOISES for seed in range(6))

@@ -6,8 +6,8 @@ from scipy.stats import binom, binomtest
 
 from benchmarks import planets
 from benchmarks.studies import options, space_for
-from terrasift.novelty.anomalies.find_anomalies import anomaly_nulls, find_anomalies
-from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.anomalies.finding import anomaly_nulls, find_anomalies
+from terrasift.novelty.nulls.fitting import fit_nulls
 from terrasift.novelty.nulls.settling import LOOKS, Drawing
 from terrasift.novelty.options import AnomalyOptions
 from terrasift.runtime.replicates import Replicates

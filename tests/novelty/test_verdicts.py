@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from terrasift.novelty.separation import separation
-from terrasift.novelty.significance import critical_values, times_reached
-from terrasift.novelty.verdicts import Overlap, Thresholds, verdict
+from terrasift.novelty.verdicts.rules import Overlap, Thresholds, verdict
+from terrasift.novelty.verdicts.separation import separation
+from terrasift.novelty.verdicts.significance import critical_values, times_reached
 
 LIMITS = Thresholds(stability=0.5, confirms=0.7, subdivides=0.8, merges=0.7, p_value=0.05)
 

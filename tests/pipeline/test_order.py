@@ -7,16 +7,16 @@ from support import uniform_planet, write_map, write_part
 
 from benchmarks.studies import audit_for, measured, options, space_for
 from terrasift.audit.tables import audit_tables
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.table import features_table
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.parcels.record import parcels_of_sites
 from terrasift.ground.units.assigning import assign_units
-from terrasift.novelty.anomalies.find_anomalies import find_anomalies
+from terrasift.novelty.anomalies.finding import find_anomalies
 from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters
-from terrasift.novelty.judge_clusters import judge_clusters
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions
+from terrasift.novelty.verdicts.judging import judge_clusters
 from terrasift.report.tables import novelty_tables, sites_table
 
 # The last three overlap others, and two of them are the same size.

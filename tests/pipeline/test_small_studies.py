@@ -8,14 +8,14 @@ from rasterio import Affine
 from support import uniform_planet, with_outlines, write_raster
 
 from benchmarks.studies import audit_for, measured, options, space_for
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.methods import METHODS
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.units.record import Units
 from terrasift.inputs.maps.unit import Unit
-from terrasift.novelty.anomalies.find_anomalies import find_anomalies
-from terrasift.novelty.judge_clusters import judge_clusters
+from terrasift.novelty.anomalies.finding import find_anomalies
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions
+from terrasift.novelty.verdicts.judging import judge_clusters
 from terrasift.report.findings import Findings
 from terrasift.report.gis_files import write_gis
 from terrasift.report.options import ReportOptions

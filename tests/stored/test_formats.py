@@ -11,7 +11,7 @@ from support import features_of_study
 
 from benchmarks.studies import options, space_for
 from terrasift import InputError
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import read_features, write_features
 from terrasift.ground.features.table import features_table

@@ -12,7 +12,7 @@ from support import terrasift
 
 from benchmarks.studies import options, space_for
 from terrasift import open_study
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import read_features
 from terrasift.ground.features.table import features_table

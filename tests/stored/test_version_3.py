@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from benchmarks.studies import options, space_for
 from terrasift import open_study
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.table import features_table
 from terrasift.runtime.folder import ResultsFolder

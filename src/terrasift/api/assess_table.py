@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from terrasift.clusters.cluster_sites import adopt_partition, cluster_sites
+from terrasift.clusters.clustering import adopt_partition, cluster_sites
 from terrasift.clusters.model import Model
 from terrasift.clusters.model_file import write_model
 from terrasift.clusters.options import ClusterOptions
@@ -27,8 +27,8 @@ from terrasift.inputs.sources import other_inputs
 from terrasift.inputs.tables.reading import read_table
 from terrasift.inputs.tables.samples import Samples, read_samples
 from terrasift.inputs.tables.table import table_of
-from terrasift.novelty.judge_clusters import judge_clusters
 from terrasift.novelty.options import VerdictOptions
+from terrasift.novelty.verdicts.judging import judge_clusters
 from terrasift.report import tables
 from terrasift.report.findings import Findings
 from terrasift.report.options import ReportOptions

@@ -8,7 +8,7 @@ from scipy.sparse import csc_array
 
 from terrasift.clusters.kmeans import k_means
 from terrasift.clusters.segments import Segmenter, Segments
-from terrasift.novelty.nulls.null import NullPlanets
+from terrasift.novelty.nulls.planets import NullPlanets
 from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing
 from terrasift.runtime.replicates import Drawn, Replicates
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from terrasift.audit.crossings import UnitsAt
+from terrasift.audit.contacts.crossings import UnitsAt
 from terrasift.ground.parcels.runs import Runs
 
 RUNS_PER_PASS = 2**16

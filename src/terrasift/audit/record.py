@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from terrasift.audit.contact_lines import Trace
+from terrasift.audit.contacts.tracing import Trace
 from terrasift.audit.kinds import Kinds
 from terrasift.audit.prediction import Prediction
 from terrasift.audit.unit_distances import UnitDistances

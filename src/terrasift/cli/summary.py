@@ -19,7 +19,7 @@ from terrasift.novelty.anomalies.words import anomaly_headline, anomaly_power
 from terrasift.novelty.artefacts import WARNINGS
 from terrasift.novelty.headlines import headline, power_statement
 from terrasift.novelty.options import ThresholdOptions
-from terrasift.novelty.record import Verdicts
+from terrasift.novelty.verdicts.record import Verdicts
 from terrasift.pages.text.formats import beside, position
 from terrasift.pages.text.vocabulary import TABLE, TERRAIN
 from terrasift.report.findings import read_stores

@@ -14,7 +14,7 @@ from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.novelty.anomalies.tables import same_as_clusters
-from terrasift.novelty.record import Verdicts
+from terrasift.novelty.verdicts.record import Verdicts
 from terrasift.runtime.working import read_store
 from terrasift.search.similar.likeness_record import Likeness
 

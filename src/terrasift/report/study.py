@@ -15,7 +15,7 @@ from terrasift.ground.sites.place_names import names_within, nearest_name
 from terrasift.ground.sites.survey import Scale
 from terrasift.inputs.tables.names import Names
 from terrasift.novelty.comparison import Comparison, renumber
-from terrasift.novelty.record import Verdicts
+from terrasift.novelty.verdicts.record import Verdicts
 from terrasift.pages.maps.regions import Region, largest_regions
 from terrasift.pages.shown_units import ShownUnit, legend_order, shown_units
 from terrasift.pages.text.formats import position

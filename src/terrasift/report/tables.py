@@ -14,7 +14,7 @@ from terrasift.ground.features.table import positions_table
 from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.novelty.comparison import MEASURES
-from terrasift.novelty.record import Power, Verdicts
+from terrasift.novelty.verdicts.record import Power, Verdicts
 
 
 def cluster_tables(features: Features, units: Units, clusters: Clusters) -> dict[str, pd.DataFrame]:

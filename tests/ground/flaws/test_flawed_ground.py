@@ -8,8 +8,8 @@ from support import write_raster
 
 from benchmarks.flaws import COLUMNS, FLAWS, GRID, ROWS, Line, ground, trial, write_tiles
 from benchmarks.studies import measured, space_for
-from terrasift.audit.audit_map import without_flawed_splits
 from terrasift.audit.kinds import Kinds
+from terrasift.audit.units import without_flawed_splits
 from terrasift.ground.features.record import read_features, write_features
 from terrasift.ground.flaws.dropouts import find_dropouts
 from terrasift.ground.flaws.fills import find_fills

@@ -13,7 +13,7 @@ from terrasift.ground.terrain.surface import Surfaces
 from terrasift.ground.units.record import Units
 from terrasift.inputs.coordinates import directions
 from terrasift.novelty.anomalies.chance import Chance, jaccard
-from terrasift.novelty.anomalies.find_anomalies import find_anomalies
+from terrasift.novelty.anomalies.finding import find_anomalies
 from terrasift.novelty.anomalies.likeness import distance_between, reference_of, resembled_unit
 from terrasift.novelty.anomalies.same_ground import clusters_on_same_ground
 from terrasift.novelty.anomalies.tables import anomalies_table

@@ -15,7 +15,7 @@ from support import terrasift, uniform_planet, write_part
 from benchmarks import new_tiles
 from benchmarks.studies import measured, options, space_for
 from terrasift import InputError
-from terrasift.clusters.cluster_sites import cluster_sites
+from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.model_file import write_model
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import write_features

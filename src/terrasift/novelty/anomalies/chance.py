@@ -12,7 +12,7 @@ from terrasift.novelty.nulls.field import Field
 from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing, PValues
 from terrasift.novelty.nulls.shapes import own_marginal
 from terrasift.novelty.nulls.surrogate import Surrogate
-from terrasift.novelty.power import patch
+from terrasift.novelty.verdicts.power import patch
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 

@@ -9,7 +9,7 @@ from terrasift.ground.features.table import positions_table
 from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.novelty.anomalies.same_ground import clusters_on_same_ground
-from terrasift.novelty.record import Verdicts
+from terrasift.novelty.verdicts.record import Verdicts
 from terrasift.report.tables import set_apart_by
 
 

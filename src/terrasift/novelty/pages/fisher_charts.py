@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from terrasift.novelty.comparison import renumber
 from terrasift.novelty.fisher import Projections, deal_folds
-from terrasift.novelty.separation import separation
+from terrasift.novelty.verdicts.separation import separation
 from terrasift.pages.figures import svg
 from terrasift.pages.figures.axes import HEIGHT, WIDTH, Axes, round_ticks
 from terrasift.pages.figures.palette import INK, MUTED, cluster_colour

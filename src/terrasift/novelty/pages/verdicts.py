@@ -13,7 +13,7 @@ from terrasift.novelty.anomalies.words import (
 )
 from terrasift.novelty.artefacts import WARNINGS
 from terrasift.novelty.headlines import headline, power_details, power_statement
-from terrasift.novelty.verdicts import Overlap
+from terrasift.novelty.verdicts.rules import Overlap
 from terrasift.pages.text.formats import counted, listing, percent
 from terrasift.report.study import ReportedStudy
 from terrasift.report.tables import power_table

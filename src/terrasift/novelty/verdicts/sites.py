@@ -9,8 +9,8 @@ from terrasift.clusters.validity.blocks import Blocks, make_blocks
 from terrasift.clusters.validity.grouping import stratified_sample
 from terrasift.ground.space.covariance import residuals
 from terrasift.novelty.nulls.field import Field
-from terrasift.novelty.nulls.null import NullPlanets
-from terrasift.novelty.separation import Separation, separation
+from terrasift.novelty.nulls.planets import NullPlanets
+from terrasift.novelty.verdicts.separation import Separation, separation
 
 MAX_SITES = 20_000
 MIN_PER_GROUP = 200

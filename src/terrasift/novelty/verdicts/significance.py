@@ -7,7 +7,7 @@ import numpy as np
 from terrasift.clusters.procedure import Procedure, Rows
 from terrasift.novelty.comparison import renumber
 from terrasift.novelty.fisher import Projections, deal_folds
-from terrasift.novelty.judged_sites import JudgedSites
+from terrasift.novelty.verdicts.sites import JudgedSites
 
 INTERVAL_RESAMPLES = 200
 NOISE_DRAWS = 40

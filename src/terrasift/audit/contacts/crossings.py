@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from terrasift.audit.contact_lines import Trace
+from terrasift.audit.contacts.tracing import Trace
 from terrasift.inputs.coordinates import directions
 
 # Lengths are in parcel widths. Steps reach to several depths, as no map is drawn exactly.

@@ -27,7 +27,7 @@ from terrasift.novelty.anomalies.unusualness import TOP_SHARE, most_unusual, unu
 from terrasift.novelty.cautions import cautions
 from terrasift.novelty.comparison import differences_sd
 from terrasift.novelty.nulls.field_record import NullField
-from terrasift.novelty.nulls.fit_nulls import fit_nulls
+from terrasift.novelty.nulls.fitting import fit_nulls
 from terrasift.novelty.nulls.settling import Drawing
 from terrasift.novelty.options import AnomalyOptions
 from terrasift.novelty.standing import is_significant

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import false_discovery_control
 
-from terrasift.audit.crossings import Crossings
+from terrasift.audit.contacts.crossings import Crossings
 from terrasift.ground.parcels.finder import Finder
 from terrasift.runtime.compiled import kernel
 

@@ -11,7 +11,7 @@ from terrasift.clusters.validity.choice import choose_k
 from terrasift.clusters.validity.scoring import deciding_scores
 from terrasift.clusters.validity.stability import mean_matches, resampled_matches
 from terrasift.ground.space.covariance import matrix_power, residuals
-from terrasift.novelty.judged_sites import JudgedSites
+from terrasift.novelty.verdicts.sites import JudgedSites
 from terrasift.runtime.workers import run_seeded
 
 SEPARATIONS_SD = (4, 6, 9, 14)

@@ -9,7 +9,7 @@ from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.novelty.comparison import LEAST_UNIT_SITES
 from terrasift.novelty.nulls.field_record import NullField
-from terrasift.novelty.nulls.null import NullPlanets
+from terrasift.novelty.nulls.planets import NullPlanets
 
 FEWEST_SITES = 50
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from terrasift.audit.crossings import UnitsAt
+from terrasift.audit.contacts.crossings import UnitsAt
 from terrasift.audit.mismatch import largest_areas
 from terrasift.audit.options import AuditOptions
 from terrasift.audit.overlaps import share_of, unit_shares, whole_parcels
@@ -25,7 +25,7 @@ from terrasift.inputs.maps.geology import open_map
 from terrasift.novelty.anomalies.likeness import MOST_UNITS
 from terrasift.novelty.cautions import cautions
 from terrasift.novelty.comparison import LEAST_UNIT_SITES, compared_units, renumber
-from terrasift.novelty.judged_sites import independent_places
+from terrasift.novelty.verdicts.sites import independent_places
 
 LEAST_UNIT_PARCELS = 8
 # The ground withheld round each parcel covers what its descriptors see. Places see less.

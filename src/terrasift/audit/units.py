@@ -4,9 +4,9 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
-from terrasift.audit.audit_parcels import audited_units
 from terrasift.audit.kinds import Kinds, kinds_of_units, null_splits
 from terrasift.audit.options import KindOptions
+from terrasift.audit.parcels import audited_units
 from terrasift.audit.record import Audit
 from terrasift.audit.thinning import Thinned
 from terrasift.audit.unit_distances import UnitDistances, unit_distances
@@ -15,11 +15,11 @@ from terrasift.ground.space.neighbours import pairs_among
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.novelty.cautions import cautions
-from terrasift.novelty.judged_sites import sampled_rows
 from terrasift.novelty.nulls.field_record import NullField
-from terrasift.novelty.nulls.null import NullPlanets
+from terrasift.novelty.nulls.planets import NullPlanets
 from terrasift.novelty.nulls.settling import Drawing
 from terrasift.novelty.standing import DISQUALIFYING
+from terrasift.novelty.verdicts.sites import sampled_rows
 from terrasift.runtime.replicates import Drawn, Replicates
 
 

@@ -10,13 +10,13 @@ from terrasift.clusters.record import Clusters
 from terrasift.clusters.validity.blocks import make_blocks
 from terrasift.clusters.validity.stability import mean_matches, resampled_matches
 from terrasift.ground.space.covariance import residuals
-from terrasift.novelty import power, significance
-from terrasift.novelty.judged_sites import JudgedSites, LabelledSites, sampled_rows
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing
 from terrasift.novelty.options import VerdictOptions
-from terrasift.novelty.record import Evidence, Power
-from terrasift.novelty.separation import LEAST_FOR_SINGLE_SITES
+from terrasift.novelty.verdicts import power, significance
+from terrasift.novelty.verdicts.record import Evidence, Power
+from terrasift.novelty.verdicts.separation import LEAST_FOR_SINGLE_SITES
+from terrasift.novelty.verdicts.sites import JudgedSites, LabelledSites, sampled_rows
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from terrasift.audit.audit_parcels import sites_near_contacts
-from terrasift.audit.contact_lines import trace_contacts
-from terrasift.audit.contacts import (
+from terrasift.audit.contacts.crossings import UnitsAt, crossings_of
+from terrasift.audit.contacts.support import (
     Ground,
     finer_p_value,
     in_steps,
@@ -12,7 +11,8 @@ from terrasift.audit.contacts import (
     q_values,
     support_for,
 )
-from terrasift.audit.crossings import UnitsAt, crossings_of
+from terrasift.audit.contacts.tracing import trace_contacts
+from terrasift.audit.parcels import sites_near_contacts
 from terrasift.audit.record import Contact
 from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.finder import Finder

@@ -10,7 +10,6 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.units.record import Units
 from terrasift.novelty.artefacts import CLEAR_GAP_SD
 from terrasift.novelty.cautions import cautions
-from terrasift.novelty.cluster_evidence import null_planets, put_to_the_test
 from terrasift.novelty.comparison import (
     LEAST_UNIT_SITES,
     Comparison,
@@ -19,14 +18,15 @@ from terrasift.novelty.comparison import (
     renumber,
     smallest_group,
 )
-from terrasift.novelty.judged_sites import LabelledSites, independent_places
 from terrasift.novelty.mixture_units import compare_mixtures, components_of, part_labels
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.nulls.settling import Drawing
 from terrasift.novelty.options import VerdictOptions
-from terrasift.novelty.record import Verdicts
 from terrasift.novelty.standing import is_significant
-from terrasift.novelty.verdicts import Overlap, Thresholds, verdict
+from terrasift.novelty.verdicts.evidence import null_planets, put_to_the_test
+from terrasift.novelty.verdicts.record import Verdicts
+from terrasift.novelty.verdicts.rules import Overlap, Thresholds, verdict
+from terrasift.novelty.verdicts.sites import LabelledSites, independent_places
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
 

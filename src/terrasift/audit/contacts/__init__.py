@@ -1,0 +1,1 @@
+"""The map's contacts, and whether the ground changes across them."""

@@ -1,0 +1,1 @@
+"""Each cluster's verdict: the rules, and the evidence that they weigh."""
