@@ -22,8 +22,8 @@ from terrasift.audit.record import Audit, Contact
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.parcels.record import Parcels
-from terrasift.ground.sites.units import units_of_sites
 from terrasift.ground.units.record import Units
+from terrasift.ground.units.site_units import units_of_sites
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.maps.unit import Unit

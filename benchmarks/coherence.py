@@ -17,7 +17,7 @@ from terrasift.clusters.validity.external import external_indexes
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.space.neighbours import connected_patches
-from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.assign_units import assign_units
 from terrasift.ground.units.record import Units
 from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.judging import judge_clusters

@@ -14,8 +14,8 @@ from scipy import ndimage
 from skimage.segmentation import slic
 
 from benchmarks.studies import measured, parcels_for
-from terrasift.ground.parcels.cutting import COMPACTNESS, ROUNDS, cut_raster
 from terrasift.ground.parcels.layout import CELLS_ACROSS
+from terrasift.ground.parcels.superpixels import COMPACTNESS, ROUNDS, cut_raster
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

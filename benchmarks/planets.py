@@ -15,7 +15,7 @@ from terrasift.ground.options import UnitOptions
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.survey import Coverage, Scale, Survey
 from terrasift.ground.terrain.feature import Feature
-from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.assign_units import assign_units
 from terrasift.ground.units.record import Units
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo import landscapes

@@ -17,7 +17,7 @@ from benchmarks.studies import mars_layers, measured, options, space_for
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.space.neighbours import connected_patches
-from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.assign_units import assign_units
 from terrasift.novelty.anomalies.chance import (
     LEAST_MATCH,
     RANKS,

@@ -20,7 +20,7 @@ from terrasift.ground.features.record import Features, write_features
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.parcels.record import Parcels, write_parcels
 from terrasift.ground.terrain.landforms import FEATURES
-from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.assign_units import assign_units
 from terrasift.inputs.tables.names import read_names
 from terrasift.runtime.text_files import write_json
 from terrasift.search.similar.find_similar import find_similar

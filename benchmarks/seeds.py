@@ -17,7 +17,7 @@ from terrasift.clusters.clustering import cluster_sites
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import UnitOptions
-from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.assign_units import assign_units
 from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.finding import find_anomalies
 from terrasift.novelty.nulls.fitting import fit_nulls

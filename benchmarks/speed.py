@@ -23,7 +23,7 @@ from benchmarks.studies import options
 from terrasift.clusters.kmeans import k_means
 from terrasift.clusters.validity.internal import score, score_together
 from terrasift.clusters.validity.pairs import sharing_a_pass
-from terrasift.ground.features.computing import compute_features
+from terrasift.ground.features.compute_features import compute_features
 from terrasift.ground.options import FeatureOptions
 from terrasift.ground.sites.plan import Batch, Plan, choose_layout
 from terrasift.ground.terrain.landforms import geomorphons

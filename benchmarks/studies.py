@@ -11,8 +11,8 @@ from terrasift.audit.options import AuditOptions, KindOptions
 from terrasift.audit.parcels import audit_parcels
 from terrasift.audit.record import Audit
 from terrasift.audit.units import audit_map
-from terrasift.ground.features.computing import compute_features
-from terrasift.ground.features.merging import merge_features
+from terrasift.ground.features.compute_features import compute_features
+from terrasift.ground.features.merge_features import merge_features
 from terrasift.ground.features.record import Features
 from terrasift.ground.layers.measure_layers import measure_layers
 from terrasift.ground.options import (
@@ -28,7 +28,7 @@ from terrasift.ground.parcels.plan_parcels import plan_parcels
 from terrasift.ground.parcels.record import Parcels, parcels_of_sites, read_parcels, write_parcels
 from terrasift.ground.sites.plan import Plan
 from terrasift.ground.sites.plan_sites import plan_sites
-from terrasift.ground.space.building import build_space
+from terrasift.ground.space.build_space import build_space
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.inputs.files import find_tiles

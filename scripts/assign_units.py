@@ -3,7 +3,7 @@
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.sites.plan_file import plan_of
-from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.assign_units import assign_units
 from terrasift.runtime.job import Job, run_job
 from terrasift.runtime.working import read_store, write_store
 

@@ -2,7 +2,7 @@
 
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import SpaceOptions
-from terrasift.ground.space.building import build_space
+from terrasift.ground.space.build_space import build_space
 from terrasift.runtime.job import Job, run_job
 from terrasift.runtime.working import read_store, write_store
 

@@ -1,6 +1,6 @@
 """Compute the features of one batch of sites."""
 
-from terrasift.ground.features.computing import compute_features
+from terrasift.ground.features.compute_features import compute_features
 from terrasift.ground.options import FeatureOptions
 from terrasift.ground.sites.plan_file import plan_of
 from terrasift.runtime.job import Job, run_job

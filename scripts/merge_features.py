@@ -1,7 +1,7 @@
 """Merge the batches."""
 
 from terrasift.ground.features.batches import MeasuredBatch
-from terrasift.ground.features.merging import merge_features
+from terrasift.ground.features.merge_features import merge_features
 from terrasift.ground.features.record import write_features
 from terrasift.ground.features.table import features_table
 from terrasift.ground.layers.record import LayerValues

@@ -14,7 +14,7 @@ from support import MARS, RADIUS_M, symbols_at, write_map, write_raster
 
 from terrasift import InputError
 from terrasift.ground.sites.grid import SiteGrid
-from terrasift.ground.sites.units import units_of_sites
+from terrasift.ground.units.site_units import units_of_sites
 from terrasift.inputs.body import Body
 from terrasift.inputs.maps.geology import open_map
 

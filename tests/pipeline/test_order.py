@@ -12,7 +12,7 @@ from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.table import features_table
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.parcels.record import parcels_of_sites
-from terrasift.ground.units.assigning import assign_units
+from terrasift.ground.units.assign_units import assign_units
 from terrasift.novelty.anomalies.finding import find_anomalies
 from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions

@@ -17,10 +17,10 @@ from terrasift.clusters.sweep import numbers_by_size
 from terrasift.errors import InputError
 from terrasift.ground.features.table import features_table
 from terrasift.ground.options import SpaceOptions
-from terrasift.ground.sites.units import NO_UNIT
-from terrasift.ground.space.building import build_space
+from terrasift.ground.space.build_space import build_space
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
+from terrasift.ground.units.site_units import NO_UNIT
 from terrasift.inputs.files import file_of
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.sources import other_inputs

@@ -23,7 +23,7 @@ from terrasift.clusters.model_file import read_model
 from terrasift.errors import InputError
 from terrasift.ground.features.table import features_table
 from terrasift.ground.options import SpaceOptions
-from terrasift.ground.space.building import build_space
+from terrasift.ground.space.build_space import build_space
 from terrasift.settings import load
 from terrasift.study.saved_study import SavedStudy
 

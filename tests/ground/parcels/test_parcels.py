@@ -15,10 +15,10 @@ from terrasift.errors import InputError
 from terrasift.ground.options import ParcelOptions, PlanOptions
 from terrasift.ground.parcels import layout
 from terrasift.ground.parcels.cut_parcels import cut_block
-from terrasift.ground.parcels.cutting import cut_raster, despeckled
 from terrasift.ground.parcels.merge_parcels import merge_parcels
 from terrasift.ground.parcels.plan_parcels import blocks_by_content, plan_parcels
 from terrasift.ground.parcels.sides import sides_on_raster, sides_on_sphere, touching
+from terrasift.ground.parcels.superpixels import cut_raster, despeckled
 from terrasift.ground.parcels.surroundings import with_surroundings
 from terrasift.ground.sites.plan import Layout
 from terrasift.ground.sites.plan_sites import plan_sites

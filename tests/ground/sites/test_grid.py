@@ -4,7 +4,7 @@ from shapely import box
 from support import RADIUS_M, write_map
 
 from terrasift.ground.sites.grid import SiteGrid, default_size_km
-from terrasift.ground.sites.units import units_of_sites
+from terrasift.ground.units.site_units import units_of_sites
 from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.maps.geology import open_map
 

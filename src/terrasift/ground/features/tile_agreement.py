@@ -60,7 +60,7 @@ def _overlaps(ids: np.ndarray, rows: list[np.ndarray]) -> list[tuple[tuple[int, 
 
 def _measured_on_both(plan: Plan, pair: tuple[int, int], ids: np.ndarray) -> np.ndarray:
     """The logarithms of fine roughness and relief: (tiles, 2, the sites that are whole on both)."""
-    from terrasift.ground.features.computing import compute_features
+    from terrasift.ground.features.compute_features import compute_features
 
     found = np.full((2, 2, len(ids)), np.nan)
     for values, tile in zip(found, pair, strict=True):

@@ -8,12 +8,12 @@ import numpy as np
 from terrasift.ground.options import ParcelOptions
 from terrasift.ground.parcels import measuring
 from terrasift.ground.parcels.blocks import Block, CutBlock
-from terrasift.ground.parcels.cutting import cut, despeckled
 from terrasift.ground.parcels.layout import ParcelLayout
 from terrasift.ground.parcels.patches import Patch, patches_under
 from terrasift.ground.parcels.plan_parcels import layout_of, within_region
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.sides import distinct, sides_on_sphere, touching
+from terrasift.ground.parcels.superpixels import cut, despeckled
 from terrasift.ground.sites.plan import Plan
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.kinds import is_raster

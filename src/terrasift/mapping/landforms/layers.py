@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from terrasift.ground.parcels.cutting import cut_raster
 from terrasift.ground.parcels.sides import distinct_pairs
+from terrasift.ground.parcels.superpixels import cut_raster
 from terrasift.mapping.landforms.drainage import drain
 from terrasift.mapping.landforms.grid import MARGIN, strips
 from terrasift.mapping.landforms.metric import Metric

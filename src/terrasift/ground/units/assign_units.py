@@ -6,8 +6,8 @@ import numpy as np
 
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.sites.plan import Plan
-from terrasift.ground.sites.units import NO_UNIT, units_of_sites
 from terrasift.ground.units.record import Units
+from terrasift.ground.units.site_units import NO_UNIT, units_of_sites
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.maps.raster_map import RasterMap
 from terrasift.inputs.rasters.dem import OWN_NOTE
