@@ -17,7 +17,8 @@ from terrasift.novelty.anomalies.finding import find_anomalies
 from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions
 from terrasift.novelty.verdicts.judging import judge_clusters
-from terrasift.report.tables import novelty_tables, sites_table
+from terrasift.novelty.verdicts.tables import novelty_tables
+from terrasift.report.tables import sites_table
 
 # The last three overlap others, and two of them are the same size.
 POLYGONS = [

@@ -15,9 +15,9 @@ from markupsafe import Markup
 from terrasift import open_study
 from terrasift.novelty.headlines import headline
 from terrasift.novelty.pages.verdicts import VERDICTS
+from terrasift.novelty.verdicts.tables import ranked
 from terrasift.pages.figures.palette import cluster_colour
 from terrasift.pages.text.vocabulary import TERRAIN
-from terrasift.report.tables import ranked
 
 
 def novelty_of(out):

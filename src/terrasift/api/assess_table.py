@@ -29,9 +29,10 @@ from terrasift.inputs.tables.samples import Samples, read_samples
 from terrasift.inputs.tables.table import table_of
 from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.judging import judge_clusters
-from terrasift.report import tables
+from terrasift.novelty.verdicts.tables import novelty_tables
 from terrasift.report.findings import Findings
 from terrasift.report.options import ReportOptions
+from terrasift.report.tables import cluster_tables
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.options import options_from
 from terrasift.runtime.provenance import run_record
@@ -110,8 +111,8 @@ def _write(found: Findings, model: Model | None, options: ReportOptions, out: Pa
     from terrasift.pages.folder import REPORT_FILES
     from terrasift.report.writing import write_report
 
-    every = tables.cluster_tables(found.features, found.units, found.clusters)
-    every |= tables.novelty_tables(found.verdicts, found.units)
+    every = cluster_tables(found.features, found.units, found.clusters)
+    every |= novelty_tables(found.verdicts, found.units)
     for name, table in (every | {"features": features_table(found.features)}).items():
         write_csv(table, out / f"{name}.csv")
     write_json(found.record, out / "run.json")

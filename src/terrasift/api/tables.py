@@ -9,7 +9,9 @@ import pandas as pd
 
 from terrasift.api.arguments import as_column, as_columns, as_count, as_overrides, wrong_type
 from terrasift.api.assess_table import assess_table
-from terrasift.report import tables
+from terrasift.clusters.tables import indexes_table
+from terrasift.novelty.verdicts.tables import distances_table, novelty_table
+from terrasift.report.tables import sites_table
 from terrasift.settings import load
 
 
@@ -60,9 +62,9 @@ def assess(
         write=out is not None,
     )
     return Assessment(
-        tables.novelty_table(found.verdicts, found.units),
-        tables.distances_table(found.verdicts, found.units),
-        tables.indexes_table(found.clusters, found.units),
-        tables.sites_table(found.features, found.units, found.clusters),
+        novelty_table(found.verdicts, found.units),
+        distances_table(found.verdicts, found.units),
+        indexes_table(found.clusters, found.units),
+        sites_table(found.features, found.units, found.clusters),
         found.notes,
     )

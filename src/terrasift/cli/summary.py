@@ -20,10 +20,10 @@ from terrasift.novelty.artefacts import WARNINGS
 from terrasift.novelty.headlines import headline, power_statement
 from terrasift.novelty.options import ThresholdOptions
 from terrasift.novelty.verdicts.record import Verdicts
+from terrasift.novelty.verdicts.tables import novelty_table, power_table, ranked
 from terrasift.pages.text.formats import beside, position
 from terrasift.pages.text.vocabulary import TABLE, TERRAIN
 from terrasift.report.findings import read_stores
-from terrasift.report.tables import novelty_table, power_table, ranked
 from terrasift.runtime.record import PREVIOUS
 from terrasift.search.compare.changes import what_changed
 from terrasift.study.saved_study import SavedStudy

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from terrasift.clusters.validity.external import contingency
+from terrasift.ground.space.differences import differences_sd
 from terrasift.novelty.fisher import Projections, enough_sites
 
 MEASURES = ("kl", "kl_reverse", "distance", "overlap", "kl_full")
@@ -97,9 +98,3 @@ def cluster_differences(
         if (other := codes == unit if unit >= 0 else ~own).any():
             found[i] = differences_sd(x, own, other)
     return found
-
-
-def differences_sd(x: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """By feature: how far one group's mean is above another's, in pooled standard deviations."""
-    spread = np.sqrt((x[own].var(axis=0) + x[other].var(axis=0)) / 2)
-    return (x[own].mean(axis=0) - x[other].mean(axis=0)) / np.maximum(spread, 1e-6 * x.std(axis=0))

@@ -4,13 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from terrasift.clusters.index_charts import (
-    METHOD_NAMES,
-    deciding_panel,
-    index_panels,
-    is_shown,
-    method_keys,
-)
+from terrasift.clusters.tables import indexes_table
 from terrasift.clusters.validity.choice import ONLY_K, choices
 from terrasift.clusters.validity.external import EXTERNAL
 from terrasift.clusters.validity.internal import INDEXES
@@ -18,10 +12,16 @@ from terrasift.novelty.pages.verdicts import main_findings
 from terrasift.pages.figures import svg
 from terrasift.pages.figures.matrices import Matrix, distance_matrix, matrix_panel, overlap_matrix
 from terrasift.pages.folder import Folder
+from terrasift.report.index_charts import (
+    METHOD_NAMES,
+    deciding_panel,
+    index_panels,
+    is_shown,
+    method_keys,
+)
 from terrasift.report.record import features_in_words, features_of, left_out, settings_of
 from terrasift.report.report import Report
 from terrasift.report.study import ReportedStudy
-from terrasift.report.tables import indexes_table
 
 
 def write_evidence(report: Report, crossed: list[list[int]]) -> None:

@@ -16,13 +16,13 @@ from terrasift.ground.sites.survey import Scale
 from terrasift.inputs.tables.names import Names
 from terrasift.novelty.comparison import Comparison, renumber
 from terrasift.novelty.verdicts.record import Verdicts
+from terrasift.novelty.verdicts.tables import novelty_table, ranked
 from terrasift.pages.maps.regions import Region, largest_regions
 from terrasift.pages.shown_units import ShownUnit, legend_order, shown_units
 from terrasift.pages.text.formats import position
 from terrasift.pages.text.vocabulary import TABLE, TERRAIN, Vocabulary
 from terrasift.report.findings import Findings
 from terrasift.report.options import ReportOptions
-from terrasift.report.tables import novelty_table, ranked
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.named_places import names_for
 from terrasift.ground.sites.place_names import innermost, lone_crater, nearest_name, region_name
+from terrasift.ground.space.differences import differences_sd
 from terrasift.ground.space.neighbours import connected_patches
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
@@ -25,7 +26,6 @@ from terrasift.novelty.anomalies.search import LEAST_SITES, MOST_SHARE, Search
 from terrasift.novelty.anomalies.tilt import FOLLOW_TILT, is_regional_slope, tilt_counted_once
 from terrasift.novelty.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
 from terrasift.novelty.cautions import cautions
-from terrasift.novelty.comparison import differences_sd
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.nulls.fitting import fit_nulls
 from terrasift.novelty.nulls.settling import Drawing

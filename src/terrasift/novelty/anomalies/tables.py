@@ -10,7 +10,7 @@ from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.novelty.anomalies.same_ground import clusters_on_same_ground
 from terrasift.novelty.verdicts.record import Verdicts
-from terrasift.report.tables import set_apart_by
+from terrasift.novelty.verdicts.tables import set_apart_by
 
 
 def same_as_clusters(

@@ -14,9 +14,9 @@ from terrasift.novelty.anomalies.words import (
 from terrasift.novelty.artefacts import WARNINGS
 from terrasift.novelty.headlines import headline, power_details, power_statement
 from terrasift.novelty.verdicts.rules import Overlap
+from terrasift.novelty.verdicts.tables import power_table
 from terrasift.pages.text.formats import counted, listing, percent
 from terrasift.report.study import ReportedStudy
-from terrasift.report.tables import power_table
 
 # Each verdict's name in print, and what it means.
 VERDICTS = {

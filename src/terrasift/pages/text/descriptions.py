@@ -7,8 +7,8 @@ import numpy as np
 
 from terrasift.ground.features.record import Features
 from terrasift.ground.layers.attribution import chief_sources, separation_by_source
+from terrasift.ground.space.differences import differences_sd
 from terrasift.ground.terrain.feature import Feature
-from terrasift.novelty.comparison import differences_sd
 from terrasift.pages.text.formats import listing
 from terrasift.report.study import ReportedStudy
 
