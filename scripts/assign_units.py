@@ -4,7 +4,7 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.options import UnitOptions
 from terrasift.ground.sites.plan_file import plan_of
 from terrasift.ground.units.assign_units import assign_units
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.working import read_store, write_store
 
 
@@ -13,7 +13,3 @@ def main(job: Job) -> None:
     write_store(
         assign_units(plan, sites, job.options(UnitOptions), job.threads), job.output["units"]
     )
-
-
-if __name__ == "__main__":
-    run_job(main)

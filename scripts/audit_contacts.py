@@ -9,7 +9,7 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.record import read_parcels
 from terrasift.ground.units.record import Units
 from terrasift.inputs.maps.geology import open_map
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.working import read_store, write_store
 
 
@@ -24,7 +24,3 @@ def main(job: Job) -> None:
             tested_contacts(features, parcels, units, units_at, options.seed, job.threads)
         )
     write_store(found, job.output["tested_contacts"])
-
-
-if __name__ == "__main__":
-    run_job(main)

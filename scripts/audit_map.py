@@ -12,7 +12,7 @@ from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.novelty.nulls.drawn import drawn_for
 from terrasift.novelty.nulls.field_record import NullField
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.text_files import write_csv
 from terrasift.runtime.working import read_store, write_store
 
@@ -30,7 +30,3 @@ def main(job: Job) -> None:
     write_store(audit, job.output["audit"])
     for name, table in audit_tables(audit, features, parcels, units).items():
         write_csv(table, job.output[name])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -6,7 +6,7 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.record import read_parcels
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.working import read_store, write_store
 
 
@@ -16,7 +16,3 @@ def main(job: Job) -> None:
     parcels = read_parcels(job.input["parcels"], features)
     audit = audit_parcels(features, space, parcels, units, job.options(AuditOptions))
     write_store(audit, job.output["by_parcel"])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -3,14 +3,10 @@
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import SpaceOptions
 from terrasift.ground.space.build_space import build_space
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.working import read_store, write_store
 
 
 def main(job: Job) -> None:
     space = build_space(read_store(Features, job.input["features"]), job.options(SpaceOptions))
     write_store(space, job.output["space"])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -6,7 +6,7 @@ from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import Features
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.working import read_store, write_store
 
 
@@ -19,7 +19,3 @@ def main(job: Job) -> None:
     )
     write_store(clusters, job.output["clusters"])
     write_model(model, job.output["model"])
-
-
-if __name__ == "__main__":
-    run_job(main)

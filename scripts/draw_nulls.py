@@ -13,7 +13,7 @@ from terrasift.novelty.nulls.drawn import NullShare
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.options import AnomalyOptions, VerdictOptions
 from terrasift.novelty.verdicts.judging import verdict_nulls
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.replicates import Replicates
 from terrasift.runtime.working import read_store, write_store
 
@@ -39,7 +39,3 @@ def main(job: Job) -> None:
     nulls = nulls_of(replace(job, step=step))
     drawn = nulls.some(range(int(share), nulls.count, int(shares)), job.threads) if nulls else {}
     write_store(NullShare(tuple(drawn), tuple(drawn.values())), job.output["share"])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -8,7 +8,7 @@ from terrasift.novelty.anomalies.tables import unusual_table
 from terrasift.novelty.nulls.drawn import drawn_for
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.options import AnomalyOptions
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.text_files import write_csv
 from terrasift.runtime.working import read_store, write_store
 
@@ -25,7 +25,3 @@ def main(job: Job) -> None:
     )
     write_store(found, job.output["anomalies"])
     write_csv(unusual_table(found, features, units), job.output["unusual_places"])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -4,7 +4,7 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.novelty.nulls.fitting import fit_nulls
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.working import read_store, write_store
 
 
@@ -15,7 +15,3 @@ def main(job: Job) -> None:
     )
     found = fit_nulls(features, read_store(Space, job.input["space"]), units)
     write_store(found, job.output["null_field"])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -2,13 +2,9 @@
 
 from terrasift.inputs.demo.export import write_planet
 from terrasift.inputs.demo.planet import make_planet
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.study.options import DemoOptions
 
 
 def main(job: Job) -> None:
     write_planet(make_planet(job.options(DemoOptions).seed), **job.output)
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -8,7 +8,7 @@ from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.judging import judge_clusters
 from terrasift.report.tables import novelty_tables
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.text_files import write_csv
 from terrasift.runtime.working import read_store, write_store
 
@@ -26,7 +26,3 @@ def main(job: Job) -> None:
     write_store(verdicts, job.output["verdicts"])
     for name, table in novelty_tables(verdicts, units).items():
         write_csv(table, job.output[name])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -3,7 +3,7 @@
 from terrasift.ground.features.record import Features
 from terrasift.ground.options import SpaceOptions
 from terrasift.ground.parcels.record import read_parcels
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.working import read_store, write_store
 from terrasift.search.similar.likeness_record import Likeness
 from terrasift.search.similar.searched_ground import parcels_by_site, searched_ground
@@ -14,7 +14,3 @@ def main(job: Job) -> None:
     parcels = read_parcels(job.input["parcels"], features)
     ground = searched_ground([(features, parcels)], job.options(SpaceOptions).use)
     write_store(Likeness(ground.averaged(parcels_by_site(parcels)).z), job.output["likeness"])
-
-
-if __name__ == "__main__":
-    run_job(main)

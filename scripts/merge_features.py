@@ -6,7 +6,7 @@ from terrasift.ground.features.record import write_features
 from terrasift.ground.features.table import features_table
 from terrasift.ground.layers.record import LayerValues
 from terrasift.ground.sites.plan_file import plan_of
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.record import BATCH_FILE
 from terrasift.runtime.text_files import write_csv
 from terrasift.runtime.workers import run_tasks
@@ -22,7 +22,3 @@ def main(job: Job) -> None:
     write_store(features, job.output["features"])
     write_features(features, job.output["saved_features"])
     write_csv(features_table(features), job.output["table"], job.threads)
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -5,7 +5,7 @@ from terrasift.ground.parcels.blocks import CutBlock, read_blocks
 from terrasift.ground.parcels.merge_parcels import merge_parcels
 from terrasift.ground.parcels.record import write_parcels
 from terrasift.ground.sites.plan_file import plan_of
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.runtime.record import BLOCK_FILE
 from terrasift.runtime.working import read_store
 
@@ -15,7 +15,3 @@ def main(job: Job) -> None:
     blocks = [read_store(CutBlock, out / BLOCK_FILE.format(batch=name)) for name in names]
     parcels = merge_parcels(blocks, plan_of(job), job.options(ParcelOptions))
     write_parcels(parcels, job.output["parcels"])
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -3,7 +3,7 @@
 from terrasift.ground.options import PlanOptions
 from terrasift.ground.sites.plan_file import write_plan
 from terrasift.ground.sites.plan_sites import named_by_content, plan_sites
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.study.known_tiles import KnownTiles
 
 
@@ -12,7 +12,3 @@ def main(job: Job) -> None:
     known = KnownTiles(job.folder.path, options.tiles, options.dem_crs, job.run["checksums"])
     plan, method = plan_sites(options, known.tiles), job.about("compute_features")["method"]
     write_plan(named_by_content(plan, method, job.folder.checksums.of), job.output["plan"])
-
-
-if __name__ == "__main__":
-    run_job(main)

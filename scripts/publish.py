@@ -5,7 +5,7 @@ from functools import partial
 from terrasift.cli.summary import summarise
 from terrasift.ground.sites.plan_file import plan_of
 from terrasift.novelty.options import ThresholdOptions
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.study.publish import publish
 from terrasift.study.run_record import record_of
 
@@ -15,7 +15,3 @@ def main(job: Job) -> None:
         record = record_of(job, plan_of(job).layout.size_km)
         publish(job, record, partial(summarise, job.input, job.options(ThresholdOptions)))
     job.output["receipt"].touch()
-
-
-if __name__ == "__main__":
-    run_job(main)

@@ -4,7 +4,7 @@ from terrasift.ground.sites.plan_file import plan_of
 from terrasift.report.findings import read_findings
 from terrasift.report.options import ReportOptions
 from terrasift.report.writing import write_report
-from terrasift.runtime.job import Job, run_job
+from terrasift.runtime.job import Job
 from terrasift.study.run_record import record_of
 
 
@@ -12,7 +12,3 @@ def main(job: Job) -> None:
     plan, index = plan_of(job), job.output["pages"] / "index.html"
     findings = read_findings(job.input, record_of(job, plan.layout.size_km))
     write_report(findings, job.options(ReportOptions), plan, index, job.threads)
-
-
-if __name__ == "__main__":
-    run_job(main)

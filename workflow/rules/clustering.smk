@@ -18,12 +18,10 @@ rule assign_units:
     resources:
         mem_mb=memory(1200, 3, 100),
         runtime=minutes(10, 0.5),
-    params:
-        command=step.command,
     message:
         "Reading the map"
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 step = Step(study, "build_space", "clusters", SpaceOptions)
@@ -38,14 +36,11 @@ rule build_space:
     log:
         step.log,
     localrule: True
-    threads: 1
     resources:
         mem_mb=memory(400, 8),
         runtime=minutes(5, 0.1),
-    params:
-        command=step.command,
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 step = Step(study, "cluster_sites", "clusters", ClusterOptions)
@@ -73,19 +68,17 @@ rule cluster_sites:
     resources:
         mem_mb=memory(500, 15, 400),
         runtime=minutes(10 + len(settings["clustering"]["k"]), 0.5),
-    params:
-        command=step.command,
     message:
         "Clustering and scoring"
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 step = Step(study, "tabulate_clusters", "clusters", NoOptions)
 
 
 rule tabulate_clusters:
-    """Write each site's unit and cluster, and the indexes of every partition."""
+    """Score every partition against the map, and list each site's unit and cluster."""
     input:
         **step.reads(
             features=rules.merge_features.output.features,
@@ -101,11 +94,8 @@ rule tabulate_clusters:
     log:
         step.log,
     localrule: True
-    threads: 1
     resources:
         mem_mb=memory(400, 6),
         runtime=minutes(5, 0.1),
-    params:
-        command=step.command,
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT

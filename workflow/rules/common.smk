@@ -1,6 +1,6 @@
-# Each rule runs the script of its name. Its Step puts its outputs in a working folder that is named
-# by all that they are made from, so a file is current if it exists. The last rule publishes those
-# in results/. A step's stage is what --until knows it by.
+# A rule's SCRIPT calls main() in scripts/<its name>.py. Its Step puts its outputs in a working folder
+# that is named by all that they are made from, so a file is current if it exists. The last rule
+# publishes those in results/. A step's stage is what --until knows it by.
 
 import json
 import sys
@@ -26,7 +26,7 @@ from terrasift.ground.options import (
 from terrasift.novelty.options import AnomalyOptions, ThresholdOptions, VerdictOptions
 from terrasift.report.options import ReportOptions
 from terrasift.study.options import DemoOptions, NoOptions
-from terrasift.study.steps import Step
+from terrasift.study.steps import Step, script_command
 from terrasift.study.study_run import RECEIPT, StudyRun
 
 
@@ -42,6 +42,8 @@ with short_errors():
     stated = [(key, value) for key, value in config.items() if key != "until"]
     study = StudyRun(with_preset(load(overrides=stated, source="config")), config.get("until"))
     settings = study.settings
+
+SCRIPT = script_command(study)
 
 adapt_slurm_executor(settings["slurm"]["account"])
 

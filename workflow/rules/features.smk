@@ -11,16 +11,13 @@ checkpoint plan_sites:
     log:
         step.log,
     localrule: True
-    threads: 1
     resources:
         mem_mb=memory(600),
         runtime=minutes(10 + len(study.tiles) / 10),
-    params:
-        command=step.command,
     message:
         "Laying out sites"
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 # The plan names the batches, so it is there first. As an input, a new one would rerun them all.
@@ -33,16 +30,13 @@ rule compute_features:
         **measuring.writes_at(batch=BATCH_FILE),
     log:
         measuring.batch_log,
-    threads: 1
     resources:
         mem_mb=memory(1200),
         runtime=batch_minutes,
-    params:
-        command=measuring.command,
     message:
         "Computing terrain features"
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 if settings["layers"]:
@@ -56,23 +50,20 @@ if settings["layers"]:
             **step.writes(layers="layers.npy"),
         log:
             step.log,
-        threads: 1
         resources:
             mem_mb=memory(2500),
             runtime=minutes(20 * len(settings["layers"])),
-        params:
-            command=step.command,
         message:
             "Reading the layers"
         shell:
-            "{params.command} >{log:q} 2>&1"
+            SCRIPT
 
 
 step = Step(study, "merge_features", "features", NoOptions)
 
 
 rule merge_features:
-    """Gather the batches and the layers in one feature store."""
+    """Gather the batches and the layers in one table of features."""
     input:
         feature_batches,
         **step.reads(
@@ -92,7 +83,5 @@ rule merge_features:
     resources:
         mem_mb=memory(500, 6, 100),
         runtime=minutes(5, 0.1),
-    params:
-        command=step.command,
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT

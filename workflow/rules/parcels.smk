@@ -12,14 +12,11 @@ checkpoint plan_parcels:
         step.log,
     priority: 1
     localrule: True
-    threads: 1
     resources:
         mem_mb=memory(600),
         runtime=minutes(10),
-    params:
-        command=step.command,
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 cutting.reads(plan=rules.plan_sites.output.plan, blocks=rules.plan_parcels.output.blocks)
@@ -33,23 +30,20 @@ rule cut_parcels:
         cutting.batch_log,
     # Its jobs are the longer, and at first they compile kernels that the features do not wait for.
     priority: 1
-    threads: 1
     resources:
         mem_mb=memory(1200),
         runtime=minutes(30),
-    params:
-        command=cutting.command,
     message:
         "Cutting parcels"
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 step = Step(study, "merge_parcels", "features", ParcelOptions)
 
 
 rule merge_parcels:
-    """Gather the blocks in one parcel store."""
+    """Gather the blocks in one table of parcels."""
     input:
         parcel_blocks,
         **step.reads(
@@ -60,11 +54,8 @@ rule merge_parcels:
         **step.writes(parcels="results/parcels.nc"),
     log:
         step.log,
-    threads: 1
     resources:
         mem_mb=memory(500, 3),
         runtime=minutes(5, 0.05),
-    params:
-        command=step.command,
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT

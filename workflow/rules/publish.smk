@@ -13,14 +13,11 @@ rule publish:
     log:
         step.log,
     localrule: True
-    threads: 1
     resources:
         mem_mb=memory(500, 3),
         runtime=minutes(10, 0.05),
-    params:
-        command=step.command,
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 # A job on a cluster reads these rules again, and is to change nothing by that.

@@ -12,14 +12,11 @@ rule measure_likeness:
         **step.writes(likeness="likeness.npy"),
     log:
         step.log,
-    threads: 1
     resources:
         mem_mb=memory(500, 4),
         runtime=minutes(5, 0.05),
-    params:
-        command=step.command,
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 findings = dict(
@@ -55,50 +52,25 @@ rule write_report:
     resources:
         mem_mb=memory(700, 6, 500),
         runtime=minutes(10 + len(study.tiles) / 4, 0.05),
-    params:
-        command=step.command,
     message:
         "Writing the report"
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT
 
 
 step = Step(study, "export_gis", "report", ReportOptions, states_run=True)
 
 
 rule export_gis:
-    """Write the sites and clusters for QGIS and ArcGIS, in the colours of the report."""
-    input:
-        **step.reads(**findings),
-    output:
-        **step.writes(
-            vectors="results/clusters.gpkg",
-            raster="results/clusters.tif",
-            style="results/clusters.qml",
-        ),
-    log:
-        step.log,
-    threads: 1
-    resources:
-        mem_mb=memory(600, 12),
-        runtime=minutes(10, 0.1),
-    params:
-        command=step.command,
-    message:
-        "Writing the GIS layers"
-    shell:
-        "{params.command} >{log:q} 2>&1"
-
-
-step = Step(study, "pack_downloads", "report", NoOptions)
-
-
-rule pack_downloads:
-    """Copy the GIS files and the tables into the report, so that it can be sent alone."""
+    """Write the sites and clusters for QGIS and ArcGIS, in the colours of the report, and put a copy
+    of them and of the tables in the report, so that it can be sent alone.
+    """
     input:
         **step.reads(
-            **dict(rules.export_gis.output.items()),
-            **dict(rules.tabulate_sites.output.items()),
+            **findings,
+            sites=rules.draw_outlines.output.sites,
+            anomaly_table=rules.draw_outlines.output.anomaly_table,
+            mismatches=rules.draw_outlines.output.mismatches,
             indexes=rules.tabulate_clusters.output.indexes,
             novelty=rules.judge_clusters.output.novelty,
             distances=rules.judge_clusters.output.distances,
@@ -110,14 +82,18 @@ rule pack_downloads:
             contacts=rules.audit_map.output.contacts,
         ),
     output:
-        **step.writes(downloads=directory("results/report/terrasift-files/downloads")),
+        **step.writes(
+            vectors="results/clusters.gpkg",
+            raster="results/clusters.tif",
+            style="results/clusters.qml",
+            downloads=directory("results/report/terrasift-files/downloads"),
+        ),
     log:
         step.log,
-    localrule: True
     resources:
-        mem_mb=memory(300, 2),
-        runtime=minutes(5, 0.05),
-    params:
-        command=step.command,
+        mem_mb=memory(600, 12),
+        runtime=minutes(10, 0.1),
+    message:
+        "Writing the GIS layers"
     shell:
-        "{params.command} >{log:q} 2>&1"
+        SCRIPT

@@ -2,10 +2,12 @@
 
 import json
 import logging
+import runpy
 import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -13,6 +15,7 @@ from typing import Any, TypeVar
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.garbage import collect_seldom
+from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.options import options_from, with_paths
 from terrasift.runtime.record import WORK
 from terrasift.runtime.workers import allow_forks
@@ -62,14 +65,27 @@ class Job:
         return with_paths(settings, lambda path: self.run["unpublished"].get(path, path))
 
 
-def run_job(main: Callable[[Job], None]) -> None:
-    """Run a script's ``main``. The arguments are the run's file, its threads and any batch."""
+def job_of(log: str) -> tuple[str, str]:
+    """The step, and any batch, of a job, by its log: logs/STEP.log or logs/STEP/BATCH.log."""
+    folder, name = Path(log).parent.name, Path(log).stem
+    return (name, "") if folder == "logs" else (folder, name)
+
+
+@cache
+def script_of(step: str) -> Callable[[Job], None]:
+    """The ``main`` of a step's script."""
+    return runpy.run_path(str(PIPELINE / "scripts" / f"{step}.py"))["main"]
+
+
+def run_job(description: str, log: str, threads: str) -> None:
+    """Run one job of the run that the file ``description`` describes."""
     logging.getLogger("terrasift").setLevel(logging.INFO)
     logging.getLogger("terrasift").addHandler(logging.StreamHandler())
     collect_seldom()
     allow_forks()
     try:
-        _run(main, *sys.argv)
+        run = json.loads(Path(description).read_bytes())
+        _run(run, *job_of(log), int(threads))
     except (InputError, OSError, MemoryError) as error:
         sys.exit(f"{ERROR_PREFIX}{explain(error)}")
     except Exception as error:
@@ -77,15 +93,14 @@ def run_job(main: Callable[[Job], None]) -> None:
         sys.exit(f"{ERROR_PREFIX}{type(error).__name__}: {' '.join(str(error).split())}")
 
 
-def _run(
-    main: Callable[[Job], None], script: str, path: str, threads: str, batch: str = ""
-) -> None:
-    run, step = json.loads(Path(path).read_bytes()), Path(script).stem
-    out, about = Path(run["settings"]["out"]), run["steps"][step]
+def _run(run: dict[str, Any], step: str, batch: str, threads: int) -> None:
+    out = Path(run["settings"]["out"])
+    about = run["steps"][step]
     targets = {key: out / name.format(batch=batch) for key, name in about["outputs"].items()}
     with TemporaryDirectory(prefix="partial-", dir=out / WORK) as scratch:
         output = {key: Path(scratch, target.name) for key, target in targets.items()}
-        main(job := Job(run, step, output, int(threads), batch))
+        job = Job(run, step, output, threads, batch)
+        script_of(step)(job)
         checksums = job.folder.checksums
         for file in about["reads"]:
             if checksums.of(Path(file)) != run["checksums"][file]:
@@ -93,3 +108,7 @@ def _run(
         for key, target in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             output[key].replace(target)
+
+
+if __name__ == "__main__":
+    run_job(*sys.argv[1:])

@@ -7,7 +7,6 @@ Linux only, so elsewhere, and on a cluster, every job starts cold and gives the 
 import gc
 import json
 import os
-import runpy
 import signal
 import socket
 import subprocess
@@ -19,7 +18,7 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from terrasift.runtime.install import PIPELINE
+from terrasift.runtime.job import job_of, run_job, script_of
 
 ADDRESS_VARIABLE, CLIENT = "TERRASIFT_WARM", Path(__file__).with_name("warm_client.py")
 # A job takes one core unless it starts workers itself. HDF5's locks fail on cluster file systems,
@@ -69,12 +68,13 @@ def warm_jobs(wanted: bool) -> Iterator[tuple[dict[str, str], Callable[[int], No
 def _serve() -> None:
     listener = socket.socket(fileno=0)
     gc.disable()
-    _load(str(PIPELINE / "scripts" / "compute_features.py"))
+    _load("compute_features")
     while True:
         client, _ = listener.accept()
         request, streams, _, _ = socket.recv_fds(client, LONGEST_REQUEST, 2)
         folder, *arguments = json.loads(request)
-        _load(arguments[0])
+        step, _ = job_of(log=arguments[1])
+        _load(step)
         if not os.fork():
             listener.close()
             os.open(os.devnull, os.O_RDONLY)
@@ -87,10 +87,10 @@ def _serve() -> None:
 
 
 @cache
-def _load(script: str) -> None:
+def _load(step: str) -> None:
     # The job that needs a broken library will say so in its own log.
     with suppress(Exception):
-        runpy.run_path(script)
+        script_of(step)
         for module in IMPORTED_LATE:
             import_module(module)
         import_module("terrasift.runtime.compiled").start_compiler()
@@ -104,9 +104,8 @@ def _become(folder: str, arguments: list[str], streams: list[int], client: socke
         gc.enable()
         for own, stream in enumerate(streams, 1):
             os.dup2(stream, own)
-        sys.argv = arguments
         os.chdir(folder)
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        run_job(*arguments)
         failed = False
     except SystemExit as stop:
         print(stop.code, file=sys.stderr)

@@ -10,7 +10,6 @@ from snakemake.io import ancient, flag
 
 from terrasift.runtime.code import code_digest
 from terrasift.runtime.digests import digest
-from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.options import keys_of
 from terrasift.runtime.record import WORK
 from terrasift.runtime.replicates import SHARE_FILE, share_name
@@ -81,14 +80,6 @@ class Step:
         drawn_for = self._run.steps[wildcards.batch.partition("-")[0]]
         return [ancient(self._run.path_of(path)) for path in drawn_for.inputs.values()]
 
-    def command(self, wildcards: Any, threads: int) -> str:
-        """The script, run by the Python that runs Snakemake."""
-        words = ["env", *map("=".join, JOB_ENVIRONMENT.items()), sys.executable]
-        if address := os.environ.get(ADDRESS_VARIABLE):
-            words += ["-IS", str(CLIENT), address]
-        script = PIPELINE / "scripts" / f"{self.name}.py"
-        return shlex.join([*words, str(script), self._run.describe(), str(threads), *wildcards])
-
     @property
     def description(self) -> dict[str, Any]:
         """What its jobs are told. Whatever is given the plan may open the DEM."""
@@ -101,6 +92,21 @@ class Step:
             "inputs": self.inputs,
             "outputs": self.outputs,
         }
+
+
+def script_command(run: StudyRun) -> str:
+    """Every rule's ``shell``: its script, run by the Python that runs Snakemake.
+
+    The log's name tells which script, as a workflow that uses this one as a module renames rules.
+    """
+    words = ["env", *map("=".join, JOB_ENVIRONMENT.items()), sys.executable]
+    if address := os.environ.get(ADDRESS_VARIABLE):
+        words += ["-IS", str(CLIENT), address]
+    else:
+        words += ["-P", "-m", "terrasift.runtime.job"]
+    command = shlex.join([*words, str(run.description_file)])
+    escaped = command.replace("{", "{{").replace("}", "}}")
+    return escaped + " {log:q} {threads} >{log:q} 2>&1"
 
 
 def _flagged(path: str, like: str) -> Any:

@@ -103,9 +103,9 @@ class StudyRun:
         self.folder.claim_logs([f"logs/{name}.log" for name in self.steps])
         self.folder.checksums.save()
         self.known.save()
+        write_whole(self.description_file, json.dumps(self._description()).encode())
         if not is_published:
             receipt.unlink(missing_ok=True)
-            self.describe()
         elif not receipt.exists():
             write_whole(receipt, b"")
         # Snakemake fails a job whose input is dated in the future, as by another machine's clock.
@@ -114,15 +114,15 @@ class StudyRun:
             if path.lstat().st_mtime > now + 60:
                 path.touch()
 
-    def describe(self) -> str:
-        """Write the run's description, which is all that a job knows of it. Returns its path."""
-        return self._file
+    @property
+    def description_file(self) -> Path:
+        """It holds all that a job knows of the run."""
+        return self.folder.path / WORK / f"run-{digest([self.study, self._until])}.json"
 
-    @cached_property
-    def _file(self) -> str:
+    def _description(self) -> dict[str, Any]:
         demo = self.steps["generate_demo"].outputs if "generate_demo" in self.steps else {}
         out = self.folder.path
-        described = {
+        return {
             "settings": self.settings,
             "checksums": self._checksums,
             "unpublished": {str(out / DEMO[name]): str(out / path) for name, path in demo.items()},
@@ -132,9 +132,6 @@ class StudyRun:
             "stages": self._digests(self._wanted_stage),
             "site_size": self._size.to_remember(),
         }
-        if not (path := out / WORK / f"run-{digest(described)}.json").exists():
-            write_whole(path, json.dumps(described).encode())
-        return str(path)
 
     def _check_folder(self) -> None:
         out = self.folder.path
