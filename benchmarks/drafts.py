@@ -20,7 +20,7 @@ from benchmarks.studies import measured, parcels_for
 from terrasift.ground.parcels.record import Parcels
 from terrasift.inputs.maps.geology import open_map
 from terrasift.learning.accuracy import held_out_accuracy
-from terrasift.learning.parcels import learn_parcels
+from terrasift.learning.parcels import draft_descriptors, learn_parcels
 from terrasift.mapping.draft.draft_map import LEAST_PARCELS, drafted_ids
 from terrasift.mapping.draft.questions import places_to_ask
 
@@ -90,7 +90,7 @@ class Ground:
         is_right, stated = ids[rows] - 1 == truth, (learnt.chance_of(ids - 1) * (ids > 0))[rows]
         tenths = pd.DataFrame({"gap": stated - is_right}).groupby((10 * stated).astype(int))["gap"]
         nearest = units[labelled[KDTree(parcels.points[labelled]).query(parcels.points)[1]]]
-        x = np.nan_to_num(np.column_stack([*parcels.descriptors.values(), parcels.points]))
+        x = np.nan_to_num(np.column_stack([draft_descriptors(parcels).matrix(), parcels.points]))
         taught = labelled[:: len(labelled) // 3000 + 1]
         forest = RandomForestClassifier(100, random_state=0).fit(x[taught], units[taught])
         held_out = held_out_accuracy(learnt.trials, units.max() + 1, np.random.default_rng(0))

@@ -19,7 +19,7 @@ from terrasift.clusters.segments import Segmenter, default_sites_each
 from terrasift.clusters.steadying import Steadying
 from terrasift.ground.features.record import Features
 from terrasift.ground.sites.grid import lattice
-from terrasift.ground.space.descriptors import adjacency
+from terrasift.ground.space.neighbours import adjacency
 from terrasift.inputs.maps.geology import open_map
 
 K, POINTS, BLUR_STEPS = 7, 40_000, 3

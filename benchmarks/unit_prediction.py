@@ -27,14 +27,14 @@ Predictor = Callable[[MappedGround, np.ndarray, np.ndarray], np.ndarray]
 def by_the_audit(mars: MappedGround, kept: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Each site's likeliest unit, learnt without the parcels of its fold."""
     parcels, codes = mars.parcels, mars.units.codes
-    x, names = predictors(mars.features, parcels, ())
+    x, weights = predictors(mars.features, parcels, ())
     mapped = mapped_units(
         shares_of_parcels(mars.features, parcels, mars.units, mars.geology.units_at)
     )
     found, is_taught = np.empty_like(codes), np.isin(mapped, codes[kept])
     for held in (folds == fold for fold in range(FOLDS)):
         labels = np.where(is_taught & (parcels.overlap_km2 @ held == 0), mapped, -1)
-        learnt = learn(x, parcels.points, labels, names=names, nearness=False)
+        learnt = learn(x, parcels.points, labels, weights=weights, nearness=False)
         by_parcel = Prediction(learnt.unit, learnt.probability, np.zeros(len(parcels), bool))
         found[held] = by_parcel.of_sites(parcels.overlap_km2, codes).unit[held]
     return found

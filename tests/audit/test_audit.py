@@ -66,7 +66,7 @@ def test_a_site_is_not_predicted_from_its_own_neighbourhood():
     # Unit 1 is one small patch, and could be recognised only from itself.
     units = np.where(POINTS[:, 0] > np.cos(np.radians(7)), 1, 2 * (LAT > 40))
     x = np.random.default_rng(0).normal(size=(len(units), 3)) + 8 * np.eye(3)[units]
-    given = lambda: (x, ()), POINTS, PAIRS, np.ones(len(x)), whole_parcels(units, 3)
+    given = lambda: (x, None), POINTS, PAIRS, np.ones(len(x)), whole_parcels(units, 3)
     found, is_alone = predict_units(*given, np.arange(3), withhold=0.25, seed=0)
     assert (found.unit == units)[units != 1].mean() > 0.99
     assert not (found.unit[units == 1] == 1).any() and not found.flagged[units == 1].any()

@@ -1,6 +1,5 @@
 """The audit of the map's units: what each parcel looks like, and where that is another unit."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -13,9 +12,10 @@ from terrasift.audit.overlaps import share_of, unit_shares, whole_parcels
 from terrasift.audit.prediction import mapped_units, overlaps_by_area, predict_units
 from terrasift.audit.record import Audit, Mismatch
 from terrasift.ground.features.record import Features
-from terrasift.ground.parcels.record import Parcels, parcels_of_sites
+from terrasift.ground.parcels.descriptors import Column, Family, describe, standard_scores
+from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.surroundings import STEPS, in_groups, standardised, with_surroundings
+from terrasift.ground.parcels.surroundings import Scale
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.named_places import names_for
 from terrasift.ground.sites.place_names import innermost, region_name
@@ -129,39 +129,22 @@ def shares_of_parcels(
 
 def predictors(
     features: Features, parcels: Parcels, use: tuple[str, ...]
-) -> tuple[np.ndarray, list[str]]:
-    """Each parcel's descriptors and their names: of the features in ``use``, or else of all.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each parcel's descriptors and their weights: of the features in ``use``, or else of all.
 
     Height is left out, as it would stand in for position. Half precision suits a million parcels.
     """
-    of_sites, names = parcels_of_sites(features).own, list[str]()
-    # Columns that stay unused take no memory, whereas joining parts would need it all twice.
-    most = (len(STEPS) + 1) * (len(parcels.own) + len(of_sites))
-    columns = np.empty((most, len(parcels)), np.float16)
-    for found in _descriptors(parcels, of_sites, use):
-        for name, values in found.items():
-            columns[len(names)] = standardised({name: values})[:, 0]
-            names.append(name)
-    return columns[: len(names)].T, names
-
-
-def _descriptors(
-    parcels: Parcels, of_sites: dict[str, np.ndarray], use: tuple[str, ...]
-) -> Iterator[dict[str, np.ndarray]]:
-    step = parcels.averaging
-
-    def surrounded(own: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        return with_surroundings(own, step) if len(parcels.neighbours) else own
-
-    for group in in_groups([n for n in parcels.own if n not in of_sites and not use]):
-        found = surrounded({name: parcels.own[name] for name in group})
-        yield {name: values for name, values in found.items() if name != "height"}
     # A cut parcel gets only smoothed features of sites, so that their squares leave no mark on it.
-    scales = ("_near", "_far") if parcels.is_cut else ("", "_near", "_mid")
-    for group in in_groups([n for n in of_sites if (n in use if use else n != "elevation_m")]):
-        own = {f"site_{n}": np.append(of_sites[n], np.float32("nan"))[parcels.site] for n in group}
-        every = surrounded(own)
-        yield {n + scale: every[n + scale] for n in own for scale in scales if n + scale in every}
+    site_scales = (Scale.NEAR, Scale.FAR) if parcels.is_cut else (Scale.OWN, Scale.NEAR, Scale.MID)
+
+    def is_wanted(column: Column) -> bool:
+        if column.family is not Family.SITE:
+            return parcels.is_cut and not use and not column.is_elevation
+        is_used = column.measure in use if use else column.measure != "elevation_m"
+        return is_used and column.scale in site_scales
+
+    descriptors = describe(parcels).with_site_features(features).where(is_wanted)
+    return descriptors.matrix(standard_scores, np.float16), descriptors.weights
 
 
 def _with_mismatches(

@@ -1,6 +1,6 @@
 """The unit that each parcel looks like, learnt from all the map but the ground round it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +57,7 @@ def mapped_units(shares: csr_array) -> np.ndarray:
 
 
 def predict_units(
-    describe: Callable[[], tuple[np.ndarray, Sequence[str]]],
+    describe: Callable[[], tuple[np.ndarray, np.ndarray | None]],
     points: np.ndarray,
     pairs: np.ndarray,
     areas: np.ndarray,
@@ -68,11 +68,11 @@ def predict_units(
 ) -> tuple[Prediction, np.ndarray]:
     """Among the units ``learnt``. Also, the parcels whose own unit has too little ground elsewhere.
 
-    ``describe`` gives the parcels' descriptors and their names. ``shares`` are by (parcel, unit).
-    No label within the chord ``withhold`` of a parcel is used.
+    ``describe`` gives the parcels' descriptors and their weights. ``shares`` are by
+    (parcel, unit). No label within the chord ``withhold`` of a parcel is used.
     """
     # The list gives up the descriptors, so that the learner can free them once they are reduced.
-    *descriptors, names = describe()
+    *descriptors, weights = describe()
     labels = renumber(mapped_units(shares), learnt)
     if len(learnt) < 2 or not descriptors[0].size:
         return Prediction.of_nothing(len(points)), labels >= 0
@@ -80,7 +80,7 @@ def predict_units(
         descriptors.pop(),
         points,
         labels,
-        names=names,
+        weights=weights,
         areas=areas,
         nearness=False,
         withhold=withhold,

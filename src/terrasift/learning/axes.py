@@ -1,38 +1,28 @@
 """Descriptors of any scale, reduced to the few axes along which the learner compares terrain."""
 
-import re
-from collections.abc import Sequence
-
 import numpy as np
 
 AXES, MOST_FITTED, ROWS_PER_PASS = 40, 20_000, 4096
 # Scores level off here, so that one wild value cannot decide a row. Ranks would do that too, but
 # would hide how far a strange terrain lies from all the rest.
 MOST_SCORE = 5
-# How much a parcel's descriptor counts before any label is seen, where one of texture counts 1.
-EMPHASIS = (
-    ("height|log_slope|log_curvature", 12),
-    ("log_(slope|curvature)_.*", 5),
-    (r"band\d_.*|relative_height_.*", 1),
-)
-OTHER_EMPHASIS = 3
 # A descriptor that tells no unit from another keeps this much say, where a perfect one has 1 more.
 # Few labels show little of which is which, so they are diluted with so many that show nothing.
 LEAST_RELEVANCE, DOUBTING_LABELS = 0.2, 100
 
 
 def terrain_axes(
-    values: np.ndarray, names: Sequence[str], rows: np.ndarray, units: np.ndarray
+    values: np.ndarray, weights: np.ndarray | None, rows: np.ndarray, units: np.ndarray
 ) -> np.ndarray:
     """The principal components of the descriptors' standard scores, with a total variance of 1.
 
-    Descriptors count for more the better they tell apart the ``units`` of the labelled ``rows``.
-    A missing value counts as the median.
+    Descriptors count by their ``weights``, and for more the better they tell apart the ``units``
+    of the labelled ``rows``. A missing value counts as the median.
     """
     sample = values[:: len(values) // MOST_FITTED + 1]
     scaling = np.array([_centre_and_spread(column) for column in sample.T]).T
-    weights = LEAST_RELEVANCE + _relevance(_scores(values[rows], scaling), units)
-    scales = np.sqrt(weights * ([*map(_emphasis, names)] or 1))
+    relevance = LEAST_RELEVANCE + _relevance(_scores(values[rows], scaling), units)
+    scales = np.sqrt(relevance if weights is None else relevance * weights)
     scores = _scores(sample, scaling)
     centre = scores.mean(axis=0, dtype=float)
     scaled = (scores - centre) * scales
@@ -45,10 +35,6 @@ def terrain_axes(
     for part in (slice(i, i + ROWS_PER_PASS) for i in range(0, len(values), ROWS_PER_PASS)):
         axes[part] = (_scores(values[part], scaling) - centre) @ loadings
     return axes
-
-
-def _emphasis(name: str) -> float:
-    return next((w for pattern, w in EMPHASIS if re.fullmatch(pattern, name)), OTHER_EMPHASIS)
 
 
 def _relevance(scores: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Every row's unit and the chance that it is right, learnt from the rows that are labelled."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,7 +82,7 @@ def learn(
     points: np.ndarray,
     units: np.ndarray,
     *,
-    names: Sequence[str] = (),
+    weights: np.ndarray | None = None,
     areas: np.ndarray | None = None,
     is_point: np.ndarray | None = None,
     groups: np.ndarray | None = None,
@@ -94,8 +93,8 @@ def learn(
 ) -> Learnt:
     """From descriptors, unit vectors, and ``units`` that count from 0 or are -1.
 
-    The ``names`` of parcels' descriptors say how much each counts at first. Labels that are points
-    are not crowded out by the others. Rows that one shape labelled share a number in ``groups``.
+    The ``weights`` say how much each descriptor counts at first. Labels that are points are
+    not crowded out by the others. Rows that one shape labelled share a number in ``groups``.
 
     Distances are chords of the unit sphere. With ``withhold``, each row is judged without the
     labels of its own block or within that distance of it. Validation counts only held-out labels
@@ -104,7 +103,8 @@ def learn(
     areas = np.ones(len(units)) if areas is None else areas
     is_point = np.zeros(len(units), dtype=bool) if is_point is None else is_point
     rows, stands_for = sampled_labels(units, is_point, np.random.default_rng([seed, 21]))
-    taught, places = units[rows], Places(terrain_axes(values, names, rows, units[rows]), points)
+    taught = units[rows]
+    places = Places(terrain_axes(values, weights, rows, taught), points)
     del values
     labelled = places[rows]
     is_wanted = (units < 0) | (withhold is not None) | (units >= 0).all()

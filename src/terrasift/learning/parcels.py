@@ -1,10 +1,10 @@
 """The unit of every parcel, learnt from those that are labelled."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from terrasift.ground.parcels.descriptors import Descriptors, describe
 from terrasift.ground.parcels.record import Parcels
+from terrasift.ground.parcels.surroundings import Scale
 from terrasift.learning.learner import Learnt, learn
 
 
@@ -16,18 +16,19 @@ def learn_parcels(
     seed: int = 0,
 ) -> Learnt:
     """From their descriptors and their nearness to the labelled ones."""
-    # A million parcels have 400 MB of descriptors: these are neither cached nor held twice.
-    described = dict(replace(parcels).descriptors)
-    names, values = list(described), np.empty((len(described), len(parcels)), np.float32)
-    for row, name in zip(values, names, strict=True):
-        row[:] = described.pop(name)
+    descriptors = draft_descriptors(parcels)
     return learn(
-        values.T,
+        descriptors.matrix(),
         parcels.points,
         units,
-        names=names,
+        weights=descriptors.weights,
         areas=parcels.area_km2,
         is_point=is_point,
         groups=groups,
         seed=seed,
     )
+
+
+def draft_descriptors(parcels: Parcels) -> Descriptors:
+    """The whole table. Sites are wide enough already, so they go without their surroundings."""
+    return describe(parcels).where(lambda column: parcels.is_cut or column.scale is Scale.OWN)

@@ -1,5 +1,6 @@
 """Parcels of synthetic ground."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,11 @@ from terrasift.errors import InputError
 from terrasift.ground.options import ParcelOptions, PlanOptions
 from terrasift.ground.parcels import layout
 from terrasift.ground.parcels.cut_parcels import cut_block
+from terrasift.ground.parcels.descriptors import Family, describe
 from terrasift.ground.parcels.merge_parcels import merge_parcels
 from terrasift.ground.parcels.plan_parcels import blocks_by_content, plan_parcels
 from terrasift.ground.parcels.sides import sides_on_raster, sides_on_sphere, touching
 from terrasift.ground.parcels.superpixels import cut_raster, despeckled
-from terrasift.ground.parcels.surroundings import with_surroundings
 from terrasift.ground.sites.plan import Layout
 from terrasift.ground.sites.plan_sites import plan_sites
 from terrasift.inputs.body import Body
@@ -139,7 +140,7 @@ def test_gaps_and_ground_outside_the_region_have_no_parcels(heights, tmp_path):
     parcels = parcels_of(dem, region=[-60, -50, 70, 50])
     assert (parcels.rows_at(np.array([20, 28, 75, 0]), np.array([0, 0, 0, 55])) == -1).all()
     assert (parcels.rows_at(np.array([35, -58, 0]), np.array([0, 0, 48])) >= 0).all()
-    assert all(np.isfinite(values).all() for values in parcels.descriptors.values())
+    assert np.isfinite(describe(parcels).matrix()).all()
 
 
 def test_labels_of_sites_settle_on_a_change_of_roughness(heights, tmp_path):
@@ -199,8 +200,23 @@ def test_descriptors_know_a_tilt_ridges_and_hills(tmp_path, site_px):
 
 def test_surroundings_of_even_ground_are_even_and_a_gap_stays_a_gap(whole):
     values = np.where(whole.lat > 30, np.nan, 7).astype("float32")
-    found = with_surroundings({"a": values}, whole.averaging)
-    assert found["a_far"] == pytest.approx(values, rel=1e-4, nan_ok=True)
+    found = describe(replace(whole, own={"a": values})).matrix()
+    assert found == pytest.approx(np.tile(values[:, None], 4), rel=1e-4, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", ["band1", "log_slope", "relative_height", "height"])
+def test_a_layer_counts_the_same_whatever_it_is_called(whole, name):
+    own = whole.own | {f"{name}_level": whole.lat, "albedo_level": whole.lat}
+    table = describe(replace(whole, own=own))
+    layers = table.where(lambda column: column.family is Family.LAYER)
+    assert {column.measure for column in layers.columns} == {f"{name}_level", "albedo_level"}
+    assert len(set(layers.weights)) == 1
+
+
+def test_a_column_is_the_same_whichever_others_are_taken(whole):
+    table = describe(whole)
+    some = table.columns[3::7]
+    assert np.array_equal(table.where(some.__contains__).matrix(), table.matrix()[:, 3::7])
 
 
 def test_the_median_filter_is_scipys():
@@ -241,4 +257,4 @@ def test_a_study_from_before_parcels_has_its_sites():
     parcels, labels = study.parcels, np.arange(len(study.features))
     assert np.array_equal(parcels.rows_at(study.features.lon, study.features.lat), labels)
     assert np.array_equal(parcels.carry(labels), labels)
-    assert "slope_deg" in parcels.descriptors
+    assert "slope_deg" in {column.measure for column in describe(parcels).columns}

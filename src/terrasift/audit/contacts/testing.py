@@ -15,10 +15,11 @@ from terrasift.audit.contacts.tracing import trace_contacts
 from terrasift.audit.parcels import sites_near_contacts
 from terrasift.audit.record import Contact
 from terrasift.ground.features.record import Features
+from terrasift.ground.parcels.descriptors import Column, Family, describe
 from terrasift.ground.parcels.finder import Finder
 from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.surroundings import with_surroundings
+from terrasift.ground.parcels.surroundings import Scale
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.units.record import Units
 from terrasift.runtime.workers import run_seeded
@@ -73,14 +74,12 @@ def _compared(parcels: Parcels) -> np.ndarray:
 
     With height itself any contour would pass. The bands of texture are too noisy, and hide steps.
     """
-    own = {
-        name: values
-        for name, values in parcels.own.items()
-        if name in ("height", "log_slope", "log_curvature")
-        or name.endswith("_level")
-        or not parcels.is_cut
-    }
-    if (height := own.pop("height", own.pop("elevation_m", None))) is not None:
-        around = with_surroundings({"height": height}, parcels.averaging)
-        own["height"] = around["relative_height_near"]
-    return np.column_stack([*own.values()] or [np.zeros(len(parcels))])
+
+    def is_wanted(column: Column) -> bool:
+        if column.family is Family.HEIGHT:
+            return column.scale is Scale.NEAR
+        is_blocky = parcels.is_cut and column.family is Family.SITE
+        return column.scale is Scale.OWN and column.family is not Family.TEXTURE and not is_blocky
+
+    compared = list(describe(parcels).where(is_wanted).values())
+    return np.column_stack(compared or [np.zeros(len(parcels))])

@@ -1,4 +1,4 @@
-"""The parcel store: the patches that outlines, drafts and searches are made of: parcels.nc."""
+"""The parcels that outlines, drafts and searches are made of, and their file, parcels.nc."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,6 @@ from scipy.sparse import csr_array, eye_array
 from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.carrying import carried, largest_in_rows, likeness_links
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.surroundings import averaging, with_surroundings
 from terrasift.ground.sites.footprints import Cells, Footprints, Squares
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.space.neighbours import connected_patches, neighbour_pairs
@@ -30,7 +29,8 @@ class Parcels:
     ``lon`` (0..360 E) and ``lat`` are a point inside the parcel, near its middle. ``measures`` are
     in physical units, for descriptions. ``own`` is what was measured inside it, for learning. Both
     may hold NaN. Parcels that are not ``is_cut`` are the ``sites`` themselves, row for row.
-    ``followed`` names those of ``own`` that come from layers fine enough to have drawn edges.
+    ``followed`` names those of ``own`` that come from layers fine enough to have drawn edges, and
+    ``from_sites`` those that are features of the site under the parcel.
     """
 
     ground: Runs | Squares
@@ -45,6 +45,7 @@ class Parcels:
     measures: dict[str, np.ndarray]
     own: dict[str, np.ndarray]
     followed: tuple[str, ...] = ()
+    from_sites: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.lon)
@@ -53,18 +54,6 @@ class Parcels:
     def points(self) -> np.ndarray:
         """The unit vectors of ``lon`` and ``lat``."""
         return directions(self.lon, self.lat)
-
-    @cached_property
-    def descriptors(self) -> dict[str, np.ndarray]:
-        """Its own ground and its surroundings, by name: transformed, but not brought to a scale."""
-        if not self.is_cut:
-            return self.own
-        return with_surroundings(self.own, self.averaging)
-
-    @property
-    def averaging(self) -> csr_array:
-        """The matrix that averages each parcel with those that it touches."""
-        return averaging(self.neighbours, self.area_km2)
 
     def rows_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The row of the parcel that holds each point, or -1."""
@@ -118,7 +107,7 @@ def parcels_of_sites(features: Features) -> Parcels:
     assert sites is not None
     radius_m = features.survey.scale.radius_m if features.survey else np.nan
     size_km = np.radians(sites.size_deg) * radius_m / 1000
-    own = _transformed(features, list(features.values))
+    own = transformed_features(features, list(features.values))
     rows = np.arange(len(features), dtype=np.int32)
     return Parcels(
         ground=Runs.of_cells(sites.grid, sites.sites, rows) if isinstance(sites, Cells) else sites,
@@ -134,6 +123,7 @@ def parcels_of_sites(features: Features) -> Parcels:
         neighbours=features.neighbours,
         measures={n: features.values[f] for n, f in MEASURES.items() if f in features.values},
         own=own,
+        from_sites=tuple(own),
     )
 
 
@@ -182,10 +172,12 @@ def read_parcels(path: Path, features: Features) -> Parcels:
     grid = SiteGrid(radius_m, float(stored.attrs["cell_km"]))
     own = {str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "descriptor"}
     # Counts, classes and directions have no plain mean over a parcel, so it takes its site's.
-    if names := [n for n, f in features.about.items() if f.layer and f"{f.layer}_level" not in own]:
+    names = [n for n, f in features.about.items() if f.layer and f"{f.layer}_level" not in own]
+    of_sites = transformed_features(features, names) if names else {}
+    if of_sites:
         site = sites.rows_at(stored["lon"].values, stored["lat"].values)
-        for name, values in _transformed(features, names).items():
-            own[name] = np.append(values, np.float32("nan"))[site]
+        for name, values in of_sites.items():
+            own[name] = np.where(site >= 0, values[site], np.float32("nan"))
     return Parcels(
         ground=Runs(grid, *(stored[f"run_{n}"].values for n in RUN_FIELDS)),
         sites=sites,
@@ -199,10 +191,11 @@ def read_parcels(path: Path, features: Features) -> Parcels:
         measures={str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "measure"},
         own=own,
         followed=tuple(str(n) for n, v in stored.items() if v.attrs.get("followed")),
+        from_sites=tuple(of_sites),
     )
 
 
-def _transformed(features: Features, names: list[str]) -> dict[str, np.ndarray]:
+def transformed_features(features: Features, names: list[str]) -> dict[str, np.ndarray]:
     """Those of these features that vary, as they are before they are brought to a scale."""
     scaling = fit_scaling(features.values, features.about, names, "standard")[0]
     scaled = scaling.apply(features.values) * scaling.spread + scaling.centre

@@ -1,35 +1,19 @@
-"""Describe each parcel by its own ground, and by its surroundings at several scales."""
+"""The ground round each parcel, at several scales."""
 
-from itertools import product
+from collections.abc import Collection
+from enum import IntEnum
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 
-# Each step averages a parcel with its neighbours. These reach about 1, 2 and 4 parcels each way.
-STEPS = {"near": 1, "mid": 5, "far": 20}
-MEASURES_PER_PASS = 4
 
+class Scale(IntEnum):
+    """How many times a parcel is averaged with its neighbours, to reach 0, 1, 2 and 4 each way."""
 
-def with_surroundings(own: dict[str, np.ndarray], step: csr_array) -> dict[str, np.ndarray]:
-    """The descriptors, from what was measured inside each parcel. A gap stays a gap.
-
-    ``step`` is the parcels' ``averaging``.
-    """
-    found = dict(own)
-    for group in in_groups(list(own)):
-        spread = _spread(step, np.column_stack([own[name] for name in group]))
-        for (column, name), scale in product(enumerate(group), STEPS):
-            around = spread[scale][column]
-            if name == "height":
-                found[f"relative_height_{scale}"] = _signed_log(own[name] - around)
-            else:
-                found[f"{name}_{scale}"] = around
-    return found
-
-
-def in_groups(names: list[str]) -> list[list[str]]:
-    """As many measures as are worth averaging in one pass."""
-    return [names[i : i + MEASURES_PER_PASS] for i in range(0, len(names), MEASURES_PER_PASS)]
+    OWN = 0
+    NEAR = 1
+    MID = 5
+    FAR = 20
 
 
 def averaging(neighbours: np.ndarray, area_km2: np.ndarray) -> csr_array:
@@ -38,6 +22,32 @@ def averaging(neighbours: np.ndarray, area_km2: np.ndarray) -> csr_array:
     touch = csr_array((np.ones(len(neighbours)), tuple(neighbours.T)), (count, count))
     weights = (touch + touch.T + eye_array(count)) @ diags_array(area_km2.astype(float))
     return (diags_array(1 / weights.sum(axis=1)) @ weights).tocsr().astype(np.float32)
+
+
+def means_around(
+    values: np.ndarray, step: csr_array, scales: Collection[Scale]
+) -> dict[Scale, np.ndarray]:
+    """The means of (measures, parcels) at each scale, by ``averaging``. A gap stays a gap."""
+    is_known = np.isfinite(values.T)
+    has_gaps = not is_known.all()
+    total = np.ascontiguousarray(np.where(is_known, values.T, 0))
+    weight = is_known.astype(np.float32, order="C")
+    means = {}
+    steps_taken = 0
+    for scale in sorted(scales):
+        for _ in range(scale - steps_taken):
+            total = step @ total
+            if has_gaps:
+                weight = step @ weight
+        steps_taken = scale
+        means[scale] = (total / np.where(is_known, weight, np.nan)).T.copy()
+    return means
+
+
+def relative_height(height: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """On a signed logarithmic scale, so that a few canyons do not set it for all the ground."""
+    above = height - around
+    return np.arcsinh(above / (np.nanmedian(np.abs(above)) or 1))
 
 
 def standardised(descriptors: dict[str, np.ndarray]) -> np.ndarray:
@@ -49,17 +59,12 @@ def standardised(descriptors: dict[str, np.ndarray]) -> np.ndarray:
     return columns
 
 
-def _spread(step: csr_array, values: np.ndarray) -> dict[str, np.ndarray]:
-    """From (parcels, measures), to (measures, parcels) at each scale."""
-    is_known, found, done = np.isfinite(values), {}, 0
-    total, weight = np.where(is_known, values, 0), is_known.astype(np.float32)
-    for scale, steps in STEPS.items():
-        for _ in range(steps - done):
-            total, weight = step @ total, weight if is_known.all() else step @ weight
-        found[scale], done = (total / np.where(is_known, weight, np.nan)).T.copy(), steps
+def with_surroundings(own: dict[str, np.ndarray], step: csr_array) -> dict[str, np.ndarray]:
+    """Each measure of a landform map's parcels, at every scale."""
+    found = dict(own)
+    for name, values in own.items():
+        means = means_around(values[None], step, [Scale.NEAR, Scale.MID, Scale.FAR])
+        for scale, (mean,) in means.items():
+            around = relative_height(values, mean) if name == "height" else mean
+            found[f"{name}_{scale.name.lower()}"] = around
     return found
-
-
-def _signed_log(values: np.ndarray) -> np.ndarray:
-    """So that a few canyons do not set the scale for all the ground."""
-    return np.arcsinh(values / (np.nanmedian(np.abs(values)) or 1))

@@ -1,7 +1,7 @@
 """Which sites share an edge, and which lie at rising distances from each other."""
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
@@ -10,6 +10,12 @@ from terrasift.ground.sites.grid import SiteGrid
 # Sites that meet over less than this share of the narrower one's width only touch at a corner.
 LEAST_OVERLAP = 1e-6
 EXACT_RANKS = 12
+
+
+def adjacency(pairs: np.ndarray, count: int) -> csr_array:
+    """1 for each two of ``count`` rows that are neighbours, both ways round."""
+    ends = pairs.ravel(), pairs[:, ::-1].ravel()
+    return coo_array((np.ones(pairs.size, np.float32), ends), (count, count)).tocsr()
 
 
 def neighbour_pairs(grid: SiteGrid, sites: np.ndarray) -> np.ndarray:

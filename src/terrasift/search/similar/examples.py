@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from terrasift.errors import InputError
-from terrasift.ground.parcels.surroundings import standardised
+from terrasift.ground.parcels.descriptors import Column, describe, standard_scores
 from terrasift.inputs.coordinates import directions, extent_of_points
 from terrasift.inputs.files import file_of
 from terrasift.inputs.tables.names import NAME_COLUMNS, Names
 from terrasift.search.similar.matches import separate_examples
 from terrasift.search.similar.named_ground import outward, set_apart
 from terrasift.search.similar.record import GIVEN_REGIONS, LAYERS, REGIONS, Example, Part
-from terrasift.search.similar.searched_ground import RUGGEDNESS, parcels_by_site
+from terrasift.search.similar.searched_ground import is_ruggedness, parcels_by_site
 from terrasift.study.saved_ground import body_of_study, names_of
 from terrasift.study.saved_study import SavedStudy
 
@@ -195,17 +195,21 @@ def _of_feature(names: Names, i: int, study: SavedStudy) -> Example:
         rows, taken = np.flatnonzero(np.hypot(*reach) <= 1), "the oval within its bounds"
         reach = reach.max(axis=0)
         beyond = np.flatnonzero((reach > 1) & (reach < 3))
-        traits = {n: parcels.own[n] for n in (*RUGGEDNESS, "height") if n in parcels.own}
-        if traits and len(parcels.neighbours):
-            box, beyond = np.flatnonzero(reach <= 1), beyond[np.argsort(reach[beyond])]
-            if (
-                own := set_apart(standardised(traits), box, beyond, parcels.neighbours)
-            ) is not None:
+        traits = describe(parcels).where(_sets_ground_apart)
+        if traits.columns and len(parcels.neighbours):
+            box = np.flatnonzero(reach <= 1)
+            beyond = beyond[np.argsort(reach[beyond])]
+            own = set_apart(traits.matrix(standard_scores), box, beyond, parcels.neighbours)
+            if own is not None:
                 rows, taken = own, "the ground within its bounds that differs from that round them"
     if not len(rows):
         found = _at_points(title, names.lon[i : i + 1], names.lat[i : i + 1], study)
         return replace(found, taken="the ground at its centre")
     return replace(_of_parcels(title, rows, study), taken=taken)
+
+
+def _sets_ground_apart(column: Column) -> bool:
+    return is_ruggedness(column) or column.is_elevation
 
 
 def _called(name: str, names: Iterable[str]) -> list[int]:

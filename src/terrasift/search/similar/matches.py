@@ -5,8 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from scipy.sparse import csr_array
 
-from terrasift.ground.space.descriptors import adjacency
-from terrasift.ground.space.neighbours import connected_patches
+from terrasift.ground.space.neighbours import adjacency, connected_patches
 
 # Shares of the ground other than the examples.
 USUAL_SHARE, LEAST_SHARE, MOST_SHARE = 0.02, 0.005, 0.1

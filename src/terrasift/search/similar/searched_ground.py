@@ -1,15 +1,23 @@
 """A study's parcels and sites as every search sees them: the command's, and the report's map's."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import block_diag, csr_array, diags_array
 
 from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.carrying import largest_in_rows
+from terrasift.ground.parcels.descriptors import (
+    Column,
+    Descriptors,
+    Family,
+    describe,
+    standard_scores,
+)
 from terrasift.ground.parcels.record import Parcels
-from terrasift.ground.parcels.surroundings import standardised, with_surroundings
-from terrasift.ground.space.descriptors import descriptors
+from terrasift.ground.parcels.surroundings import Scale
+from terrasift.search.similar.site_scores import site_scores
 from terrasift.search.similar.space import Ground, on_axes
 
 RUGGEDNESS = ("log_slope", "log_curvature", "band4_amplitude", "slope_deg", "relief_m")
@@ -36,17 +44,24 @@ def searched_ground(
     starts = np.cumsum([0, *map(len, features)])
     pairs = np.concatenate([f.neighbours + s for f, s in zip(features, starts, strict=False)])
     pairs = pairs[:0] if any(f.dem.listed for f in features) else pairs
-    of_sites = np.nan_to_num(descriptors(values, pairs)[:, : 2 * values.shape[1]])
     shares = block_diag([_to_one(each.overlap_km2) for each in parcels], "csr", np.float32)
-    described = [{} if use else _own(*study, alone=len(studies) == 1) for study in studies]
-    names = [n for n in described[0] if all(n in each for each in described)]
-    own = np.empty((shares.shape[0], len(names)), np.float32)
-    for column, name in zip(own.T, names, strict=True):
-        found = standardised({name: np.concatenate([each[name] for each in described])})[:, 0]
-        column[:] = found.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
-    rugged = own[:, [name in RUGGEDNESS for name in names]]
-    own[:, [name.startswith(("height", "relative_height")) for name in names]] *= HEIGHT_WEIGHT
-    return Ground(on_axes(own, of_sites, shares), rugged)
+    tables = [_own_descriptors(each, is_alone=len(studies) == 1) for each in parcels]
+    shared = [] if use else [c for c in tables[0].columns if all(c in t.columns for t in tables)]
+    by_study = [replace(table, columns=tuple(shared)).values() for table in tables]
+    own = np.empty((shares.shape[0], len(shared)), np.float32)
+    for place, parts in enumerate(zip(*by_study, strict=True)):
+        scores = standard_scores(np.concatenate(parts))
+        own[:, place] = scores.clip(
+            -MOST_DEVIATIONS, MOST_DEVIATIONS
+        )
+    rugged = own[:, [is_ruggedness(column) for column in shared]]
+    own[:, [column.family is Family.HEIGHT for column in shared]] *= HEIGHT_WEIGHT
+    return Ground(on_axes(own, site_scores(values, pairs), shares), rugged)
+
+
+def is_ruggedness(column: Column) -> bool:
+    """Whether it says how rugged the parcel itself is."""
+    return column.scale is Scale.OWN and column.measure in RUGGEDNESS
 
 
 def parcels_by_site(parcels: Parcels) -> csr_array:
@@ -58,14 +73,20 @@ def parcels_by_site(parcels: Parcels) -> csr_array:
     return _to_one(csr_array((np.ones(len(pairs[0])), pairs), (count, len(parcels))))
 
 
-def _own(features: Features, parcels: Parcels, alone: bool) -> dict[str, np.ndarray]:
+def _own_descriptors(parcels: Parcels, is_alone: bool) -> Descriptors:
     """Wide means of a parcel's texture are left out: beside its sites' they made searches worse."""
-    if not parcels.is_cut:
-        return {name: parcels.own[name] for name in RUGGEDNESS if name in parcels.own}
-    own = {name: values for name, values in parcels.own.items() if name not in features.values}
-    own |= with_surroundings({"height": own["height"]}, parcels.averaging)
-    # Two DEMs need not share a datum, and two studies may transform a layer differently.
-    return {n: v for n, v in own.items() if alone or not (n == "height" or n.endswith("_level"))}
+
+    def is_wanted(column: Column) -> bool:
+        if not parcels.is_cut:
+            return is_ruggedness(column)
+        if column.scale is not Scale.OWN:
+            return column.family is Family.HEIGHT
+        # Two DEMs need not share a datum, and two studies may transform a layer differently.
+        if column.family in (Family.HEIGHT, Family.LAYER):
+            return is_alone
+        return column.family is not Family.SITE
+
+    return describe(parcels).where(is_wanted)
 
 
 def _to_one(weights: csr_array) -> csr_array:
