@@ -1,6 +1,5 @@
 """The demo planet as the kinds of file that a user would bring."""
 
-from dataclasses import astuple
 from pathlib import Path
 
 import geopandas as gpd
@@ -34,5 +33,6 @@ def write_planet(planet: Planet, dem: Path, geology: Path, legend: Path, unmappe
 
     write_polygons(geology, planet.units, None, [unit.symbol for unit in UNITS])
     write_polygons(unmapped, planet.unmapped, planet.unmapped, ["", "Knob field (synthetic)"])
-    table = pd.DataFrame(map(astuple, UNITS), columns=["Unit", "UnitDesc", "colour"])
+    rows = [(unit.symbol, unit.description, unit.colour) for unit in UNITS]
+    table = pd.DataFrame(rows, columns=["Unit", "UnitDesc", "colour"])
     table.to_csv(legend, index=False)

@@ -82,9 +82,7 @@ def open_map(
         listed = listed or (read_gems_legend(path, unit_field) if source.is_gems else None)
     drawn = {unit.symbol: unit for unit in source.units}
     units = {
-        unit.symbol: Unit(
-            unit.symbol, unit.description or drawn[unit.symbol].description, unit.colour
-        )
+        unit.symbol: unit.completed_by(drawn[unit.symbol])
         for unit in (listed.units if listed else [])
         if unit.symbol in drawn
     }

@@ -1,4 +1,4 @@
-"""A map's legend: the order, names, colours and raster ids of its units."""
+"""A map's legend: the order, names, ages, descriptions, colours and raster ids of its units."""
 
 import re
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from terrasift.errors import InputError
+from terrasift.inputs.field_names import find_name
 from terrasift.inputs.files import file_of
 from terrasift.inputs.maps.unit import Unit, description_field, find_field
 from terrasift.inputs.tables.numbers import MISSING
@@ -14,6 +15,9 @@ from terrasift.inputs.tables.reading import Source, read_table, sources_of
 from terrasift.inputs.tables.table import Table
 
 GEMS_LEGEND = "descriptionofmapunits"
+# A shapefile cuts the names of fields to ten letters.
+TEXT_FIELDS = ("Description", "Descriptio", "Descr", "UnitDescription", "text")
+AGE_FIELDS = ("Age", "UnitAge", "epoch", "period")
 
 
 @dataclass(frozen=True)
@@ -80,10 +84,32 @@ def _legend(table: Table, unit_field: str) -> Legend:
         table = replace(
             table, cells=table.cells.iloc[sorted(range(len(ranks)), key=ranks.__getitem__)]
         )
-    described = description_field(list(table.cells))
-    descriptions = table.labels(described) if described else [""] * len(table.cells)
-    rows = zip(table.labels(column), descriptions, _colours(table), strict=True)
-    return Legend([Unit(*row) for row in rows], table)
+    return Legend(units_in(table, column, _colours(table)), table)
+
+
+def units_in(table: Table, column: str, colours: list[str] | None = None) -> list[Unit]:
+    """The unit of each row, whose symbol is in ``column``, with what the row says of it."""
+    others = [name for name in table.cells if name != column]
+    named = description_field(list(table.cells))
+    if named == find_name(others, "description"):
+        named = find_name(others, "name") or named
+    described = find_name([name for name in others if name != named], *TEXT_FIELDS)
+    dated = find_name(others, *AGE_FIELDS)
+    blank = [""] * len(table.cells)
+    names = table.labels(named) if named else blank
+    ages = table.labels(dated) if dated else blank
+    # A description keeps its paragraphs.
+    texts = table.text(described).str.strip() if described else blank
+    rows = zip(table.labels(column), names, colours or blank, ages, texts, strict=True)
+    return [
+        Unit(symbol, _stated(name), colour, age=_stated(age), text=_stated(text))
+        for symbol, name, colour, age, text in rows
+    ]
+
+
+def _stated(text: str) -> str:
+    """ArcGIS exports a null as this word."""
+    return "" if text.lower() == "<null>" else text
 
 
 def _colours(table: Table) -> list[str]:

@@ -13,6 +13,7 @@ from pandas.api.types import is_any_real_numeric_dtype
 
 from terrasift.errors import InputError
 from terrasift.inputs.field_names import find_name
+from terrasift.inputs.maps.unit import unit_symbol
 from terrasift.inputs.tables import numbers
 
 # The name of a column that only numbers the rows.
@@ -140,4 +141,4 @@ def _as_label(value: Any) -> str:
     # A column of whole numbers with an empty cell is read as floats.
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     # terrasift's own tables guard text that a spreadsheet would take for a formula.
-    return re.sub(r"^'(?=[=+\-@])", "", " ".join(text.split()))
+    return re.sub(r"^'(?=[=+\-@])", "", unit_symbol(text))
