@@ -9,9 +9,10 @@ from pathlib import Path
 
 from terrasift.errors import ERROR_PREFIX, InputError, explain
 from terrasift.inputs.sources import DEMO, with_preset
+from terrasift.runtime.library_internals import is_main_process
 from terrasift.runtime.record import BATCH_FILE, BLOCK_FILE
 from terrasift.runtime.replicates import MOST_REPLICATES, SHARE_FILE
-from terrasift.runtime.slurm_executor import adapt_slurm_executor
+from terrasift.runtime.slurm_executor import register_slurm_executor
 from terrasift.settings import load
 from terrasift.audit.options import AuditOptions, ContactOptions, KindOptions
 from terrasift.clusters.options import ClusterOptions
@@ -45,7 +46,7 @@ with short_errors():
 
 SCRIPT = script_command(study)
 
-adapt_slurm_executor(settings["slurm"]["account"])
+register_slurm_executor(settings["slurm"]["account"])
 
 
 def memory(base_mb, per_input_mb=0, per_thread_mb=0):

@@ -21,6 +21,6 @@ rule publish:
 
 
 # A job on a cluster reads these rules again, and is to change nothing by that.
-if workflow.is_main_process:
+if is_main_process(workflow):
     with short_errors():
         study.prepare()

@@ -17,8 +17,7 @@ from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.guard import guarded
 from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.options import options_from
-from terrasift.runtime.record import RUN, SUMMARY, WORK
-from terrasift.runtime.slurm_executor import UNCANCELLED
+from terrasift.runtime.record import RUN, SUMMARY, UNCANCELLED, WORK
 from terrasift.runtime.writing import write_whole
 from terrasift.settings import Settings
 from terrasift.study.study_run import REPORT, StudyRun

@@ -1,14 +1,15 @@
 """Compiled functions, cached on disk in a way that concurrent jobs can share."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import SoftFileLock, Timeout
 from numba import njit
-from numba.core.compiler_lock import global_compiler_lock
+
+from terrasift.runtime.library_internals import NUMBA_OPTIONS, compile_within
 
 LONGEST_WAIT_S = 60
 
@@ -22,7 +23,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     A running ``a[i] = min(a[i], b)`` compiles to a masked store, which is several times slower with
     AMD's AVX2. Adding 0.0 to the result prevents that.
     """
-    options["no_cfunc_wrapper"] = True
+    options |= NUMBA_OPTIONS
 
     def compiled(function: Callable[..., Any]) -> Any:
         try:
@@ -31,23 +32,24 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
             return njit(**options)(function)
         if folder := dispatcher.stats.cache_path:
             lock = Path(folder, f"{function.__module__}.{function.__name__}.held")
-            dispatcher.compile = partial(_one_process_at_a_time, dispatcher.compile, lock)
+            compile_within(dispatcher, partial(_one_process_at_a_time, lock))
         return dispatcher
 
     return compiled
 
 
-def _one_process_at_a_time(compile_for: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
+@contextmanager
+def _one_process_at_a_time(lock: Path) -> Iterator[None]:
     """Extends numba's lock, for one function, to all processes that share its cache.
 
     Without it two jobs, say on nodes with different processors, can save different code under
     one file name. With it, they also compile each function once between them.
     """
-    with global_compiler_lock, ExitStack() as stack:
+    with ExitStack() as stack:
         # A job that was killed on another node must not hold up all later ones.
         with suppress(Timeout):
             stack.enter_context(SoftFileLock(lock, timeout=LONGEST_WAIT_S))
-        return compile_for(signature)
+        yield
 
 
 @kernel()

@@ -10,6 +10,8 @@ WORK, RECORD, PREVIOUS = ".terrasift", "terrasift-record", "terrasift-previous"
 SUMMARY = f"{RECORD}/summary.txt"
 BATCH_FILE = f"{WORK}/batches/{{batch}}.npy"
 BLOCK_FILE = f"{WORK}/batches/{{batch}}.parcels"
+# The commands that are yet to cancel a stopped run's jobs on a cluster.
+UNCANCELLED = f"{WORK}/uncancelled"
 FORMAT_VERSION = 2
 RUN = "run"
 # In place of a checksum, for a log.

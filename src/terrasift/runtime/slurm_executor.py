@@ -1,4 +1,4 @@
-"""What Snakemake's SLURM executor has no setting or resource for.
+"""Snakemake's SLURM executor, extended where it has no setting or resource.
 
 It takes a job that has left the queue for one that is running, so without accounting a short
 MinJobAge or a hidden partition makes it wait for ever. So does one failed query, after which it
@@ -7,118 +7,117 @@ a list that is empty during each query, and lacks those that are being submitted
 """
 
 import shlex
-import subprocess
-import sys
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from terrasift.runtime.record import WORK
+import snakemake_executor_plugin_slurm as slurm
+from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
-SLOW_DISK_S, LONGEST_SILENCE_S, ANSWER_S = 45, 3600, 120
-FAILED = {"BOOT_FAIL", "CANCELLED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "TIMEOUT"}
-ACTIVE = {"COMPLETING", "CONFIGURING", "PENDING", "REQUEUED", "RESIZING", "RUNNING", "SUSPENDED"}
-# Within the results folder. It holds the commands that are yet to cancel a stopped run's jobs.
-UNCANCELLED = f"{WORK}/uncancelled"
-# sacct looks back only to midnight, and the cluster's clock may be in another zone.
-SINCE = f"{datetime.now() - timedelta(days=1):%Y-%m-%dT%H:%M}"
+from terrasift.runtime.library_internals import keep_off_nodes, named_clusters, stop_submitting
+from terrasift.runtime.record import UNCANCELLED
+from terrasift.runtime.slurm_queue import ACTIVE, FAILED, Status, accounted, ask, queued
+
+SLOW_DISK_S = 45
+LONGEST_REQUEUE_S = 600
+LONGEST_SILENCE_S = 3600
 
 
-def adapt_slurm_executor(account: str | None) -> None:
-    """Change the executor's class in place, if it is loaded. A rule's own account still wins."""
-    if not (plugin := sys.modules.get("snakemake_executor_plugin_slurm")):
-        return
+def register_slurm_executor(account: str | None) -> None:
+    """Offer it under the plugin's own name, so that every ``--slurm-...`` option still applies."""
+    plugin = ModuleType(slurm.__name__)
+    vars(plugin).update(
+        Executor=type("Executor", (SlurmExecutor,), {"account": account}),
+        ExecutorSettings=slurm.ExecutorSettings,
+        common_settings=slurm.common_settings,
+    )
+    ExecutorPluginRegistry().register_plugin(slurm.__name__, plugin)
 
-    def get_account_arg(self: Any, job: Any) -> Iterator[str]:
-        name = job.resources.get("slurm_account") or account
+
+class SlurmExecutor(slurm.Executor):
+    """It submits as the plugin does, and follows and cancels jobs by the run's name."""
+
+    account: str | None = None
+
+    def get_account_arg(self, job: Any) -> Iterator[str]:
+        """A rule's own account wins."""
+        name = job.resources.get("slurm_account") or self.account
         yield f" -A {shlex.quote(str(name))}" if name else ""
 
-    plugin.Executor.get_account_arg = get_account_arg
-    plugin.Executor.check_active_jobs = check_active_jobs
-    plugin.Executor.cancel_jobs = cancel_jobs
+    async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
+        """Report the jobs that have ended, and yield the rest."""
+        queue = queued(self.run_uuid) if active_jobs else {}
+        # squeue shows only its own cluster, and a site may send jobs to another.
+        is_short = any(each.external_jobid not in (queue or {}) for each in active_jobs)
+        accounts = accounted(self.run_uuid) if is_short else {}
+        for each in active_jobs:
+            if not self._report_if_ended(each, queue, accounts):
+                yield each
 
+    def cancel_jobs(self, active_jobs: list[Any]) -> None:
+        """Cancel every job of the run, whatever is on the list."""
+        local = ["scancel", f"--name={self.run_uuid}"]
+        _note_uncancelled([local])
+        stop_submitting(self)
+        failed = [local] if ask(local) is None else []
+        accounts = (accounted(self.run_uuid) or {}).values()
+        clusters = {each.cluster for each in accounts if each.state in ACTIVE and each.cluster}
+        others = [[*local, f"--clusters={c}"] for c in sorted(clusters | named_clusters(self))]
+        _note_uncancelled(failed + others)
+        failed += [command for command in others if ask(command) is None]
+        _note_uncancelled(failed)
+        for command in failed:
+            self.logger.warning(f"SLURM did not cancel the jobs. Run: {shlex.join(command)}")
 
-async def check_active_jobs(executor: Any, jobs: list[Any]) -> AsyncIterator[Any]:
-    """Report the jobs that have ended, and yield the rest."""
-    queue, now = _queued(executor.run_uuid) if jobs else {}, time.monotonic()
-    # squeue shows only its own cluster, and a site may send jobs to another.
-    is_short = any(each.external_jobid not in (queue or {}) for each in jobs)
-    accounts = _accounted(executor.run_uuid) if is_short else {}
-    for each in jobs:
-        queued = (queue or {}).get(each.external_jobid)
-        state = queued or (accounts or {}).get(each.external_jobid, ("", ""))[0]
+    def _report_if_ended(
+        self, each: Any, queue: dict[str, Status] | None, accounts: dict[str, Status] | None
+    ) -> bool:
+        in_queue = (queue or {}).get(each.external_jobid)
+        state, nodes, _ = in_queue or (accounts or {}).get(each.external_jobid, Status())
+        now = time.monotonic()
         if state or "seen" not in each.aux:
-            each.aux |= {
-                "seen": now,
-                "is_elsewhere": bool(state and not queued and queue is not None),
-            }
+            each.aux["seen"] = now
+            each.aux["is_elsewhere"] = bool(state) and not in_queue and queue is not None
         absent_s = now - each.aux["seen"]
-        has_left = absent_s > 0 and (accounts if each.aux["is_elsewhere"] else queue) is not None
+        is_answered = (accounts if each.aux["is_elsewhere"] else queue) is not None
+        has_left = absent_s > 0 and is_answered
+
+        if state == "NODE_FAIL" and nodes:
+            keep_off_nodes(self, nodes)
+        if self._awaits_requeue(each, state, now):
+            return False
         if state == "COMPLETED" or (has_left and all(Path(o).exists() for o in each.job.output)):
-            executor.report_job_success(each)
+            self.report_job_success(each)
+            self._tidy_log(each)
         elif state in FAILED or (has_left and absent_s > SLOW_DISK_S):
             end = f"ended as {state}" if state else "left the queue without its results"
-            cause, log = f"SLURM job {each.external_jobid} {end}.", str(each.aux["slurm_logfile"])
-            executor.report_job_error(each, msg=cause, aux_logs=[log])
+            log = str(each.aux["slurm_logfile"])
+            self.report_job_error(
+                each, msg=f"SLURM job {each.external_jobid} {end}.", aux_logs=[log]
+            )
         elif absent_s > LONGEST_SILENCE_S:
-            executor.report_job_error(each, msg="SLURM has not answered for an hour.")
+            self.report_job_error(each, msg="SLURM has not answered for an hour.")
         else:
-            yield each
+            return False
+        return True
 
+    def _awaits_requeue(self, each: Any, state: str, now: float) -> bool:
+        """With --slurm-requeue, SLURM is given some time to start again a job whose node failed."""
+        if state != "NODE_FAIL" or not self.workflow.executor_settings.requeue:
+            each.aux.pop("node_failed", None)
+            return False
+        return now - each.aux.setdefault("node_failed", now) < LONGEST_REQUEUE_S
 
-def cancel_jobs(executor: Any, jobs: list[Any]) -> None:
-    """Cancel by the run's name, which every job has, whatever is on the list of ``jobs``."""
-    local = ["scancel", f"--name={executor.run_uuid}"]
-    _note_uncancelled([local])
-    # Newer versions of the plugin submit from a pool of threads, and know of other clusters.
-    if submitting := getattr(executor, "_job_submission_executor", None):
-        submitting.shutdown(cancel_futures=True)
-    failed = [local] * (_ask(local) is None)
-    accounts = (_accounted(executor.run_uuid) or {}).values()
-    clusters = {cluster for state, cluster in accounts if state in ACTIVE and cluster}
-    for stated in getattr(executor, "_submitted_job_clusters", ()):
-        clusters |= set(str(stated).split(","))
-    others = [[*local, f"--clusters={cluster}"] for cluster in sorted(clusters)]
-    _note_uncancelled(failed + others)
-    failed += [command for command in others if _ask(command) is None]
-    _note_uncancelled(failed)
-    for command in failed:
-        executor.logger.warning(f"SLURM did not cancel the jobs. Run: {shlex.join(command)}")
+    def _tidy_log(self, each: Any) -> None:
+        if not self.workflow.executor_settings.keep_successful_logs:
+            with suppress(OSError):
+                Path(each.aux["slurm_logfile"]).unlink()
 
 
 def _note_uncancelled(commands: list[list[str]]) -> None:
     """The command that started the workflow may have to kill it before SLURM answers."""
     with suppress(OSError):  # Another workflow's folder is not a results folder.
         Path(UNCANCELLED).write_text("; ".join(map(shlex.join, commands)), encoding="utf-8")
-
-
-def _queued(run: str) -> dict[str, str] | None:
-    """The state of each of the run's jobs in the queue, or None if SLURM does not answer."""
-    options = ["--all", "--array", "--states=all", "--noheader", "--format=%i %T", f"--name={run}"]
-    lines = _ask(["squeue", *options])
-    return None if lines is None else dict(line.partition(" ")[::2] for line in lines)
-
-
-def _accounted(run: str) -> dict[str, tuple[str, str]] | None:
-    """The same with each job's cluster, from the accounts of all clusters, if there are any."""
-    options = ["--clusters=all", "--allocations", "--parsable2", "--noheader", f"--name={run}"]
-    lines = _ask(["sacct", *options, f"--starttime={SINCE}", "--format=JobID,State,Cluster"])
-    if lines is None:
-        return None
-    rows = ([*line.split("|"), "", ""][:3] for line in lines)
-    # A state may go on, as in "CANCELLED by 1000".
-    found = ((job, state.partition(" ")[0], cluster) for job, state, cluster in rows)
-    return {job: (s, cluster) for job, s, cluster in found if s in {"COMPLETED", *ACTIVE, *FAILED}}
-
-
-def _ask(command: list[str]) -> list[str] | None:
-    try:
-        answer = subprocess.check_output(
-            command, stderr=subprocess.DEVNULL, text=True, timeout=ANSWER_S
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return answer.splitlines()
