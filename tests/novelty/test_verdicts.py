@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from terrasift.novelty.nulls.settling import plain_p_value
 from terrasift.novelty.verdicts.rules import Overlap, Thresholds, verdict
 from terrasift.novelty.verdicts.separation import separation
-from terrasift.novelty.verdicts.significance import critical_values, times_reached
+from terrasift.novelty.verdicts.significance import critical_values, reaches
 
 LIMITS = Thresholds(stability=0.5, confirms=0.7, subdivides=0.8, merges=0.7, p_value=0.05)
 
@@ -60,6 +61,6 @@ def test_a_piece_cut_from_a_unit_scores_about_one_at_most(shape, share):
 
 def test_p_values_agree_with_the_critical_value():
     maxima = np.arange(39.0)[:, None].repeat(2, axis=1)
-    found = (times_reached(np.array([40, 37.5, 37, np.nan]), np.ones(4, bool), maxima) + 1) / 40
+    found = plain_p_value(reaches(np.array([40, 37.5, 37, np.nan]), np.ones(4, bool), maxima))
     np.testing.assert_array_equal(found, [0.025, 0.05, 0.075, np.nan])
     assert critical_values(maxima, 0.05).tolist() == [37, 37]

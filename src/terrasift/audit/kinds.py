@@ -1,6 +1,7 @@
 """The kinds of terrain within a unit: where it would split, and whether that beats chance."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.sparse import csc_array
 from terrasift.clusters.kmeans import k_means
 from terrasift.clusters.segments import Segmenter, Segments
 from terrasift.novelty.nulls.planets import NullPlanets
-from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing
+from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing, plain_p_value
 from terrasift.runtime.replicates import Drawn, Replicates
 
 MOST_KINDS, STARTS = 4, 8
@@ -60,6 +61,33 @@ class Kinds:
         return Kinds(**every)
 
 
+@dataclass(frozen=True)
+class GapScale:
+    """By unit, the ``middle`` and ``spread`` of the square roots of its gaps on null planets."""
+
+    middle: np.ndarray | float = 0.0
+    spread: np.ndarray | float = 1.0
+
+    @classmethod
+    def of(cls, nulls: Replicates, sites: int, cores: int) -> "GapScale":
+        """From planets of its own, which are the same for every seed."""
+        count = int(np.clip(min(nulls.count, SCALE_SITES / sites), *SCALE_PLANETS))
+        usual = np.sqrt(replace(nulls, seed=[0, 10]).first(count, cores))
+        middle = np.median(usual, axis=0)
+        # Only the upper side counts, as a unit that now and then has no split gives a gap of 0.
+        above = np.maximum(usual - middle, 0)
+        return cls(middle, np.maximum(np.sqrt(2 * (above**2).mean(axis=0)), 0.05))
+
+    def reaches(self, gaps: np.ndarray, null_gaps: np.ndarray) -> np.ndarray:
+        """By (planet, unit): whether any unit of that planet lies as far out. NaN is no split."""
+        best = self._scores(null_gaps).max(axis=1)
+        is_reached = (best[:, None] >= self._scores(gaps)) | (gaps < LEAST_GAP_SD)
+        return np.where(gaps > 0, is_reached, np.nan)
+
+    def _scores(self, gaps: np.ndarray) -> np.ndarray:
+        return (np.sqrt(gaps) - self.middle) / self.spread
+
+
 def kinds_of_units(
     x: np.ndarray,
     units: np.ndarray,
@@ -77,46 +105,37 @@ def kinds_of_units(
     it splits more clearly than any does on a null planet.
     """
     # The seed draws only the planets that are counted, so every seed estimates the same p-value.
-    segments, rng = _within(units, pairs).cut(x), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
+    segments = _within(units, pairs).cut(x)
     splits = [_split(x, units, segments, k, rng) for k in range(2, MOST_KINDS + 1)]
     if whole:
         splits = [_over_all(*whole, units, k, *split) for k, split in enumerate(splits, 2)]
-    gaps, nulls = (
-        np.array([gap for _, gap in splits]),
-        null_splits(units, pairs, null, drawing, seed),
-    )
-    count = int(np.clip(min(drawing.most, SCALE_SITES / len(x)), *SCALE_PLANETS))
-    usual = np.sqrt(replace(nulls, seed=[0, 10]).first(count, cores))
-    middle = np.median(usual, axis=0)
-    # Only the upper side counts, as a unit that now and then has no split gives a gap of 0.
-    spread = np.maximum(np.sqrt(2 * (np.maximum(usual - middle, 0) ** 2).mean(axis=0)), 0.05)
+    halves, gaps = splits[0]
+    nulls = null_splits(units, pairs, null, drawing, seed)
+    scale = GapScale.of(nulls, len(x), cores) if gaps.max() >= LEAST_GAP_SD else GapScale()
 
-    def reached(chance: np.ndarray, gaps: np.ndarray = gaps[0]) -> np.ndarray:
-        best = ((np.sqrt(chance) - middle) / spread).max(axis=1)
-        counts = (best[:, None] >= (np.sqrt(gaps) - middle) / spread).sum(axis=0)
-        return np.where(gaps > 0, np.where(gaps < LEAST_GAP_SD, len(chance), counts), np.nan)
-
-    chance, among_all = drawing.until_settled(nulls, reached, cores, drawn)
-    kind, is_split = np.ones(len(x), dtype=int), True
-    for k, (labels, gap) in enumerate(splits, 2):
-        # More kinds need every two of them to be as far apart as two halves would have to be.
-        p = drawing.p_values(reached(chance, gap), len(chance))
+    chance = drawing.until_settled(nulls, partial(scale.reaches, gaps), cores, drawn)
+    among_all = drawing.p_values(scale.reaches(gaps, chance))
+    is_split = (among_all.value <= drawing.level) & ~among_all.borderline
+    kind = np.where(is_split[units], halves, 1)
+    # More kinds need every two of them to be as far apart as two halves would have to be.
+    for labels, least_gaps in splits[1:]:
+        p = drawing.p_values(scale.reaches(np.where(is_split, least_gaps, 0), chance))
         passes = (p.value <= drawing.level) & ~p.borderline
-        is_split = passes if k == 2 else is_split
-        kind = np.where((passes & is_split)[units], labels, kind)
-    alone = ((chance >= gaps[0]).sum(axis=0) + 1) / (len(chance) + 1)
-    untried = np.where(gaps[0] > 0, 0, np.nan)
+        kind = np.where(passes[units], labels, kind)
+
+    is_tried = gaps > 0
     return Kinds(
         kind=kind,
-        halves=splits[0][0],
-        gap_sd=gaps[0] + untried,
-        p_value=alone + untried,
+        halves=halves,
+        gap_sd=np.where(is_tried, gaps, np.nan),
+        p_value=np.where(is_tried, plain_p_value(chance >= gaps), np.nan),
         p_among_all=among_all.value,
         p_low=among_all.low,
         p_high=among_all.high,
-        null_planets=len(chance) + untried,
+        null_planets=np.where(is_tried, len(chance), np.nan),
         borderline=among_all.borderline,
-        flaws=np.full(len(alone), "", object),
+        flaws=np.full(len(gaps), "", object),
     )
 
 

@@ -29,8 +29,8 @@ class Replicates:
 
     def some(self, numbers: Sequence[int], cores: int) -> dict[int, np.ndarray]:
         """The results of these, which count from 0."""
-        generators = np.random.default_rng(self.seed).spawn(max(numbers, default=0) + 1)
-        tasks = [(*self.arguments, generators[number]) for number in numbers]
+        seeds = (np.random.SeedSequence(self.seed, spawn_key=(number,)) for number in numbers)
+        tasks = [(*self.arguments, np.random.default_rng(seed)) for seed in seeds]
         return dict(zip(numbers, run_tasks(self.task, tasks, cores), strict=True))
 
     def first(self, count: int, cores: int, drawn: Drawn | None = None) -> np.ndarray:

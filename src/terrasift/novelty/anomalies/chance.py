@@ -9,7 +9,7 @@ from terrasift.novelty.anomalies.departures import standardised
 from terrasift.novelty.anomalies.likeness import distance_between, reference_of
 from terrasift.novelty.anomalies.search import Search
 from terrasift.novelty.nulls.field import Field
-from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing, PValues
+from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing, PValues, plain_p_value
 from terrasift.novelty.nulls.shapes import own_marginal
 from terrasift.novelty.nulls.surrogate import Surrogate
 from terrasift.novelty.verdicts.power import patch
@@ -49,9 +49,9 @@ class Chance:
         self, nulls: Replicates, scores: np.ndarray, cores: int, drawn: Drawn | None = None
     ) -> "Chance":
         """With as many more planets as the regions that stand out need."""
-        best, _ = self.drawing.until_settled(
+        best = self.drawing.until_settled(
             replace(nulls, task=_best_score),
-            lambda best: replace(self, best=best)._times_reached(scores),
+            lambda best: replace(self, best=best).reaches(scores),
             cores,
             {n: row[0] for n, row in {**(drawn or {}), **dict(enumerate(self.scores))}.items()},
             matters=np.arange(len(scores)) < self.standing_out(scores),
@@ -81,10 +81,11 @@ class Chance:
 
     def p_values(self, scores: np.ndarray) -> PValues:
         """How often the very best region of a null planet does as well as each of these."""
-        return self.drawing.p_values(self._times_reached(scores), len(self.best))
+        return self.drawing.p_values(self.reaches(scores))
 
-    def _times_reached(self, scores: np.ndarray) -> np.ndarray:
-        return (self.lumpiness(scores) * self.best[:, None] >= scores).sum(axis=0)
+    def reaches(self, scores: np.ndarray) -> np.ndarray:
+        """Whether it does, by (planet, region)."""
+        return self.lumpiness(scores) * self.best[:, None] >= scores
 
 
 def null_searches(
@@ -134,7 +135,7 @@ def planted_p_value(
     x[planted] += separation_sd * direction / np.linalg.norm(direction) @ matrix_power(scatter, 0.5)
     found = search.run(x, RANKS)
     matched = [jaccard(region, search.searched[planted]) >= LEAST_MATCH for region in found.regions]
-    return float(chance.p_values(found.scores).value[matched].min(initial=1))
+    return float(plain_p_value(chance.reaches(found.scores))[matched].min(initial=1))
 
 
 def jaccard(first: np.ndarray, second: np.ndarray) -> float:

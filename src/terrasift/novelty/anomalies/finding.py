@@ -76,7 +76,7 @@ def find_anomalies(
             p_value=p.value[i],
             p_low=p.low[i],
             p_high=p.high[i],
-            null_planets=len(chance.best),
+            null_planets=int(p.null_planets[i]),
             significant=is_significant(p.value[i], options.p_value, keys),
             warnings=" ".join(keys),
         )

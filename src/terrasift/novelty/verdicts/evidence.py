@@ -194,11 +194,10 @@ def _with_significance(
     cores: int,
     drawn: Drawn | None,
 ) -> Outcome:
-    ks, evidence = _planting_ks(procedure, open_k, options), outcome.evidence
-    drawing, together = (
-        Drawing(options.thresholds.p_value, options.replicates),
-        _drawn_together(procedure, ks),
-    )
+    ks = _planting_ks(procedure, open_k, options)
+    evidence = outcome.evidence
+    drawing = Drawing(options.thresholds.p_value, options.replicates)
+    together = _drawn_together(procedure, ks)
     first = _nulls(judged, procedure, together, options).first(drawing.looks()[0], cores, drawn)
     known = dict(zip(together, first.swapaxes(0, 1), strict=True))
     floor = 0 if procedure.segmenter else LEAST_FOR_SINGLE_SITES
@@ -213,14 +212,15 @@ def _with_significance(
     # Where places overlap, the last clusters may have no site that counts.
     tested, statistics = slice(len(on_units)), observed.statistic
     may_pass = (statistics >= floor) & ~(evidence.stability[tested] < options.thresholds.stability)
-    maxima, p = drawing.until_settled(
+    maxima = drawing.until_settled(
         _nulls(judged, procedure, (k,), options),
-        lambda found: significance.times_reached(statistics, on_units, found[:, 0]),
+        lambda found: significance.reaches(statistics, on_units, found[:, 0]),
         cores,
         {n: each[:1] for n, each in {**(drawn or {}), **dict(enumerate(first))}.items()},
         matters=may_pass,
     )
     known[k] = maxima[:, 0]
+    p = drawing.p_values(significance.reaches(statistics, on_units, known[k]))
     outcome = replace(outcome, borderline=tuple(np.flatnonzero(p.borderline & may_pass)))
     if (narrow := (p.value <= drawing.level) & (statistics < floor)).any():
         note = (
@@ -230,8 +230,10 @@ def _with_significance(
         )
         outcome = replace(outcome, notes=[*outcome.notes, note])
     stated = np.where(narrow | np.isnan(p.value), np.nan, 1)
-    evidence.p_value[tested], evidence.null_planets[tested] = p.value * stated, len(maxima) * stated
-    evidence.p_low[tested], evidence.p_high[tested] = p.low * stated, p.high * stated
+    evidence.p_value[tested] = p.value * stated
+    evidence.p_low[tested] = p.low * stated
+    evidence.p_high[tested] = p.high * stated
+    evidence.null_planets[tested] = p.null_planets * stated
     needed = observed.gap_at(np.where(on_units, *critical(k)))
     evidence.gap_sd[tested] = observed.gap_sd
     evidence.chance_gap_sd[tested] = np.where(np.isfinite(needed + observed.gap_sd), needed, np.nan)

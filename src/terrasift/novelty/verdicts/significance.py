@@ -32,10 +32,10 @@ def null_replicate(
     return np.array(maxima)
 
 
-def times_reached(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
-    """How many null planets do as well, from their ``maxima``, of (replicates, 2)."""
-    reached = (maxima[:, np.where(on_units, 0, 1)] >= statistics).sum(axis=0)
-    return np.where(np.isnan(statistics), np.nan, reached)
+def reaches(statistics: np.ndarray, on_units: np.ndarray, maxima: np.ndarray) -> np.ndarray:
+    """Whether each null planet does as well as each cluster, from ``maxima`` of (planets, 2)."""
+    is_reached = maxima[:, np.where(on_units, 0, 1)] >= statistics
+    return np.where(np.isnan(statistics), np.nan, is_reached)
 
 
 def critical_values(maxima: np.ndarray, level: float) -> np.ndarray:

@@ -51,9 +51,7 @@ def searched_ground(
     own = np.empty((shares.shape[0], len(shared)), np.float32)
     for place, parts in enumerate(zip(*by_study, strict=True)):
         scores = standard_scores(np.concatenate(parts))
-        own[:, place] = scores.clip(
-            -MOST_DEVIATIONS, MOST_DEVIATIONS
-        )
+        own[:, place] = scores.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
     rugged = own[:, [is_ruggedness(column) for column in shared]]
     own[:, [column.family is Family.HEIGHT for column in shared]] *= HEIGHT_WEIGHT
     return Ground(on_axes(own, site_scores(values, pairs), shares), rugged)
