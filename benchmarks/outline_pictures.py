@@ -39,7 +39,7 @@ def picture(
     """Shaded relief in the clusters' colours, with their outlines and a scale bar."""
     wide, tall = np.radians(place[2:]) / 2
     view = View("place", "", "laea", *place[:2], (-wide, wide, -tall, tall), 2 * wide / PIXELS)
-    backdrop, (rows, columns) = read_backdrop(view, parcels.sites, tiles, None), view.shape
+    backdrop, (rows, columns) = read_backdrop(view, tiles), view.shape
     near = shapely.clip_by_rect(drawn.shapes, *_box(place))
     codes = painted(view, near, drawn.labels)
     tint = backdrop.flat(codes, [cluster_colour(n) for n in range(K + 1)]).convert("RGB")

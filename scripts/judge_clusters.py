@@ -7,7 +7,7 @@ from terrasift.novelty.nulls.drawn import drawn_for
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.judging import judge_clusters
-from terrasift.report.tables import novelty_tables
+from terrasift.novelty.verdicts.tables import novelty_tables
 from terrasift.runtime.job import Job
 from terrasift.runtime.text_files import write_csv
 from terrasift.runtime.working import read_store, write_store

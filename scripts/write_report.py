@@ -11,4 +11,5 @@ from terrasift.study.run_record import record_of
 def main(job: Job) -> None:
     plan, index = plan_of(job), job.output["pages"] / "index.html"
     findings = read_findings(job.input, record_of(job, plan.layout.size_km))
-    write_report(findings, job.options(ReportOptions), plan, index, job.threads)
+    options = job.options(ReportOptions)
+    write_report(findings, options, plan, index, job.threads, job.input["relief"])

@@ -92,6 +92,7 @@ def test_an_edit_that_is_still_in_a_geopackages_log_changes_the_units_and_no_clu
         redone = changed(before, made_from(tmp_path, **given))
         assert given["geology"].read_bytes() == content
     assert {"assign_units", "judge_clusters", "write_report"} <= redone
+    assert "draw_relief" not in redone
     assert not {"plan_sites", "merge_features", "cluster_sites"} & redone
 
 
@@ -120,6 +121,7 @@ def test_content_counts_and_not_dates_and_an_untouched_file_is_not_read(tmp_path
         ("novelty/fisher.py", "judge_clusters", "cluster_sites"),
         ("clusters/kmeans.py", "cluster_sites", "compute_features"),
         ("report/templates/index.html", "write_report", "judge_clusters"),
+        ("audit/pages/templates/unit.html", "write_report", "draw_relief"),
     ],
 )
 def test_an_edit_reaches_the_steps_that_import_it(tmp_path, monkeypatch, file, redone, kept):

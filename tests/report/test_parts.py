@@ -18,7 +18,7 @@ from terrasift.ground.outlines.longitudes import areas_km2
 from terrasift.ground.outlines.polygons import polygons_of_parcels
 from terrasift.ground.outlines.record import Outlined
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.sites.footprints import Cells, Squares
+from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.plan import Layout
 from terrasift.ground.space.neighbours import neighbour_pairs
@@ -30,7 +30,7 @@ from terrasift.pages.figures.palette import BARE, SAFE_COLOURS, channels, cluste
 from terrasift.pages.figures.shading import hillshade
 from terrasift.pages.figures.site_pictures import read_ground
 from terrasift.pages.folder import qgis_style
-from terrasift.pages.maps.backdrop import read_backdrop
+from terrasift.pages.maps.backdrop import read_backdrop, units_on
 from terrasift.pages.maps.regions import largest_regions
 from terrasift.pages.maps.views import views_of
 from terrasift.pages.text.formats import beside, percent
@@ -91,7 +91,7 @@ def test_the_map_layer_shows_the_map_itself(data, name):
     (view,) = views_of(lon, lat, 1)
     # As it reaches a worker.
     sent = pickle.loads(pickle.dumps(geology))
-    drawn = read_backdrop(view, Squares(lon, lat, 1), [], sent).units[::7, ::7]
+    drawn = units_on(read_backdrop(view, []), sent.units_at)[::7, ::7]
     truth = geology.units_at(*(axis[::7, ::7] for axis in view.points()))
     assert len(np.unique(truth)) > 10 and (drawn == truth).mean() > 0.999
 

@@ -19,6 +19,27 @@ rule measure_likeness:
         SCRIPT
 
 
+step = Step(study, "draw_relief", "report", ReliefOptions)
+
+
+rule draw_relief:
+    """Shade the relief under the report's map. A change of map or of clusters does not redo it."""
+    input:
+        **step.reads(
+            plan=rules.plan_sites.output.plan,
+            features=rules.merge_features.output.features,
+        ),
+    output:
+        **step.writes(relief=directory("relief")),
+    log:
+        step.log,
+    resources:
+        mem_mb=memory(800, 2),
+        runtime=minutes(10 + len(study.tiles) / 4, 0.01),
+    shell:
+        SCRIPT
+
+
 findings = dict(
     plan=rules.plan_sites.output.plan,
     features=rules.merge_features.output.features,
@@ -37,7 +58,11 @@ step = Step(study, "write_report", "report", ReportOptions, states_run=True)
 rule write_report:
     """Write the overview, a page for each cluster, anomaly and unit, and every figure."""
     input:
-        **step.reads(**findings, likeness=rules.measure_likeness.output.likeness),
+        **step.reads(
+            **findings,
+            likeness=rules.measure_likeness.output.likeness,
+            relief=rules.draw_relief.output.relief,
+        ),
     output:
         **step.writes(
             pages=report(

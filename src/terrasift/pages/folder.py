@@ -11,8 +11,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from terrasift.novelty.anomalies.likeness import RESEMBLES_WITHIN
-from terrasift.novelty.artefacts import SHORT_WARNINGS, WARNINGS
 from terrasift.pages.downloads import DOWNLOADS
 from terrasift.pages.figures import palette, svg
 from terrasift.pages.text import formats, measures
@@ -65,9 +63,6 @@ TEMPLATES.filters |= {
 TEMPLATES.filters["channels"] = palette.channels
 TEMPLATES.globals |= {
     "cluster_colour": palette.cluster_colour,
-    "short_warnings": SHORT_WARNINGS,
-    "warnings": WARNINGS,
-    "resembles_within": RESEMBLES_WITHIN,
     "ink_on": palette.ink_on,
     "position": formats.position,
     "files": REPORT_FILES,
@@ -111,10 +106,13 @@ class Folder:
         write_csv(table, path := self.file(f"{name}.csv"))
         return path.name, path.read_text(encoding="utf-8")
 
+    def rendered(self, template: str, **context: Any) -> Markup:
+        """A template, filled in."""
+        return Markup(TEMPLATES.get_template(template).render(context, synthetic=self.synthetic))
+
     def add_page(self, name: str, template: str, **context: Any) -> None:
         """Write a page from a template that extends base.html."""
-        page = TEMPLATES.get_template(template).render(context, synthetic=self.synthetic)
-        (self.path / name).write_text(page, encoding="utf-8")
+        (self.path / name).write_text(self.rendered(template, **context), encoding="utf-8")
 
 
 def qgis_style(template: str, classes: Sequence[Mapping[str, object]], field: str = "") -> str:

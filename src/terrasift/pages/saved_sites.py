@@ -17,6 +17,7 @@ from terrasift.inputs.tables.names import Names
 from terrasift.pages.figures.site_pictures import PicturedSite, read_ground
 from terrasift.pages.folder import Folder
 from terrasift.pages.maps.ground_map import GroundMap
+from terrasift.pages.maps.relief import relief_in
 from terrasift.pages.text.formats import position, span
 from terrasift.study.saved_ground import body_of_study, names_of, tiles_of
 from terrasift.study.saved_study import SavedStudy
@@ -101,9 +102,10 @@ class SavedSites:
     def ground_map(self, folder: Folder) -> GroundMap:
         """Write the relief of a map of its sites."""
         features = self.study.features
-        return GroundMap.copied(folder, features, self.study.folder / "report") or GroundMap.of(
-            folder, features, self.tiles, None, RELIEF_MEGAPIXELS, 1
-        )
+        if copied := GroundMap.copied(folder, features, self.study.folder / "report"):
+            return copied
+        relief = relief_in(folder, features, self.tiles, RELIEF_MEGAPIXELS)
+        return GroundMap.of(folder, features, relief)
 
     @cached_property
     def _units(self) -> np.ndarray | None:

@@ -1,5 +1,6 @@
 """The pages of how a study was tested, and of its methods."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,10 +9,14 @@ from terrasift.clusters.tables import indexes_table
 from terrasift.clusters.validity.choice import ONLY_K, choices
 from terrasift.clusters.validity.external import EXTERNAL
 from terrasift.clusters.validity.internal import INDEXES
-from terrasift.novelty.pages.verdicts import main_findings
+from terrasift.novelty.pages.galleries import crossed_rows
+from terrasift.novelty.pages.matrices import distance_matrix, overlap_matrix
+from terrasift.novelty.pages.study import Judged
 from terrasift.pages.figures import svg
-from terrasift.pages.figures.matrices import Matrix, distance_matrix, matrix_panel, overlap_matrix
+from terrasift.pages.figures.matrices import Matrix, matrix_panel
 from terrasift.pages.folder import Folder
+from terrasift.pages.report import Chapter, Report
+from terrasift.pages.study import ShownStudy
 from terrasift.report.index_charts import (
     METHOD_NAMES,
     deciding_panel,
@@ -20,14 +25,22 @@ from terrasift.report.index_charts import (
     method_keys,
 )
 from terrasift.report.record import features_in_words, features_of, left_out, settings_of
-from terrasift.report.report import Report
 from terrasift.report.study import ReportedStudy
 
 
-def write_evidence(report: Report, crossed: list[list[int]]) -> None:
+def evidence_chapter(reported: ReportedStudy) -> Chapter:
+    """The two pages that speak for every subject."""
+    crossed = [] if reported.study.is_table else crossed_rows(reported.judged)
+    return Chapter(
+        pages=[partial(_write_evidence, reported, crossed)],
+        pictured=[row for pair in crossed for row in pair],
+    )
+
+
+def _write_evidence(reported: ReportedStudy, crossed: list[list[int]], report: Report) -> None:
     """Write tests.html with its figures, and methods.html."""
-    study, folder = report.study, report.folder
-    indexes = indexes_table(study.findings.clusters, study.findings.units)
+    study, judged, folder = report.study, reported.judged, report.folder
+    indexes = indexes_table(study.clusters, study.mapped)
     chosen = indexes[indexes["chosen"]].set_index("index")["value"]
 
     def with_figure(name: str, title: str, key: str, matrix: Matrix) -> dict[str, Any] | None:
@@ -55,24 +68,25 @@ def write_evidence(report: Report, crossed: list[list[int]]) -> None:
     report.add_page(
         "tests.html",
         "tests.html",
-        findings=main_findings(study),
         distances=with_figure(
-            *("distances", "Distance of each cluster from each {unit}"),
+            "distances",
+            "Distance of each cluster from each {unit}",
             "Darker is more alike, and each cluster's nearest {unit} is boxed.",
-            distance_matrix(study),
+            distance_matrix(judged),
         ),
         overlaps=with_figure(
-            *("overlaps", "{Sites} of each cluster in each {unit}"),
+            "overlaps",
+            "{Sites} of each cluster in each {unit}",
             "Darker is more of the cluster, and the most is boxed.",
-            overlap_matrix(study),
+            overlap_matrix(judged),
         ),
-        crossed=_crossed(report, crossed) if crossed else None,
+        crossed=_crossed(judged, report, crossed) if crossed else None,
         external=[
             (title, chosen[name], higher)
             for name, (title, _, higher) in EXTERNAL.items()
             if name in chosen
         ],
-        left_out=left_out(study),
+        left_out=left_out(reported),
         **shared,
     )
     report.add_page(
@@ -80,13 +94,14 @@ def write_evidence(report: Report, crossed: list[list[int]]) -> None:
         "record.html",
         features=features_of(study),
         features_in_words=features_in_words(study),
-        settings=settings_of(study),
+        settings=settings_of(reported),
+        versions=reported.findings.record["versions"],
         is_crossed=bool(crossed),
         **shared,
     )
 
 
-def _crossed(report: Report, rows: list[list[int]]) -> dict[str, Any]:
+def _crossed(judged: Judged, report: Report, rows: list[list[int]]) -> dict[str, Any]:
     study = report.study
     units = [study.units[study.codes[pair[0]]] for pair in rows]
     titles = [f"{unit.symbol} {unit.description}" for unit in units]
@@ -95,13 +110,13 @@ def _crossed(report: Report, rows: list[list[int]]) -> dict[str, Any]:
         "gallery": report.gallery("units-and-clusters", list(zip(titles, rows, strict=True))),
         "clusters": [int(study.labels[row]) for row in rows[0]],
         "counts": [
-            study.comparison.shared[study.ranks[i], study.codes[i]] for pair in rows for i in pair
+            judged.comparison.shared[study.ranks[i], study.codes[i]] for pair in rows for i in pair
         ],
     }
 
 
-def _choice(study: ReportedStudy, folder: Folder, indexes: pd.DataFrame) -> dict[str, Any]:
-    methods = list(dict.fromkeys([study.findings.clusters.recipe.method, *indexes["method"]]))
+def _choice(study: ShownStudy, folder: Folder, indexes: pd.DataFrame) -> dict[str, Any]:
+    methods = list(dict.fromkeys([study.clusters.recipe.method, *indexes["method"]]))
     picks = choices(indexes)
     panels = index_panels(indexes, picks, methods) if indexes["chosen"].any() else []
     keys, scores = method_keys(methods), indexes[indexes["chosen"]].set_index("index")["value"]

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
-import numpy as np
-
 from terrasift.audit.record import Audit
 from terrasift.clusters.record import Clusters
 from terrasift.ground.features.record import Features
@@ -13,7 +11,6 @@ from terrasift.ground.outlines.record import Outlines
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.record import Anomalies
-from terrasift.novelty.anomalies.tables import same_as_clusters
 from terrasift.novelty.verdicts.record import Verdicts
 from terrasift.runtime.working import read_store
 from terrasift.search.similar.likeness_record import Likeness
@@ -33,12 +30,6 @@ class Findings:
     audit: Audit | None = None
     outlines: Outlines | None = None
     likeness: Likeness | None = None
-
-    @property
-    def same_as_clusters(self) -> np.ndarray:
-        """For each anomaly, the distinct cluster with which it is one finding, or 0."""
-        assert self.anomalies is not None
-        return same_as_clusters(self.anomalies, self.features, self.clusters, self.verdicts)
 
     @property
     def alarms(self) -> list[str]:

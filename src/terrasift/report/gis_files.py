@@ -6,6 +6,7 @@ from terrasift.audit.record import SUPPORT
 from terrasift.ground.outlines.sites import site_outlines
 from terrasift.ground.sites.footprints import Squares
 from terrasift.inputs.body import Body
+from terrasift.novelty.pages.study import Judged
 from terrasift.novelty.pages.verdicts import VERDICTS
 from terrasift.pages.figures.palette import cluster_colour
 from terrasift.pages.folder import qgis_style
@@ -20,19 +21,22 @@ STRETCH_STYLES = [
 ]
 
 
-def write_gis(study: ReportedStudy, body: Body, vectors: Path, raster: Path, style: Path) -> None:
+def write_gis(
+    reported: ReportedStudy, body: Body, vectors: Path, raster: Path, style: Path
+) -> None:
     """Write the GeoPackage, which holds its own QGIS styles, and the GeoTIFF with its style."""
-    west, classes = study.features.dem.west, _classes(study)
+    study = reported.study
+    west, classes = study.features.dem.west, _classes(reported.judged)
     package = GeoPackage(path=vectors, crs=body.crs(), west=west, synthetic=study.synthetic)
-    for layer in vector_layers(study):
+    for layer in vector_layers(reported):
         package.add(*layer)
     by_cluster = qgis_style("polygons.qml", classes, "cluster")
     styles = {"clusters": by_cluster, "sites": by_cluster}
-    if study.audit:
+    if reported.audit:
         styles["contact_stretches"] = qgis_style("lines.qml", STRETCH_STYLES, "support")
     package.add_styles(styles)
 
-    grid, drawn = raster_grid(study.features), study.outlines.clusters.polygons
+    grid, drawn = raster_grid(study.features), study.outlined("clusters").polygons
     shapes, labels = drawn.shapes, drawn.labels
     if isinstance(ground := study.footprints, Squares):
         # Places that lie far apart could fall between the pixels.
@@ -42,9 +46,9 @@ def write_gis(study: ReportedStudy, body: Body, vectors: Path, raster: Path, sty
     style.write_text(qgis_style("raster.qml", classes), "utf-8")
 
 
-def _classes(study: ReportedStudy) -> list[dict[str, object]]:
-    labels = {0: "Unlike any cluster"} if 0 in study.labels else {}
-    for row in study.table.sort_values("cluster").itertuples():
+def _classes(judged: Judged) -> list[dict[str, object]]:
+    labels = {0: "Unlike any cluster"} if 0 in judged.study.labels else {}
+    for row in judged.table.sort_values("cluster").itertuples():
         verdict = f": {VERDICTS[row.verdict][0].lower()}" if row.verdict else ""
         labels[row.cluster] = f"Cluster {row.cluster}{verdict}"
     return [

@@ -2,74 +2,71 @@
 
 import numpy as np
 
+from terrasift.ground.sites.footprints import Footprints
 from terrasift.inputs.coordinates import directions
-from terrasift.novelty.pages.anomaly import unusual_places
+from terrasift.novelty.pages.anomaly import ShownAnomaly, unusual_places
 from terrasift.novelty.pages.answer import answer
-from terrasift.novelty.pages.verdicts import main_findings
+from terrasift.novelty.pages.study import Judged
 from terrasift.pages.figures.palette import ANOMALY_KEY, SAFE_COLOURS
 from terrasift.pages.maps.map_files import page_map
 from terrasift.pages.maps.map_layer import Pin
-from terrasift.pages.maps.views import views_of
-from terrasift.report.places import shown_places
-from terrasift.report.report import Report
-from terrasift.report.study import ReportedStudy
+from terrasift.pages.maps.views import View
+from terrasift.pages.report import Report
+from terrasift.pages.study import ShownStudy
+from terrasift.report.places import ShownPlace, shown_places
 
 FEW_PLACES, MOST_PLACES, LONGEST_LABEL = 3, 8, 24
 
 
-def region_of(study: ReportedStudy) -> str:
+def region_of(study: ShownStudy, views: list[View]) -> str:
     """The body or table, and for a regional study the chief named feature or else its position."""
     ground = study.footprints
-    if ground is None or study.is_table:
-        return study.name
-    main, *caps = views_of(ground.lon, ground.lat, ground.size_deg)
-    if caps:
+    is_global = len(views) > 1
+    if ground is None or study.is_table or is_global:
         return study.name
     if named := study.takes_in(np.ones(len(study.labels), dtype=bool)):
         return f"{study.name}, around {named[0]}"
-    middle = (
-        directions(ground.lon, ground.lat) @ directions(np.array(main.lon), np.array(main.lat))
-    ).argmax()
+    centre = directions(np.array(views[0].lon), np.array(views[0].lat))
+    middle = (directions(ground.lon, ground.lat) @ centre).argmax()
     return f"{study.name}, at {study.where(int(middle))}"
 
 
-def write_overview(report: Report, name: str, typical: list[int]) -> None:
-    """Write the overview. ``typical`` has a row for each cluster, in the order that is shown."""
-    study, anomalies, ground = report.study, report.shared["anomalies"], report.study.footprints
+def write_overview(judged: Judged, name: str, report: Report) -> None:
+    """Write the overview."""
+    anomalies, galleries = report.shared["anomalies"], report.shared["galleries"]
     leading = [a for a in anomalies if a.significant or a.number <= FEW_PLACES][:MOST_PLACES]
-    listed, pins = shown_places(report), []
-    if ground:
-        for each in leading:
-            colour = ANOMALY_KEY[not each.significant][0]
-            meaning = (
-                "A significant anomaly"
-                if each.significant
-                else "A place to look, which could be chance"
-            )
-            at, page = (
-                (ground.lon[each.found.heart], ground.lat[each.found.heart]),
-                f"anomaly-{each.number}.html",
-            )
-            pins.append(Pin(*at, f"A{each.number}", colour, meaning=meaning, page=page))
-        for place in listed:
-            at, page = (
-                (ground.lon[place.row], ground.lat[place.row]),
-                f"places.html#place-{place.row + 1}",
-            )
-            pins.append(
-                Pin(*at, place.name[:LONGEST_LABEL], meaning="One of your places", page=page)
-            )
+    typical = [row for each in report.shared["clusters"] for row in galleries[each.number].own[:1]]
+    listed = shown_places(report)
+    ground = report.study.footprints
     report.add_page(
         name,
         "index.html",
-        answer=answer(study, anomalies),
-        findings=main_findings(study),
+        answer=answer(judged, anomalies),
         pictures=report.gallery(
             "clusters-sites", [("The most typical site of each cluster", typical)]
         ),
         leading=leading,
         listed=listed,
-        unusual=unusual_places(report),
+        unusual=unusual_places(judged, report),
         safe_colours=SAFE_COLOURS,
-        map=page_map("clusters", pins),
+        map=page_map("clusters", _pins(ground, leading, listed) if ground else []),
     )
+
+
+def _pins(ground: Footprints, leading: list[ShownAnomaly], listed: list[ShownPlace]) -> list[Pin]:
+    pins = []
+    for each in leading:
+        at = ground.lon[each.found.heart], ground.lat[each.found.heart]
+        colour = ANOMALY_KEY[not each.significant][0]
+        meaning = (
+            "A significant anomaly"
+            if each.significant
+            else "A place to look, which could be chance"
+        )
+        page = f"anomaly-{each.number}.html"
+        pins.append(Pin(*at, f"A{each.number}", colour, meaning=meaning, page=page))
+    for place in listed:
+        at = ground.lon[place.row], ground.lat[place.row]
+        page = f"places.html#place-{place.row + 1}"
+        pins.append(Pin(*at, place.name[:LONGEST_LABEL], meaning="One of your places", page=page))
+    return pins

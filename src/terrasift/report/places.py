@@ -7,16 +7,16 @@ import pandas as pd
 
 from terrasift.ground.features.table import features_table
 from terrasift.ground.terrain.description import NO_ONE_TRAIT, in_words, themes_of
+from terrasift.pages.report import Report
 from terrasift.pages.shown_units import ShownUnit
-from terrasift.report.report import Report
-from terrasift.report.study import ReportedStudy
+from terrasift.pages.study import ShownStudy
 from terrasift.report.tables import given_columns
 
 MOST_PLACES, FELLOWS = 200, 3
 ALWAYS_GIVEN = ("elevation_m", "relief_m", "slope_deg")
 
 
-def pictured_places(study: ReportedStudy) -> list[int]:
+def pictured_places(study: ShownStudy) -> list[int]:
     """The rows that are on the page. None unless the places were listed."""
     is_listed = not study.is_table and study.features.dem.listed
     return list(range(min(len(study.labels), MOST_PLACES))) if is_listed else []
@@ -41,7 +41,7 @@ def shown_places(report: Report) -> list[ShownPlace]:
     ranks, themes, at_point = (
         _ranks(study),
         themes_of(features.about, True),
-        study.findings.units.at_point,
+        study.mapped.at_point,
     )
     return [
         ShownPlace(
@@ -61,7 +61,7 @@ def shown_places(report: Report) -> list[ShownPlace]:
 def write_places_page(report: Report) -> None:
     """Write places.html, and its table."""
     study, rows, ranks = report.study, pictured_places(report.study), _ranks(report.study)
-    clusters, fellows = study.findings.clusters, [_fellows(study.scaled, row) for row in rows]
+    clusters, fellows = study.clusters, [_fellows(study.scaled, row) for row in rows]
     names = [n for n in dict.fromkeys([*ALWAYS_GIVEN, *clusters.feature_names]) if n in ranks]
     table = _table(study, fellows, ranks if clusters.percentiles else {})
     report.add_page(
@@ -76,8 +76,8 @@ def write_places_page(report: Report) -> None:
     )
 
 
-def _ranks(study: ReportedStudy) -> dict[str, np.ndarray]:
-    saved, rows = study.findings.clusters.percentiles, pictured_places(study)
+def _ranks(study: ShownStudy) -> dict[str, np.ndarray]:
+    saved, rows = study.clusters.percentiles, pictured_places(study)
     return {
         name: percent_below(saved.get(name, values), values[rows])
         for name, values in study.features.values.items()
@@ -98,7 +98,7 @@ def _fellows(x: np.ndarray, row: int) -> list[int]:
 
 
 def _table(
-    study: ReportedStudy, fellows: list[list[int]], ranks: dict[str, np.ndarray]
+    study: ShownStudy, fellows: list[list[int]], ranks: dict[str, np.ndarray]
 ) -> pd.DataFrame:
     features, count = study.features, len(fellows)
     table = features_table(features)[:count]

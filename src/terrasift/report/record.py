@@ -10,6 +10,7 @@ import numpy as np
 from terrasift.ground.flaws.kinds import FLAWED_GROUND
 from terrasift.inputs.rasters.dem import OWN_NOTE, Tile
 from terrasift.pages.shown_units import usgs_legend
+from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.formats import counted, percent
 from terrasift.pages.text.measures import called, units_of
 from terrasift.report.study import ReportedStudy
@@ -19,54 +20,56 @@ TABLE_SETTINGS = ("features.scaling", "clustering.", "novelty.", "seed")
 NOT_FOR_TABLES = ("clustering.spatial",)
 
 
-def sources_of(study: ReportedStudy, dem: list[Tile]) -> dict[str, Any]:
+def sources_of(reported: ReportedStudy, dem: list[Tile]) -> dict[str, Any]:
     """The input files by name, and what they say of themselves. Their folders are not told."""
-    findings = study.findings
+    findings, options = reported.findings, reported.options
     files = [each | {"name": PurePath(each["path"]).name} for each in findings.record["inputs"]]
     tiles = [PurePath(tile.path).name for tile in dem]
     return {
         "files": files,
-        "map": PurePath(study.options.units.geology.path or "").name,
+        "map": PurePath(options.units.geology.path or "").name,
         "tiles": tiles,
         "is_megdr": bool(tiles)
         and all(re.match(r"(?i)megt\d\d[ns]\d{3}[c-h]b\.", t) for t in tiles),
         "is_sim3292": bool(usgs_legend(findings.units)),
-        "layers": [(each.name, PurePath(each.path).name) for each in study.options.layers.layers],
+        "layers": [(each.name, PurePath(each.path).name) for each in options.layers.layers],
         "notes": [note for note in findings.notes if OWN_NOTE in note],
         "warnings": [note for note in findings.notes if OWN_NOTE not in note],
     }
 
 
-def features_in_words(study: ReportedStudy) -> list[str]:
+def features_in_words(study: ShownStudy) -> list[str]:
     """Those that were clustered, with the measures of texture as one."""
-    about = [study.features.about[name] for name in study.findings.clusters.feature_names]
+    about = [study.features.about[name] for name in study.clusters.feature_names]
     said = [f.description.partition(":")[0] or f.name for f in about if not f.texture]
     said = [w if study.is_table or w.startswith("Hurst") else w[0].lower() + w[1:] for w in said]
     texture = sum(feature.texture for feature in about)
     return said + [f"{counted(texture, 'measures')} of band-passed texture"] * bool(texture)
 
 
-def settings_of(study: ReportedStudy) -> list[tuple[str, str]]:
+def settings_of(reported: ReportedStudy) -> list[tuple[str, str]]:
     """Every setting that bears on the results, by dotted key."""
+    study = reported.study
     return [
         (key, json.dumps(_without_folders(value), ensure_ascii=False))
-        for key, value in flat_settings(study.findings.record["settings"])
+        for key, value in flat_settings(reported.findings.record["settings"])
         if not key.startswith(("out", "slurm.", "downloads."))
         and (not study.is_table or (key.startswith(TABLE_SETTINGS) and key not in NOT_FOR_TABLES))
     ]
 
 
-def features_of(study: ReportedStudy) -> list[tuple[str, str, str]]:
+def features_of(study: ShownStudy) -> list[tuple[str, str, str]]:
     """The name, meaning and units of each feature that was clustered."""
-    features = map(study.features.about.__getitem__, study.findings.clusters.feature_names)
+    features = map(study.features.about.__getitem__, study.clusters.feature_names)
     return [(each.name, each.description, units_of(each).strip()) for each in features]
 
 
-def left_out(study: ReportedStudy) -> list[tuple[str, str, list[str]]]:
+def left_out(reported: ReportedStudy) -> list[tuple[str, str, list[str]]]:
     """What was left out, why, and the names of those that have names."""
-    features, options, words = study.features, study.options, study.words
-    least, skipped = study.verdicts.smallest_unit, ~study.comparison.compared
-    small, used = study.unit_sites < least, study.findings.clusters.feature_names
+    study, judged, options = reported.study, reported.judged, reported.options
+    features, words = study.features, study.words
+    least, skipped = judged.verdicts.smallest_unit, ~judged.comparison.compared
+    small, used = study.unit_sites < least, study.clusters.feature_names
 
     def units(chosen: np.ndarray) -> list[str]:
         return [

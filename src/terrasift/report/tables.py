@@ -13,7 +13,6 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.features.table import positions_table
 from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.record import Anomalies
-from terrasift.novelty.verdicts.tables import novelty_tables as novelty_tables
 
 
 def cluster_tables(features: Features, units: Units, clusters: Clusters) -> dict[str, pd.DataFrame]:

@@ -5,19 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from terrasift.audit.pages.study import Audited
 from terrasift.audit.pages.unit_tree import tree_panel
 from terrasift.audit.record import Mismatch
-from terrasift.audit.tables import units_table
 from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.inputs.coordinates import directions
-from terrasift.novelty.pages.verdicts import main_findings
 from terrasift.pages.figures import svg
 from terrasift.pages.maps.map_files import page_map
 from terrasift.pages.maps.views import close_up, map_link, mark_at
+from terrasift.pages.report import Report
 from terrasift.pages.shown_units import ShownUnit
 from terrasift.pages.text.descriptions import source_of
-from terrasift.report.report import Report
-from terrasift.report.study import ReportedStudy
 
 MOST_IN_TREE, MOST_CONTACTS, FRAMED_SITES = 80, 300, 20
 
@@ -36,11 +34,10 @@ class ShownMismatch:
     source: str
 
 
-def shown_mismatches(study: ReportedStudy) -> list[ShownMismatch]:
+def shown_mismatches(audited: Audited) -> list[ShownMismatch]:
     """Largest first."""
-    if not (audit := study.audit):
-        return []
-    shown = []
+    study = audited.study
+    audit, shown = audited.audit, []
     for number, found in enumerate(audit.mismatches, 1):
         inside = audit.site_areas == number
         rest = (study.codes == found.mapped_as) & ~inside
@@ -55,13 +52,12 @@ def shown_mismatches(study: ReportedStudy) -> list[ShownMismatch]:
     return shown
 
 
-def shown_contacts(report: Report, chosen: list[int]) -> list[dict[str, Any]]:
+def shown_contacts(audited: Audited, report: Report, chosen: list[int]) -> list[dict[str, Any]]:
     """Those that show in the ground, then those that do not, then the untested; longest first."""
     study, shown = report.study, []
-    assert study.audit is not None
     for number in chosen:
-        contact = study.audit.contacts[number]
-        trace, shows = contact.trace, contact.q_value <= study.level
+        contact = audited.audit.contacts[number]
+        trace, shows = contact.trace, contact.q_value <= audited.level
         units = [study.units[code] for code in (trace.first, trace.second)]
         (lon, lat), longest = (
             trace.points.T,
@@ -89,17 +85,9 @@ def shown_contacts(report: Report, chosen: list[int]) -> list[dict[str, Any]]:
     return sorted(shown, key=lambda each: (np.isnan(each["found"].q_value), not each["shows"]))
 
 
-def unit_rows(study: ReportedStudy) -> dict[int, dict[str, Any]]:
-    """The rows of units.csv, by code."""
-    assert study.audit is not None
-    table = units_table(study.audit, study.features, study.findings.units)
-    return table.astype({"kinds": float}).to_dict("index")
-
-
-def write_audit_page(report: Report) -> None:
+def write_audit_page(audited: Audited, report: Report) -> None:
     """Write audit.html and its figure."""
-    study, audit = report.study, report.study.audit
-    assert audit is not None
+    study, audit = report.study, audited.audit
     largest = np.argsort(-study.unit_sites, kind="stable")
     codes, tree = np.sort(largest[audit.audited[largest]][:MOST_IN_TREE]), None
     if len(codes) > 1:
@@ -109,8 +97,7 @@ def write_audit_page(report: Report) -> None:
     report.add_page(
         "audit.html",
         "audit.html",
-        findings=main_findings(study),
-        rows=unit_rows(study),
+        rows=audited.unit_rows,
         tree=tree,
         tree_units=len(codes),
         tree_figure=tree and report.folder.add_figure("unit-distances", [title, [tree]]),
@@ -124,7 +111,9 @@ def write_audit_page(report: Report) -> None:
             for n, found in enumerate(audit.mismatches, 1)
         ],
         contacts=shown_contacts(
-            report, [i for i, c in enumerate(audit.contacts) if c.q_value >= 0][:MOST_CONTACTS]
+            audited,
+            report,
+            [i for i, c in enumerate(audit.contacts) if c.q_value >= 0][:MOST_CONTACTS],
         ),
         map=page_map("mismatch"),
     )

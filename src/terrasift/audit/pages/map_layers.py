@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from terrasift.audit.pages.study import Audited
 from terrasift.audit.record import Audit
 from terrasift.ground.outlines.record import PARTS_PER_UNIT
 from terrasift.pages.figures.palette import KINDS, RAMP
 from terrasift.pages.maps.ground_map import GroundMap
 from terrasift.pages.maps.map_files import MapFiles
-from terrasift.pages.maps.map_layer import Entry, MapLayer, Pin
-from terrasift.report.study import ReportedStudy
-from terrasift.report.study_layers import UNITS, add_outlined, unit_entries
+from terrasift.pages.maps.map_layer import UNITS, Entry, MapLayer, Pin
+from terrasift.pages.maps.unit_layers import unit_entries
+from terrasift.pages.study import ShownStudy
 
 CONTACT_KEY = (
     Entry(0, "#7a0177", "The ground changes across it", width=2.2),
@@ -20,14 +21,13 @@ CONTACT_KEY = (
 )
 
 
-def audit_layers(study: ReportedStudy, ground_map: GroundMap) -> list[MapLayer]:
-    """None without a map."""
-    audit, ground, files = study.audit, study.footprints, ground_map.files
-    if audit is None or ground is None:
-        return []
+def audit_layers(audited: Audited, ground_map: GroundMap) -> list[MapLayer]:
+    """What the ground looks like, where that is not what is mapped, and the contacts."""
+    study = audited.study
+    audit, files = audited.audit, ground_map.files
     files.add_array("site-looks-like", audit.by_site.unit)
     files.add_quantity("probability", 100 * audit.by_site.probability)
-    add_outlined(study, ground_map, "parts")
+    ground_map.add_groups(audited.part_groups)
 
     pins, key = [], []
     for n, found in enumerate(audit.mismatches, 1):
@@ -39,7 +39,9 @@ def audit_layers(study: ReportedStudy, ground_map: GroundMap) -> list[MapLayer]:
     layers = [
         *_looks_like(study, audit, ground_map),
         MapLayer(
-            *("probability", "How sure that is, by site", UNITS),
+            id="probability",
+            title="How sure that is, by site",
+            group=UNITS,
             note="How often such a prediction is the mapped unit.",
             data="probability",
             ramp=RAMP,
@@ -49,10 +51,12 @@ def audit_layers(study: ReportedStudy, ground_map: GroundMap) -> list[MapLayer]:
             relief=0.6,
         ),
         MapLayer(
-            *("mismatch", "Mismatches", UNITS),
+            id="mismatch",
+            title="Mismatches",
+            group=UNITS,
             note="Ground that looks like another unit than the mapped one, in that other's colour.",
             data="mismatches",
-            raster=add_outlined(study, ground_map, "mismatches"),
+            raster=ground_map.add_groups(audited.mismatch_groups),
             key=tuple(key),
             told="Mismatch",
             outline=("#0b3d91", 2),
@@ -63,7 +67,7 @@ def audit_layers(study: ReportedStudy, ground_map: GroundMap) -> list[MapLayer]:
     return layers + ([_contacts(audit, files)] if audit.contacts else [])
 
 
-def kinds_layer(study: ReportedStudy, code: int, words: list[str], is_split: bool) -> MapLayer:
+def kinds_layer(study: ShownStudy, code: int, words: list[str], is_split: bool) -> MapLayer:
     """One unit's kinds, or else the halves in which it would split."""
     noun, symbol = "Kind" if is_split else "Half", study.units[code].symbol
     key = tuple(
@@ -75,11 +79,13 @@ def kinds_layer(study: ReportedStudy, code: int, words: list[str], is_split: boo
     return MapLayer("kinds", title, "This unit", note, "parts", bool(study.site_km2), key)
 
 
-def _looks_like(study: ReportedStudy, audit: Audit, ground_map: GroundMap) -> list[MapLayer]:
+def _looks_like(study: ShownStudy, audit: Audit, ground_map: GroundMap) -> list[MapLayer]:
     """Parcels are drawn, and a chosen site tells what it looks like as a whole."""
     present = set(np.unique(audit.by_parcel.unit))
     by_site = MapLayer(
-        *("looks-like", "Unit that the ground looks like", UNITS),
+        id="looks-like",
+        title="Unit that the ground looks like",
+        group=UNITS,
         note="Predicted from the rest of the map, however unsure.",
         data="site-looks-like",
         key=tuple(entry for entry in unit_entries(study) if entry.value in present),

@@ -1,7 +1,6 @@
 """The outline store: the polygons of all that a study found, and their areas."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -58,20 +57,6 @@ class Outlined:
         table, areas = table.copy(), [self.area_km2(label) for label in table[labels]]
         table.insert(list(table).index("sites") + 1, "area_km2", np.array(areas, float))
         return table
-
-    def edges_within(self, label: int, south: float, north: float) -> np.ndarray:
-        """The straight pieces of a label's outline that reach these latitudes: (edges, 2, 2)."""
-        lat = self.points[:, 1]
-        first = np.flatnonzero((lat[1:] >= south) | (lat[:-1] >= south))
-        first = first[(lat[first] <= north) | (lat[first + 1] <= north)]
-        first = first[self._edge_labels[first] == label]
-        return self.points[first[:, None] + (0, 1)]
-
-    @cached_property
-    def _edge_labels(self) -> np.ndarray:
-        labels = np.repeat(self.labels, np.diff(self.ring_ends[self.polygon_ends]))
-        labels[self.ring_ends[1:] - 1] = np.iinfo(labels.dtype).min
-        return labels
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from terrasift.pages.figures.palette import INK, OUTLINE, RAMP
 from terrasift.pages.gis.geotiff import NODATA
 from terrasift.pages.maps.map_files import MapFiles
 from terrasift.pages.maps.map_layer import Entry, MapLayer
+from terrasift.pages.maps.unit_layers import symbol_places
 from terrasift.pages.maps.views import View
-from terrasift.report.study_layers import symbol_places
 
 GROUP, DRAWN = "Draft", "#1446c8"
 CONTACT_KEY = (

@@ -11,18 +11,18 @@ from terrasift.novelty.anomalies.record import Anomaly
 from terrasift.novelty.anomalies.words import slope_in_words
 from terrasift.novelty.artefacts import WARNINGS
 from terrasift.novelty.pages.answer import sureness
+from terrasift.novelty.pages.study import Judged
 from terrasift.novelty.pages.verdicts import replicates_caution
 from terrasift.pages.figures import svg
-from terrasift.pages.figures.outlined_region import outline_on, outlined, view_round
-from terrasift.pages.figures.typical_sites import typical_rows
+from terrasift.pages.figures.outlined_region import outlined, view_round
 from terrasift.pages.maps.backdrop import read_backdrop
 from terrasift.pages.maps.map_files import page_map
+from terrasift.pages.report import Report, Topic
 from terrasift.pages.shown_units import ShownUnit
 from terrasift.pages.text.descriptions import differences_between, source_of
 from terrasift.pages.text.formats import listing, sentence
 from terrasift.pages.text.measures import in_numbers
-from terrasift.report.report import Report
-from terrasift.report.study import ReportedStudy
+from terrasift.pages.typical_sites import typical_rows
 
 MOST_NAMED_UNITS = 3
 
@@ -54,12 +54,13 @@ class ShownAnomaly:
     takes_in: list[str]
 
 
-def shown_anomalies(study: ReportedStudy) -> list[ShownAnomaly]:
+def shown_anomalies(judged: Judged) -> list[ShownAnomaly]:
     """Strongest first."""
-    anomalies, shown = study.findings.anomalies, []
+    study = judged.study
+    anomalies, shown = judged.anomalies, []
     if anomalies is None:
         return []
-    same_as = study.findings.same_as_clusters
+    same_as = judged.same_as_clusters
     for number, found in enumerate(anomalies.regions, 1):
         inside = anomalies.labels == number
         rows, against = np.flatnonzero(inside), np.zeros_like(inside)
@@ -89,7 +90,7 @@ def shown_anomalies(study: ReportedStudy) -> list[ShownAnomaly]:
                 where=study.where(found.heart),
                 place=sentence(study.place(found.heart) or study.position(found.heart)),
                 position=study.position(found.heart),
-                area_km2=study.outlines.anomalies.area_km2(number),
+                area_km2=study.outlined("anomalies").area_km2(number),
                 sureness=sureness(
                     found.significant,
                     found.warnings,
@@ -107,19 +108,16 @@ def _other(symbols: list[str]) -> str:
     return f"the rest of {listing(symbols)}" if symbols else "its surroundings"
 
 
-def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
+def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> None:
     """Write anomaly-N.html and its figures."""
     study, name, title = report.study, f"anomaly-{shown.number}", f"Anomaly {shown.number}"
-    anomalies, ground, rows = (
-        study.findings.anomalies,
-        study.footprints,
-        np.flatnonzero(shown.inside),
-    )
+    anomalies, ground = judged.anomalies, study.footprints
     assert anomalies is not None and ground is not None and study.radius_km is not None
+    rows = np.flatnonzero(shown.inside)
     heart = rows.tolist().index(shown.found.heart)
     view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg)
-    lines = outline_on(view, study.outlines.anomalies, shown.number, study.features.dem.west)
-    backdrop = read_backdrop(view, ground, report.tiles, None)
+    lines = report.album.outline_on(view, judged.anomaly_groups, shown.number)
+    backdrop = read_backdrop(view, report.tiles)
     close = outlined(backdrop, lines, shown.place, study.radius_km)
     other = shown.other[0].upper() + shown.other[1:]
     limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
@@ -128,17 +126,20 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
         f"{name}.html",
         "anomaly.html",
         a=shown,
+        facts=report.facts_on(Topic("anomaly", shown.number, shown.inside)),
         measured=in_numbers(
             study.features.about, study.features.values, shown.inside, shown.against, shown.other
         ),
         close=close,
         close_figure=report.folder.add_figure(f"{name}-map", [[svg.title(title)], [close]]),
         gallery=report.gallery(
-            f"{name}-sites", list(zip((title, other), shown.typical, strict=True)), "anomalies"
+            f"{name}-sites",
+            list(zip((title, other), shown.typical, strict=True)),
+            judged.anomaly_groups,
         ),
         other=other,
         differences=differences_between(study.features, anomalies.feature_names, *groups),
-        limits=limits + replicates_caution(study) * shown.significant,
+        limits=limits + replicates_caution(judged) * shown.significant,
         map=page_map(
             "units" if study.units else "clusters",
             subject=("anomalies", shown.number),
@@ -148,10 +149,10 @@ def write_anomaly_page(report: Report, shown: ShownAnomaly) -> None:
     )
 
 
-def unusual_places(report: Report, most: int = 10) -> list[dict[str, Any]]:
+def unusual_places(judged: Judged, report: Report, most: int = 10) -> list[dict[str, Any]]:
     """The first few, each with the features in which it is most extreme."""
     study = report.study
-    anomalies, ground, features = study.findings.anomalies, study.footprints, study.features
+    anomalies, ground, features = judged.anomalies, study.footprints, study.features
     if anomalies is None or ground is None:
         return []
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from terrasift.novelty.pages.study import Judged
+from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.formats import counted, listing
-from terrasift.report.study import ReportedStudy
 
 FLAWS = {"seam", "interpolated"}
 ADVICE = {
@@ -36,14 +37,14 @@ def sureness(is_significant: bool, warnings: str, otherwise: str) -> str:
     return "It is borderline: it may or may not be chance." if "borderline" in keys else otherwise
 
 
-def cluster_sureness(study: ReportedStudy, row: Any) -> str:
+def cluster_sureness(study: ShownStudy, row: Any) -> str:
     """The answer to "is it new?" for a row of novelty.csv."""
     matched = study.words.fill("No. The {units} already describe it.")
     otherwise = matched if row.verdict == "confirms" else "There is no evidence that it is new."
     return "Yes. " * bool(row.distinct) + sureness(row.distinct, row.warnings, otherwise)
 
 
-def advice(study: ReportedStudy, row: Any) -> str:
+def advice(study: ShownStudy, row: Any) -> str:
     """What to do next about a cluster."""
     verdict = "novel" if row.distinct else row.verdict
     if study.is_table:
@@ -51,19 +52,20 @@ def advice(study: ReportedStudy, row: Any) -> str:
     return study.words.fill(ADVICE[verdict])
 
 
-def answer(study: ReportedStudy, anomalies: Sequence[Any]) -> tuple[str, str]:
+def answer(judged: Judged, anomalies: Sequence[Any]) -> tuple[str, str]:
     """One sentence, and how sure it is. ``anomalies`` are as they are shown."""
-    table, words = study.table, study.words
+    study = judged.study
+    table, words = judged.table, study.words
     if not study.count:
         return f"No {words.site} is like anything that the saved model saw.", ""
     clusters = sorted(table["cluster"][table["distinct"]])
     regions = [each for each in anomalies if each.significant and not each.cluster]
     if clusters or regions:
-        return _found(study, clusters, regions)
+        return _found(judged, clusters, regions)
     doubtful = [f"cluster {r.cluster}" for r in table.itertuples() if "borderline" in r.warnings]
     doubtful += [f"anomaly {a.number}" for a in anomalies if "borderline" in a.found.warnings]
     if table["p_value"].isna().all():
-        return _untested(study), _borderline(doubtful) or _not_compared(study, bool(anomalies))
+        return _untested(judged), _borderline(doubtful) or _not_compared(study, bool(anomalies))
     if doubtful:
         return "Nothing is shown to be new.", _borderline(doubtful)
     things = "cluster or region" if anomalies else "cluster"
@@ -75,12 +77,13 @@ def answer(study: ReportedStudy, anomalies: Sequence[Any]) -> tuple[str, str]:
     )
 
 
-def _kind(study: ReportedStudy, count: int = 1) -> str:
+def _kind(study: ShownStudy, count: int = 1) -> str:
     plural = "s" * (count > 1)
     return f"group{plural}" if study.is_table else f"kind{plural} of terrain"
 
 
-def _found(study: ReportedStudy, clusters: list[int], regions: Sequence[Any]) -> tuple[str, str]:
+def _found(judged: Judged, clusters: list[int], regions: Sequence[Any]) -> tuple[str, str]:
+    study = judged.study
     said = []
     if len(clusters) == 1:
         what = study.descriptions[clusters[0]]
@@ -97,7 +100,10 @@ def _found(study: ReportedStudy, clusters: list[int], regions: Sequence[Any]) ->
         said.append(
             f"{len(regions)} {'other ' * bool(clusters)}regions stand out: anomalies {which}."
         )
-    keys = [*study.table["warnings"][study.table["distinct"]], *(a.found.warnings for a in regions)]
+    keys = [
+        *judged.table["warnings"][judged.table["distinct"]],
+        *(a.found.warnings for a in regions),
+    ]
     sure = "A difference this large is" if len(keys) == 1 else "Differences this large are"
     caution = f" Read the caution on {'its page' if len(keys) == 1 else 'their pages'}."
     return " ".join(said), f"{sure} unlikely to be chance.{caution * any(keys)}"
@@ -110,21 +116,20 @@ def _borderline(doubtful: list[str]) -> str:
     return f"{listing(doubtful).capitalize()} {verb} may or may not be chance."
 
 
-def _untested(study: ReportedStudy) -> str:
-    table, count = study.table, study.count
+def _untested(judged: Judged) -> str:
+    study = judged.study
+    table, count = judged.table, study.count
     said = f"The {study.words.sites} fall into {counted(count, 'clusters')}"
     if count < 2 or table["stability"].isna().all():
         return f"{said}."
     if not (is_judged := table["verdict"] != "too_small").any():
         return f"{said}, each too small to judge."
-    stable = int(
-        (table["stability"][is_judged] >= study.options.verdicts.thresholds.stability).sum()
-    )
+    stable = int((table["stability"][is_judged] >= judged.options.thresholds.stability).sum())
     which = ("both" if count == 2 else "all") if stable == count else stable or "none"
     return f"{said}, {which} of which {'is' if stable < 2 else 'are'} stable."
 
 
-def _not_compared(study: ReportedStudy, has_anomalies: bool) -> str:
+def _not_compared(study: ShownStudy, has_anomalies: bool) -> str:
     lacking = "known classes" if study.is_table else "geologic map"
     why = (
         "They could not be tested against chance"

@@ -8,18 +8,24 @@ import numpy as np
 
 from terrasift.novelty.pages.answer import advice, cluster_sureness
 from terrasift.novelty.pages.fisher_charts import LEAST_DISTANCE
+from terrasift.novelty.pages.galleries import GalleryRows
+from terrasift.novelty.pages.study import Judged
 from terrasift.novelty.pages.verdicts import VERDICTS, limits_of, verdict_in_brief, verdict_sentence
 from terrasift.pages.figures import svg
 from terrasift.pages.figures.palette import cluster_colour
-from terrasift.pages.figures.typical_sites import GalleryRows
 from terrasift.pages.maps.map_files import page_map
 from terrasift.pages.maps.map_layer import Pin
 from terrasift.pages.maps.regions import Region, regions_table
-from terrasift.pages.text.descriptions import differences, source_of, widest_differences
+from terrasift.pages.report import Report, Topic
+from terrasift.pages.study import ShownStudy
+from terrasift.pages.text.descriptions import (
+    Difference,
+    differences_between,
+    source_of,
+    widest_differences,
+)
 from terrasift.pages.text.formats import figures
 from terrasift.pages.text.measures import in_numbers, units_of
-from terrasift.report.report import Report
-from terrasift.report.study import ReportedStudy
 
 UNITS_LISTED = 5
 TOLD_FEATURES = {"elevation_m": "elevation", "relief_m": "relief", "slope_deg": "slope"}
@@ -46,63 +52,61 @@ class ShownCluster:
     limits: list[str]
 
 
-def shown_clusters(study: ReportedStudy) -> list[ShownCluster]:
+def shown_clusters(judged: Judged) -> list[ShownCluster]:
     """By interest."""
-    given, found = study.findings.clusters.given, []
-    for values in study.table.to_dict("records"):
+    study = judged.study
+    given, found = study.clusters.given, []
+    for values in judged.table.to_dict("records"):
         row = SimpleNamespace(**values)
         inside, (verdict, meaning) = study.labels == row.cluster, VERDICTS[row.verdict]
         # What is distinct is so against its nearest unit. Any other cluster is one among clusters.
-        nearest = study.comparison.nearest[study.rank(row.cluster)]
+        nearest = judged.comparison.nearest[study.rank(row.cluster)]
         against = ~inside & (study.codes == nearest) if row.distinct else ~inside
-        area_km2 = study.site_km2 and study.outlines.clusters.area_km2(row.cluster)
+        area_km2 = study.site_km2 and study.outlined("clusters").area_km2(row.cluster)
         found.append(
             ShownCluster(
                 number=row.cluster,
                 row=row,
                 verdict=verdict,
                 meaning=study.words.fill(meaning),
-                sentence=verdict_sentence(study, row),
-                brief=verdict_in_brief(study, row),
+                sentence=verdict_sentence(judged, row),
+                brief=verdict_in_brief(judged, row),
                 sureness=cluster_sureness(study, row),
                 advice=advice(study, row),
                 description=study.descriptions[row.cluster],
                 source=source_of(study, np.flatnonzero(inside), np.flatnonzero(against)),
-                share=area_km2 / study.outlines.clusters.piece_km2.sum()
+                share=area_km2 / study.outlined("clusters").piece_km2.sum()
                 if area_km2
                 else inside.mean(),
                 area_km2=area_km2,
                 regions=study.regions.get(row.cluster, []),
                 given="" if given is None else str(given[row.cluster - 1]),
-                limits=limits_of(study, row),
+                limits=limits_of(judged, row),
             )
         )
     return found
 
 
 def write_cluster_page(
-    report: Report, shown: ShownCluster, typical: GalleryRows, fisher: list[svg.Panel] | None
+    judged: Judged,
+    shown: ShownCluster,
+    typical: GalleryRows,
+    fisher: list[svg.Panel] | None,
+    report: Report,
 ) -> None:
     """Write cluster-N.html and its figures."""
-    study, folder, number, name = (
-        report.study,
-        report.folder,
-        shown.number,
-        f"cluster-{shown.number}",
-    )
-    found, rank = study.comparison, study.rank(number)
-    shared, distances, nearest = (
-        found.shared[rank],
-        found.distance[rank],
-        study.unit(typical.other_unit),
-    )
-    counterpart = study.counterpart(number, nearest.code)[0] if nearest else ""
+    study, folder, number = report.study, report.folder, shown.number
+    name = f"cluster-{number}"
+    found, rank = judged.comparison, study.rank(number)
+    shared, distances = found.shared[rank], found.distance[rank]
+    nearest = study.unit(typical.other_unit)
+    counterpart = judged.counterpart(number, nearest.code)[0] if nearest else ""
     other = f"Cluster {typical.other_cluster}, the most similar cluster"
     if nearest:
         other = f"{counterpart}, the nearest unit{', outside this cluster' * typical.outside}"
     # A cluster that is like its nearest unit is better told by what sets it apart from the rest.
     is_same = not shown.row.distinct and found.component is None
-    is_same |= shown.row.distance < LEAST_DISTANCE or not differences(study, number)
+    is_same |= shown.row.distance < LEAST_DISTANCE or not _differences(judged, number)
     pins = [
         Pin(
             each.lon,
@@ -118,6 +122,7 @@ def write_cluster_page(
         f"{name}.html",
         "cluster.html",
         c=shown,
+        facts=report.facts_on(Topic("cluster", number, inside)),
         measured=in_numbers(
             study.features.about, study.features.values, inside, ~inside, "the rest of the study"
         ),
@@ -134,7 +139,7 @@ def write_cluster_page(
             if np.isfinite(distances[i])
         ],
         differences=(
-            widest_differences(study, inside, ~inside) if is_same else differences(study, number)
+            widest_differences(study, inside, ~inside) if is_same else _differences(judged, number)
         ),
         fisher=fisher,
         fisher_figure=fisher and folder.add_figure(f"{name}-fisher", [fisher]),
@@ -158,10 +163,21 @@ def write_cluster_page(
     )
 
 
-def _ground_at(study: ReportedStudy, row: int) -> str:
+def _ground_at(study: ShownStudy, row: int) -> str:
     features = study.features
     return ", ".join(
         f"{word} {figures(features.values[name][row])}{units_of(features.about[name])}"
         for name, word in TOLD_FEATURES.items()
         if name in features.values
     )
+
+
+def _differences(judged: Judged, cluster: int) -> list[Difference]:
+    """The features that best separate a cluster from its nearest unit, or else from the rest."""
+    study = judged.study
+    inside, unit = study.labels == cluster, int(judged.comparison.nearest[study.rank(cluster)])
+    other = judged.counterpart(cluster, unit)[1] if unit >= 0 else ~inside
+    if not (inside.any() and other.any()):
+        return []
+    gaps = judged.verdicts.differences[study.rank(cluster)]
+    return differences_between(study.features, judged.verdicts.feature_names, gaps, inside, other)

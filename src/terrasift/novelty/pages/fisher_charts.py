@@ -5,21 +5,23 @@ from markupsafe import Markup
 
 from terrasift.novelty.comparison import renumber
 from terrasift.novelty.fisher import Projections, deal_folds
+from terrasift.novelty.pages.study import Judged
 from terrasift.novelty.verdicts.separation import separation
 from terrasift.pages.figures import svg
 from terrasift.pages.figures.axes import HEIGHT, WIDTH, Axes, round_ticks
 from terrasift.pages.figures.palette import INK, MUTED, cluster_colour
+from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.formats import fixed, percent
-from terrasift.report.study import ReportedStudy
 
 NEAREST_UNITS, BINS, GREY = 3, 32, "#c4c8ce"
 # Nearer than this, two groups are the same sites, or nearly, and no axis tells them apart.
 LEAST_DISTANCE = 0.005
 
 
-def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
+def fisher_panels(judged: Judged) -> dict[int, list[svg.Panel]]:
     """By cluster: the gap that was tested, and its nearest units on the axes of their distances."""
-    found, x, least = study.comparison, study.findings.clusters.x, study.verdicts.smallest_group
+    study = judged.study
+    found, x, least = judged.comparison, study.clusters.x, judged.verdicts.smallest_group
     kept = np.flatnonzero(found.compared)
     if not (kept.size and study.count):
         return {}
@@ -36,26 +38,28 @@ def fisher_panels(study: ReportedStudy) -> dict[int, list[svg.Panel]]:
             j for j in np.argsort(distances, kind="stable") if distances[j] >= LEAST_DISTANCE
         ]
         panels[study.numbers[i]] = [
-            _distance_panel(study, projections, i, groups, kept[j]) for j in nearest[:NEAREST_UNITS]
+            _distance_panel(judged, projections, i, groups, kept[j])
+            for j in nearest[:NEAREST_UNITS]
         ]
-    if study.verdicts.distinct.any():
+    if judged.verdicts.distinct.any():
         tested = Projections(x, study.ranks, groups, shape)
         known = study.ranks >= 0
         against = separation(x[known], study.ranks[known], groups[known], least).unit
-        for i in np.flatnonzero(study.verdicts.distinct).tolist():
+        for i in np.flatnonzero(judged.verdicts.distinct).tolist():
             panels[study.numbers[i]].insert(0, _gap_panel(study, tested, i, groups, against[i]))
     return panels
 
 
 def _distance_panel(
-    study: ReportedStudy, found: Projections, i: int, parts_of: np.ndarray, code: int
+    judged: Judged, found: Projections, i: int, parts_of: np.ndarray, code: int
 ) -> svg.Panel:
+    study = judged.study
     number = study.numbers[i]
-    name, members = study.counterpart(number, code)
+    name, members = judged.counterpart(number, code)
     j = int(parts_of[members][0])
     groups = [found.scores(i, j, np.flatnonzero(rows)) for rows in (members, study.ranks == i)]
     means, variances = np.array([found.unit_curve, found.cluster_curve])[:, :, i, j].T
-    distance, overlap = study.comparison.distance[i, code], study.comparison.overlap[i, code]
+    distance, overlap = judged.comparison.distance[i, code], judged.comparison.overlap[i, code]
     said = f"distance {fixed(distance)}, overlap {percent(overlap)}"
     return _panel(
         groups, means, np.sqrt(variances), name, number, said, "along the axis that parts them"
@@ -63,7 +67,7 @@ def _distance_panel(
 
 
 def _gap_panel(
-    study: ReportedStudy, found: Projections, i: int, parts_of: np.ndarray, j: int
+    study: ShownStudy, found: Projections, i: int, parts_of: np.ndarray, j: int
 ) -> svg.Panel:
     own = study.ranks == i
     groups = [found.scores(i, j, np.flatnonzero(rows)) for rows in ((parts_of == j) & ~own, own)]

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from terrasift.audit.words import contact_tally, left_out_of_map, recognition
 from terrasift.novelty.anomalies.words import (
     anomaly_headline,
     anomaly_power,
@@ -13,10 +12,10 @@ from terrasift.novelty.anomalies.words import (
 )
 from terrasift.novelty.artefacts import WARNINGS
 from terrasift.novelty.headlines import headline, power_details, power_statement
+from terrasift.novelty.pages.study import Judged
 from terrasift.novelty.verdicts.rules import Overlap
 from terrasift.novelty.verdicts.tables import power_table
 from terrasift.pages.text.formats import counted, listing, percent
-from terrasift.report.study import ReportedStudy
 
 # Each verdict's name in print, and what it means.
 VERDICTS = {
@@ -45,51 +44,52 @@ BRIEFS = {
 FEW_BLOCKS, PUBLISHABLE_REPLICATES, MOST_NAMED = 3, 199, 5
 
 
-def main_findings(study: ReportedStudy) -> dict[str, str]:
+def main_findings(judged: Judged) -> dict[str, str]:
     """What the tests found, and what they could have. What was not tested is empty."""
-    words, power = study.words, power_table(study.verdicts)
+    study = judged.study
+    words, power = study.words, power_table(judged.verdicts)
     found = dict.fromkeys(("anomalies", "anomaly_power", "anomaly_power_details", "lumpiness"), "")
-    found["headline"] = headline(study.table, words)
+    found["headline"] = headline(judged.table, words)
     found |= {"power": power_statement(power, words), "power_details": power_details(power, words)}
-    if anomalies := study.findings.anomalies:
+    if anomalies := judged.anomalies:
         found["anomalies"] = anomaly_headline(
-            anomalies, study.findings.same_as_clusters, bool(study.unit_sites.any())
+            anomalies, judged.same_as_clusters, bool(study.unit_sites.any())
         )
         found |= {"anomaly_power": anomaly_power(anomalies), "lumpiness": lumpiness_note(anomalies)}
         found["anomaly_power_details"] = anomaly_power_details(anomalies)
-    if audit := study.audit:
-        found["left_out"] = left_out_of_map(audit, study.findings.units)
-        found["recognition"] = recognition(audit)
-        found["contacts"] = contact_tally(audit, study.level)
     return found
 
 
-def _overlap(study: ReportedStudy, row: Any) -> Overlap:
-    shared = study.comparison.shared[study.rank(row.cluster)]
+def _overlap(judged: Judged, row: Any) -> Overlap:
+    study = judged.study
+    shared = judged.comparison.shared[study.rank(row.cluster)]
     return Overlap(shared, row.sites, study.unit_sites, len(study.labels))
 
 
-def _units_of(study: ReportedStudy, row: Any) -> str:
+def _units_of(judged: Judged, row: Any) -> str:
     """The unit that a cluster confirms or subdivides, or those that it merges, largest first."""
-    overlap, limits = _overlap(study, row), study.options.verdicts.thresholds
+    study = judged.study
+    overlap, limits = _overlap(judged, row), judged.options.thresholds
     if row.verdict != "merges":
         return f"{study.words.unit} {study.units[overlap.shared.argmax()].name}"
-    merged = overlap.merged_units(study.verdicts.smallest_group, limits.merges)
+    merged = overlap.merged_units(judged.verdicts.smallest_group, limits.merges)
     names = [study.units[i].name for i in sorted(merged, key=lambda i: -overlap.shared[i])]
     more = [f"{len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
     return f"{study.words.units} {listing(names[:MOST_NAMED] + more or [''])}"
 
 
-def verdict_in_brief(study: ReportedStudy, row: Any) -> str:
+def verdict_in_brief(judged: Judged, row: Any) -> str:
     """The verdict in this row of novelty.csv, in a few words."""
+    study = judged.study
     brief = BRIEFS[row.verdict].replace("Its outline", "It" if study.is_table else "Its outline")
-    return study.words.fill(brief, which=_units_of(study, row) if "{which}" in brief else "")
+    return study.words.fill(brief, which=_units_of(judged, row) if "{which}" in brief else "")
 
 
-def verdict_sentence(study: ReportedStudy, row: Any) -> str:
+def verdict_sentence(judged: Judged, row: Any) -> str:
     """Why the cluster in this row of novelty.csv has its verdict."""
-    limits, least = study.options.verdicts.thresholds, study.verdicts.smallest_group
-    overlap, shares = _overlap(study, row), (limits.confirms, limits.subdivides, limits.merges)
+    study = judged.study
+    limits, least = judged.options.thresholds, judged.verdicts.smallest_group
+    overlap, shares = _overlap(judged, row), (limits.confirms, limits.subdivides, limits.merges)
     facts: dict[str, Any] = {"size": counted(row.sites, study.words.sites), "least": least}
     if overlap.shared.any():
         main, merged = int(overlap.shared.argmax()), overlap.merged_units(least, limits.merges)
@@ -97,7 +97,7 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
             "main": study.units[main].name,
             "inside": percent(overlap.of_cluster[main], *shares),
             "held": percent(overlap.of_units[main], *shares),
-            "merged": _units_of(study, row),
+            "merged": _units_of(judged, row),
             "together": percent(overlap.of_cluster[merged].sum(), *shares),
         }
     untested = ". It was not tested against chance."
@@ -123,8 +123,8 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
             "It holds nearly all of {unit} {main}, but so would any large cluster, as that "
             "{unit} covers most of the study. It neither confirms nor cuts across a boundary."
         )
-    if study.verdicts.counted_sites[study.rank(row.cluster)] < row.sites:
-        facts["counted"] = study.verdicts.counted_sites[study.rank(row.cluster)]
+    if judged.verdicts.counted_sites[study.rank(row.cluster)] < row.sites:
+        facts["counted"] = judged.verdicts.counted_sites[study.rank(row.cluster)]
         sentences["too_small"] = (
             "Its {size} overlap, and count as {counted}. A cluster needs {least}."
         )
@@ -136,10 +136,11 @@ def verdict_sentence(study: ReportedStudy, row: Any) -> str:
     return study.words.fill(text, **facts)
 
 
-def limits_of(study: ReportedStudy, row: Any) -> list[str]:
+def limits_of(judged: Judged, row: Any) -> list[str]:
     """The reasons to doubt what is said of one cluster."""
+    study = judged.study
     found = [study.words.fill(WARNINGS[key]) for key in row.warnings.split()]
-    blocks = study.verdicts.evidence.blocks[study.rank(row.cluster)]
+    blocks = judged.verdicts.evidence.blocks[study.rank(row.cluster)]
     if study.footprints and blocks < FEW_BLOCKS:
         found.append(
             f"It lies in only {counted(int(blocks), 'parts')} of the study area, so there is "
@@ -149,14 +150,14 @@ def limits_of(study: ReportedStudy, row: Any) -> list[str]:
         found.append(f"It cannot be told apart from the {study.words.unit} that it most resembles.")
     if np.isnan(row.stability):
         found.append("Its stability could not be measured.")
-    elif abs(row.stability - study.options.verdicts.thresholds.stability) < 2 * row.stability_error:
+    elif abs(row.stability - judged.options.thresholds.stability) < 2 * row.stability_error:
         found.append("It is close to the line between stable and unstable.")
-    return found + replicates_caution(study) * bool(row.distinct)
+    return found + replicates_caution(judged) * bool(row.distinct)
 
 
-def replicates_caution(study: ReportedStudy) -> list[str]:
+def replicates_caution(judged: Judged) -> list[str]:
     """For a significant result whose p-value is too coarse to publish."""
-    replicates = study.options.verdicts.replicates
+    replicates = judged.options.replicates
     if replicates is None or replicates >= PUBLISHABLE_REPLICATES:
         return []
     return [

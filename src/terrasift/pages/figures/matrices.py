@@ -1,4 +1,4 @@
-"""The clusters-by-units tables of distances and of shared sites, for the page and as figures."""
+"""Shaded tables of units by clusters, for the page and as figures."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,6 @@ from terrasift.pages.figures import svg
 from terrasift.pages.figures.palette import INK, MUTED, heat_colour, ink_on
 from terrasift.pages.shown_units import ShownUnit
 from terrasift.pages.text.formats import fixed
-from terrasift.report.study import ReportedStudy
 
 ROW_HEIGHT = 21
 # Distances are shaded on one logarithmic scale in every report.
@@ -27,22 +26,6 @@ class Cell:
 Matrix = list[tuple[ShownUnit, list[Cell]]]
 
 
-def distance_matrix(study: ReportedStudy) -> Matrix:
-    """A row for each compared unit, in legend order. Nearer is darker."""
-    found = study.comparison
-    return [
-        (
-            unit,
-            [
-                distance_cell(d, best == unit.code)
-                for d, best in zip(found.distance[:, unit.code], found.nearest, strict=True)
-            ],
-        )
-        for unit in study.legend
-        if found.compared[unit.code]
-    ]
-
-
 def distance_cell(distance: float, marked: bool = False) -> Cell:
     """Darker for nearer."""
     nearness = np.log(FAR / np.clip(np.nan_to_num(distance, nan=FAR), NEAR, FAR)) / np.log(
@@ -53,26 +36,6 @@ def distance_cell(distance: float, marked: bool = False) -> Cell:
         heat_colour(nearness),
         marked,
     )
-
-
-def overlap_matrix(study: ReportedStudy) -> Matrix:
-    """A row for each unit that has sites, and one for the rest. Shaded by share of the cluster."""
-    shared, sizes = study.comparison.shared.T, study.comparison.sites
-    if not shared.any():
-        return []
-    counts = np.vstack([shared, sizes - shared.sum(axis=0)])
-    why = "No class" if study.is_table else "Sites that are mixed, or mostly unmapped"
-    return [
-        (
-            unit,
-            [
-                Cell(f"{n:,}" if n else "", heat_colour(np.sqrt(n / max(size, 1))), 0 < n == most)
-                for n, size, most in zip(counts[unit.code], sizes, counts.max(axis=0), strict=True)
-            ],
-        )
-        for unit in [*study.legend, ShownUnit(len(shared), "", "none", why, "#ffffff")]
-        if counts[unit.code].any()
-    ]
 
 
 def matrix_panel(matrix: Matrix, numbers: list[int]) -> svg.Panel:

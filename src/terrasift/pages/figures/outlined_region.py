@@ -1,47 +1,83 @@
 """A close look at one region: its outline over shaded relief."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import shapely
 from markupsafe import Markup
 from PIL import Image
-from pyproj import Proj
 
 from terrasift.ground.outlines.record import Outlined
 from terrasift.pages.figures import svg
 from terrasift.pages.figures.palette import OUTLINE
 from terrasift.pages.maps.backdrop import Backdrop
 from terrasift.pages.maps.graticule import graticule_of
-from terrasift.pages.maps.views import View
+from terrasift.pages.maps.views import View, azimuthal
 from terrasift.pages.text.formats import round_below, span
 
 SIDE, PIXELS, MARGIN_SITES = 414, 414, 2.5
+# Of a picture's side: a fifth of a pixel in the largest.
+STRAIGHT_WITHIN = 5e-4
 # Lines as x and y, from 0 to 1 across and down a picture.
 Lines = list[np.ndarray]
 
 
 def view_round(lon: np.ndarray, lat: np.ndarray, heart: int, size_deg: float) -> View:
     """A square that holds these sites and some ground round them, with north up at its heart."""
-    x, y = Proj(proj="laea", lon_0=lon[heart], lat_0=lat[heart], R=1)(lon, lat)
+    x, y = azimuthal("laea", lon[heart], lat[heart], lon, lat)
     half = min(0.6 * max(np.ptp(x), np.ptp(y)) + MARGIN_SITES * np.radians(size_deg), 1.4)
     across, up = (x.min() + x.max()) / 2, (y.min() + y.max()) / 2
     bounds = across - half, across + half, up - half, up + half
     return View("region", "", "laea", lon[heart], lat[heart], bounds, 2 * half / PIXELS)
 
 
-def outline_on(view: View, outlined: Outlined, label: int, west: float) -> Lines:
-    """What shows of a label's outline. The cut at the study's ``west`` edge is no part of it."""
-    left, right, bottom, top = view.bounds
-    reach_deg = np.degrees(1.6 * np.abs(view.bounds).max() * np.sqrt(2))
-    edges = outlined.edges_within(label, view.lat - reach_deg, view.lat + reach_deg)
-    edges = edges[((edges[:, :, 0] - west) % 360 != 0).any(axis=1)]
-    x, y = view.projection(edges[:, :, 0], edges[:, :, 1])
-    # The far side of the body is spread round the rim of the projection.
-    near = (np.hypot(x, y) < 1.9).all(axis=1)
-    ends = np.stack([(x[near] - left) / (right - left), (top - y[near]) / (top - bottom)], axis=-1)
-    ends = ends[((ends.max(axis=1) > 0) & (ends.min(axis=1) < 1)).all(axis=1)]
-    joined = shapely.line_merge(shapely.multilinestrings(ends)) if len(ends) else None
-    parts = shapely.get_parts(shapely.clip_by_rect(joined, 0, 0, 1, 1))
-    return [shapely.get_coordinates(part).T for part in parts]
+@dataclass(frozen=True)
+class OutlineIndex:
+    """The straight pieces of some outlines, by label and then by the latitude where they start.
+
+    ``first`` is the place of each one's start in ``points``. None spans over ``tallest_deg``.
+    """
+
+    points: np.ndarray
+    first: np.ndarray
+    labels: np.ndarray
+    lat: np.ndarray
+    tallest_deg: float
+
+    @classmethod
+    def of(cls, outlined: Outlined, west: float) -> "OutlineIndex":
+        """The cut at the study's ``west`` edge is no part of an outline."""
+        lon, lat = outlined.points.T
+        labels = np.repeat(outlined.labels, np.diff(outlined.ring_ends[outlined.polygon_ends]))
+        on_cut = (lon - west) % 360 == 0
+        starts_piece = ~(on_cut & np.roll(on_cut, -1))
+        starts_piece[outlined.ring_ends[1:] - 1] = False
+        first = np.flatnonzero(starts_piece)
+        first = first[np.lexsort((lat[first], labels[first]))]
+        tallest_deg = np.abs(lat[first + 1] - lat[first]).max(initial=0)
+        return cls(outlined.points, first, labels[first], lat[first], tallest_deg)
+
+    def lines_on(self, view: View, label: int) -> Lines:
+        """What an azimuthal view shows of a label's outline."""
+        left, right, bottom, top = view.bounds
+        reach_deg = np.degrees(1.6 * np.abs(view.bounds).max() * np.sqrt(2)) + self.tallest_deg
+        own = slice(*self.labels.searchsorted(np.array([label, label + 1], self.labels.dtype)))
+        in_reach = slice(*self.lat[own].searchsorted([view.lat - reach_deg, view.lat + reach_deg]))
+        pieces = self.points[self.first[own][in_reach, None] + (0, 1)]
+        x, y = view.projected(pieces[:, :, 0], pieces[:, :, 1])
+        ends = np.stack([(x - left) / (right - left), (top - y) / (top - bottom)], axis=-1)
+        # The far side of the body is spread round the rim of the projection.
+        is_near = (x * x + y * y < 1.9**2).all(axis=1)
+        is_shown = (np.maximum(ends[:, 0], ends[:, 1]) > 0) & (
+            np.minimum(ends[:, 0], ends[:, 1]) < 1
+        )
+        ends = ends[is_near & is_shown.all(axis=1)]
+        if not len(ends):
+            return []
+        joined = shapely.line_merge(shapely.multilinestrings(ends))
+        shown = shapely.clip_by_rect(joined, 0, 0, 1, 1)
+        parts = shapely.get_parts(shapely.simplify(shown, STRAIGHT_WITHIN, preserve_topology=False))
+        return [shapely.get_coordinates(part).T for part in parts]
 
 
 def drawn_outline(lines: Lines, side: float, width: float) -> list[Markup]:

@@ -12,9 +12,8 @@ from matplotlib.patches import Patch
 from terrasift.ground.features.record import Features
 from terrasift.pages.figures.palette import BARE, INK, RAMP, cluster_colour, unit_colours
 from terrasift.pages.folder import SYNTHETIC
-from terrasift.pages.maps.backdrop import read_backdrop
 from terrasift.pages.maps.graticule import graticule_of
-from terrasift.pages.maps.ground_map import SMALLEST_MARK_PIXELS
+from terrasift.pages.maps.ground_map import site_rows
 from terrasift.pages.maps.views import views_of
 
 NUMBERED, MOST_KEYED = ("cluster", "anomaly", "kind", "region"), 60
@@ -25,15 +24,16 @@ def plot_sites(features: Features, values: pd.Series) -> Figure:
     ground = features.footprints()
     assert ground is not None
     view = views_of(ground.lon, ground.lat, ground.size_deg)[0]
-    drawn = ground.at_least(SMALLEST_MARK_PIXELS * float(np.degrees(view.pixel)))
-    backdrop, title = read_backdrop(view, drawn, [], None), str(values.name or "")
+    rows = site_rows(view, ground, view)
+    is_off_map = np.isnan(view.points()[0])
+    title = str(values.name or "")
     figure, axes = plt.subplots(figsize=(9, 5.5), layout="constrained")
     style: dict[str, Any] = {
         "extent": (0, 1, 1, 0),
         "aspect": view.shape[0] / view.shape[1],
         "interpolation": "nearest",
     }
-    axes.imshow(np.where(backdrop.blank, np.nan, 0), ListedColormap([BARE]), **style)
+    axes.imshow(np.where(is_off_map, np.nan, 0), ListedColormap([BARE]), **style)
     if title in NUMBERED or values.dtype.kind not in "iuf":
         codes, names = pd.factorize(
             values.mask(values == 0) if title in NUMBERED else values, sort=True
@@ -44,7 +44,7 @@ def plot_sites(features: Features, values: pd.Series) -> Figure:
             if title == "cluster"
             else unit_colours([""] * len(labels))
         )
-        classes = np.ma.masked_less(np.append(codes, -1)[backdrop.rows], 0)
+        classes = np.ma.masked_less(np.append(codes, -1)[rows], 0)
         axes.imshow(
             classes,
             ListedColormap(colours or [BARE]),
@@ -61,9 +61,7 @@ def plot_sites(features: Features, values: pd.Series) -> Figure:
     else:
         known, ramp = values.astype(float), LinearSegmentedColormap.from_list("terrasift", RAMP)
         low, high = known.quantile([0.02, 0.98])
-        image = axes.imshow(
-            np.append(known, np.nan)[backdrop.rows], ramp, vmin=low, vmax=high, **style
-        )
+        image = axes.imshow(np.append(known, np.nan)[rows], ramp, vmin=low, vmax=high, **style)
         figure.colorbar(image, shrink=0.7, extend="both")
     graticule = graticule_of(view)
     for x, y in graticule.lines:

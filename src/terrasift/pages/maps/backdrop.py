@@ -1,56 +1,43 @@
 """What lies under each pixel of a view, and the pictures that are coloured from it."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 
-from terrasift.ground.sites.footprints import Footprints
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.overview import coarse_heights
 from terrasift.pages.figures.palette import BARE, channels
 from terrasift.pages.figures.shading import SUN_ELEVATION, hillshade, typical_slope
 from terrasift.pages.maps.views import View
 
-if TYPE_CHECKING:
-    from terrasift.inputs.maps.geology import GeologicMap
-
 SHOWN_SLOPE, CONTRAST, LEVEL = 0.28, 150, 128
 MAP_STRIDE = 4
+# The code of the mapped unit at longitudes and latitudes, or -1.
+UnitsAt = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class Backdrop:
-    """Arrays the shape of a view.
-
-    ``light`` is 128 on level ground. ``rows`` holds the site under each pixel, and ``units`` the
-    mapped unit if there is a map, both -1 for none. ``blank`` is where there is no ground to show.
-    """
+    """A view's ground. ``light`` is 128 where it is level, and ``blank`` marks its gaps."""
 
     view: View
     heights_m: np.ndarray
     exaggeration: float
     light: np.ndarray
     blank: np.ndarray
-    rows: np.ndarray
-    units: np.ndarray | None = None
 
     @classmethod
     def of(cls, view: View, heights_m: np.ndarray, radius_m: float) -> "Backdrop":
-        """Of relief alone, exaggerated so that its usual slopes show."""
+        """Exaggerated so that its usual slopes show."""
         spacing_m, stride = view.pixel * radius_m, MAP_STRIDE // 2
         slope = typical_slope(heights_m[::stride, ::stride], stride * spacing_m)
         stretch = min(SHOWN_SLOPE / slope, 1000)
-        light, nowhere = light_of(heights_m, spacing_m, stretch), np.broadcast_to(-1, view.shape)
-        return cls(view, heights_m, stretch, light, np.isnan(heights_m), nowhere)
-
-    def by_site(self, values: np.ndarray) -> np.ndarray:
-        """Each site's value under its pixels, and -1 elsewhere."""
-        return np.append(values, -1).astype(np.int16)[self.rows]
+        light = light_of(heights_m, spacing_m, stretch)
+        return cls(view, heights_m, stretch, light, np.isnan(heights_m))
 
     def flat(self, codes: np.ndarray, colours: Sequence[str]) -> Image.Image:
         """Plain colours by code, with bare ground for -1."""
@@ -63,21 +50,13 @@ class Backdrop:
         return image
 
 
-def read_backdrop(
-    view: View, footprints: Footprints, tiles: list[Tile], geology: "GeologicMap | None"
-) -> Backdrop:
-    """Read the relief and the map under a view."""
+def read_backdrop(view: View, tiles: list[Tile]) -> Backdrop:
+    """Read the relief under a view. With no ``tiles`` it is level."""
     lon, lat = view.points()
-    radius_m = tiles[0].body.radius_m if tiles else 1.0
-    if tiles:
-        heights = _smooth_heights(tiles, lon, lat, view.pixel * radius_m)
-    else:
-        heights = np.where(np.isnan(lon), np.float32(np.nan), np.float32(0))
-    lon[np.isnan(heights)] = np.nan
-    units = _units(geology, lon, lat) if geology else None
-    del lon, lat
-    rows = view.looked_up(footprints.rows_at)
-    return replace(Backdrop.of(view, heights, radius_m), rows=rows, units=units)
+    if not tiles:
+        return Backdrop.of(view, np.where(np.isnan(lon), np.float32(np.nan), np.float32(0)), 1.0)
+    radius_m = tiles[0].body.radius_m
+    return Backdrop.of(view, _smooth_heights(tiles, lon, lat, view.pixel * radius_m), radius_m)
 
 
 def light_of(heights_m: np.ndarray, spacing_m: float, exaggeration: float) -> np.ndarray:
@@ -100,21 +79,25 @@ def _smooth_heights(
     return heights
 
 
-def _units(geology: "GeologicMap", lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    """Looks up every fourth pixel, and then all those that lie near a contact."""
+def units_on(backdrop: Backdrop, units_at: UnitsAt) -> np.ndarray:
+    """The unit under each pixel. Every fourth is looked up, and then all those near a contact."""
+    lon, lat = backdrop.view.points()
 
-    def look_up(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        known, found = ~np.isnan(lon), np.full(lon.shape, -1, dtype=np.int16)
-        if known.any():
-            found[known] = geology.units_at(lon[known], lat[known])
+    def look_up(lon: np.ndarray, lat: np.ndarray, is_ground: np.ndarray) -> np.ndarray:
+        found = np.full(lon.shape, -1, dtype=np.int16)
+        if is_ground.any():
+            found[is_ground] = units_at(lon[is_ground], lat[is_ground])
         return found
 
     def spread(coarse: np.ndarray) -> np.ndarray:
         return coarse.repeat(MAP_STRIDE, 0).repeat(MAP_STRIDE, 1)[: len(lon), : lon.shape[1]]
 
-    coarse = look_up(lon[::MAP_STRIDE, ::MAP_STRIDE], lat[::MAP_STRIDE, ::MAP_STRIDE])
+    spaced = np.s_[::MAP_STRIDE, ::MAP_STRIDE]
+    coarse = look_up(lon[spaced], lat[spaced], ~backdrop.blank[spaced])
     # The four corners of each block.
-    highest, lowest = (f(coarse, 2, origin=-1) for f in (maximum_filter, minimum_filter))
-    units, mixed = spread(coarse), spread(highest != lowest)
-    units[mixed] = look_up(lon[mixed], lat[mixed])
-    return np.where(np.isnan(lon), -1, units)
+    highest = maximum_filter(coarse, 2, origin=-1)
+    lowest = minimum_filter(coarse, 2, origin=-1)
+    is_mixed = spread(highest != lowest)
+    units = np.where(is_mixed, look_up(lon, lat, is_mixed & ~backdrop.blank), spread(coarse))
+    units[backdrop.blank] = -1
+    return units

@@ -3,27 +3,24 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from terrasift.ground.features.record import Features
 from terrasift.ground.sites.footprints import Footprints
-from terrasift.inputs.rasters.dem import Tile
-from terrasift.inputs.rasters.overview import coarse_heights
 from terrasift.inputs.tables.names import Names
 from terrasift.pages.folder import REPORT_FILES, Folder
-from terrasift.pages.maps.backdrop import Backdrop, read_backdrop
+from terrasift.pages.maps.backdrop import Backdrop
 from terrasift.pages.maps.map_files import Level, MapFiles, sites_of
 from terrasift.pages.maps.map_layer import RELIEF, MapLayer
-from terrasift.pages.maps.relief_tiles import height_layer, relief_names, write_relief
+from terrasift.pages.maps.printed import PrintedMaps
+from terrasift.pages.maps.relief import Relief
+from terrasift.pages.maps.relief_tiles import relief_names
+from terrasift.pages.maps.shapes import painted
 from terrasift.pages.maps.views import View, views_of
-from terrasift.runtime.workers import run_tasks
-
-if TYPE_CHECKING:
-    from terrasift.inputs.maps.geology import GeologicMap
+from terrasift.pages.study import Groups
 
 SMALLEST_MARK_PIXELS = 12
 
@@ -40,29 +37,14 @@ class GroundMap:
     layers: list[MapLayer]
 
     @classmethod
-    def of(
-        cls,
-        folder: Folder,
-        features: Features,
-        tiles: list[Tile],
-        geology: "GeologicMap | None",
-        megapixels: float,
-        cores: int,
-    ) -> "GroundMap":
-        """For sites that have positions. With no ``tiles`` there is no relief."""
-        files, ground = MapFiles(folder), features.footprints()
+    def of(cls, folder: Folder, features: Features, relief: Relief) -> "GroundMap":
+        """For sites that have positions, whose ``relief`` is in the folder."""
+        ground = features.footprints()
         assert ground is not None
-        views = views_of(ground.lon, ground.lat, ground.size_deg)
-        drawn = ground.at_least(SMALLEST_MARK_PIXELS * float(np.degrees(views[0].pixel)))
-        tasks = [(view, drawn, tiles, geology) for view in views]
-        backdrops = run_tasks(read_backdrop, tasks, cores if tiles else 1)
-        if not tiles:
-            return cls(files, features, ground, backdrops, [(view, []) for view in views], [])
-        sizes = tiles[0].body.radius_m, min(tile.pixel_m for tile in tiles), megapixels
-        levels = write_relief(files, backdrops, partial(coarse_heights, tiles), *sizes, cores)
-        return cls(
-            files, features, ground, backdrops, levels, [RELIEF, height_layer(files, backdrops)]
-        )
+        views = [each.view for each in relief.backdrops]
+        levels = list(zip(views, relief.levels, strict=True))
+        layers = [RELIEF, relief.heights] if relief.heights else []
+        return cls(MapFiles(folder), features, ground, relief.backdrops, levels, layers)
 
     @classmethod
     def copied(cls, folder: Folder, features: Features, report: Path) -> "GroundMap | None":
@@ -87,6 +69,41 @@ class GroundMap:
         """The main one first."""
         return [view for view, _ in self.levels]
 
+    @property
+    def radius_km(self) -> float | None:
+        """The body's radius, which a table does not give."""
+        return None if self.features.source == "table" else self.features.dem.scale.radius_m / 1000
+
+    @cached_property
+    def printed(self) -> PrintedMaps:
+        """Writes still maps of the same views."""
+        return PrintedMaps(self.files.folder, self.backdrops, self.radius_km)
+
+    @cached_property
+    def _rows(self) -> list[np.ndarray]:
+        return [site_rows(view, self.ground, self.views[0]) for view in self.views]
+
+    def by_site(self, values: np.ndarray) -> list[np.ndarray]:
+        """For each view, each site's value under its pixels, and -1 elsewhere."""
+        padded = np.append(values, -1).astype(np.int16)
+        return [padded[rows] for rows in self._rows]
+
+    def painted(self, groups: Groups) -> list[np.ndarray]:
+        """For each view, the group under each pixel, or -1."""
+        if groups.outlined is None:
+            return self.by_site(groups.labels)
+        drawn = groups.outlined.polygons
+        return [painted(view, drawn.shapes, drawn.labels) for view in self.views]
+
+    def add_groups(self, groups: Groups) -> bool:
+        """Write their outlines, and say so. Places and rows have only their labels."""
+        if groups.outlined is None:
+            self.files.add_array(groups.name, groups.labels)
+            return False
+        drawn = groups.outlined.polygons
+        self.files.add_shapes(groups.name, self.views, drawn.shapes, drawn.labels)
+        return True
+
     def finish(
         self, layers: Sequence[MapLayer], names: Names | None, likeness: MapLayer | None = None
     ) -> None:
@@ -98,10 +115,16 @@ class GroundMap:
             features.name,
             self.levels,
             [*layers[:place], *self.layers, *layers[place:]],
-            None if is_table else features.dem.scale.radius_m / 1000,
+            self.radius_km,
             self.ground.size_deg,
             sites_of(self.ground, features.site),
             names,
             "Row" if is_table else "Site",
             likeness,
         )
+
+
+def site_rows(view: View, ground: Footprints, main: View) -> np.ndarray:
+    """The site under each pixel, or -1. Places are drawn large enough to see on the main view."""
+    drawn = ground.at_least(SMALLEST_MARK_PIXELS * float(np.degrees(main.pixel)))
+    return view.looked_up(drawn.rows_at)

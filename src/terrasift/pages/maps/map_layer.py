@@ -7,6 +7,8 @@ import numpy as np
 
 from terrasift.pages.figures.palette import INK, RAMP, ink_on
 
+# Groups of the menu that several subjects add to.
+FINDINGS, UNITS = "Findings", "Geologic map"
 STOP_SHARES = (0.02, 0.25, 0.5, 0.75, 0.98)
 
 

@@ -35,12 +35,17 @@ class PrintedMaps:
         return {each.view.name: graticule_of(each.view) for each in self.backdrops}
 
     def write(
-        self, name: str, layer: MapLayer, codes: Sequence[np.ndarray], only: int | None = None
+        self,
+        name: str,
+        layer: MapLayer,
+        codes: Sequence[np.ndarray],
+        only: int | None = None,
+        is_sparse: bool = False,
     ) -> None:
         """The class of each pixel of each view, or ``only`` one, and the key of those shown."""
         codes = codes if only is None else [np.where(each == only, each, -1) for each in codes]
         key, panels = layer.key or (), []
-        is_sparse = only is not None or layer.id == "anomalies"
+        is_sparse = is_sparse or only is not None
         colours = dict.fromkeys(range(max((e.value for e in key), default=0) + 1), "#ffffff")
         colours |= {entry.value: entry.colour for entry in key}
         drawn = {

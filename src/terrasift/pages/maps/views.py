@@ -35,6 +35,12 @@ class View:
         """To and from a sphere of radius one."""
         return Proj(proj=self.kind, lon_0=self.lon, lat_0=self.lat, R=1)
 
+    def projected(self, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The x and y of points, in radii of the body."""
+        if self.kind == "eqearth":
+            return self.projection(lon, lat)
+        return azimuthal(self.kind, self.lon, self.lat, lon, lat)
+
     @property
     def shape(self) -> tuple[int, int]:
         """Rows and columns of pixels."""
@@ -81,12 +87,32 @@ class View:
 
     def place(self, lon: np.ndarray, lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How far across and down the map points lie, from 0 to 1. NaN off the map."""
-        (left, right, bottom, top), (x, y) = self.bounds, self.projection(lon, lat)
+        left, right, bottom, top = self.bounds
+        x, y = self.projected(lon, lat)
         on_map = (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
         if self.is_cap:
             on_map &= np.hypot(x, y) <= right * (1 + 1e-9)
         x, y = np.where(on_map, x, np.nan), np.where(on_map, y, np.nan)
         return (x - left) / (right - left), (top - y) / (top - bottom)
+
+
+def azimuthal(
+    kind: str, centre_lon: float, centre_lat: float, lon: np.ndarray, lat: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Points on an equal-area (``laea``) or equidistant (``aeqd``) map of a sphere of radius one.
+
+    PROJ takes a millisecond to set up each centre, and a report has hundreds.
+    """
+    turn, north, centre = np.radians(lon - centre_lon), np.radians(lat), np.radians(centre_lat)
+    level, height = np.cos(north), np.sin(north)
+    ahead = level * np.cos(turn)
+    x = level * np.sin(turn)
+    y = np.cos(centre) * height - np.sin(centre) * ahead
+    cosine = np.sin(centre) * height + np.cos(centre) * ahead
+    arc = np.arctan2(np.hypot(x, y), cosine)
+    reach = 2 * np.sin(arc / 2) if kind == "laea" else arc
+    bearing = np.arctan2(x, y)
+    return reach * np.sin(bearing), reach * np.cos(bearing)
 
 
 def views_of(lon: np.ndarray, lat: np.ndarray, size_deg: float) -> list[View]:

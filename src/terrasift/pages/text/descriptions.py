@@ -9,8 +9,8 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.layers.attribution import chief_sources, separation_by_source
 from terrasift.ground.space.differences import differences_sd
 from terrasift.ground.terrain.feature import Feature
+from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.formats import listing
-from terrasift.report.study import ReportedStudy
 
 MOST_CONTRASTS, MOST_ATTRIBUTED_SITES = 6, 2000
 
@@ -25,7 +25,7 @@ class Difference:
     sd: float
 
 
-def source_of(study: ReportedStudy, inside: np.ndarray, against: np.ndarray) -> str:
+def source_of(study: ShownStudy, inside: np.ndarray, against: np.ndarray) -> str:
     """Which of topography and the layers tell two groups of rows apart. Empty with no layer."""
     sources, x = study.sourced
     if not any(sources):
@@ -37,23 +37,13 @@ def source_of(study: ReportedStudy, inside: np.ndarray, against: np.ndarray) -> 
 
 
 def widest_differences(
-    study: ReportedStudy, inside: np.ndarray, other: np.ndarray
+    study: ShownStudy, inside: np.ndarray, other: np.ndarray
 ) -> list[Difference]:
     """The clustered features that differ most between two groups."""
     if not (inside.any() and other.any() and study.scaled.size):
         return []
-    gaps, names = differences_sd(study.scaled, inside, other), study.findings.clusters.feature_names
+    gaps, names = differences_sd(study.scaled, inside, other), study.clusters.feature_names
     return differences_between(study.features, names, gaps, inside, other)
-
-
-def differences(study: ReportedStudy, cluster: int) -> list[Difference]:
-    """The features that best separate a cluster from its nearest unit, or else from the rest."""
-    inside, unit = study.labels == cluster, int(study.comparison.nearest[study.rank(cluster)])
-    other = study.counterpart(cluster, unit)[1] if unit >= 0 else ~inside
-    if not (inside.any() and other.any()):
-        return []
-    gaps = study.verdicts.differences[study.rank(cluster)]
-    return differences_between(study.features, study.verdicts.feature_names, gaps, inside, other)
 
 
 def differences_between(

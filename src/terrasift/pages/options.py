@@ -1,0 +1,12 @@
+"""The options of what pages share."""
+
+from dataclasses import dataclass
+
+from terrasift.runtime.options import setting
+
+
+@dataclass(frozen=True)
+class ReliefOptions:
+    """For the relief."""
+
+    megapixels: float = setting("report.relief_megapixels")
