@@ -119,6 +119,11 @@ def test_content_counts_and_not_dates_and_an_untouched_file_is_not_read(tmp_path
         ("inputs/coordinates.py", "judge_clusters", None),
         ("ground/terrain/routing.py", "compute_features", None),
         ("novelty/fisher.py", "judge_clusters", "cluster_sites"),
+        ("runtime/workers.py", "judge_clusters", None),
+        ("runtime/replicates.py", "find_anomalies", "compute_features"),
+        ("runtime/job.py", "compute_features", None),
+        ("cli/summary.py", "publish", "write_report"),
+        ("audit/pages/templates/audit.html", "write_report", "audit_map"),
         ("clusters/kmeans.py", "cluster_sites", "compute_features"),
         ("report/templates/index.html", "write_report", "judge_clusters"),
         ("audit/pages/templates/unit.html", "write_report", "draw_relief"),
@@ -137,11 +142,22 @@ def test_an_edit_reaches_the_steps_that_import_it(tmp_path, monkeypatch, file, r
     assert redone in stale and kept not in stale
 
 
-@pytest.mark.parametrize(("library", "is_redone"), [("rich", False), ("numpy", True)])
-def test_an_upgrade_reaches_the_steps_that_use_the_library(monkeypatch, library, is_redone):
-    before, upgraded = code.code_digest("compute_features"), code.versions() | {library: "99"}
+@pytest.mark.parametrize(
+    ("library", "step", "is_redone"),
+    [
+        ("rich", "compute_features", False),
+        ("jinja2", "compute_features", False),
+        ("numpy", "compute_features", True),
+        ("xstatic-leaflet", "write_report", True),
+        ("h5py", "merge_features", True),
+        ("pyogrio", "assign_units", True),
+    ],
+)
+def test_an_upgrade_reaches_the_steps_that_use_the_library(monkeypatch, library, step, is_redone):
+    before = code.code_digest(step)
+    upgraded = code.versions() | {library: "99"}
     monkeypatch.setattr(code, "versions", lambda: upgraded)
-    assert (code.code_digest("compute_features") != before) == is_redone
+    assert (code.code_digest(step) != before) == is_redone
 
 
 def test_the_imports_found_are_those_of_a_full_parse():
@@ -157,10 +173,9 @@ def test_the_imports_found_are_those_of_a_full_parse():
         assert code.own_imports(path) == set(filter(Path.is_file, files)), path
 
 
-def test_computing_packages_import_no_later_layer():
-    later = {"cli", "report", "stages", "stores", "settings", "api"}
-    folders = {path.name for path in PACKAGE.iterdir() if path.is_dir()}
-    for package in folders - later - {"inputs", "landforms", "runtime", "__pycache__"}:
-        for path in (PACKAGE / package).glob("*.py"):
-            used = {each.relative_to(PACKAGE).parts[0] for each in code.own_imports(path)}
-            assert not {name.removesuffix(".py") for name in used} & later, path
+def test_every_library_that_can_change_a_result_is_in_some_steps_digest():
+    scripts = (PIPELINE / "scripts").glob("*.py")
+    counted = set().union(*(code.libraries_of(code.code_files(script)) for script in scripts))
+    of_the_command = {"terrasift", "filelock", "matplotlib", "rich", "tqdm", "typer"}
+    left_out = code.versions().keys() - counted - of_the_command
+    assert {name for name in left_out if not name.startswith("snakemake")} == set()

@@ -1,10 +1,12 @@
 """The code that a job's results depend on: its script, what this imports, and their libraries."""
 
 import ast
+import os
 import platform
 import re
+from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import requires, version
+from importlib.metadata import metadata
 from pathlib import Path
 
 from terrasift.runtime.digests import digest, sha256
@@ -14,48 +16,70 @@ RESOURCE_FOLDERS = ("templates", "static")
 IMPORT = re.compile(
     r"(?m)^ *(from [\w.]+ import (?:\([^)]*\)|[\w, ]+$)|import [\w.]+(?: as \w+)?$)"
 )
-# These start jobs and hand them their options, and change no result.
-PLUMBING = (
-    *("errors.py", "settings.py", "inputs/sources.py", "runtime/job.py"),
-    *("runtime/folder.py", "runtime/record.py", "runtime/workers.py", "filelock"),
-)
+# These report errors, move finished files, and drive other libraries. They change no result.
+PLUMBING = ("errors.py", "runtime/folder.py", "runtime/library_internals.py")
+PLUMBING_LIBRARIES = {"terrasift", "filelock"}
+# What an import brings besides the package of its name, and what that one requires.
 DISTRIBUTIONS = {
-    "bs4": "beautifulsoup4",
-    "sklearn": "scikit-learn",
-    "PIL": "pillow",
-    "xstatic": "xstatic-leaflet",
+    "bs4": ["beautifulsoup4"],
+    "jinja2": ["xstatic-leaflet"],
+    "sklearn": ["scikit-learn"],
+    "PIL": ["pillow"],
+    "ruamel": ["ruamel-yaml"],
+    "xarray": ["h5netcdf", "h5py"],
 }
 
 
 def code_digest(script: str) -> str:
     """It changes with an edit or an upgrade, and not with a reinstall of the same code."""
     files = code_files(PIPELINE / "scripts" / f"{script}.py")
-    imported = {name.partition(".")[0] for path in files for name in imported_names(path)}
-    used = {"python", *(DISTRIBUTIONS.get(name, name) for name in imported)}
-    libraries = {
-        name: v for name, v in versions().items() if name in used - {"terrasift", *PLUMBING}
-    }
+    libraries = {name: versions()[name] for name in libraries_of(files)}
     return digest([sorted(map(_checksum, files)), libraries])
 
 
+def installed_digest() -> str:
+    """The same for all of terrasift, with its workflow and its libraries."""
+    files = [PIPELINE / "Snakefile"]
+    for top in (PACKAGE, PIPELINE / "scripts", PIPELINE / "workflow"):
+        for folder, inner, names in os.walk(top):
+            inner[:] = [name for name in inner if name != "__pycache__" and name[0] != "."]
+            files += [Path(folder, name) for name in names if name[0] != "."]
+    return digest([sorted(map(sha256, files)), versions()])
+
+
 def code_files(module: Path) -> set[Path]:
-    """A file, the modules that it imports at any depth, and the templates beside those."""
+    """A file and the modules that it imports at any depth. If they write pages, the templates and
+    scripts of their packages too.
+    """
     found: set[Path] = set()
-    pending, plumbing = {module}, {PACKAGE / name for name in PLUMBING}
+    pending = {module}
+    plumbing = {PACKAGE / name for name in PLUMBING}
     while pending:
         found |= pending
         pending = {other for path in pending for other in own_imports(path)} - found - plumbing
-    folders = {path.parent / name for path in found for name in RESOURCE_FOLDERS}
-    return found | {path for folder in folders for path in folder.glob("*.*")}
+    if not any("jinja2" in imported_names(path) for path in found):
+        return found
+    packages = {PACKAGE / path.relative_to(PACKAGE).parts[0] for path in found - {module}}
+    return found.union(*map(_page_files, packages))
+
+
+def libraries_of(files: Iterable[Path]) -> set[str]:
+    """Those of ``versions`` that these files import, or that serve those which they import."""
+    imported = {name.partition(".")[0] for path in files for name in imported_names(path)}
+    pending = {"python"} | {name.replace("_", "-") for name in imported}
+    pending.update(*(DISTRIBUTIONS.get(name, []) for name in imported))
+    found: set[str] = set()
+    while pending := (pending & versions().keys()) - found - PLUMBING_LIBRARIES:
+        found |= pending
+        pending = {other for name in pending - {"python"} for other in _required_by(name)}
+    return found
 
 
 @cache
 def versions() -> dict[str, str]:
     """Of Python, terrasift and the packages that it needs."""
-    needed = [
-        re.split(r"[^\w.-]", line)[0] for line in requires("terrasift") or [] if ";" not in line
-    ]
-    return {"python": platform.python_version()} | {n: version(n) for n in ["terrasift", *needed]}
+    names = ["terrasift", *_required_by("terrasift")]
+    return {"python": platform.python_version()} | {n: _metadata(n)["Version"] for n in names}
 
 
 @cache
@@ -79,4 +103,16 @@ def imported_names(path: Path) -> list[str]:
     return names
 
 
+def _required_by(name: str) -> list[str]:
+    lines = _metadata(name).get_all("Requires-Dist") or []
+    return [re.split(r"[^\w.-]", line)[0] for line in lines if ";" not in line]
+
+
+@cache
+def _page_files(package: Path) -> set[Path]:
+    folders = (folder for name in RESOURCE_FOLDERS for folder in package.rglob(name))
+    return {path for folder in folders for path in folder.rglob("[!.]*.*")}
+
+
 _checksum = cache(sha256)
+_metadata = cache(metadata)
