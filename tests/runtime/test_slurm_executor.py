@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from terrasift import InputError
-from terrasift.cli.run import _stopping
+from terrasift.cli.workflow import _stopping
 from terrasift.runtime import slurm_executor
 from terrasift.runtime.folder import ResultsFolder
 
@@ -28,7 +28,7 @@ rule one:
 # The command's own handling of Ctrl-C, round a workflow of one job.
 DRIVER = """
 import pathlib, sys
-from terrasift.cli.run import _stopping
+from terrasift.cli.workflow import _stopping
 from terrasift.runtime.guard import guarded
 words = "--executor slurm --jobs 1 --slurm-init-seconds-before-status-checks 1"
 words += " --seconds-between-status-checks 1 --scheduler greedy"

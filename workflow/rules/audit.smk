@@ -16,6 +16,8 @@ rule audit_parcels:
         **step.writes(by_parcel="by_parcel.npy"),
     log:
         step.log,
+    # Jobs of one core go first, as those of many can fill the time that they leave.
+    priority: 1
     resources:
         mem_mb=memory(1000, 14),
         runtime=minutes(15, 0.2),
@@ -42,6 +44,7 @@ rule audit_contacts:
         **step.writes(tested_contacts="contacts.npy"),
     log:
         step.log,
+    priority: 1
     resources:
         mem_mb=memory(1000, 14),
         runtime=minutes(15, 0.2),

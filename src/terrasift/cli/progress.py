@@ -13,7 +13,6 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeE
 
 from terrasift.errors import ERROR_PREFIX, NO_SPACE_FIX
 from terrasift.runtime.guard import guarded
-from terrasift.runtime.warm import warm_jobs
 
 FULL_DISK_BYTES = 2**20
 
@@ -40,10 +39,10 @@ class Watcher:
         """Whether there was anything to do."""
         return bool(self._rules)
 
-    def follow(self, command: list[str], log: Path, warm: bool = False) -> bool:
+    def follow(self, command: list[str], log: Path, **options: Any) -> bool:
         """Run the workflow to its end, with its output in ``log``. Returns whether it succeeded.
 
-        With ``warm``, libraries are imported once for all its jobs.
+        The ``options`` are those of ``guarded``.
         """
         log.parent.mkdir(exist_ok=True)
         done, (reading, writing) = threading.Event(), os.pipe()
@@ -52,12 +51,10 @@ class Watcher:
             open(reading, encoding="utf-8") as events,  # noqa: PTH123
             log.open("wb") as text,
             self._bars,
-            warm_jobs(warm) as (env, start_server),
             guarded(
-                command, self._out, env=env, stdout=text, stderr=text, pass_fds=[writing]
+                command, self._out, stdout=text, stderr=text, pass_fds=[writing], **options
             ) as run,
         ):
-            start_server(run.pid)
             os.close(writing)
             threading.Thread(target=self._poll, args=[done], daemon=True).start()
             for line in events:

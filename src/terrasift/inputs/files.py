@@ -29,6 +29,7 @@ SIDECAR_SUFFIXES = {
 SIDECAR_ENDINGS = (".aux.xml", ".vat.dbf", ".msk", "-wal", "-journal")
 SELDOM_RASTERS = (
     ".csv",
+    ".gpkg",
     ".gz",
     ".txt",
     ".shp",

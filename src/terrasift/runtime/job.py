@@ -72,7 +72,7 @@ def job_of(log: str) -> tuple[str, str]:
 
 
 @cache
-def script_of(step: str) -> Callable[[Job], None]:
+def script_of(step: str) -> Callable[..., None]:
     """The ``main`` of a step's script."""
     return runpy.run_path(str(PIPELINE / "scripts" / f"{step}.py"))["main"]
 

@@ -4,13 +4,14 @@ import json
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from terrasift.errors import InputError
-from terrasift.ground.sites.grid import default_size_km
-from terrasift.inputs.rasters.dem import Tile
 from terrasift.runtime.digests import digest
 from terrasift.runtime.record import RECORD
+
+if TYPE_CHECKING:
+    from terrasift.inputs.rasters.dem import Tile
 
 FORMAT_VERSION = 1
 SITE_SIZE = f"{RECORD}/site-size.json"
@@ -22,7 +23,7 @@ class SiteSize:
     With no tiles, as when the user chooses the size, there is none, and the earlier one is kept.
     """
 
-    def __init__(self, out: Path, tiles: list[Tile]) -> None:
+    def __init__(self, out: Path, tiles: list["Tile"]) -> None:
         self._path, self._tiles = out / SITE_SIZE, tiles
         self._grids = {digest([asdict(t.body), asdict(t.placement)]) for t in self._tiles}
 
@@ -39,6 +40,8 @@ class SiteSize:
             raise InputError(
                 f"{self._path}: is damaged. Delete it, and set sites.size_km."
             ) from error
+        from terrasift.ground.sites.grid import default_size_km
+
         return default_size_km(max(tile.pixel_m for tile in self._tiles))
 
     def to_remember(self) -> dict[str, Any]:

@@ -32,7 +32,9 @@ class StudyRun:
     def __init__(self, given: Settings, until: str | None = None) -> None:
         if (until := until or STAGES[-1]) not in STAGES:
             raise InputError(f"until: cannot be {until!r}. It must be one of: {', '.join(STAGES)}.")
-        self._given, self._until, self._stated = given, until, with_demo(given)
+        self.given = given
+        self.until = until
+        self._stated = with_demo(given)
         for path in other_inputs(given):
             if not file_of(path).exists():
                 raise InputError(f"{path}: no such file. Check the path.")
@@ -41,9 +43,9 @@ class StudyRun:
         files = [part for parts in self._parts.values() for part in parts]
         self.folder = ResultsFolder(Path(given["out"]), files)
         self._check_folder()
-        self._checksums = {str(file): self.folder.checksums.of(file) for file in files}
+        self.checksums = {str(file): self.folder.checksums.of(file) for file in files}
         self.known = KnownTiles(
-            self.folder.path, list(map(str, self.tiles)), given["dem_crs"], self._checksums
+            self.folder.path, list(map(str, self.tiles)), given["dem_crs"], self.checksums
         )
         self.steps: dict[str, Any] = {}
 
@@ -64,7 +66,7 @@ class StudyRun:
         """With each file's name and content in place of its path."""
         return with_paths(
             settings,
-            lambda path: [PurePath(path).name, *map(self._checksums.get, self.files_in(path))],
+            lambda path: [PurePath(path).name, *map(self.checksums.get, self.files_in(path))],
         )
 
     def files_in(self, settings: Any) -> list[str]:
@@ -117,14 +119,14 @@ class StudyRun:
     @property
     def description_file(self) -> Path:
         """It holds all that a job knows of the run."""
-        return self.folder.path / WORK / f"run-{digest([self.study, self._until])}.json"
+        return self.folder.path / WORK / f"run-{digest([self.study, self.until])}.json"
 
     def _description(self) -> dict[str, Any]:
         demo = self.steps["generate_demo"].outputs if "generate_demo" in self.steps else {}
         out = self.folder.path
         return {
             "settings": self.settings,
-            "checksums": self._checksums,
+            "checksums": self.checksums,
             "unpublished": {str(out / DEMO[name]): str(out / path) for name, path in demo.items()},
             "steps": {name: step.description for name, step in self.steps.items()},
             "study": self.study,
@@ -154,15 +156,15 @@ class StudyRun:
 
     @cached_property
     def _size(self) -> SiteSize:
-        given = self._given
+        given = self.given
         is_chosen = bool(given["sites"]["size_km"] or given["clustering"]["model"])
         return SiteSize(self.folder.path, [] if is_chosen else self.known.tiles)
 
     @cached_property
     def _wanted_stage(self) -> str:
         """Stopping early takes nothing from results that went further, if nothing has changed."""
-        reached = next(reversed(self._published.stages), self._until)
-        return max(reached, self._until, key=STAGES.index) if self._is_at(reached) else self._until
+        reached = next(reversed(self._published.stages), self.until)
+        return max(reached, self.until, key=STAGES.index) if self._is_at(reached) else self.until
 
     def _is_at(self, stage: str) -> bool:
         return (self._published.study, self._published.stages) == (self.study, self._digests(stage))
@@ -172,15 +174,18 @@ class StudyRun:
         if not self._is_at(self._wanted_stage):
             return False
         files = self._published.files
-        needed = files if self._until == self._wanted_stage else self._results(self._until)
+        needed = files if self.until == self._wanted_stage else self._results(self.until)
         if not all(self.folder.is_unchanged(name, files[name]) for name in needed):
             return False
         recorded = {each["path"] for each in read_record(self.folder.path)["inputs"]}
-        return recorded >= set(self._checksums)
+        return recorded >= set(self.checksums)
 
     def _digests(self, last: str) -> dict[str, str]:
+        """Whatever the stage, publishing writes its summary."""
+        steps = self.steps.values()
+        summary = self.steps["publish"].method
         return {
-            stage: digest([step.folder for step in self.steps.values() if step.stage == stage])
+            stage: digest([summary, [step.folder for step in steps if step.stage == stage]])
             for stage in STAGES[: STAGES.index(last) + 1]
         }
 
