@@ -4,7 +4,9 @@ import numpy as np
 
 from terrasift.inputs.shapes.shapes import Shapes
 
-UNASSIGNED, MODEL_SOURCE, DRAFTED_AS = "unassigned", "terrasift-draft", "drafted_as"
+MODEL_SOURCE, DRAFTED_AS = "terrasift-draft", "drafted_as"
+# Ground that is unlike every label, and ground that has no heights.
+NO_UNITS = UNASSIGNED, UNMAPPED = "unassigned", "unmapped"
 NOT_INDEPENDENT = (
     "This map is a model's draft, made from terrain. That terrain agrees with it is not "
     "independent evidence."

@@ -136,6 +136,12 @@ def _colours(table: Table) -> list[str]:
     return colours
 
 
+def colour_of(text: str) -> str:
+    """As ``#rrggbb``, or empty if the text is no colour."""
+    colour = _colour(text.strip())
+    return colour if re.fullmatch("#[0-9a-f]{6}", colour) else ""
+
+
 def _colour(text: str) -> str:
     if levels := re.fullmatch(r"(?i)(?:rgb)?\(?(\d+)[,;/ -]+(\d+)[,;/ -]+(\d+)\)?", text):
         return "#" + "".join(_hex(float(level)) for level in levels.groups())

@@ -6,7 +6,7 @@ import numpy as np
 
 from terrasift.errors import InputError
 from terrasift.inputs.coordinates import Extent
-from terrasift.inputs.maps.drafted import NOT_INDEPENDENT, UNASSIGNED, is_draft
+from terrasift.inputs.maps.drafted import NO_UNITS, NOT_INDEPENDENT, is_draft
 from terrasift.inputs.maps.unit import Unit, description_field
 from terrasift.inputs.shapes.reading import read_shapes
 
@@ -26,7 +26,7 @@ class PolygonMap:
         symbols, table, self.body = shapes.labels, shapes.table, shapes.body
         blank = set(np.flatnonzero(symbols == ""))
         if is_draft(shapes):
-            symbols = np.where(symbols == UNASSIGNED, "", symbols)
+            symbols = np.where(np.isin(symbols, NO_UNITS), "", symbols)
         self.polygons = shapes.select(symbols != "").polygons
         if not self.polygons:
             raise InputError(
