@@ -10,8 +10,8 @@ from support import MARS, terrasift, uniform_planet, write_map, write_part, writ
 
 from benchmarks.studies import options
 from terrasift import InputError, assess, open_study
+from terrasift.clusters.model_sites import plan_for_model
 from terrasift.ground.options import PlanOptions
-from terrasift.ground.sites.plan_sites import plan_sites
 from terrasift.inputs.body import Body
 from terrasift.inputs.tables.places import read_places
 from terrasift.runtime.folder import ResultsFolder
@@ -159,7 +159,7 @@ def test_a_model_of_another_kind_is_refused_by_name(first_run, tmp_path, rows, c
     dem = write_raster(tmp_path / "dem.tif", uniform_planet(rows).astype(np.float32))
     given = {"dem": dem, "clustering.model": first_run / "results/model.nc"} | change
     with pytest.raises(InputError, match=f"model.nc: was fitted .* {cause}"):
-        plan_sites(options(PlanOptions, **given))
+        plan_for_model(options(PlanOptions, **given))
 
 
 def test_a_model_knows_its_own_rows_and_none_of_a_wholly_alien_table(tmp_path):

@@ -12,11 +12,11 @@ from support import features_of_study
 from benchmarks.studies import options, space_for
 from terrasift import InputError
 from terrasift.clusters.clustering import cluster_sites
+from terrasift.clusters.model_sites import plan_for_model
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.features.record import read_features, write_features
 from terrasift.ground.features.table import features_table
 from terrasift.ground.options import PlanOptions
-from terrasift.ground.sites.plan_sites import plan_sites
 from terrasift.ground.units.record import Units
 from terrasift.inputs.maps.unit import Unit
 from terrasift.runtime.options import flat_settings
@@ -54,7 +54,7 @@ def test_stored_features_mean_what_they_do_today(tmp_path):
 @pytest.mark.parametrize("method", ["gmm", "kmeans", "bisecting_kmeans", "ward"])
 def test_a_saved_model_gives_the_clusters_that_it_gave(tmp_path, method):
     given = {"study": V1 / "study.yaml", "clustering__model": V1 / f"model_{method}.nc"}
-    assert plan_sites(options(PlanOptions, **given)).layout.size_km == 1800
+    assert plan_for_model(options(PlanOptions, **given)).layout.size_km == 1800
     features = read_features(V1 / "features.nc")
     clusters, _ = cluster_sites(
         features, space_for(features, **given), options(ClusterOptions, **given), 1

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from terrasift.clusters.model_sites import plan_for_model
 from terrasift.errors import InputError
 from terrasift.ground.options import MapOptions, ParcelOptions, PlanOptions
 from terrasift.ground.parcels.plan_parcels import plan_parcels
 from terrasift.ground.sites.plan import Plan
-from terrasift.ground.sites.plan_sites import plan_sites
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.report.options import ReportOptions
 
@@ -39,7 +39,7 @@ def check_files(
     tiles: list[Tile] | None = None,
 ) -> None:
     """Open the DEM, and the mask, the map, the layers and the names that go with it."""
-    plan = plan_sites(sites, tiles)
+    plan = plan_for_model(sites, tiles)
     body = plan.layout.body
     plan_parcels(plan, parcels)
     if options.features.mask:

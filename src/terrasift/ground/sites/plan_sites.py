@@ -16,10 +16,15 @@ from terrasift.inputs.rasters.dem import Tile, open_tiles
 from terrasift.runtime.digests import digest
 
 
-def plan_sites(options: PlanOptions, tiles: list[Tile] | None = None) -> Plan:
-    """The plan, with its batches numbered. ``tiles`` are those of the options, if already known."""
+def plan_sites(
+    options: PlanOptions, tiles: list[Tile] | None = None, layout: Layout | None = None
+) -> Plan:
+    """The plan, with its batches numbered. ``tiles`` are those of the options, if already known.
+
+    A saved model sets the ``layout``; otherwise it follows from the options.
+    """
     tiles = tiles or open_tiles(list(map(Path, options.tiles)), options.dem_crs)
-    layout = _layout(tiles, options)
+    layout = layout or choose_layout(tiles, options.size_km or options.default_size_km)
     layout = replace(layout, height_step_m=max(tile.height_step_m for tile in tiles))
     plan = Plan(layout, tiles, {}, _places(options, layout), _mask(options, layout))
     batches = plan_batches(plan, Extent.from_edges(*options.region) if options.region else None)
@@ -63,17 +68,3 @@ def _mask(options: PlanOptions, layout: Layout) -> DrawnMask | None:
     from terrasift.inputs.maps.mask_files import read_drawn_mask
 
     return read_drawn_mask(Path(options.mask), layout.body)
-
-
-def _layout(tiles: list[Tile], options: PlanOptions) -> Layout:
-    if not options.model:
-        return choose_layout(tiles, options.size_km or options.default_size_km)
-    from terrasift.clusters.model_file import read_model
-    from terrasift.ground.terrain.families import features_of
-
-    model, pixel_m = read_model(Path(options.model)), max(tile.pixel_m for tile in tiles)
-    scale = model.checked_scale(options.model, options.size_km, pixel_m)
-    model.check_features(
-        options.model, [f.name for f in features_of(options.families)], with_layers=False
-    )
-    return Layout(tiles[0].body, float(scale.size_km), scale.cells)
