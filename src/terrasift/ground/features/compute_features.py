@@ -32,7 +32,7 @@ def compute_features(plan: Plan, batch: Batch, options: FeatureOptions) -> Measu
     offsets: list[tuple[int, int, float]] = []
     place = {plan.tiles[tile].path: i for i, tile in enumerate(batch.tiles)}
     step = CELLS_PER_PASS // layout.cells**2
-    with open_mosaics([plan.tiles[i] for i in batch.tiles], mask) as mosaics:
+    with open_mosaics([plan.tiles[i] for i in batch.tiles], mask, swept=not plan.places) as mosaics:
         for start in range(0, len(sites), step):
             part = np.arange(start, min(start + step, len(sites)))
             cut = cut_sites(mosaics, window, lon[part], lat[part])

@@ -105,7 +105,8 @@ class Tile:
         heights = self.gaps.read(dataset, self.placement, rows, columns, shape)
         if self.scale != 1:
             heights *= self.scale
-        heights += self.offset_m
+        if self.offset_m:
+            heights += self.offset_m
         return heights
 
 

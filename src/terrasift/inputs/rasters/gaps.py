@@ -55,23 +55,26 @@ class Gaps:
 
     def without_fills(self, stored: np.ndarray) -> np.ndarray:
         """As float64, with NaN for what is a gap wherever it lies."""
+        return self._without_fills(stored, *_limits(stored))
+
+    def applied(self, stored: np.ndarray) -> np.ndarray:
+        """A grid as float64, with NaN in every gap."""
+        low, high = _limits(stored)
+        values = self._without_fills(stored, low, high)
+        for fill in self.unsure:
+            if low <= fill <= high:
+                values[_in_margin(values, fill, self.is_rounded)] = np.nan
+        return values
+
+    def _without_fills(self, stored: np.ndarray, low: float, high: float) -> np.ndarray:
         values = np.ma.getdata(stored).astype(np.float64)
-        values[np.ma.getmask(stored)] = np.nan
-        low, high = _limits(values)
+        if np.ma.is_masked(stored):
+            values[np.ma.getmask(stored)] = np.nan
         if max(-low, high) >= self.largest:
             values[np.abs(values) >= self.largest] = np.nan
         for fill in (*FILLS, *self.fills):
             if low <= fill <= high:
                 values[values == fill] = np.nan
-        return values
-
-    def applied(self, stored: np.ndarray) -> np.ndarray:
-        """A grid as float64, with NaN in every gap."""
-        values = self.without_fills(stored)
-        low, high = _limits(values)
-        for fill in self.unsure:
-            if low <= fill <= high:
-                values[_in_margin(values, fill, self.is_rounded)] = np.nan
         return values
 
     @property
@@ -88,7 +91,7 @@ class Gaps:
         shape: tuple[int, int] | None = None,
     ) -> np.ndarray:
         """A window of stored values, north up, with NaN in every gap."""
-        if self.margin is None or shape:
+        if not self.unsure or shape:
             return self.applied(read_window(dataset, placement, rows, columns, shape))
         down, across = (
             range(max(wanted.start - REACH_PX, 0), min(wanted.stop + REACH_PX, size))
@@ -134,9 +137,14 @@ def probed_rows(dataset: DatasetReader, grid: Placement) -> np.ma.MaskedArray:
     return np.ma.concatenate([read_window(dataset, grid, range(r, r + 1), across) for r in rows])
 
 
-def _limits(values: np.ndarray) -> tuple[float, float]:
-    low = np.fmin.reduce(values, axis=None, initial=np.inf)
-    return low, np.fmax.reduce(values, axis=None, initial=-np.inf)
+def _limits(stored: np.ndarray) -> tuple[float, float]:
+    """The lowest and highest value, masked or not. They spare a search for fills beyond them."""
+    values = np.ma.getdata(stored)
+    if not values.size:
+        return np.inf, -np.inf
+    if values.dtype.kind != "f":
+        return float(values.min()), float(values.max())
+    return float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
 
 
 def _probed(first: int, last: int) -> list[int]:

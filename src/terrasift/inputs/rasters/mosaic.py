@@ -64,8 +64,16 @@ class Mosaic:
 
     def read(self, rows: range, columns: range) -> np.ndarray:
         """Heights in metres as the tiles give them, NaN where none has one."""
-        heights = np.full((len(rows), len(columns)), np.nan)
-        for piece in self.pieces(rows, columns):
+        shape = len(rows), len(columns)
+        pieces = self.pieces(rows, columns)
+        first = next(pieces, None)
+        if first and first.heights_m.shape == shape:
+            heights = np.require(first.heights_m, float, ["C_CONTIGUOUS", "WRITEABLE"])
+        else:
+            heights = np.full(shape, np.nan)
+            if first:
+                heights[first.place] = first.heights_m
+        for piece in pieces:
             target = heights[piece.place]
             np.copyto(target, piece.heights_m, where=np.isnan(target))
         return heights
@@ -96,7 +104,8 @@ class Mosaic:
         # Past a pole the meridian runs back down the far side of the body.
         for pole, outward in ((90, -1), (-90, 1)):
             twice_row = 2 * ((self.placement.top - pole) / self.placement.step_y - 0.5)
-            beyond = np.flatnonzero((2 * np.array(rows) - twice_row) * outward > ALIGNMENT_PX)
+            past_pole = (2 * np.arange(rows.start, rows.stop) - twice_row) * outward
+            beyond = np.flatnonzero(past_pole > ALIGNMENT_PX)
             if beyond.size and _is_whole(twice_row):
                 last = round(twice_row) - rows[beyond[0]]
                 half = self.period // 2
@@ -167,10 +176,15 @@ class Mosaic:
 
 
 @contextmanager
-def open_mosaics(tiles: list[Tile], mask: "Mask | None" = None) -> Iterator[list[Mosaic]]:
-    """The tiles grouped by pixel grid, in order of precedence: finest first, then as listed."""
+def open_mosaics(
+    tiles: list[Tile], mask: "Mask | None" = None, swept: bool = False
+) -> Iterator[list[Mosaic]]:
+    """The tiles grouped by pixel grid, in order of precedence: finest first, then as listed.
+
+    Ground that is ``swept``, window beside window, is decoded only once.
+    """
     mosaics: list[Mosaic] = []
-    with rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE_BYTES), closing(OpenFiles()) as files:
+    with rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE_BYTES), closing(OpenFiles(swept)) as files:
         for tile in sorted(tiles, key=lambda tile: tile.resolution_m):
             _add(mosaics, tile, files, mask)
         yield [_centred(_in_map_order(mosaic)) for mosaic in mosaics]

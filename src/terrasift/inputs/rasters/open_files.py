@@ -7,6 +7,7 @@ from threading import Lock
 import numpy as np
 from rasterio.io import DatasetReader
 
+from terrasift.inputs.rasters.chunks import Chunks
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.lone_tiff import is_lone_tiff
 from terrasift.inputs.rasters.raster import open_briefly, open_raster
@@ -52,9 +53,13 @@ def _mark(tile: Tile) -> tuple[object, ...]:
 
 
 class OpenFiles:
-    """The large tiles that were read last, as open files."""
+    """The large tiles that were read last, as open files.
 
-    def __init__(self) -> None:
+    If they are ``swept``, nearly all the ground near a window is wanted too, and more than once.
+    """
+
+    def __init__(self, swept: bool = False) -> None:
+        self._chunks = Chunks(self._read) if swept else None
         self._open: OrderedDict[str, DatasetReader] = OrderedDict()
         self._marks: dict[str, tuple[object, ...]] = {}
 
@@ -71,7 +76,8 @@ class OpenFiles:
         """A window of the tile, which is not to be written to."""
         size = tile.placement
         if size.height * size.width > SMALL_TILE_PX:
-            return tile.heights_m(self.dataset(tile), rows, columns)
+            read = self._chunks.heights_m if self._chunks else self._read
+            return read(tile, rows, columns)
         if tile.path not in self._marks:
             self._marks[tile.path] = _mark(tile)
         whole = _KEPT.heights_m(tile, self._marks[tile.path])
@@ -90,6 +96,10 @@ class OpenFiles:
         return tile.heights_m(self.dataset(tile), spans[0], spans[1], (len(rows), len(columns)))
 
     def close(self) -> None:
-        """Let go of every file."""
+        """Let go of every file and chunk."""
         while self._open:
             self._open.popitem()[1].close()
+        self._chunks = None
+
+    def _read(self, tile: Tile, rows: range, columns: range) -> np.ndarray:
+        return tile.heights_m(self.dataset(tile), rows, columns)
