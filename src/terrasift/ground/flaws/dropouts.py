@@ -19,8 +19,9 @@ ALIKE, LEAST_RIVAL, RIVAL_WEIGHT = 1.25, 1 / 3, 2
 def find_dropouts(heights_m: np.ndarray, precision_m: float) -> np.ndarray:
     """By pixel, a slight ``SEAM`` at each, be it a pit or a spike."""
     found = np.zeros(heights_m.shape, np.uint8)
-    for heights, marks in ((heights_m, found), (heights_m.T, found.T)):
-        depths, is_sharp = _depths(np.ascontiguousarray(heights, np.float32), precision_m)
+    single = heights_m.astype(np.float32)
+    for heights, marks in ((single, found), (single.T, found.T)):
+        depths, is_sharp = _depths(np.ascontiguousarray(heights), precision_m)
         if np.count_nonzero(is_sharp) < LEAST_SPECKS:
             continue
         for row, column in np.argwhere(is_sharp).tolist():

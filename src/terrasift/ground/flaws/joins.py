@@ -39,8 +39,8 @@ class Joins:
     @classmethod
     def of(cls, heights_m: np.ndarray, winner: np.ndarray) -> "Joins":
         """Along the rows, and then down the columns."""
-        across = _crossings(heights_m, winner)
-        down = _crossings(np.ascontiguousarray(heights_m.T), np.ascontiguousarray(winner.T))
+        across = _crossings_along_rows(heights_m, winner)
+        down = _crossings_along_rows(heights_m.T, winner.T)
         down[:, 2:4] = down[:, 3:1:-1]
         both = np.concatenate([across, down])
         is_down = np.arange(len(both)) >= len(across)
@@ -54,20 +54,25 @@ def joined(
 
     The last has rows of (row, column, the second tile's height above the first).
     """
-    heights, winner = np.full(shape, np.nan), np.full(shape, -1)
+    heights = np.full(shape, np.nan)
+    winner = np.full(shape, -1, np.int32)
     overlaps: dict[Pair, np.ndarray] = {}
     for piece in pieces:
-        own, given = heights[piece.place], winner[piece.place]
-        free = given < 0
-        if not free.all():
-            rise = piece.heights_m - own
-            shared = ~np.isnan(rise) & (given != piece.member)
-            for other in np.unique(given[shared]).tolist():
-                rows, columns = np.nonzero(shared & (given == other))
-                towards = rise[rows, columns] * (1 if piece.member > other else -1)
-                pair = min(other, piece.member), max(other, piece.member)
-                overlaps[pair] = np.column_stack([rows + piece.top, columns + piece.left, towards])
-        free &= ~np.isnan(piece.heights_m)
+        own = heights[piece.place]
+        given = winner[piece.place]
+        if given.max() < 0:
+            own[:] = piece.heights_m
+            given[:] = piece.member
+            given[np.isnan(own)] = -1
+            continue
+        rise = piece.heights_m - own
+        shared = ~np.isnan(rise) & (given != piece.member)
+        for other in np.unique(given[shared]).tolist():
+            rows, columns = np.nonzero(shared & (given == other))
+            towards = rise[rows, columns] * (1 if piece.member > other else -1)
+            pair = min(other, piece.member), max(other, piece.member)
+            overlaps[pair] = np.column_stack([rows + piece.top, columns + piece.left, towards])
+        free = (given < 0) & ~np.isnan(piece.heights_m)
         np.copyto(own, piece.heights_m, where=free)
         given[free] = piece.member
     return heights, winner, {p: found for p, found in overlaps.items() if len(found) >= LEAST_PX}
@@ -109,6 +114,18 @@ def _differ(rises_m: np.ndarray, precision_m: float) -> bool:
         return False
     is_steady = abs(middle) > 1.48 * np.median(np.abs(rises_m - middle))
     return bool(is_steady or size > LEAST_SMOOTHNESS * np.median(np.abs(np.diff(rises_m))))
+
+
+def _crossings_along_rows(heights_m: np.ndarray, winner: np.ndarray) -> np.ndarray:
+    """As ``_crossings``, which need see only the columns near those where the tile changes."""
+    changes = np.flatnonzero((winner[:, 1:] != winner[:, :-1]).any(axis=0))
+    if not len(changes):
+        return np.empty((0, 2 * SIDE + 5))
+    first = max(changes[0] - SIDE - 1, 0)
+    near = np.s_[:, first : changes[-1] + SIDE + 3]
+    found = _crossings(heights_m[near].copy(), winner[near].copy())
+    found[:, 3] += first
+    return found
 
 
 @kernel()

@@ -61,14 +61,20 @@ def level(
                 on_seam[tuple(rounded(met[:, :2]).astype(int).T)] = True
     if not offsets:
         return None
-    lifts = _lifts(rises, int(np.bincount(winner[winner >= 0]).argmax()))
-    rows, columns = np.ogrid[: shape[0], : shape[1]]
-    heights = np.full(shape, np.nan)
-    for piece in (each for each in pieces if (winner[each.place] == each.member).any()):
-        (lift, south, east), (down, across) = lifts.get(piece.member, np.zeros(3)), piece.place
-        moved = piece.heights_m + lift + south * rows[down] + east * columns[:, across]
+    given = {member: np.count_nonzero(winner == member) for member in {p.member for p in pieces}}
+    lifts = _lifts(rises, datum=max(sorted(given), key=given.__getitem__))
+    heights[:] = np.nan
+    is_laid = np.zeros(shape, dtype=bool)
+    for piece in pieces:
+        if not (winner[piece.place] == piece.member).any():
+            continue
+        moved = _lifted(piece, lifts.get(piece.member, np.zeros(3)))
         own = heights[piece.place]
-        np.copyto(own, moved + _left_over(own - moved), where=np.isnan(own))
+        if is_laid[piece.place].any():
+            np.copyto(own, moved + _left_over(own - moved), where=np.isnan(own))
+        else:
+            own[:] = moved
+        is_laid[piece.place] = True
     return Levelled(heights, on_seam, offsets)
 
 
@@ -81,6 +87,19 @@ def levelled_across_grids(
     shape, precision_m = parts[0][1].shape, max(tile.precision_m for tile in tiles)
     pairs = disagreeing(pieces, shape, precision_m, np.ones(shape[0]))
     return level(pieces, shape, pairs, tiles.__getitem__)
+
+
+def _lifted(piece: Piece, plane: np.ndarray) -> np.ndarray:
+    """Its heights plus a plane: a height at the block's origin, and a rise by row and by column."""
+    if not plane.any():
+        return piece.heights_m
+    lift, south, east = plane
+    rows, columns = np.ogrid[piece.place]
+    moved = piece.heights_m + lift
+    if south or east:
+        moved += south * rows
+        moved += east * columns
+    return moved
 
 
 def _lifts(rises: dict[Pair, np.ndarray], datum: int) -> dict[int, np.ndarray]:
@@ -125,7 +144,8 @@ def _left_over(difference: np.ndarray) -> np.ndarray | float:
 
     So a dropout is filled at the height of the ground round it.
     """
-    known, values = ~np.isnan(difference), np.nan_to_num(difference)
+    known = ~np.isnan(difference)
+    values = np.where(known, difference, 0)
     if np.abs(values).max() < 1e-3:
         return 0.0
     from scipy.ndimage import gaussian_filter

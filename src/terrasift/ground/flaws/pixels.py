@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from terrasift.ground.flaws.dropouts import find_dropouts
 from terrasift.ground.flaws.fills import find_fills
@@ -31,7 +32,9 @@ def levelled_in(mosaic: Mosaic, rows: range, columns: range) -> Levelled | None:
         return None
     shape = len(rows), len(columns)
     pieces = [each for each in mosaic.pieces(rows, columns) if not np.isnan(each.heights_m).all()]
-    if len(pieces) < 2 or np.isfinite(pieces[0].heights_m).sum() == np.prod(shape):
+    if len(pieces) < 2:
+        return None
+    if pieces[0].heights_m.shape == shape and np.isfinite(pieces[0].heights_m).all():
         return None
     return level(pieces, shape, pairs, lambda member: mosaic.members[member].tile)
 
@@ -42,6 +45,15 @@ def seams_in(mosaic: Mosaic, rows: range, columns: range) -> set[Pair]:
         return set()
     blocks = _blocks(mosaic, rows, columns)
     return set().union(*(_seams(mosaic, down, across) for down, across, _ in blocks))
+
+
+def columns_with_seams(mosaic: Mosaic, rows: range, columns: range) -> list[range]:
+    """The stretches of these columns in which ``seams_in`` could find any."""
+    return [
+        range(across.start + shift, across.stop + shift)
+        for down, across, shift in _blocks(mosaic, rows, columns)
+        if _seams(mosaic, down, across)
+    ]
 
 
 def flaws_in(mosaic: Mosaic, rows: range, columns: range) -> np.ndarray | None:
@@ -84,21 +96,26 @@ def _blocks(mosaic: Mosaic, rows: range, columns: range) -> Iterator[tuple[range
             at = right + shift
 
 
+def _widened(axis: range) -> range:
+    return range(axis.start - MARGIN_PX, axis.stop + MARGIN_PX)
+
+
 def _with_margin(mosaic: Mosaic, *block: range) -> tuple[range, range, float, np.ndarray]:
     """Its rows and columns, the rounding of its heights, and how narrow each row's pixels are."""
     grid = mosaic.placement
-    rows, columns = (range(axis.start - MARGIN_PX, axis.stop + MARGIN_PX) for axis in block)
+    rows, columns = map(_widened, block)
     tiles = [mosaic.members[i].tile for i in mosaic.members_in(rows, columns)]
-    lat = 0 * np.array(rows) if grid.projected else grid.top - (np.array(rows) + 0.5) * grid.step_y
+    middles = np.arange(rows.start, rows.stop) + 0.5
+    lat = np.zeros(len(rows)) if grid.projected else grid.top - middles * grid.step_y
     narrowing = grid.step_y / grid.step_x / np.abs(np.cos(np.radians(lat)))
     return rows, columns, float(max((t.precision_m for t in tiles), default=0)), narrowing
 
 
 @lru_cache(maxsize=4096)
 def _seams(mosaic: Mosaic, *block: range) -> set[Pair]:
-    rows, columns, precision_m, narrowing = _with_margin(mosaic, *block)
-    if len(mosaic.members_in(rows, columns)) < 2:
+    if len(mosaic.members_in(*map(_widened, block))) < 2:
         return set()
+    rows, columns, precision_m, narrowing = _with_margin(mosaic, *block)
     shape = len(rows), len(columns)
     return disagreeing(mosaic.pieces(rows, columns), shape, precision_m, narrowing)
 
@@ -112,15 +129,17 @@ def _flaws(mosaic: Mosaic, *block: range) -> np.ndarray | None:
     flaws = find_fills(heights, precision_m, narrowing) | find_dropouts(heights, precision_m)
     if (stepped := find_steps(heights, precision_m, narrowing)).any():
         if pairs := _seams(mosaic, *block):
-            stepped *= ~_beside_seams(joined(mosaic.pieces(rows, columns), heights.shape)[1], pairs)
+            winner = joined(mosaic.pieces(rows, columns), heights.shape)[1]
+            at = np.nonzero(stepped)
+            stepped[at] *= ~_beside_seams(winner, at, pairs)
         flaws |= stepped
     inner = flaws[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
     return inner.copy() if inner.any() else None
 
 
-def _beside_seams(winner: np.ndarray, pairs: set[Pair]) -> np.ndarray:
-    """The steps there are levelled, so they spoil no site."""
-    from scipy.ndimage import maximum_filter, minimum_filter
-
-    high, low = maximum_filter(winner, 5), minimum_filter(np.where(winner < 0, 2**30, winner), 5)
+def _beside_seams(winner: np.ndarray, at: tuple[np.ndarray, ...], pairs: set[Pair]) -> np.ndarray:
+    """Which of some pixels are beside a seam. Steps there are levelled, and spoil no site."""
+    around = sliding_window_view(np.pad(winner, 2, "edge"), (5, 5))[at].astype(np.int64)
+    high = around.max(axis=(1, 2))
+    low = np.where(around < 0, 2**30, around).min(axis=(1, 2))
     return np.isin(low * 2**30 + high, [first * 2**30 + second for first, second in pairs])

@@ -17,14 +17,20 @@ MOST_PAIRS_NAMED = 8
 
 def spoiling_flaws(cut: Cut, least_share: float) -> np.ndarray:
     """By site, the one flaw that makes it unfit, or 0. Filled ground counts as a gap would."""
-    if not cut.flaws.any():
-        return np.zeros(len(cut.flaws), np.uint8)
-    flat, interpolated, step = (((cut.flaws & flaw) > 0).sum(axis=(1, 2)) for flaw in FLAWED_GROUND)
-    measured = ~np.isnan(cut.heights_m) & (cut.flaws & FILLED == 0)
+    spoilt_by = np.zeros(len(cut.flaws), np.uint8)
+    has_flaws = cut.flaws.any(axis=(1, 2))
+    if not has_flaws.any():
+        return spoilt_by
+    flaws = cut.flaws[has_flaws]
+    flat, interpolated, step = (
+        np.count_nonzero(flaws & np.uint8(flaw), axis=(1, 2)) for flaw in FLAWED_GROUND
+    )
+    measured = ~np.isnan(cut.heights_m[has_flaws]) & (flaws & np.uint8(FILLED) == 0)
     is_filled = measured.mean(axis=(1, 2)) < least_share
-    is_stepped = step >= STEP_CELLS_PER_SIDE * cut.flaws.shape[-1]
+    is_stepped = step >= STEP_CELLS_PER_SIDE * flaws.shape[-1]
     kinds = [is_filled & (flat >= interpolated), is_filled, is_stepped]
-    return np.select(kinds, list(map(int, FLAWED_GROUND))).astype(np.uint8)
+    spoilt_by[has_flaws] = np.select(kinds, list(map(int, FLAWED_GROUND)))
+    return spoilt_by
 
 
 def sites_to_leave_out(spoilt_by: np.ndarray) -> tuple[np.ndarray, list[str], list[str]]:

@@ -58,8 +58,9 @@ def find_steps(heights_m: np.ndarray, precision_m: float, narrowing: np.ndarray)
     ``narrowing`` is, by row, how many times as tall as wide a pixel is on the ground.
     """
     found = np.zeros(heights_m.shape, np.uint8)
-    for heights, marks, is_across in ((heights_m, found, False), (heights_m.T, found.T, True)):
-        rises = np.ascontiguousarray(np.diff(heights), dtype=np.float32)
+    for axis, marks, is_across in ((1, found, False), (0, found.T, True)):
+        rises = np.diff(heights_m, axis=axis).astype(np.float32)
+        rises = np.ascontiguousarray(rises.T if is_across else rises)
         last, ragged = _likely_lines(rises, np.float32(precision_m))
         rows, links = last[:, None] - np.arange(STRETCH_PX), ragged
         for least in (CLEAR_IF_RAGGED, CLEAR_IF_STRAIGHT):

@@ -14,6 +14,7 @@ from terrasift.ground.parcels.plan_parcels import layout_of, within_region
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.sides import distinct, sides_on_sphere, touching
 from terrasift.ground.parcels.superpixels import cut, despeckled
+from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.plan import Plan
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.kinds import is_raster
@@ -32,6 +33,7 @@ class Cells:
     """Those that have heights, in the order of their ids, with the ``edges`` that terrain gives."""
 
     ids: np.ndarray
+    bands: np.ndarray
     lon: np.ndarray
     lat: np.ndarray
     positions: np.ndarray
@@ -45,10 +47,8 @@ def cut_block(plan: Plan, block: Block, options: ParcelOptions) -> CutBlock:
     layers = [
         _layer_values(source, plan, layout, cells) for source in raster_layers(options.layers, plan)
     ]
-    sides, home = (
-        sides_on_sphere(layout.cells, cells.ids),
-        layout.seeds.site_at(cells.lon, cells.lat),
-    )
+    sides = sides_on_sphere(layout.cells, cells.ids)
+    home = layout.seeds.holding(layout.cells, cells.bands, cells.lon)
     seeds = distinct(home)
     values = np.column_stack([cells.edges, *(edge for _, edge in layers if edge is not None)])
     parcel = cut(
@@ -59,7 +59,7 @@ def cut_block(plan: Plan, block: Block, options: ParcelOptions) -> CutBlock:
         sides_on_sphere(layout.seeds, seeds),
         layout.size_km / layout.cell_km,
     )
-    is_own = (layout.block_at(cells.lon, cells.lat) == block.number) & (parcel >= 0)
+    is_own = (layout.block_at(cells.bands, cells.lon) == block.number) & (parcel >= 0)
     own = np.where(is_own, parcel, -1)
     sums, extremes = np.zeros((len(seeds), measuring.SUMS)), np.zeros((len(seeds), 2))
     extremes[:] = np.inf, -np.inf
@@ -89,7 +89,9 @@ def cut_block(plan: Plan, block: Block, options: ParcelOptions) -> CutBlock:
 
 def measure_cells(plan: Plan, block: Block, options: ParcelOptions) -> tuple[Cells, list[Patch]]:
     """Those in and round a block, and the patches that have any of them."""
-    layout, read, mask = layout_of(plan, options), [plan.tiles[i] for i in block.tiles], None
+    layout = layout_of(plan, options)
+    read = [plan.tiles[i] for i in block.tiles]
+    mask = None
     if options.mask:
         from terrasift.inputs.maps.mask import Mask
 
@@ -97,21 +99,38 @@ def measure_cells(plan: Plan, block: Block, options: ParcelOptions) -> tuple[Cel
     ground = within_region([tile.placement.extent() for tile in read], options)
     boxes = {part for box in ground for part in box.clipped(layout.reach_of(block.number))}
     ids = distinct(np.concatenate([np.empty(0, int), *map(layout.cells.sites_in, boxes)]))
-    lon, lat = layout.cells.centres(ids)
-    points, edges = directions(lon, lat), np.empty((len(ids), 2), np.float32)
-    level_m, patches = measuring.level_m(layout.spacing_m, plan.layout.height_step_m), []
+    bands = layout.cells.band_of(ids)
+    lon = layout.cells.longitudes(ids, bands)
+    points = _directions(lon, bands, layout.cells)
+    edges = np.empty((len(ids), 2), np.float32)
+    level_m = measuring.level_m(layout.spacing_m, plan.layout.height_step_m)
+    patch_ids = layout.patches.holding(layout.cells, bands, lon)
+    patches = []
     with open_mosaics(read, mask) as mosaics:
-        for patch in patches_under(mosaics, layout, layout.patches.site_at(lon, lat), points):
-            edges[patch.cells] = found = measuring.edge_values(patch, layout.spacing_m, level_m)
-            patches += [patch] * (not np.isnan(found).all())
+        for patch in patches_under(mosaics, layout, patch_ids, points):
+            found = measuring.edge_values(patch, layout.spacing_m, level_m)
+            edges[patch.cells] = found
+            if not np.isnan(found).all():
+                patches.append(patch)
     valid = ~np.isnan(edges[:, 0])
+    # Single precision would lose a small parcel in the radius of a planet.
+    points -= directions(*layout.blocks.centres(np.array(block.number)))
+    points *= layout.radius_m / 1000 / layout.size_km
+    columns = ids, bands, lon, layout.cells.latitudes[bands], points.astype(np.float32), edges
+    if valid.all():
+        return Cells(*columns), patches
     rows = np.where(valid, np.cumsum(valid) - 1, -1)
     for patch in patches:
         patch.cells[:] = rows[patch.cells]
-    # Single precision would lose a small parcel in the radius of a planet.
-    points -= directions(*layout.blocks.centres(np.array(block.number)))
-    positions = (points[valid] * (layout.radius_m / 1000 / layout.size_km)).astype(np.float32)
-    return Cells(ids[valid], lon[valid], lat[valid], positions, edges[valid]), patches
+    return Cells(*(each.compress(valid, axis=0) for each in columns)), patches
+
+
+def _directions(lon: np.ndarray, bands: np.ndarray, cells: SiteGrid) -> np.ndarray:
+    """As ``directions``, but a band's sine and cosine serve all its cells."""
+    band_lat = np.radians(cells.latitudes)
+    cosine = np.cos(band_lat)[bands]
+    east = np.radians(lon)
+    return np.column_stack([cosine * np.cos(east), cosine * np.sin(east), np.sin(band_lat)[bands]])
 
 
 def raster_layers(layers: tuple[LayerSource, ...], plan: Plan) -> list[LayerSource]:

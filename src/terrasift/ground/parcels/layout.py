@@ -67,9 +67,11 @@ class ParcelLayout:
             }
         )
 
-    def block_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        """The block that holds each point."""
-        return np.zeros(len(lon), int) if self._is_one_block else self.blocks.site_at(lon, lat)
+    def block_at(self, bands: np.ndarray, lon: np.ndarray) -> np.ndarray:
+        """The block that holds each cell, from its band and its longitude."""
+        if self._is_one_block:
+            return np.zeros(len(lon), int)
+        return self.blocks.holding(self.cells, bands, lon)
 
     @property
     def _is_one_block(self) -> bool:

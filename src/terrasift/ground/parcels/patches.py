@@ -41,25 +41,27 @@ def patches_under(
         lon, lat = map(float, layout.patches.centres(patch[cells[0]]))
         axes = directions(np.array([lon, lon + 90]), np.array([lat - 90, 0]))
         east_of, latitudes = _positions(layout, int(layout.patches.band_of(patch[cells[0]])))
-        offsets = _arcs(points[cells], axes) * (layout.radius_m / layout.spacing_m)
+        own = points.take(cells, axis=0)
+        along = _along(own, axes)
+        offsets = _arcs(along) * (layout.radius_m / layout.spacing_m)
         corners = np.floor(offsets + (len(latitudes) - 1) / 2).astype(np.int32)
         low, high = corners.min(axis=0) - MARGIN, corners.max(axis=0) + MARGIN + 2
         crop = slice(low[0], high[0]), slice(low[1], high[1])
         heights = sample_heights(mosaics, lon, east_of[crop], latitudes[crop], layout.spacing_m)
         # The pole's direction, less its part along each cell's own vertical.
-        to_pole = axes[:, 2] - points[cells, 2:] * _along(points[cells], axes)
+        to_pole = axes[:, 2] - own[:, 2:] * along
         north = np.arctan2(to_pole[:, 1], -to_pole[:, 0]).astype(np.float32)
-        yield Patch(cells, corners - low, north, heights)
+        yield Patch(cells, np.ascontiguousarray(corners - low), north, heights)
 
 
 def _along(points: np.ndarray, axes: np.ndarray) -> np.ndarray:
     # A matrix product rounds differently for different numbers of points.
-    return np.column_stack([sum(points[:, i] * axis[i] for i in range(3)) for axis in axes])
+    # Each axis is kept contiguous, as NumPy is slow on rows of two.
+    return np.array([sum(points[:, i] * axis[i] for i in range(3)) for axis in axes]).T
 
 
-def _arcs(points: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """Azimuthal equidistant coordinates, in radians along the two ``axes``."""
-    along = _along(points, axes)
+def _arcs(along: np.ndarray) -> np.ndarray:
+    """Azimuthal equidistant coordinates in radians, from unit vectors' parts along two axes."""
     sine = np.sqrt(along[:, 0] ** 2 + along[:, 1] ** 2).clip(1e-12)
     return along * (np.arcsin(sine) / sine)[:, None]
 
@@ -71,6 +73,6 @@ def _positions(layout: ParcelLayout, band: int) -> tuple[np.ndarray, np.ndarray]
     lat, half = grid.latitudes[band], 180 / grid.counts[band]
     rim = directions(np.linspace(0, half, 9), grid.edges[band : band + 2, None]).reshape(-1, 3)
     axes = directions(np.array([0, 90]), np.array([lat - 90, 0]))
-    reach_m = np.abs(_arcs(rim, axes)).max() * layout.radius_m
+    reach_m = np.abs(_arcs(_along(rim, axes))).max() * layout.radius_m
     count = 2 * (int(reach_m / layout.spacing_m) + MARGIN + 3)
     return Window(layout.radius_m, count * layout.spacing_m / 1000, count).positions(lat)

@@ -34,7 +34,8 @@ class Runs:
         """The same ground, with the runs of one parcel that touch made one."""
         is_first = np.ones(len(self.first), bool)
         is_first[1:] = (np.diff(self.first) != self.length[:-1]) | (np.diff(self.parcel) != 0)
-        is_first[1:] |= np.diff(self.grid.band_of(self.first)) != 0
+        first_in_band = np.searchsorted(self.first, self.grid.starts)
+        is_first[first_in_band[first_in_band < len(is_first)]] = True
         starts = np.flatnonzero(is_first)
         length = np.add.reduceat(self.length, starts, dtype=np.int32)
         return Runs(self.grid, self.first[starts], length, self.parcel[starts])

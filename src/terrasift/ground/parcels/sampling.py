@@ -37,33 +37,43 @@ def sample_heights(
 def _sample(
     mosaic: Mosaic, lon: float, east: np.ndarray, lat: np.ndarray, spacing_m: float
 ) -> np.ndarray:
-    points, east, lat = (lon, east, lat), east.ravel(), lat.ravel()
-    grid, heights = mosaic.placement, np.full(len(lat), np.nan)
+    points = lon, east, lat
+    east = east.ravel()
+    lat = lat.ravel()
+    grid = mosaic.placement
+    heights = np.full(len(lat), np.nan)
+    near: slice | np.ndarray = slice(None)
     if mosaic.period:
         # Columns run on past the seam, so that one read serves points on both sides.
         rows, column = grid.pixels(np.array(lon), lat)
-        columns, near = column + east / grid.step_x, np.arange(len(lat))
+        columns = column + east / grid.step_x
     else:
         rows, columns = grid.pixels(lon + east, lat)
         near = np.flatnonzero(mosaic.spans(rows, columns))
-    if not len(near):
-        return heights
+        if not len(near):
+            return heights
     tall = spacing_m / mosaic.pixel_m
     wide = np.full(len(lat), tall * grid.step_y / grid.step_x)
     if not grid.projected and tall >= LEAST_PIXELS_TO_AVERAGE:
         wide /= np.maximum(np.cos(np.radians(lat).astype(np.float32)), 1 / MOST_SQUEEZE)
     strips = int(np.ptp(rows[near]) * np.ptp(columns[near]) / PIXELS_PER_READ) + 1
-    whole = _span(rows[near], tall), _span(columns[near], tall)
-    if strips > 1 and seams_in(mosaic, *whole):
-        # Each strip would be levelled to a datum of its own.
-        apart = [replace(mosaic, members=[mosaic.members[i]]) for i in mosaic.members_in(*whole)]
-        return sample_heights(apart, *points, spacing_m)
-    for part in np.array_split(near[np.argsort(rows[near])] if strips > 1 else near, strips):
-        if not len(part):
-            continue
-        y, x, width = rows[part], columns[part], wide[part]
-        down, across = _span(y, tall), _span(x, width.max())
-        pixels, y, x = read_levelled(mosaic, down, across), y - down.start, x - across.start
+    parts = [near]
+    if strips > 1:
+        whole = _span(rows[near], tall), _span(columns[near], tall)
+        if seams_in(mosaic, *whole):
+            # Each strip would be levelled to a datum of its own.
+            members = [mosaic.members[i] for i in mosaic.members_in(*whole)]
+            apart = [replace(mosaic, members=[member]) for member in members]
+            return sample_heights(apart, *points, spacing_m)
+        from_north = np.arange(len(lat))[near][np.argsort(rows[near])]
+        parts = [part for part in np.array_split(from_north, strips) if len(part)]
+    for part in parts:
+        width = wide[part]
+        down = _span(rows[part], tall)
+        across = _span(columns[part], width.max())
+        pixels = read_levelled(mosaic, down, across)
+        y = rows[part] - down.start
+        x = columns[part] - across.start
         if tall < LEAST_PIXELS_TO_AVERAGE:
             heights[part] = interpolate(pixels, y, x)
         else:

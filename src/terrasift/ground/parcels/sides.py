@@ -35,9 +35,14 @@ def three_by_three(sides: np.ndarray) -> np.ndarray:
 
 def touching(sides: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The pairs of labels that meet, each once and the lower first. -1 is no label."""
-    other = np.append(labels, -1)[sides]
-    cell, side = np.nonzero((other != labels[:, None]) & (other >= 0) & (labels[:, None] >= 0))
-    return distinct_pairs(labels[cell], other[cell, side])
+    padded = np.append(labels, -1)
+    ones, others = [], []
+    for side in sides.T:
+        other = padded[side]
+        cells = np.flatnonzero((other != labels) & (other >= 0) & (labels >= 0))
+        ones.append(labels[cells])
+        others.append(other[cells])
+    return distinct_pairs(np.concatenate(ones), np.concatenate(others))
 
 
 def distinct(ids: np.ndarray) -> np.ndarray:

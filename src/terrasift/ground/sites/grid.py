@@ -73,7 +73,11 @@ class SiteGrid:
     def centres(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Longitude (0..360 E) and latitude of each site."""
         band = self.band_of(sites)
-        return (sites - self.starts[band] + 0.5) * 360 / self.counts[band], self.latitudes[band]
+        return self.longitudes(sites, band), self.latitudes[band]
+
+    def longitudes(self, sites: np.ndarray, bands: np.ndarray) -> np.ndarray:
+        """Of the centres of sites whose bands are known."""
+        return (sites - self.starts[bands] + 0.5) * 360 / self.counts[bands]
 
     def bounds(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """West, south, east and north edges of each site."""
@@ -86,6 +90,12 @@ class SiteGrid:
         band = np.searchsorted(-self.edges[1:-1], -lat)
         place = np.floor(lon % 360 / 360 * self.counts[band]).astype(np.int64)
         return self.starts[band] + place % self.counts[band]
+
+    def holding(self, finer: "SiteGrid", bands: np.ndarray, lon: np.ndarray) -> np.ndarray:
+        """As ``site_at`` for centres of a ``finer`` grid, with one search for each of its bands."""
+        own_band = np.searchsorted(-self.edges[1:-1], -finer.latitudes)
+        place = (lon / 360 * self.counts[own_band][bands]).astype(np.int64)
+        return self.starts[own_band][bands] + place
 
     def runs_in(self, box: Extent) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Band, first place and length of each run of sites whose centres lie in ``box``."""

@@ -9,13 +9,15 @@ import numpy as np
 
 from terrasift.ground.flaws.kinds import Flaw
 from terrasift.ground.flaws.levelling import Offset, levelled_across_grids
-from terrasift.ground.flaws.pixels import flaws_in, levelled_in, seams_in
+from terrasift.ground.flaws.pixels import columns_with_seams, flaws_in, levelled_in, seams_in
 from terrasift.ground.sites.grid import lattice
 from terrasift.ground.sites.interpolation import REACH_PX, interpolate
 from terrasift.inputs.rasters.mosaic import Mosaic
 
 MAX_SAMPLES_PER_CELL_SIDE = 8
 PIXELS_PER_READ = 2**21
+# Tiles are compared a little beyond a window, which may hold only a seam's end.
+SEAM_REACH_PX = 3 * REACH_PX
 SURROUNDINGS_SITES, SURROUNDINGS_CELLS = 3, 36
 
 
@@ -104,15 +106,20 @@ def cut_sites(
         for group in _neighbours(mosaic, window, lon[wanted], lat[wanted]):
             sites = wanted[group]
             found = _resample(mosaic, window, lon[sites], lat[sites[0]], with_flaws)
-            gaps = np.isnan(cut.heights_m[sites])
-            cut.heights_m[sites] = heights = np.where(gaps, found.heights_m, cut.heights_m[sites])
-            cut.flaws[sites] |= found.flaws * gaps
             cut.offsets.extend((sites[i], offset) for i, offset in found.offsets)
-            if len(mosaics) > 1:
-                unfinished[sites] = left = np.isnan(heights).any(axis=(1, 2))
-                adds = (gaps & ~np.isnan(found.heights_m)).any(axis=(1, 2))
-                for i in np.flatnonzero(adds & (left | ~gaps.all(axis=(1, 2)))):
-                    grids[sites[i]].append((mosaic, found.heights_m[i]))
+            if len(mosaics) == 1:
+                cut.heights_m[sites] = found.heights_m
+                cut.flaws[sites] = found.flaws
+                continue
+            gaps = np.isnan(cut.heights_m[sites])
+            heights = np.where(gaps, found.heights_m, cut.heights_m[sites])
+            cut.heights_m[sites] = heights
+            cut.flaws[sites] |= found.flaws * gaps
+            unfinished[sites] = np.isnan(heights).any(axis=(1, 2))
+            adds = (gaps & ~np.isnan(found.heights_m)).any(axis=(1, 2))
+            is_shared = unfinished[sites] | ~gaps.all(axis=(1, 2))
+            for i in np.flatnonzero(adds & is_shared):
+                grids[sites[i]].append((mosaic, found.heights_m[i]))
     for site, parts in grids.items():
         if len(parts) > 1 and (levelled := levelled_across_grids(parts, lon[site], lat[site])):
             cut.heights_m[site] = levelled.heights_m
@@ -151,18 +158,20 @@ def _resample(mosaic: Mosaic, window: Window, lon: np.ndarray, lat: float, with_
         # Columns run on past the seam, so that one read serves a site that straddles it.
         rows, columns = grid.pixels(lon[:1], point_lat)
         columns = columns + (lon[:, None, None] - lon[0] + east) / grid.step_x
-        rows = np.broadcast_to(rows, columns.shape)
     else:
         rows, columns = grid.pixels(*np.broadcast_arrays(lon[:, None, None] + east, point_lat))
     down, across = _reach(mosaic, rows, columns)
     patch = mosaic.read(down, across)
-    heights = interpolate(patch, rows - down.start, columns - across.start)
-    flaws, offsets = np.zeros(heights.shape, np.uint8), []
+    in_patch = np.broadcast_arrays(rows - down.start, columns - across.start)
+    heights = interpolate(patch, *in_patch)
+    flaws = np.zeros(heights.shape, np.uint8)
     if with_flaws and (marked := flaws_in(mosaic, down, across)) is not None:
-        flaws = _nearest(marked, rows - down.start, columns - across.start)
-    for site in range(len(lon)) if seams_in(mosaic, down, across) else ():
-        # The tiles are compared a little beyond the window, which may hold only a seam's end.
-        down, across = _reach(mosaic, rows[site], columns[site], 3 * REACH_PX)
+        flaws = _nearest(marked, *in_patch)
+    near_seams = _near_seams(mosaic, rows, columns) if seams_in(mosaic, down, across) else []
+    rows = np.broadcast_to(rows, columns.shape)
+    offsets = []
+    for site in near_seams:
+        down, across = _reach(mosaic, rows[site], columns[site], SEAM_REACH_PX)
         if levelled := levelled_in(mosaic, down, across):
             at = rows[site] - down.start, columns[site] - across.start
             heights[site] = interpolate(levelled.heights_m, *at)
@@ -176,13 +185,25 @@ def _resample(mosaic: Mosaic, window: Window, lon: np.ndarray, lat: float, with_
     return Cut(_cell_means(heights, window.cells, per_cell), flaws, offsets)
 
 
+def _near_seams(mosaic: Mosaic, rows: np.ndarray, columns: np.ndarray) -> list[int]:
+    """The sites of a run that may need levelling."""
+    west = np.fmin.reduce(columns, axis=(1, 2)) - SEAM_REACH_PX - 1
+    east = np.fmax.reduce(columns, axis=(1, 2)) + SEAM_REACH_PX + 2
+    is_near = np.zeros(len(columns), dtype=bool)
+    for stretch in columns_with_seams(mosaic, *_reach(mosaic, rows, columns, SEAM_REACH_PX)):
+        is_near |= (west < stretch.stop) & (east > stretch.start)
+    return np.flatnonzero(is_near).tolist()
+
+
 def _nearest(patch: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The pixel under each position, or 0 outside the patch."""
-    at = (np.nan_to_num(np.rint(axis)) for axis in (rows, columns))
-    row, column = (
-        axis.clip(-1, size).astype(int) for axis, size in zip(at, patch.shape, strict=True)
-    )
-    return np.pad(patch, (0, 1))[row, column]
+    height, width = patch.shape
+    # Unlike clip, these take a position that is NaN to the border too.
+    row = np.fmin(np.fmax(np.rint(rows), -1), height)
+    column = np.fmin(np.fmax(np.rint(columns), -1), width)
+    bordered = np.zeros((height + 2, width + 2), patch.dtype)
+    bordered[1:-1, 1:-1] = patch
+    return bordered.take(((row + 1) * (width + 2) + column + 1).astype(np.intp))
 
 
 def _reach(

@@ -44,7 +44,9 @@ def network_exponents(area: np.ndarray, length: np.ndarray) -> tuple[np.ndarray,
 def _exponent(values: np.ndarray, highest: float) -> np.ndarray:
     thresholds = np.unique(np.rint(np.geomspace(2, highest, FIT_POINTS))).astype(np.float32)
     rows = values.reshape(len(values), -1)
-    exceeding = np.stack([(rows >= least).sum(axis=1) for least in thresholds], axis=1)
+    # Counting row by row is several times as fast as a sum along an axis.
+    counts = [list(map(np.count_nonzero, rows >= least)) for least in thresholds]
+    exceeding = np.column_stack(counts)
     return -log_log_slope(thresholds.astype(float), exceeding)
 
 

@@ -74,12 +74,12 @@ def differential_slope(surface: Surface, baseline: int) -> np.ndarray:
     """
     z = surface.smoothed_m
     half, span = baseline // 2, z.shape[-1] - 2 * baseline
+    steps = [slice(step * half, step * half + span) for step in (0, 1, 3, 4)]
     both = []
-    for grid in (z, z.transpose(0, 2, 1)):
-        far_back, back, _, ahead, far_ahead = (
-            grid[:, step * half : step * half + span] for step in range(5)
-        )
-        both.append(np.abs(ahead - back - (far_ahead - far_back) / 2).reshape(len(z), -1))
+    for far_back, back, ahead, far_ahead in ([z[:, s] for s in steps], [z[..., s] for s in steps]):
+        bend = ahead - back
+        bend -= (far_ahead - far_back) / 2
+        both.append(np.abs(bend, out=bend).reshape(len(z), -1))
     return quantiles(np.concatenate(both, axis=1), [0.5])[0] / (baseline * surface.cell_m)
 
 
