@@ -40,7 +40,10 @@ GEMS = pd.DataFrame(
         "AreaFillRGB": ["010,020,250", None, "200,100,050"],
     }
 )
-NAMED = [Unit("Nh", "Highland", "#c86432"), Unit("Hv", "Volcanic", "#0a14fa")]
+NAMED = [
+    Unit("Nh", "Highland", "#c86432", text="Cratered, and much more."),
+    Unit("Hv", "Volcanic", "#0a14fa", text="Flows, and much more."),
+]
 
 
 def bare(folder, shape):

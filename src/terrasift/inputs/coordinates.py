@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pyproj import CRS, Proj
@@ -83,7 +84,7 @@ def checked_crs(crs: CRS, path: Path) -> CRS:
             "Export the file with a planetary coordinate system."
         )
     # GeoTIFF cannot store a westward axis, so there only the IAU's name for the system shows it.
-    names = f"{crs.name} {crs.geodetic_crs.name if crs.geodetic_crs else ''}"
+    names = _names(crs)
     planetographic = re.search(r"(?i)(?<![a-z])(planet)?ographic", names) and "Earth" not in names
     if planetographic or any(axis.direction == "west" for axis in crs.axis_info):
         raise InputError(
@@ -116,7 +117,21 @@ def is_placeholder(crs: CRS) -> bool:
 def is_cylindrical(crs: CRS) -> bool:
     """Whether it is equirectangular, so that its coordinates are degrees on another scale."""
     operation = crs.coordinate_operation
-    return bool(operation and operation.method_name.startswith("Equidistant Cylindrical"))
+    is_named = bool(operation and operation.method_name.startswith("Equidistant Cylindrical"))
+    return is_named and not _projects_the_ellipsoid(crs)
+
+
+def _projects_the_ellipsoid(crs: CRS) -> bool:
+    """Whether it is one of the IAU's planetocentric systems on a flattened body.
+
+    Those project the planetographic latitude. Most formats keep only the name to show it.
+    """
+    is_flattened = crs.ellipsoid is not None and crs.ellipsoid.inverse_flattening > 0
+    return is_flattened and bool(re.search(r"(?i)(?<![a-z])ocentric", _names(crs)))
+
+
+def _names(crs: CRS) -> str:
+    return f"{crs.name} {crs.geodetic_crs.name if crs.geodetic_crs else ''}"
 
 
 def degrees_from_metres(crs: CRS) -> Affine:
@@ -144,4 +159,24 @@ def projection(wkt: str) -> Proj:
 
     No datum is changed, so two spheres of one body give the same longitudes and latitudes.
     """
-    return Proj(CRS(wkt))
+    crs = CRS(wkt)
+    return _PlanetocentricProj(crs) if _projects_the_ellipsoid(crs) else Proj(crs)
+
+
+class _PlanetocentricProj(Proj):
+    """It takes and gives planetocentric latitudes, where PROJ's own are planetographic."""
+
+    def __call__(self, x: Any, y: Any, inverse: bool = False) -> Any:  # type: ignore[override]
+        assert self.crs.ellipsoid is not None
+        squeeze = (self.crs.ellipsoid.semi_minor_metre / self.crs.ellipsoid.semi_major_metre) ** 2
+        if not inverse:
+            return super().__call__(x, _with_tangent_scaled(y, 1 / squeeze))
+        lon, lat = super().__call__(x, y, inverse=True)
+        return lon, _with_tangent_scaled(lat, squeeze)
+
+
+def _with_tangent_scaled(lat: np.ndarray, factor: float) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        angle = np.radians(lat)
+        scaled = np.degrees(np.arctan2(factor * np.sin(angle), np.cos(angle)))
+    return np.where(np.abs(lat) < 90, scaled, lat)

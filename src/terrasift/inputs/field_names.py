@@ -2,6 +2,9 @@
 
 import re
 
+# A unit in brackets, or the type that JMARS adds.
+SUFFIX = r"\s*[(\[].*[)\]]$|:(?i:string|integer|double|boolean|color)$"
+
 
 def find_name(available: list[str], *wanted: str) -> str | None:
     """The first wanted name that is available, whatever its case, spacing, or bracketed unit."""
@@ -11,7 +14,7 @@ def find_name(available: list[str], *wanted: str) -> str | None:
         for candidate in available:
             if _plain(candidate) == _plain(name):
                 return candidate
-    bare = {re.sub(r"\s*[(\[].*[)\]]$", "", each): each for each in reversed(available)}
+    bare = {re.sub(SUFFIX, "", each): each for each in reversed(available)}
     found = find_name(list(bare), *wanted) if set(bare) != set(available) else None
     return bare[found] if found else None
 

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from terrasift.errors import InputError
 from terrasift.inputs.content import content_of
 from terrasift.inputs.rasters.lone_tiff import is_lone_tiff
+from terrasift.inputs.saved_edits import LOG, log_of
 from terrasift.runtime.folder import without_results
 
 # What QGIS puts between a file and one of its layers.
@@ -25,8 +26,7 @@ SIDECAR_SUFFIXES = {
     ".gml": (".xsd", ".gfs"),
     ".csv": (".csvt",),
 }
-# SQLite, and so a GeoPackage, keeps recent edits in a log.
-SIDECAR_ENDINGS = (".aux.xml", ".vat.dbf", ".msk", "-wal", "-journal")
+SIDECAR_ENDINGS = (".aux.xml", ".vat.dbf", ".msk", LOG, "-journal")
 SELDOM_RASTERS = (
     ".csv",
     ".gpkg",
@@ -130,6 +130,8 @@ def _read_with(path: Path) -> list[Path]:
     found = _beside(path, (".prj", *SIDECAR_SUFFIXES.get(suffix, ())))
     # Merely opening a GeoPackage makes an empty log.
     found += [other for other in endings if other.is_file() and other.stat().st_size]
+    if path.is_symlink() and (log := log_of(path)):
+        found.append(log)
     with suppress(InputError):
         # GDAL would read the whole of a table, to see if it is a grid.
         if suffix in SELDOM_RASTERS and content_of(path) not in ("label", "binary"):

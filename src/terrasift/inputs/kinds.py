@@ -19,7 +19,7 @@ def is_raster(path: Path) -> bool:
     if file_of(path) != path:
         return False
     content = content_of(path := label_for(path))
-    if content in ("xlsx", "ods", "xls", "zip", "shapefile", "json"):
+    if content in ("xlsx", "ods", "foreign", "zip", "shapefile", "json"):
         return False
     bands = _bands(path)
     if content in ("text", "xml"):

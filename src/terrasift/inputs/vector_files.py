@@ -1,11 +1,13 @@
 """The layers that GDAL finds in a file, folder or archive: shapes, tables and sheets."""
 
 import json
+import os
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +17,11 @@ from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 
 from terrasift.errors import InputError
-from terrasift.inputs.content import content_of, members_of
+from terrasift.inputs.content import content_of, foreign_format, members_of
 from terrasift.inputs.coordinates import checked_crs, is_placeholder
-from terrasift.inputs.text import read_text
+from terrasift.inputs.domains import Domains, domains_of
+from terrasift.inputs.saved_edits import LOG, log_of, with_log
+from terrasift.inputs.text import open_bytes, read_text
 
 ARCHIVED = (".shp", ".gpkg", ".gdb", ".geojson", ".kml", ".fgb", ".gml", ".mif")
 # GDAL's CSV driver claims these by name, whatever they hold.
@@ -57,6 +61,13 @@ class Layer:
             return None
         return checked_crs(crs, self.path)
 
+    @cached_property
+    def domains(self) -> Domains:
+        """By field, the names that a GIS shows for its codes."""
+        read = partial(pyogrio.read_dataframe, self.source, read_geometry=False)
+        with _reading(self.path):
+            return domains_of(self.info["driver"], self.name, read)
+
     def read(self, **options: Any) -> pd.DataFrame:
         """Its features. A sheet comes as text, indexed by row."""
         if self.is_sheet:
@@ -84,15 +95,12 @@ def layers_of(path: Path) -> list[Layer]:
 def _sources(path: Path) -> list[str | bytes]:
     """What to ask GDAL for, so that the file's name does not decide how it is read."""
     content, is_named_csv = content_of(path), path.suffix.lower() in CSV_SUFFIXES
-    if content == "xls":
-        raise InputError(f"{path}: is in an old format of Excel. Save it as .xlsx or CSV.")
+    if content == "foreign":
+        _check_driver(path)
     if content in ("xlsx", "ods"):
         return [f"{content.upper()}:{path}"]
     if content == "zip":
-        # GDAL looks only at the top of an archive.
-        parts = (part for name in map(Path, members_of(path)) for part in (name, name.parent))
-        members = dict.fromkeys(part for part in parts if part.suffix.lower() in ARCHIVED)
-        return [f"/vsizip/{{{path.resolve()}}}/{member}" for member in members]
+        return _archived(path)
     if content == "json":
         _check_pages(path, text := read_text(path))
         return [text.encode()]
@@ -103,10 +111,30 @@ def _sources(path: Path) -> list[str | bytes]:
         return []
     if content == "shapefile" and path.suffix.lower() == ".shp":
         _check_length(path)
+    # pyogrio takes ! and ; for parts of an address, unless the path is one of GDAL's own.
+    is_like_address = path.is_file() and bool(re.search("[!;]", str(path)))
+    if content == "sqlite" and (log := log_of(path)):
+        # SQLite reads a log only through the file's own name, and writes an index beside it.
+        if is_named_csv or is_like_address or not os.access(log.parent, os.W_OK):
+            return [with_log(path, path.read_bytes(), log.read_bytes())]
+        return [str(path.resolve())]
     if is_named_csv and path.is_file():
         return [path.read_bytes()]
-    # pyogrio takes ! and ; for parts of an address, unless the path is one of GDAL's own.
-    return ["/vsisubfile/0," * bool(path.is_file() and re.search("[!;]", str(path))) + str(path)]
+    return [f"/vsisubfile/0,{path}" if is_like_address else str(path)]
+
+
+def _archived(path: Path) -> list[str | bytes]:
+    """GDAL looks only at the top of an archive, and reads no log in one."""
+    names = members_of(path)
+    parts = (part for name in map(Path, names) for part in (name, name.parent))
+    sources: list[str | bytes] = []
+    for member in dict.fromkeys(str(part) for part in parts if part.suffix.lower() in ARCHIVED):
+        if member + LOG in names:
+            with open_bytes(path, member) as database, open_bytes(path, member + LOG) as log:
+                sources.append(with_log(path, database.read(), log.read()))
+        else:
+            sources.append(f"/vsizip/{{{path.resolve()}}}/{member}")
+    return sources
 
 
 @contextmanager
@@ -119,6 +147,13 @@ def _reading(path: Path) -> Iterator[None]:
         raise InputError(
             f"{path}: cannot be read ({cause}). Download or export it again."
         ) from error
+
+
+def _check_driver(path: Path) -> None:
+    """Some builds of GDAL have more drivers than pip's."""
+    foreign = foreign_format(path)
+    if foreign.driver not in pyogrio.list_drivers():
+        raise InputError(f"{path}: is {foreign.name}, which cannot be read. {foreign.fix}")
 
 
 def _check_length(path: Path) -> None:

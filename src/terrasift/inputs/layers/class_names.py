@@ -8,6 +8,7 @@ import rasterio.shutil
 from rasterio.io import DatasetReader, MemoryFile
 
 from terrasift.inputs.field_names import find_name
+from terrasift.inputs.maps.unit import unit_symbol
 from terrasift.inputs.tables.reading import read_table
 
 NAME_FIELDS = ("class_name", "class_names", "class", "name", "label", "MapUnit", "Unit")
@@ -27,7 +28,7 @@ def class_names(dataset: DatasetReader) -> dict[int, str]:
         or _from_arcgis(Path(f"{dataset.name}.vat.dbf"))
         or _from_flags(dataset.tags(1))
     )
-    return {value: name.strip() for value, name in names.items() if name.strip()}
+    return {value: symbol for value, name in names.items() if (symbol := unit_symbol(name))}
 
 
 def _from_attributes(band: ElementTree.Element) -> dict[int, str]:

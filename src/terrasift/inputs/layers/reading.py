@@ -160,7 +160,8 @@ def _values(table: Table, column: str, as_text: bool, codes: dict[str, int]) -> 
 
 
 def _is_text(source: LayerSource, table: Table, column: str) -> bool:
-    has_text = bool((table.labels(column) != "").any()) and not table.holds_numbers(column)
+    is_named = column in table.domains or not table.holds_numbers(column)
+    has_text = is_named and bool((table.labels(column) != "").any())
     return has_text and source.kind in (None, "classes")
 
 

@@ -18,7 +18,10 @@ MAX_UNITS = 1000
 
 
 class RasterMap:
-    """Units by pixel. With no legend a unit is named by its id. An unlisted 0 is unmapped."""
+    """Units by pixel. An unlisted 0 is unmapped.
+
+    With no legend, a unit has the name that the file gives to its id, or else the id itself.
+    """
 
     def __init__(self, path: Path, legend: Legend | None) -> None:
         with open_raster(path) as dataset:
@@ -37,7 +40,7 @@ class RasterMap:
             stored = read_window(
                 dataset, self._placement, range(dataset.height), range(dataset.width)
             )
-            described = {str(value): name for value, name in class_names(dataset).items()}
+            named = class_names(dataset)
             self.note = dataset.tags().get("NOTE", "")
         if stored.dtype.kind == "f":
             stored[~(np.abs(stored.data) < 1e30)] = np.ma.masked
@@ -48,7 +51,8 @@ class RasterMap:
                 f"{path}: holds {len(ids):,} different values, which do not look like unit ids. "
                 f"Give a raster of at most {MAX_UNITS:,} whole numbers."
             )
-        symbols = legend.symbols_by_id() if legend else {int(i): str(int(i)) for i in ids if i}
+        own = {i: named.get(i, str(i)) for i in map(int, ids) if i}
+        symbols = legend.symbols_by_id() if legend else own
         if legend and (unlisted := [str(int(i)) for i in ids if i and int(i) not in symbols]):
             raise InputError(
                 f"{legend.table.path}: does not list the ids {', '.join(unlisted[:10])} that "
@@ -57,7 +61,7 @@ class RasterMap:
         names = list(dict.fromkeys(symbols[int(i)] for i in ids if int(i) in symbols))
         if not names:
             raise InputError(f"{path}: holds no unit. Check that it is the map, and not empty.")
-        self.units = [Unit(name, "" if legend else described.get(name, "")) for name in names]
+        self.units = [Unit(name) for name in names]
         self._ids = ids
         self._codes = np.array([names.index(symbols[i]) if i in symbols else -1 for i in ids])
 

@@ -37,6 +37,8 @@ class Parts:
 
 def place_parts(shapes: np.ndarray, crs: CRS | None) -> Parts:
     """Points and lines come to degrees. A projected polygon does if it jumps the map's edge."""
+    # shapely 2.1 cannot take apart a read-only array, which pandas 3 gives.
+    shapes = np.array(shapes)
     rows = np.arange(len(shapes))
     while (shapely.get_type_id(shapes) > shapely.GeometryType.POLYGON).any():
         shapes, within = shapely.get_parts(shapes, return_index=True)

@@ -16,12 +16,18 @@ from terrasift.inputs.shapes.placing import KINDS, LINE, POINT, POLYGON, place_p
 from terrasift.inputs.shapes.points import Points
 from terrasift.inputs.shapes.polygons import Polygons
 from terrasift.inputs.shapes.shapes import Shapes
-from terrasift.inputs.tables.positions import columns_for_positions, has_positions, read_positions
+from terrasift.inputs.tables.positions import (
+    columns_for_positions,
+    has_positions,
+    read_positions,
+    runs_west,
+)
 from terrasift.inputs.tables.reading import Part, Source, one_of, sources_of
 from terrasift.inputs.tables.table import Table
 
 GEOMETRIES = {"point": ("Point",), "line": ("Line", "Curve"), "polygon": ("Polygon", "Surface")}
 MIXED = ("Unknown", "GeometryCollection")
+GEMS_OVERLAY = "mapunitoverlaypolys"
 WKT_NAMES = ("wkt", "geometry", "geom", "wkt_geom")
 
 
@@ -92,6 +98,8 @@ def _serving(
         if not names:
             fix = "It has no fields at all. Add that one, or give a shapefile its .dbf beside it."
         raise InputError(f"{path}: has no field '{field}'. {fix}")
+    # In GeMS an overlay, such as a mantle, lies over a unit and does not replace it.
+    found = [source for source in found if GEMS_OVERLAY not in source.title.lower()] or found
     # An archive may hold one layer in two formats. That in degrees needs no projection undone.
     once: dict[object, Source] = {}
     for source in sorted(found, key=lambda s: "PROJ" in str(s.layer and s.layer.info["crs"])):
@@ -186,6 +194,8 @@ def _from_wkt(table: Table, column: str) -> np.ndarray:
             f"{table.path}: {table.where(int(bad.argmax()))} has no whole shape in '{column}'. "
             "A spreadsheet cuts long cells short, so export it again from the GIS."
         )
+    west = runs_west(table, column, column)
+    shapes[west] = shapely.transform(shapes[west], lambda xy: xy * (-1, 1) + (360, 0))
     return shapes
 
 
@@ -205,7 +215,7 @@ def joined_shapes(layers: list[Shapes], titles: list[str], field: str | None) ->
         return np.concatenate(list(shifted) if name == "rows" else arrays)
 
     cells = pd.concat(
-        each.table.cells.set_axis([f"{n} of {title}" for n in each.table.cells.index])
+        each.table.decoded().cells.set_axis([f"{n} of {title}" for n in each.table.cells.index])
         for each, title in zip(layers, titles, strict=True)
     )
     texts = dict.fromkeys(cells.select_dtypes(exclude="number"), "")
@@ -215,7 +225,7 @@ def joined_shapes(layers: list[Shapes], titles: list[str], field: str | None) ->
     return Shapes(
         path=first.path,
         body=next((each.body for each in layers if each.body), None),
-        table=replace(first.table, cells=cells.fillna(texts)),
+        table=replace(first.table, cells=cells.fillna(texts), domains={}),
         labels=labels,
         points=Points(*(joined("points", name) for name in ("lon", "lat", "rows"))),
         lines=Lines(joined("lines", "parts"), joined("lines", "rows")),

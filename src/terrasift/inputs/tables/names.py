@@ -8,7 +8,7 @@ import numpy as np
 from terrasift.errors import InputError
 from terrasift.inputs.files import file_of
 from terrasift.inputs.tables import sizes
-from terrasift.inputs.tables.positions import position_columns, read_positions
+from terrasift.inputs.tables.positions import position_columns, read_positions, runs_west
 from terrasift.inputs.tables.table import Table
 
 NAME_COLUMNS = ("feature_name", "name", "crater_name")
@@ -87,7 +87,12 @@ def _bounds(table: Table) -> np.ndarray:
     if len(columns) < len(BOUNDS):
         return np.full((len(table.cells), len(BOUNDS)), np.nan)
     west, south, east, north = map(table.numbers, columns)
-    width = np.where(east - west >= 360, 360, (east - west) % 360)
+    is_turned = runs_west(table, position_columns(table)[0] or "", "")
+    # Such tables list either the western edge or the smaller number first.
+    is_swapped = is_turned & ((west - east) % 360 > 180)
+    west, east = np.where(is_swapped, (east, west), (west, east))
+    west, east = np.where(is_turned, (-west, -east), (west, east))
+    width = np.where(np.abs(east - west) >= 360, 360, (east - west) % 360)
     return np.column_stack([west % 360, south, west % 360 + width, north])
 
 

@@ -50,7 +50,7 @@ def read_positions(table: Table) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(f"{table.path}: has no header. Add a first line such as lon,lat,value.")
     lon, lat = lon or table.require("lon", "positions"), lat or table.require("lat", "positions")
     (x, lettered), (north, _) = _degrees(table, lon, "EW"), _degrees(table, lat, "NS")
-    east = np.where(_runs_west(table, lon, lat) & ~lettered, -x, x)
+    east = np.where(runs_west(table, lon, lat) & ~lettered, -x, x)
     if (bad := ~((np.abs(north) <= 90) & (np.abs(east) <= 360))).any():
         row = int(bad.argmax())
         name = lat if abs(east[row]) <= 360 else lon
@@ -78,10 +78,11 @@ def _degrees(table: Table, column: str, sides: str) -> tuple[np.ndarray, np.ndar
     return np.where(cells.str.endswith(sides[1]), -values, values), lettered
 
 
-def _runs_west(table: Table, lon: str, lat: str) -> np.ndarray:
+def runs_west(table: Table, lon: str, lat: str) -> np.ndarray:
     """Whether each row's longitude does, going by its header, its units, comments and a column."""
     system = table.find(*SYSTEM_NAMES)
-    codes, systems = pd.factorize(table.text(system)) if system else (np.zeros(1, int), [""])
+    unstated = np.zeros(len(table.cells), int), [""]
+    codes, systems = pd.factorize(table.text(system)) if system else unstated
     header = f"{lon} {table.units.get(lon, '')}".strip()
     comments = table.preamble.splitlines()
     for text in (header, lat, table.units.get(lat, ""), *systems, *comments):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -22,6 +22,10 @@ from terrasift.inputs.vector_files import ARCHIVED, Layer, layers_of
 ARCHIVED_TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat")
 OTHER_FORMATS = (*ARCHIVED, ".zip", ".json", ".kmz", ".xlsx", ".ods", ".tif", ".tiff", ".nc")
 POINTS_PER_PART, OUTLINES_PER_PART = 250_000, 20_000
+GEMS_DIAGRAM = re.compile(
+    r"(?i)(?<![a-z])(CMU_?(Lines|Points|Text|MapUnit)|(CS|Cross_?Section)_?[a-z\d]{0,2}_?"
+    r"(MapUnit|ContactsAnd|Geologic|Cartographic|Orientation|Geochron|Generic|Overlay|Stations))"
+)
 # A table, and each row's shape if the file has shapes.
 Part = tuple[Table, np.ndarray | None]
 
@@ -88,7 +92,8 @@ class Source:
     def _part(self, frame: pd.DataFrame, skipped: int) -> Part:
         shapes = frame.pop("geometry").to_numpy() if self.geometry else None
         noun = "feature" if self.geometry else "row"
-        return table_of(pd.DataFrame(frame), self.path, noun, skipped + 1), shapes
+        table = table_of(pd.DataFrame(frame), self.path, noun, skipped + 1)
+        return replace(table, domains=self.layer.domains if self.layer else {}), shapes
 
 
 def read_table(path: Path, serves: Callable[[Table], object] = bool) -> Table:
@@ -115,7 +120,7 @@ def sources_of(path: Path, layer: str | None = None, layer_key: str = "") -> lis
     if not sources:
         raise InputError(f"{path}: holds no shapes and no table. If it is a zip, unpack it.")
     if layer is None:
-        return list(filter(_holds_rows, sources)) or sources[:1]
+        return list(filter(_holds_rows, _on_the_map(sources))) or sources[:1]
     named = [s for s in sources if s.title == layer]
     if named := named or [s for s in sources if s.title.casefold() == layer.casefold()]:
         return named
@@ -153,6 +158,11 @@ def _choice(sources: list[Source], layer_key: str) -> str:
     if layer_key:
         return f"Set {layer_key} to one of: {titles}."
     return f"Name one of {titles}, as in '{sources[0].path.name}{LAYER_MARK}{sources[0].title}'."
+
+
+def _on_the_map(sources: list[Source]) -> list[Source]:
+    """GeMS draws cross sections and the correlation of units in layers like those of the map."""
+    return [source for source in sources if not GEMS_DIAGRAM.search(source.title)] or sources
 
 
 def _holds_rows(source: Source) -> bool:

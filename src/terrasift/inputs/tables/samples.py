@@ -95,9 +95,8 @@ def read_samples(
 def _groups(table: Table, name: str | None, purpose: str, most: int) -> pd.Series | None:
     if name is None:
         return None
-    column = table.text(table.require(name, f"the {purpose}"))
-    # terrasift's own tables guard text that a spreadsheet would take for a formula.
-    column = column.str.replace(r"^'(?=[=+\-@])", "", regex=True)
+    found = table.require(name, f"the {purpose}")
+    column = pd.Series(table.labels(found), table.cells.index, name=found, dtype=str)
     if not 1 <= (count := column[column != ""].nunique()) <= most:
         raise InputError(
             f"{table.path}: column '{name}' has {count:,} different values. "

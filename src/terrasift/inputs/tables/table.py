@@ -12,6 +12,7 @@ import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
 from terrasift.errors import InputError
+from terrasift.inputs.domains import Domains
 from terrasift.inputs.field_names import find_name
 from terrasift.inputs.maps.unit import unit_symbol
 from terrasift.inputs.tables import numbers
@@ -25,7 +26,7 @@ class Table:
     """Cells indexed by their line in the file: trimmed text, or a data frame's own numbers.
 
     ``preamble`` is the text above the header, and ``units`` the row of units under it. ``noun`` is
-    what the index counts.
+    what the index counts. ``domains`` name the codes in some columns.
     """
 
     path: Path
@@ -33,6 +34,7 @@ class Table:
     preamble: str = ""
     units: dict[str, str] = field(default_factory=dict)
     noun: str = "line"
+    domains: Domains = field(default_factory=dict)
 
     def where(self, row: int) -> str:
         """The place in the file of a row, counted from 0, for a message."""
@@ -63,7 +65,15 @@ class Table:
     def labels(self, column: str) -> np.ndarray:
         """A column as the names of classes, with no stray spaces. Missing cells are empty."""
         codes, values = pd.factorize(self.cells[column])
+        if names := self.domains.get(column):
+            as_numbers = pd.to_numeric(values, errors="coerce")
+            values = [names.get(*pair) for pair in zip(as_numbers, values, strict=True)]
         return np.array([*map(_as_label, values), ""], dtype=object)[codes]
+
+    def decoded(self) -> "Table":
+        """With names in place of codes."""
+        named = {column: self.labels(column) for column in self.cells if column in self.domains}
+        return replace(self, cells=self.cells.assign(**named), domains={})
 
     def holds_numbers(self, column: str) -> bool:
         """Whether most of a column's filled cells look like numbers, so the rest are errors."""
