@@ -9,7 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
+from terrasift.clusters.prefetch import prefetch
 from terrasift.runtime.compiled import kernel
+
+# The work on fewer sites stays in the processor's cache. On more, it would mostly wait for memory.
+MOST_CACHED_SITES = 8000
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Tree:
     def cut(self, count: int) -> np.ndarray:
         """Each site's segment, from 0, when ``count`` are left, or as few as can be."""
         merges = self.children[: max(self.sites - count, 0)]
-        return np.unique(_roots(merges, self.sites), return_inverse=True)[1]
+        roots = _roots(merges, self.sites)
+        return (np.bincount(roots) > 0).cumsum()[roots] - 1
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -60,16 +65,29 @@ def grow_tree(
 
     Rows may be groups of ``sizes`` sites, with ``borders`` pairs of sites across each pair of rows.
     """
-    means, every = np.empty((2 * len(x), x.shape[1])), np.ones(2 * len(x), np.int64)
-    means[: len(x)], every[: len(x)] = x, 1 if sizes is None else sizes
-    shared = np.ones(pairs.size, np.int64) if borders is None else np.repeat(borders, 2)
-    children, links = _grow(pairs.astype(np.int64).ravel(), shared, compact, means, every)
+    nodes = 2 * len(x)
+    means = np.empty((nodes, x.shape[1]))
+    means[: len(x)] = x
+    every = np.ones(nodes, np.int64)
+    every[: len(x)] = 1 if sizes is None else sizes
+    # NumPy's large arrays lie in large pages of memory, which are quicker to leap about in.
+    edges = np.empty((3 * pairs.size, 2), np.uint32)
+    spans, work = np.split(np.empty(5 * nodes, np.uint32), [2 * nodes])
+    spans = spans.reshape(nodes, 2)
+    shared = np.ones(len(pairs), np.int64) if borders is None else borders
+    _list_edges(pairs.astype(np.int64, copy=False).ravel(), shared, edges, spans)
+    children, links = _grow(edges, spans, work.reshape(3, nodes), compact, means, every)
     return Tree(children, every[: len(links)], links, means[: len(links)])
 
 
 @kernel(error_model="numpy", fastmath={"reassoc"})
 def _grow(
-    pairs: np.ndarray, shared: np.ndarray, compact: bool, means: np.ndarray, sizes: np.ndarray
+    edges: np.ndarray,
+    spans: np.ndarray,
+    work: np.ndarray,
+    compact: bool,
+    means: np.ndarray,
+    sizes: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The children and links. ``means`` and ``sizes`` are the rows', with room for the merges'.
 
@@ -77,13 +95,14 @@ def _grow(
     pair of all is always there, as the younger of its two nodes has seen the other.
     """
     n = len(sizes) // 2
+    d = means.shape[1]
+    is_large = n > MOST_CACHED_SITES
     children, links = np.empty((n, 2), np.int64), np.empty(2 * n, np.int64)
     # Unsigned indexes spare the test for counting from the end.
-    work = np.empty((3, 2 * n), np.uint32)
     parent, place, cheapest = work[0], work[1], work[2]
     for i in range(2 * n):
         parent[i], place[i], links[i] = i, 0, 0
-    (edges, spans), end = _edges_by_node(pairs, shared, n), np.int64(pairs.size)
+    first_edges = end = len(edges) // 3
     # A key is a cost's bits, of which the last few give way to its node. Both sort as integers.
     heap, costs, mask = np.empty(n + 2, np.int64), np.empty(1), 1
     bits, waiting, looked, made = costs.view(np.int64), 0, 0, n
@@ -94,11 +113,29 @@ def _grow(
         if looked >= n:
             node = first = second = np.uint32(_pop(heap, waiting) & mask)
             waiting -= 1
+            if is_large and waiting > 2:
+                # The top of the heap is likely to come next, and one of its children after that.
+                for rank in (2, 3):
+                    soon = heap[rank] & mask
+                    prefetch(parent, soon)
+                    prefetch(cheapest, soon)
+                    prefetch(spans, 2 * soon)
+                soon = heap[1] & mask
+                prefetch(edges, 2 * spans[soon, 0])
+                prefetch(edges, 2 * spans[soon, 1])
+                for merging in (soon, np.int64(cheapest[soon])):
+                    prefetch(parent, merging)
+                    prefetch(spans, 2 * merging)
+                    prefetch(sizes, merging)
+                    prefetch(links, merging)
+                    prefetch(means, merging * d)
+                    prefetch(means, merging * d + d - 1)
             if parent[node] != node:
                 continue
             other = cheapest[node]
+            prefetch(edges, 2 * spans[other, 0])
             if parent[other] == other:
-                if end > 2 * pairs.size:
+                if end > 2 * first_edges:
                     end = _close_up(edges, spans, parent[:made])
                 children[made - n, 0], children[made - n, 1] = node, other
                 parent[node] = parent[other] = made
@@ -111,6 +148,11 @@ def _grow(
         # Its edges are listed afresh, one to each neighbour. A new node's go after all others.
         looked, inner = looked + 1, 0
         start = stop = np.uint64(spans[node, 0] if first == second else end)
+        if is_large and looked > n:
+            for part in (first, second):
+                for edge in range(np.uint64(spans[part, 0]), np.uint64(spans[part, 1])):
+                    prefetch(parent, edges[edge, 0])
+                    prefetch(place, edges[edge, 0])
         for turn in range(1 + (first != second)):
             part = second if turn else first
             for edge in range(np.uint64(spans[part, 0]), np.uint64(spans[part, 1])):
@@ -118,6 +160,10 @@ def _grow(
                 while parent[other] != other:
                     parent[other] = parent[parent[other]]
                     other = parent[other]
+                if is_large:
+                    prefetch(sizes, other)
+                    prefetch(means, other * d)
+                    prefetch(means, other * d + d - 1)
                 at = np.uint64(place[other])
                 if other == node:
                     inner += border
@@ -147,12 +193,14 @@ def _grow(
 
 
 @kernel()
-def _edges_by_node(pairs: np.ndarray, shared: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """Rows of a neighbour and a border, with room for twice as many more, and each node's span.
+def _list_edges(
+    pairs: np.ndarray, shared: np.ndarray, edges: np.ndarray, spans: np.ndarray
+) -> None:
+    """Fill the first third of ``edges`` with a neighbour and a border, and give each node its span.
 
     On a large study, linked lists would wait on memory at every edge.
     """
-    edges, spans = np.empty((3 * pairs.size, 2), np.uint32), np.empty((2 * n, 2), np.uint32)
+    n = len(spans) // 2
     for node in range(n):
         spans[node, 1] = 0
     for i in range(pairs.size):
@@ -164,8 +212,7 @@ def _edges_by_node(pairs: np.ndarray, shared: np.ndarray, n: int) -> tuple[np.nd
     for i in range(pairs.size):
         spans[pairs[i ^ 1], 0] -= 1
         at = spans[pairs[i ^ 1], 0]
-        edges[at, 0], edges[at, 1] = pairs[i], shared[i]
-    return edges, spans
+        edges[at, 0], edges[at, 1] = pairs[i], shared[i >> 1]
 
 
 @kernel()
@@ -196,6 +243,7 @@ def _pop(heap: np.ndarray, count: int) -> int:
     """The least of ``count`` keys. Its gap sinks to the bottom first, which needs no branch."""
     least, one, child = heap[1], np.uint64(1), np.uint64(2)
     while child < np.uint64(count):
+        prefetch(heap, child << np.uint64(2))
         child += np.uint64(heap[child + one] < heap[child])
         heap[child >> one], child = heap[child], child << one
     _rise(heap, child >> one, heap[count])
