@@ -195,12 +195,16 @@ def _least_gaps(x: np.ndarray, cells: np.ndarray, sizes: np.ndarray) -> np.ndarr
 
     ``sizes`` are by (unit, kind), and ``cells`` are each site's place among them.
     """
+    k = sizes.shape[1]
     members = csc_array((np.ones(len(x)), cells, np.arange(len(x) + 1)), (sizes.size, len(x)))
     means = members @ x / sizes.reshape(-1, 1)
-    left, k, gaps = x - means[cells], sizes.shape[1], []
+    left = x - means.take(cells, axis=0)
+    gaps = []
     for a, b in combinations(range(k), 2):
         lines = means[a::k] - means[b::k]
-        variances = members @ np.einsum("ij,ij->i", left, lines[cells // k]) ** 2 / sizes.ravel()
-        squares, spreads = (lines**2).sum(axis=1), np.sqrt((variances[a::k] + variances[b::k]) / 2)
+        along = np.einsum("ij,ij->i", left, lines.take(cells // k, axis=0))
+        variances = np.bincount(cells, along**2, sizes.size) / sizes.ravel()
+        squares = (lines**2).sum(axis=1)
+        spreads = np.sqrt((variances[a::k] + variances[b::k]) / 2)
         gaps.append(squares / np.maximum(spreads, squares / MOST_GAP_SD + 1e-300))
     return np.min(gaps, axis=0)

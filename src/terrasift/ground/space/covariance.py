@@ -25,13 +25,16 @@ class Groups:
     """Rows in groups of any labels, for taking the means out of many arrays."""
 
     def __init__(self, labels: np.ndarray) -> None:
-        _, self._place, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-        self._members = csc_array((np.ones(len(labels)), self._place, np.arange(len(labels) + 1)))
-        self._sizes = sizes[:, None]
+        _, self.place, self.sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        self._members = csc_array((np.ones(len(labels)), self.place, np.arange(len(labels) + 1)))
+
+    def means(self, x: np.ndarray) -> np.ndarray:
+        """A row for each group. A row's own is at its ``place``."""
+        return self._members @ x / self.sizes[:, None]
 
     def residuals(self, x: np.ndarray) -> np.ndarray:
         """Each row less the mean of its group."""
-        return x - (self._members @ x / self._sizes).take(self._place, axis=0)
+        return x - self.means(x).take(self.place, axis=0)
 
 
 def residuals(x: np.ndarray, groups: np.ndarray) -> np.ndarray:

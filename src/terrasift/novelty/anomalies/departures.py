@@ -21,10 +21,15 @@ KNOT_SPACING_SITES, KNOTS_PER_SITE, NEARBY_PRIOR_SITES = 7, 6, 10
 
 def standardised(x: np.ndarray, units: np.ndarray) -> np.ndarray:
     """Offsets from each unit's median, in that unit's scatter. ``units`` count from 0."""
-    order, d = np.argsort(units, kind="stable"), x.shape[1]
+    d = x.shape[1]
+    # Small integers sort in one pass.
+    order = np.argsort(units.astype(np.min_scalar_type(units.max())), kind="stable")
+    z = x.take(order, axis=0)
     # Factors come weighted, which must not decide which way they are whitened.
-    z = x.take(order, axis=0) / np.maximum(x.std(axis=0), 1e-300)
-    sizes = np.unique(units, return_counts=True)[1]
+    z -= np.einsum("ij->j", z) / len(z)
+    z /= np.maximum(np.sqrt(np.einsum("ij,ij->j", z, z) / len(z)), 1e-300)
+    sizes = np.bincount(units)
+    sizes = sizes[sizes > 0]
     groups = [slice(end - size, end) for size, end in zip(sizes, sizes.cumsum(), strict=True)]
     for rows, size in zip(groups, sizes, strict=True):
         rising = np.sort(z[rows].T)
@@ -37,7 +42,9 @@ def standardised(x: np.ndarray, units: np.ndarray) -> np.ndarray:
         mixed = shrunk(pooled @ scatters @ pooled, sizes[:, None, None], np.eye(d), BORROWED_SITES)
         for rows, whitening in zip(groups, pooled @ matrix_power(mixed, -0.5), strict=True):
             z[rows] = z[rows] @ whitening
-    return z.take(np.argsort(order), axis=0)
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return z.take(places, axis=0)
 
 
 def nearness(z: np.ndarray) -> np.ndarray:
@@ -62,11 +69,13 @@ class Nearby:
         columns = np.unique(units[:, None] * len(knots) + nearest, return_inverse=True)[1]
         starts = np.arange(len(units) + 1) * len(ranks)
         self._spread = csr_array((weights.ravel(), columns.ravel(), starts))
+        self._gather = self._spread.T
 
-    def mean(self, z: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """At each site. Where the unit has few sites nearby, it tends to 0."""
-        counts = self._spread.T @ weights + NEARBY_PRIOR_SITES / KNOTS_PER_SITE
-        return self._spread @ (self._spread.T @ (z * weights[:, None]) / counts[:, None])
+    def mean(self, z: np.ndarray, weights: np.ndarray, times: float) -> np.ndarray:
+        """So many ``times`` the mean at each site. With few sites nearby, it tends to 0."""
+        counts = self._gather @ weights + NEARBY_PRIOR_SITES / KNOTS_PER_SITE
+        at_knots = self._gather @ (z * weights[:, None]) * (times / counts[:, None])
+        return self._spread @ at_knots
 
 
 def departures(z: np.ndarray, nearby: Nearby, nearby_weight: float) -> np.ndarray:
@@ -74,4 +83,5 @@ def departures(z: np.ndarray, nearby: Nearby, nearby_weight: float) -> np.ndarra
     near = nearness(z)
     capped = z * near[:, None]
     # Outliers hardly count as nearby ground, or each anomaly would cast its opposite round it.
-    return capped - nearby_weight * nearby.mean(capped, near**4)
+    capped -= nearby.mean(capped, np.square(near * near), nearby_weight)
+    return capped

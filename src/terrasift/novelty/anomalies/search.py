@@ -47,14 +47,16 @@ class Search:
         Candidates are the nodes of a Ward tree of the residuals. Their size is counted in pairs of
         neighbours, so that a ribbon picked out of noise weighs less than a patch.
         """
-        left, weight = np.zeros((self.sites, x.shape[1])), NEARBY_WEIGHT if self.is_mapped else 1
+        weight = NEARBY_WEIGHT if self.is_mapped else 1
+        left = np.zeros((self.sites, x.shape[1]))
         left[self.searched] = departures(standardised(x, self.units), self.nearby, weight)
         tree = grow_tree(left, self.pairs)
-        nodes = np.flatnonzero(
-            (tree.sizes >= LEAST_SITES) & (tree.sizes <= MOST_SHARE * self.sites)
-        )
-        scores = (tree.means[nodes] ** 2).sum(axis=1) * (tree.links[nodes] / 3) ** SIZE_EXPONENT
-        first, last = tree.starts[nodes], tree.starts[nodes] + tree.sizes[nodes]
+        is_candidate = (tree.sizes >= LEAST_SITES) & (tree.sizes <= MOST_SHARE * self.sites)
+        nodes = np.flatnonzero(is_candidate)
+        means = tree.means.take(nodes, axis=0)
+        scores = np.einsum("ij,ij->i", means, means) * (tree.links[nodes] / 3) ** SIZE_EXPONENT
+        first = tree.starts[nodes]
+        last = first + tree.sizes[nodes]
         regions: list[np.ndarray] = []
         kept = []
         while len(regions) < count and scores.max(initial=0) > 1e-9:

@@ -106,19 +106,23 @@ class Field:
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """A row for each point."""
-        spreads, count = np.sqrt(self.variances, order="C"), len(self.lengths)
-        turns = Rotation.from_quat(rng.normal(size=(SCALES, 4))).as_matrix()[:count]
+        return self.draw_unmixed(rng) @ self.axes.T
+
+    def draw_unmixed(self, rng: np.random.Generator) -> np.ndarray:
+        """The same with a column for each of ``axes``, which are independent."""
+        *smooth, white = np.sqrt(self.variances, order="C")
+        turns = Rotation.from_quat(rng.normal(size=(SCALES, 4))).as_matrix()
         # A random corner of the endless lattice, so that each draw meets other noise.
-        corners = rng.uniform(2**10, 2**20, size=(count, 3))
-        z = rng.standard_normal((len(self.points), spreads.shape[1])) * spreads[-1]
-        for length, turn, corner, spread in zip(
-            self.lengths, turns, corners, spreads, strict=False
-        ):
+        corners = rng.uniform(2**10, 2**20, size=(len(smooth), 3))
+        z = rng.standard_normal((len(self.points), len(white)))
+        z *= white
+        for length, turn, corner, spread in zip(self.lengths, turns, corners, smooth, strict=False):
             if (used := np.flatnonzero(spread)).size:
                 # A quadratic B-spline is nearly a Gaussian, here of this correlation length.
-                places = (turn / (np.sqrt(2) * length)).T @ self.points.T + corner[:, None]
+                places = (turn / (np.sqrt(2) * length)).T @ self.points.T
+                places += corner[:, None]
                 _add_smoothed(places, _noise(len(spread)), used, spread, z)
-        return z @ self.axes.T
+        return z
 
 
 @cache

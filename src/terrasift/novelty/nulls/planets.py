@@ -25,12 +25,14 @@ class NullPlanets:
         long_tailed: bool = False,
         field: Field | None = None,
     ) -> None:
-        left, self._groups = residuals(x, units), []
-        self._means, scores = x - left, np.empty_like(x)
+        left = residuals(x, units)
+        scores = np.empty_like(x)
+        self._groups = []
         for rows in (np.flatnonzero(units == unit) for unit in np.unique(units)):
             spread = left[rows].std(axis=0)
             scores[rows] = left[rows] / np.where(spread > 1e-12, spread, np.inf)
-            self._groups.append((rows, _root(scores[rows]) * spread))
+            self._groups.append((rows, _root(scores[rows]) * spread, x[rows].mean(axis=0)))
+        self._places = np.argsort(np.concatenate([rows for rows, _, _ in self._groups]))
         # Whitening unit by unit would magnify each one's roughest directions, and hide correlation.
         self._root = _root(scores)
         white = scores @ np.linalg.inv(self._root)
@@ -45,9 +47,8 @@ class NullPlanets:
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """The features of one planet."""
         z = self._surrogate.draw(rng)
-        for rows, root in self._groups:
-            z[rows] = z[rows] @ root
-        return self._means + z
+        parts = [z.take(rows, axis=0) @ root + mean for rows, root, mean in self._groups]
+        return np.concatenate(parts).take(self._places, axis=0)
 
 
 def _root(scores: np.ndarray) -> np.ndarray:

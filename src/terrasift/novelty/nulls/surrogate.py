@@ -11,6 +11,7 @@ import numpy as np
 from terrasift.ground.space.covariance import Groups, matrix_power
 from terrasift.novelty.nulls.field import Field, Lags
 from terrasift.novelty.nulls.shapes import SCORES, least_gaussian_turn
+from terrasift.runtime.compiled import kernel
 
 CORRECTIONS, MOST_TRIALS, TRIAL_SITES, MOST_SHAPE_ROWS = 2, 16, 70_000, 20_000
 
@@ -32,8 +33,12 @@ class Surrogate:
         field: Field | None = None,
     ) -> None:
         # The fit is an estimate, which the study's seed should not move.
-        self._groups, rng = Groups(groups), np.random.default_rng(0)
-        white, self._root = self._whitened(z)
+        rng = np.random.default_rng(0)
+        self._groups = Groups(groups)
+        left = self._groups.residuals(z)
+        covariance = left.T @ left / len(left)
+        white = left @ matrix_power(covariance, -0.5)
+        self._root = matrix_power(covariance, 0.5)
         sample = white[rng.permutation(len(z))[:MOST_SHAPE_ROWS]]
         self._turn = least_gaussian_turn(sample)
         self._quantiles = np.array([marginal(values) for values in (sample @ self._turn).T])
@@ -46,30 +51,49 @@ class Surrogate:
         # two did the real rows'. So the field is aimed off, until what comes out matches.
         for _ in range(CORRECTIONS):
             self.field = Field.fitted(points, axes, lags, aim)
-            trials = (
-                self._whitened(self._shaped(rng))[0]
-                for _ in range(min(TRIAL_SITES // len(z) + 1, MOST_TRIALS))
-            )
-            drawn = np.mean([lags.along(trial @ axes) for trial in trials], axis=0)
+            trials = range(min(TRIAL_SITES // len(z) + 1, MOST_TRIALS))
+            drawn = np.mean([lags.along(self._white_times(axes, rng)) for _ in trials], axis=0)
             aim = aim * np.clip((real + 1e-6) / (drawn + 1e-6), 0.5, 2)
         self.field = Field.fitted(points, axes, lags, aim)
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """Rows with the covariance of the real ones, and no mean."""
-        return self._whitened(self._shaped(rng))[0] @ self._root
+        return self._white_times(self._root, rng)
 
-    def _shaped(self, rng: np.random.Generator) -> np.ndarray:
-        normal = self._whitened(self.field.draw(rng))[0] @ self._turn
-        # The scores are evenly spaced, so no search is needed to interpolate between them.
-        place = np.clip((normal - SCORES[0]) / (SCORES[1] - SCORES[0]), 0, len(SCORES) - 1.000001)
-        below = place.astype(int)
-        place -= below
-        below += len(SCORES) * np.arange(len(self._turn))
-        table = self._quantiles.ravel()
-        return (table[below] + place * np.diff(table)[below]) @ self._turn.T
+    def _white_times(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A shaped draw of unit covariance within the groups, times a ``matrix``.
 
-    def _whitened(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Less the groups' means and of unit covariance, and the root that restores theirs."""
-        left = self._groups.residuals(z)
-        covariance = left.T @ left / len(left)
-        return left @ matrix_power(covariance, -0.5), matrix_power(covariance, 0.5)
+        Matrices are multiplied together first, as each pass over the rows is what costs time.
+        """
+        z = self.field.draw_unmixed(rng)
+        means, whitening = self._whitening(z, self.field.axes.T)
+        to_scores = whitening @ self._turn
+        z = z @ to_scores
+        _give_marginals(z, means @ to_scores, self._groups.place, self._quantiles)
+        means, whitening = self._whitening(z, self._turn.T)
+        z -= means.take(self._groups.place, axis=0)
+        return z @ (whitening @ matrix)
+
+    def _whitening(self, z: np.ndarray, mixing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The groups' means, and the matrix that mixes the offsets from them and whitens those."""
+        means = self._groups.means(z)
+        scatter = z.T @ z - (means.T * self._groups.sizes) @ means
+        covariance = mixing.T @ scatter @ mixing / len(z)
+        return means, mixing @ matrix_power(covariance, -0.5)
+
+
+@kernel(error_model="numpy")
+def _give_marginals(
+    z: np.ndarray, means: np.ndarray, groups: np.ndarray, quantiles: np.ndarray
+) -> None:
+    """Replace each offset from its group's mean, a normal score, by its column's quantile there."""
+    # The scores are evenly spaced, so no search is needed to interpolate between them.
+    per_score = 1 / (SCORES[1] - SCORES[0])
+    for i in range(len(z)):
+        group = np.uint64(groups[i])
+        for f in range(z.shape[1]):
+            place = (z[i, f] - means[group, f] - SCORES[0]) * per_score
+            place = min(place, len(SCORES) - 1.000001) if place > 0 else 0.0
+            below = np.uint32(place)
+            low, high = quantiles[f, below], quantiles[f, below + np.uint32(1)]
+            z[i, f] = low + (place - below) * (high - low)
