@@ -15,7 +15,7 @@ from benchmarks.studies import measured, parcels_for
 from terrasift.ground.outlines.polygons import Polygons, polygons_of_parcels
 from terrasift.ground.parcels.record import Parcels
 from terrasift.inputs.rasters.dem import Tile
-from terrasift.pages.figures.palette import cluster_colour
+from terrasift.pages.figures.palette import BARE, channels, cluster_colour
 from terrasift.pages.maps.backdrop import read_backdrop
 from terrasift.pages.maps.shapes import FULL_SIDE, lines_on, painted
 from terrasift.pages.maps.views import View
@@ -42,10 +42,10 @@ def picture(
     backdrop, (rows, columns) = read_backdrop(view, tiles), view.shape
     near = shapely.clip_by_rect(drawn.shapes, *_box(place))
     codes = painted(view, near, drawn.labels)
-    tint = backdrop.flat(codes, [cluster_colour(n) for n in range(K + 1)]).convert("RGB")
+    tint = np.array([channels(c) for c in (*map(cluster_colour, range(K + 1)), BARE)])[codes]
     shade = np.where(backdrop.blank, 1, (backdrop.light / 165).clip(0, 1))[..., None]
     axes = plt.figure(figsize=(columns / 100, rows / 100)).add_axes((0, 0, 1, 1))
-    axes.imshow((shade * (0.62 + 0.45 * np.array(tint) / 255)).clip(0, 1), extent=(0, 1, 1, 0))
+    axes.imshow((shade * (0.62 + 0.45 * tint / 255)).clip(0, 1), extent=(0, 1, 1, 0))
     lines = lines_on(view, near, drawn.labels)
     for line in np.split(lines["points"] / FULL_SIDE, lines["starts"][1:-1]):
         axes.plot(*line.T, color="black", linewidth=1.1)

@@ -17,4 +17,4 @@ def main(job: Job) -> None:
     gis_files = [job.output[name] for name in ("vectors", "raster", "style")]
     write_gis(study, body, *gis_files)
     tables = [path for path in job.input.values() if path.suffix == ".csv"]
-    pack_downloads([*gis_files, *tables], job.output["downloads"])
+    pack_downloads([*gis_files, *tables], job.output["downloads"], len(findings.features))

@@ -1,6 +1,7 @@
 """Colours, shading, regions, descriptions and names."""
 
 import pickle
+import re
 import zipfile
 from dataclasses import replace
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ from xml.etree import ElementTree
 import geopandas as gpd
 import numpy as np
 import pytest
+from pyproj import Proj
 from skimage.color import deltaE_ciede2000, rgb2lab
 from support import MARS, RADIUS_M, pixel_centres, write_raster
 
@@ -26,13 +28,14 @@ from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.rasters.dem import open_tiles
 from terrasift.inputs.tables.names import read_names
+from terrasift.pages.figures import svg
 from terrasift.pages.figures.palette import BARE, SAFE_COLOURS, channels, cluster_colour
 from terrasift.pages.figures.shading import hillshade
 from terrasift.pages.figures.site_pictures import read_ground
 from terrasift.pages.folder import qgis_style
 from terrasift.pages.maps.backdrop import read_backdrop, units_on
 from terrasift.pages.maps.regions import largest_regions
-from terrasift.pages.maps.views import views_of
+from terrasift.pages.maps.views import azimuthal, views_of
 from terrasift.pages.text.formats import beside, percent
 from terrasift.report.draw_outlines import cluster_regions
 
@@ -182,3 +185,18 @@ def test_bad_names_are_refused(tmp_path, file, text, cause):
     (tmp_path / file).write_text(text)
     with pytest.raises(InputError, match=f"{file}: .*{cause}"):
         read_names(tmp_path / file, "Mars")
+
+
+@pytest.mark.parametrize("kind", ["laea", "aeqd"])
+@pytest.mark.parametrize("centre", [(10, 20), (350, -90), (180, 75)])
+def test_azimuthal_maps_agree_with_proj(kind, centre):
+    lon, lat = np.random.default_rng(0).uniform((0, -89), (360, 89), (200, 2)).T
+    theirs = Proj(proj=kind, lon_0=centre[0], lat_0=centre[1], R=1)(lon, lat)
+    assert np.allclose(azimuthal(kind, *centre, lon, lat), theirs, atol=1e-8)
+
+
+def test_a_line_is_drawn_through_its_points_without_drift():
+    points = np.random.default_rng(0).uniform(0, 400, (500, 2))
+    steps = ElementTree.fromstring(svg.lines([points.T], "#000")).get("d")
+    drawn = np.array(re.findall(r"[-\d.]+", steps), float).reshape(-1, 2).cumsum(axis=0)
+    assert np.abs(drawn - points).max() < 0.051

@@ -5,6 +5,7 @@ import zipfile
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,6 +51,14 @@ def test_each_kind_of_page_loads_offline_is_accessible_and_fits(demo_run, visit,
     audited = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]})
     assert not audited.violations_count, audited.generate_report()
     check_fit(page)
+
+
+def test_every_figure_that_can_be_saved_finds_its_panels_on_its_page(demo_run):
+    for path in demo_run.glob("report/*.html"):
+        page = path.read_text()
+        wanted = set(re.findall(r'data-from="(\w+)"', page))
+        assert wanted <= set(re.findall(r'data-panel="(\w+)"', page))
+        assert wanted or path.name == "methods.html"
 
 
 def test_the_page_of_tests_says_what_the_tables_say(demo_run, visit):
@@ -127,10 +136,15 @@ def test_the_top_gives_one_answer_and_the_map_leads_to_each_anomaly(demo_run, vi
     assert "Not significant" in last.inner_text("h1")
 
 
-def test_a_report_holds_its_files_its_licence_and_methods_to_copy(demo_run, visit):
+def test_a_report_holds_its_files_its_licence_and_methods_to_copy(demo_run, visit, tmp_path):
     files = demo_run / "report/terrasift-files"
     with zipfile.ZipFile(files / "downloads/gis.zip") as packed:
-        assert packed.read("clusters.gpkg") == (demo_run / "clusters.gpkg").read_bytes()
+        assert packed.read("clusters.tif") == (demo_run / "clusters.tif").read_bytes()
+        outlines = packed.extract("outlines.gpkg", tmp_path)
+    layers = set(gpd.list_layers(demo_run / "clusters.gpkg")["name"]) - {"sites"}
+    assert set(gpd.list_layers(outlines)["name"]) == layers
+    whole = gpd.read_file(demo_run / "clusters.gpkg", layer="clusters")
+    assert gpd.read_file(outlines, layer="clusters").equals(whole)
     assert "Agafonkin" in (files / "leaflet-licence.txt").read_text()
     page = visit(
         demo_run / "report/methods.html", permissions=["clipboard-read", "clipboard-write"]

@@ -166,6 +166,8 @@ def test_fifty_thousand_sites_make_a_small_page_that_still_answers(
     page.evaluate("location.hash = '#map&at=30,10,20'")
     assert f"Site {site}," in details_at(page, lon[site], lat[site])
     assert "some colours are hard to tell apart" in page.inner_text("#clusters")
+    assert "too large for this report" in page.inner_text("#clusters")
+    assert not page.locator("a[href$='sites.csv'], a[href$='gis.zip']").count()
     check_fit(page)
 
 

@@ -120,4 +120,4 @@ def _write(found: Findings, model: Model | None, options: ReportOptions, out: Pa
         write_model(model, out / "model.nc")
     write_report(found, options, None, out / REPORT)
     offered = [out / f"{name}.csv" for name in every]
-    pack_downloads(offered, (out / REPORT).with_name(REPORT_FILES) / DOWNLOADS)
+    pack_downloads(offered, (out / REPORT).with_name(REPORT_FILES) / DOWNLOADS, len(found.features))

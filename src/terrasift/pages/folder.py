@@ -72,7 +72,7 @@ TEMPLATES.globals |= {
 
 @dataclass(frozen=True)
 class Figure:
-    """A figure's name, and its SVG without the pictures, which its page holds already."""
+    """A figure's name, and its SVG without the panels that its page holds already."""
 
     name: str
     template: Markup
@@ -98,8 +98,8 @@ class Folder:
     def add_figure(self, name: str, rows: Sequence[Sequence[svg.Panel]]) -> Figure:
         """Write rows of panels as one figure."""
         stamp = [svg.title(SYNTHETIC)] if self.synthetic else []
-        self.file(f"{name}.svg").write_text(whole := svg.sheet([*rows, stamp]), encoding="utf-8")
-        return Figure(name, Markup(re.sub(' xlink:href="data:[^"]*"', "", whole)))
+        self.file(f"{name}.svg").write_text(svg.sheet([*rows, stamp]), encoding="utf-8")
+        return Figure(name, svg.sheet([*rows, stamp], hollow=True))
 
     def add_table(self, name: str, table: pd.DataFrame) -> tuple[str, str]:
         """Write a CSV file, and return its name and text for a page to offer."""

@@ -44,10 +44,11 @@ class SiteAlbum:
         if not (plan and (ground := study.footprints)):
             return cls(study, {})
         wanted = np.array(sorted(set(rows)), int)
-        tasks = [
-            (plan.tiles, plan.layout, mask, ground.lon[part], ground.lat[part], drainage)
-            for part in np.array_split(wanted, READ_IN_PARTS)
-        ]
+        measured, tasks = study.features.values.get("relief_m"), []
+        for part in np.array_split(wanted, READ_IN_PARTS):
+            at = ground.lon[part], ground.lat[part]
+            relief_m = None if measured is None else measured[part]
+            tasks.append((plan.tiles, plan.layout, mask, *at, drainage, relief_m))
         grounds = [each for part in run_tasks(read_ground, tasks, cores) for each in part]
         return cls(study, dict(zip(wanted.tolist(), grounds, strict=True)))
 

@@ -1,6 +1,6 @@
 """A study's sites, map and clusters, in the forms that every subject's pages ask for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +43,7 @@ class ShownStudy:
     outlines: Outlines | None
     names: Names | None
     has_legend: bool
+    _places: dict[int, str] = field(default_factory=dict)
 
     @property
     def is_table(self) -> bool:
@@ -129,7 +130,7 @@ class ShownStudy:
         sources = [self.features.about[name].layer for name in names]
         return sources, np.where(self.features.gaps(names), np.nan, self.scaled)
 
-    @property
+    @cached_property
     def layer_names(self) -> list[str]:
         """The layers that were used."""
         return list(dict.fromkeys(filter(None, self.sourced[0])))
@@ -151,9 +152,11 @@ class ShownStudy:
         ground, scale = self.footprints, self.scale
         if not (ground and scale and self.names):
             return ""
-        at = ground.lon[row], ground.lat[row]
-        name = nearest_name(self.names, *at, scale.radius_m / 1000, scale.size_km)
-        return name.removeprefix("at ")
+        if row not in self._places:
+            at = ground.lon[row], ground.lat[row]
+            name = nearest_name(self.names, *at, scale.radius_m / 1000, scale.size_km)
+            self._places[row] = name.removeprefix("at ")
+        return self._places[row]
 
     @cached_property
     def numbers(self) -> list[int]:

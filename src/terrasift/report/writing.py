@@ -7,6 +7,7 @@ from pathlib import Path
 from terrasift.audit.pages.chapter import audit_chapter
 from terrasift.ground.sites.plan import Plan
 from terrasift.novelty.pages.chapter import novelty_chapter
+from terrasift.pages.downloads import left_behind
 from terrasift.pages.folder import Folder
 from terrasift.pages.maps.feature_layers import feature_layers
 from terrasift.pages.maps.ground_map import GroundMap
@@ -81,6 +82,7 @@ def _begin(reported: ReportedStudy, plan: Plan | None, folder: Folder, cores: in
         "sources": sources_of(reported, tiles),
         "version": findings.record["versions"]["terrasift"],
         "has_map": bool(views),
+        "left_behind": left_behind(len(study.features)),
     }
     for chapter in chapters:
         shared |= chapter.shared

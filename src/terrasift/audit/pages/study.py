@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from terrasift.audit.record import Audit
 from terrasift.audit.tables import units_table
@@ -25,6 +26,12 @@ class Audited:
         """The rows of units.csv, by code."""
         table = units_table(self.audit, self.study.features, self.study.mapped)
         return table.astype({"kinds": float}).to_dict("index")
+
+    @cached_property
+    def confusions(self) -> pd.DataFrame:
+        """The share of each unit that looks like each other one, where that is worth telling."""
+        table = self.audit.taken_for
+        return table[(table["unit"] != table["looks_like"]) & (table["share"] >= 0.005)]
 
     @cached_property
     def part_groups(self) -> Groups:

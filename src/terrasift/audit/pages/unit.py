@@ -42,7 +42,7 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
         if is_split
         else [unit.symbol]
     )
-    others = audit.taken_for.query("unit != looks_like and share >= 0.005")
+    others = audited.confusions
     nearest, names = study.unit(audit.nearest[code]), study.clusters.feature_names
     words = [sentence(part["words"]) for part in parts]
     layers = [kinds_layer(study, code, words, is_split)] if parts else []

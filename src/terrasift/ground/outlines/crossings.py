@@ -35,7 +35,7 @@ class Crossings:
 
 def crossings_of(rows: Iterable[Row]) -> Crossings:
     """Every row starts at one x and ends at another, and their y falls."""
-    corners = np.concatenate([_mixed_triangles(*pair) for pair in pairwise(_numbered(rows))])
+    corners = np.concatenate(list(_mixed_corners(rows)), dtype=CENTRE)
     rises = np.sign(np.roll(corners["label"], -1, axis=1) - corners["label"]).astype(np.int8)
     triangle, corner = np.nonzero(rises)
     ids = np.sort([corners["id"][triangle, (corner + turn) % 3] for turn in (0, 1)], axis=0)
@@ -56,26 +56,30 @@ def crossings_of(rows: Iterable[Row]) -> Crossings:
     return Crossings(sides=sides, junctions=vertex[is_junction], steps=steps)
 
 
-def _numbered(rows: Iterable[Row]) -> Iterator[np.ndarray]:
-    count = 0
-    for y, x, labels in rows:
-        row = np.empty(len(x), CENTRE)
-        row["id"], row["x"], row["y"], row["label"] = count + np.arange(len(x)), x, y, labels
-        count += len(x)
-        yield row
+def _mixed_corners(rows: Iterable[Row]) -> Iterator[np.ndarray]:
+    """The centres at the corners of the triangles that have more than one label, row by row."""
+    first_id = 0
+    yield np.empty((0, 3), CENTRE)
+    for (upper_y, upper_x, upper_labels), (lower_y, lower_x, lower_labels) in pairwise(rows):
+        labels = np.concatenate([upper_labels, lower_labels])
+        if (labels != labels[0]).any():
+            mixed = _mixed_triangles(upper_x, lower_x, labels)
+            corners = np.empty(mixed.shape, CENTRE)
+            corners["id"] = first_id + mixed
+            corners["x"] = np.concatenate([upper_x, lower_x])[mixed]
+            corners["y"] = np.where(mixed < len(upper_x), upper_y, lower_y)
+            corners["label"] = labels[mixed]
+            yield corners
+        first_id += len(upper_x)
 
 
-def _mixed_triangles(upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
-    """The corners, all in one sense, of those between two rows that have more than one label."""
-    if not (np.ptp(upper["label"]) or (lower["label"] != upper["label"][0]).any()):
-        return np.empty((0, 3), CENTRE)
-    middles = [row["x"][1:] + row["x"][:-1] for row in (upper, lower)]
-    is_upper = np.argsort(np.concatenate(middles), kind="stable") < len(upper) - 1
+def _mixed_triangles(upper_x: np.ndarray, lower_x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Their corners, all in one sense, as places in the two rows laid end to end."""
+    middles = [x[1:] + x[:-1] for x in (upper_x, lower_x)]
+    is_upper = np.argsort(np.concatenate(middles), kind="stable") < len(upper_x) - 1
     above = is_upper.cumsum() - is_upper
-    below = np.arange(len(above)) - above + len(upper)
-    corners = np.array([above, below, np.where(is_upper, above, below) + 1])
-    labels = np.concatenate([upper["label"], lower["label"]])[corners]
-    mixed = corners[:, (labels[0] != labels[1]) | (labels[0] != labels[2])].T
-    found = upper[np.minimum(mixed, len(upper) - 1)]
-    found[mixed >= len(upper)] = lower[mixed[mixed >= len(upper)] - len(upper)]
-    return found
+    below = np.arange(len(upper_x), len(upper_x) + len(above)) - above
+    ahead = np.where(is_upper, above, below) + 1
+    own = labels[above]
+    mixed = np.flatnonzero((own != labels[below]) | (own != labels[ahead]))
+    return np.column_stack([above[mixed], below[mixed], ahead[mixed]])

@@ -84,8 +84,11 @@ def _polygons(rows: Iterable[Row], frame: tuple[float, ...], transform: Affine) 
     def out_to_frame() -> Iterator[Row]:
         nonlocal only_label
         for number, (y, x, labels) in enumerate(rows):
-            x, labels = np.r_[left, x, right], np.r_[labels[0], labels, labels[-1]].clip(NO_GROUND)
-            yield from [(top, x, labels)] * (number == 0) + [(y, x, labels)]
+            x = np.concatenate([[left], x, [right]])
+            labels = np.maximum(np.concatenate([labels[:1], labels, labels[-1:]]), NO_GROUND)
+            if number == 0:
+                yield top, x, labels
+            yield y, x, labels
         only_label = labels[0]
         yield bottom, x, labels
 

@@ -62,20 +62,19 @@ def nearest_name(names: Names, lon: float, lat: float, radius_km: float, size_km
 
     Where none does, it is told from a prominent feature nearby. Empty if there is none.
     """
-    cosines = directions(names.lon, names.lat) @ directions(np.array(lon), np.array(lat))
-    apart_km = radius_km * np.arccos(np.clip(cosines, -1, 1))
-    outward, is_province = _outward(names, lon, lat, apart_km), np.isin(names.kind, PROVINCES)
-    # A speck beside a site's centre is not what the site is of.
-    is_known = (names.prominence >= size_km / 4) | ~names.diameter_km.any()
-    holds = is_known & (outward <= 1)
+    names, apart_km = _candidates(names, lon, lat, radius_km, size_km)
+    outward = _outward(names, lon, lat, apart_km)
+    is_province = np.array([kind in PROVINCES for kind in names.kind.tolist()], bool)
+    holds = outward <= 1
     # A crater fills its bounds, and a valley only threads them.
-    filling = np.select([names.is_crater, np.isin(names.kind, ("fossa", "vallis"))], [50, 0.4], 1)
+    is_valley = (names.kind == "fossa") | (names.kind == "vallis")
+    filling = np.where(names.is_crater, 50, np.where(is_valley, 0.4, 1))
     claim = np.minimum(names.prominence, 6 * size_km) * filling / (0.3 + outward)
     province = _best(names, holds & is_province, -outward)
     if landform := _best(names, holds & ~is_province, claim):
         return ", ".join(filter(None, [landform, province]))
     is_ring = names.bounds[:, 2] - names.bounds[:, 0] >= 360
-    near = is_known & ~(holds | is_ring)
+    near = ~(holds | is_ring)
     near &= apart_km <= np.maximum(NEAR_SITES * size_km, names.diameter_km)
     if not near.any():
         return province
@@ -85,6 +84,20 @@ def nearest_name(names: Names, lon: float, lat: float, radius_km: float, size_km
     azimuth = Geod(a=1, b=1).inv(names.lon[i], names.lat[i], lon, lat)[0]
     side = f"{COMPASS[round(azimuth / 45) % len(COMPASS)]} of {_spoken(names, i)}"
     return f"{province}, {side}" if province else side
+
+
+def _candidates(
+    names: Names, lon: float, lat: float, radius_km: float, size_km: float
+) -> tuple[Names, np.ndarray]:
+    """The few features that could hold a place or be near it, and how far their centres are."""
+    cosines = names.directions @ directions(np.array(lon), np.array(lat))
+    apart_km = radius_km * np.arccos(np.clip(cosines, -1, 1))
+    is_near = apart_km <= np.maximum(NEAR_SITES * size_km, names.diameter_km)
+    is_abreast = (names.bounds[:, 1] <= lat) & (lat <= names.bounds[:, 3])
+    # A speck beside a site's centre is not what the site is of.
+    is_known = (names.prominence >= size_km / 4) | ~names.diameter_km.any()
+    rows = np.flatnonzero(is_known & (is_near | is_abreast))
+    return names.only(rows), apart_km[rows]
 
 
 def _outward(names: Names, lon: float, lat: float, apart_km: np.ndarray) -> np.ndarray:

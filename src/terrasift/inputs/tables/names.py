@@ -1,11 +1,13 @@
 """Named features, so that a report can say where things are."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from terrasift.errors import InputError
+from terrasift.inputs.coordinates import directions
 from terrasift.inputs.files import file_of
 from terrasift.inputs.tables import sizes
 from terrasift.inputs.tables.positions import position_columns, read_positions, runs_west
@@ -39,15 +41,24 @@ class Names:
     kind: np.ndarray
     bounds: np.ndarray
 
+    def only(self, rows: np.ndarray) -> "Names":
+        """Some of the features."""
+        return Names(**{each.name: getattr(self, each.name)[rows] for each in fields(self)})
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        """The unit vector of each centre."""
+        return directions(self.lon, self.lat)
+
     @property
     def is_crater(self) -> np.ndarray:
         """A chain of craters is not one."""
         return self.kind == "crater"
 
-    @property
+    @cached_property
     def prominence(self) -> np.ndarray:
         """The diameter, weighted by how readily a geologist names a place by that kind."""
-        return self.diameter_km * np.array([WEIGHTS.get(kind, 1) for kind in self.kind])
+        return self.diameter_km * np.array([WEIGHTS.get(kind, 1) for kind in self.kind.tolist()])
 
 
 def read_names(path: Path, body: str = "") -> Names:

@@ -115,7 +115,8 @@ def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> N
     assert anomalies is not None and ground is not None and study.radius_km is not None
     rows = np.flatnonzero(shown.inside)
     heart = rows.tolist().index(shown.found.heart)
-    view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg)
+    dem_pixel = min(tile.pixel_m for tile in report.tiles) / (1000 * study.radius_km)
+    view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg, dem_pixel)
     lines = report.album.outline_on(view, judged.anomaly_groups, shown.number)
     backdrop = read_backdrop(view, report.tiles)
     close = outlined(backdrop, lines, shown.place, study.radius_km)

@@ -15,20 +15,28 @@ from terrasift.pages.maps.graticule import graticule_of
 from terrasift.pages.maps.views import View, azimuthal
 from terrasift.pages.text.formats import round_below, span
 
-SIDE, PIXELS, MARGIN_SITES = 414, 414, 2.5
+SIDE, MARGIN_SITES = 414, 2.5
+# More than this to a pixel of the DEM would show nothing further.
+PIXELS_PER_DEM_PIXEL = 1.25
 # Of a picture's side: a fifth of a pixel in the largest.
 STRAIGHT_WITHIN = 5e-4
 # Lines as x and y, from 0 to 1 across and down a picture.
 Lines = list[np.ndarray]
 
 
-def view_round(lon: np.ndarray, lat: np.ndarray, heart: int, size_deg: float) -> View:
-    """A square that holds these sites and some ground round them, with north up at its heart."""
+def view_round(
+    lon: np.ndarray, lat: np.ndarray, heart: int, size_deg: float, dem_pixel: float
+) -> View:
+    """A square that holds these sites and some ground round them, with north up at its heart.
+
+    ``dem_pixel`` is in radii of the body.
+    """
     x, y = azimuthal("laea", lon[heart], lat[heart], lon, lat)
     half = min(0.6 * max(np.ptp(x), np.ptp(y)) + MARGIN_SITES * np.radians(size_deg), 1.4)
     across, up = (x.min() + x.max()) / 2, (y.min() + y.max()) / 2
     bounds = across - half, across + half, up - half, up + half
-    return View("region", "", "laea", lon[heart], lat[heart], bounds, 2 * half / PIXELS)
+    pixels = round(np.clip(PIXELS_PER_DEM_PIXEL * 2 * half / dem_pixel, SIDE / 2, SIDE))
+    return View("region", "", "laea", lon[heart], lat[heart], bounds, 2 * half / pixels)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,13 @@ SUN_ELEVATION = math.radians(40)
 
 def typical_slope(heights_m: np.ndarray, cell_m: float) -> float:
     """The 80th percentile of slope, which sets how much a picture's relief is exaggerated."""
-    slopes = np.hypot(*np.gradient(heights_m, cell_m, axis=(-2, -1)))
-    known = slopes[np.isfinite(slopes)]
-    return max(float(np.quantile(known, 0.8)), 1e-9) if known.size else 1.0
+    down, right = np.gradient(heights_m, float(cell_m), axis=(-2, -1))
+    squares = down * down + right * right
+    known = squares[np.isfinite(squares)]
+    if not known.size:
+        return 1.0
+    place = round(0.8 * (known.size - 1))
+    return max(math.sqrt(np.partition(known, place)[place]), 1e-9)
 
 
 def hillshade(heights_m: np.ndarray, cell_m: float, exaggeration: float) -> np.ndarray:

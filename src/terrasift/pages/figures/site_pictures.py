@@ -35,6 +35,16 @@ class Ground:
     cell_m: float
     relief_m: float
     streams: np.ndarray | None
+    _pictures: dict[float, Markup] = field(default_factory=dict)
+
+    def picture(self, exaggeration: float) -> Markup:
+        """Its shaded relief, which is drawn once for all the pages that show it."""
+        if exaggeration not in self._pictures:
+            shade = 0.04 + 0.95 * hillshade(self.heights_m, self.cell_m, exaggeration)
+            # fmin makes the gaps white.
+            grey = np.rint(255 * np.fmin(shade, 1)).astype(np.uint8)
+            self._pictures[exaggeration] = svg.picture(Image.fromarray(grey), SIDE, SIDE)
+        return self._pictures[exaggeration]
 
 
 def read_ground(
@@ -44,8 +54,12 @@ def read_ground(
     lon: np.ndarray,
     lat: np.ndarray,
     drainage: bool = False,
+    relief_m: np.ndarray | None = None,
 ) -> list[Ground]:
-    """Cut the sites at these centres, as the features were, and route them if need be."""
+    """Cut the sites at these centres, as the features were, and route them if need be.
+
+    Giving their ``relief_m`` saves measuring it.
+    """
     from terrasift.ground.sites.window import cut_windows
     from terrasift.inputs.maps.mask_files import read_mask
 
@@ -57,9 +71,11 @@ def read_ground(
     cells = int(np.clip(2 * pixels, SHADED_CELLS / 2, SHADED_CELLS))
     wide = replace(window, size_km=SITES_ACROSS * window.size_km, cells=cells)
     with open_mosaics(tiles, read_mask(Path(mask), layout.body) if mask else None) as mosaics:
-        own, around = (cut_windows(mosaics, each, lon, lat) for each in (window, wide))
-    streams = _routed(own, window.cell_m) if drainage else [None] * len(own)
-    relief_m = np.nanmax(own, axis=(1, 2)) - np.nanmin(own, axis=(1, 2))
+        around = cut_windows(mosaics, wide, lon, lat)
+        if drainage or relief_m is None:
+            own = cut_windows(mosaics, window, lon, lat)
+            relief_m = np.nanmax(own, axis=(1, 2)) - np.nanmin(own, axis=(1, 2))
+    streams = _routed(own, window.cell_m) if drainage else [None] * len(lon)
     return [
         Ground(heights.astype(np.float32), wide.cell_m, float(relief), channels)
         for heights, relief, channels in zip(around, relief_m, streams, strict=True)
@@ -130,8 +146,6 @@ def site_pictures(
 
 def _picture(site: PicturedSite, stretch: float) -> svg.Panel:
     ground, left = site.ground, 26 * (site.cluster >= 0)
-    shade = np.nan_to_num(0.04 + 0.95 * hillshade(ground.heights_m, ground.cell_m, stretch), nan=1)
-    image = Image.fromarray(np.rint(255 * np.minimum(shade, 1)).astype(np.uint8))
     width_km, own = SITES_ACROSS * site.scale.size_km, SIDE / SITES_ACROSS
     bar_km, corner = round_below(width_km / 3), (SIDE - own) / 2
     unit = svg.tag(
@@ -139,7 +153,7 @@ def _picture(site: PicturedSite, stretch: float) -> svg.Panel:
     )
     streams = [] if ground.streams is None else _streams(ground.streams, site.scale.cells)
     parts = [
-        svg.picture(image, SIDE, SIDE),
+        ground.picture(stretch),
         svg.rect(corner, corner, own, own, "none", stroke="#fff", stroke_opacity=0.8),
         *streams,
         *drawn_outline(site.outline, SIDE, 1.1),

@@ -6,14 +6,17 @@ Text is always escaped, and styles are attributes, which drawing programs keep. 
 
 import base64
 import hashlib
+import html
 import io
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from markupsafe import Markup, escape
+import numpy as np
+from markupsafe import Markup
 from PIL import Image
 
 from terrasift.pages.figures.palette import INK, cluster_colour, ink_on
@@ -23,6 +26,7 @@ PIXELS_PER_UNIT = 2.38  # Just over 300 dpi.
 CAPTION_LETTERS = 115
 # Pictures are most of a report, which should be small enough to send by mail.
 JPEG_QUALITY = 60
+UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 GAP, FONT_SIZE, LETTER_WIDTH = 14, 13, 7.9
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 SERIF_FONT = "Georgia, 'Liberation Serif', serif"
@@ -31,7 +35,7 @@ SYMBOL_FONT = "'DejaVu Sans Mono', Menlo, Consolas, 'Liberation Mono', monospace
 
 @dataclass(frozen=True)
 class Panel:
-    """A drawing, and what it shows for those who cannot see it."""
+    """A drawing. One that a page shows has a ``title``, for those who cannot see it."""
 
     width: float
     height: float
@@ -39,27 +43,47 @@ class Panel:
     title: str = ""
 
     def __html__(self) -> Markup:
-        return self.element(role="img", aria_label=self.title)
+        return self.element(role="img", aria_label=self.title, data_panel=self.key)
+
+    @cached_property
+    def content(self) -> Markup:
+        """All its parts."""
+        return Markup("".join(self.parts))
+
+    @cached_property
+    def key(self) -> str:
+        """By which a figure that is being saved finds it on the page."""
+        return hashlib.sha256(self.content.encode()).hexdigest()[:12]
 
     def element(self, **attributes: Any) -> Markup:
         """The ``svg`` element."""
         box = f"0 0 {self.width:g} {self.height:g}"
         style = {"font_family": FONT, "font_size": FONT_SIZE, "fill": INK}
-        return tag("svg", *self.parts, viewBox=box, **style, **attributes)
+        return tag("svg", self.content, viewBox=box, **style, **attributes)
 
 
 def tag(name: str, *children: str, **attributes: Any) -> Markup:
     """An element. Underscores in attribute names stand for hyphens."""
-    pairs = "".join(
-        f' {key.replace("_", "-")}="{escape(round(v, 2) if isinstance(v, float) else v)}"'
-        for key, v in attributes.items()
-    )
-    return Markup(f"<{name}{pairs}>{''.join(map(escape, children))}</{name}>")
+    pairs = "".join([f' {key.replace("_", "-")}="{_value(v)}"' for key, v in attributes.items()])
+    if not children:
+        return Markup(f"<{name}{pairs}/>")
+    return Markup(f"<{name}{pairs}>{''.join(map(_escaped, children))}</{name}>")
+
+
+def _value(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2f}".rstrip("0").rstrip(".")
+    return _escaped(value) if isinstance(value, str) else str(value)
+
+
+def _escaped(words: str) -> str:
+    return words if isinstance(words, Markup) else xml_safe(html.escape(words))
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", **style: Any) -> Markup:
     """A line of text."""
-    return tag("text", words, x=x, y=y, text_anchor=anchor, **style)
+    placed = {} if anchor == "start" else {"text_anchor": anchor}
+    return tag("text", words, x=x, y=y, **placed, **style)
 
 
 def label(x: float, y: float, words: str, anchor: str = "start") -> Markup:
@@ -77,8 +101,18 @@ def rect(x: float, y: float, width: float, height: float, fill: str, **style: An
 
 def lines(runs: Iterable[tuple[Any, Any]], stroke: str, width: float = 1, **style: Any) -> Markup:
     """Polylines, each a pair of arrays of x and y."""
-    steps = "".join("M" + " ".join(map("{:.1f},{:.1f}".format, x, y)) for x, y in runs)
+    steps = Markup("".join(_steps(x, y) for x, y in runs))
     return tag("path", d=steps, stroke=stroke, stroke_width=width, **{"fill": "none", **style})
+
+
+def _steps(x: Any, y: Any) -> str:
+    """To a tenth of a unit, each from the point before, which takes fewer digits."""
+    if len(x) < 2:
+        return ""
+    tenths = np.rint(10 * np.column_stack([x, y])).astype(int)
+    tenths[1:] -= tenths[:-1].copy()
+    first, *others = (f"{across:g},{down:g}" for across, down in (tenths / 10).tolist())
+    return f"M{first}l{' '.join(others)}"
 
 
 def badge(x: float, y: float, cluster: int) -> Markup:
@@ -109,10 +143,13 @@ def picture(image: Image.Image, width: float, height: float) -> Markup:
     """An embedded raster."""
     stream = io.BytesIO()
     image.save(stream, "JPEG", quality=JPEG_QUALITY, optimize=True)
-    link = {"xlink:href": "data:image/jpeg;base64," + base64.b64encode(stream.getvalue()).decode()}
-    name = hashlib.sha256(stream.getvalue()).hexdigest()[:12]
+    link = {
+        "xlink:href": Markup(
+            f"data:image/jpeg;base64,{base64.b64encode(stream.getvalue()).decode()}"
+        )
+    }
     size = {"width": width, "height": height, "preserveAspectRatio": "none"}
-    return tag("image", data_picture=name, **size, **link)
+    return tag("image", **size, **link)
 
 
 def clipped(words: str, letters: int) -> str:
@@ -132,24 +169,30 @@ def caption(words: str, **style: Any) -> Panel:
     return Panel(LETTER_WIDTH * 0.9 * max(map(len, rows)), 17 * len(rows) - 3, parts)
 
 
-def sheet(rows: Sequence[Sequence[Panel]]) -> str:
-    """A whole SVG file of rows of panels, at its size in print."""
+def sheet(rows: Sequence[Sequence[Panel]], hollow: bool = False) -> Markup:
+    """A whole SVG file of rows of panels, at its size in print.
+
+    A ``hollow`` one only names the panels that a page shows, so that the page holds them once.
+    """
     parts, right, y = [], 0.0, float(GAP)
     for row in filter(None, rows):
         x = float(GAP)
         for panel in row:
-            parts.append(tag("g", *panel.parts, transform=f"translate({x:g} {y:g})"))
+            place = f"translate({x:g} {y:g})"
+            if hollow and panel.title:
+                parts.append(tag("g", transform=place, data_from=panel.key))
+            else:
+                parts.append(tag("g", panel.content, transform=place))
             x += panel.width + GAP
         right, y = max(right, x), y + max(panel.height for panel in row) + GAP
-    whole = Panel(right, y, [rect(0, 0, right, y, "#fff"), *parts]).element(
+    return Panel(right, y, [rect(0, 0, right, y, "#fff"), *parts]).element(
         width=f"{right * MM_PER_UNIT:.1f}mm",
         height=f"{y * MM_PER_UNIT:.1f}mm",
         xmlns="http://www.w3.org/2000/svg",
         **{"xmlns:xlink": "http://www.w3.org/1999/xlink"},
     )
-    return xml_safe(whole)
 
 
 def xml_safe(markup: str) -> str:
     """With spaces for the control characters that XML has no way to write."""
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", markup)
+    return UNWRITABLE.sub(" ", markup)

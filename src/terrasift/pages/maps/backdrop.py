@@ -1,21 +1,19 @@
 """What lies under each pixel of a view, and the pictures that are coloured from it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 from scipy.ndimage import gaussian_filter, maximum_filter, minimum_filter
 
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.overview import coarse_heights
-from terrasift.pages.figures.palette import BARE, channels
 from terrasift.pages.figures.shading import SUN_ELEVATION, hillshade, typical_slope
 from terrasift.pages.maps.views import View
 
 SHOWN_SLOPE, CONTRAST, LEVEL = 0.28, 150, 128
-MAP_STRIDE = 4
+SLOPE_STRIDE = 2
 # The code of the mapped unit at longitudes and latitudes, or -1.
 UnitsAt = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -33,21 +31,11 @@ class Backdrop:
     @classmethod
     def of(cls, view: View, heights_m: np.ndarray, radius_m: float) -> "Backdrop":
         """Exaggerated so that its usual slopes show."""
-        spacing_m, stride = view.pixel * radius_m, MAP_STRIDE // 2
+        spacing_m, stride = view.pixel * radius_m, SLOPE_STRIDE
         slope = typical_slope(heights_m[::stride, ::stride], stride * spacing_m)
         stretch = min(SHOWN_SLOPE / slope, 1000)
         light = light_of(heights_m, spacing_m, stretch)
         return cls(view, heights_m, stretch, light, np.isnan(heights_m))
-
-    def flat(self, codes: np.ndarray, colours: Sequence[str]) -> Image.Image:
-        """Plain colours by code, with bare ground for -1."""
-        palette = np.array([channels(c) for c in ("#ffffff", BARE, *colours)], dtype=np.uint8)
-        index = np.where(self.blank & (codes < 0), 0, codes + 2)
-        if len(palette) > 256:
-            return Image.fromarray(palette[index])
-        image = Image.fromarray(index.astype(np.uint8))
-        image.putpalette(palette.tobytes())
-        return image
 
 
 def read_backdrop(view: View, tiles: list[Tile]) -> Backdrop:
@@ -80,24 +68,25 @@ def _smooth_heights(
 
 
 def units_on(backdrop: Backdrop, units_at: UnitsAt) -> np.ndarray:
-    """The unit under each pixel. Every fourth is looked up, and then all those near a contact."""
+    """The unit under each pixel. Every fourth is looked up, and then more near the contacts."""
     lon, lat = backdrop.view.points()
-
-    def look_up(lon: np.ndarray, lat: np.ndarray, is_ground: np.ndarray) -> np.ndarray:
-        found = np.full(lon.shape, -1, dtype=np.int16)
-        if is_ground.any():
-            found[is_ground] = units_at(lon[is_ground], lat[is_ground])
-        return found
-
-    def spread(coarse: np.ndarray) -> np.ndarray:
-        return coarse.repeat(MAP_STRIDE, 0).repeat(MAP_STRIDE, 1)[: len(lon), : lon.shape[1]]
-
-    spaced = np.s_[::MAP_STRIDE, ::MAP_STRIDE]
-    coarse = look_up(lon[spaced], lat[spaced], ~backdrop.blank[spaced])
-    # The four corners of each block.
-    highest = maximum_filter(coarse, 2, origin=-1)
-    lowest = minimum_filter(coarse, 2, origin=-1)
-    is_mixed = spread(highest != lowest)
-    units = np.where(is_mixed, look_up(lon, lat, is_mixed & ~backdrop.blank), spread(coarse))
-    units[backdrop.blank] = -1
+    units = np.full(lon.shape, -1, np.int16)
+    is_open = np.ones(lon.shape, bool)
+    for stride in (4, 2, 1):
+        spaced = np.s_[::stride, ::stride]
+        found, is_gap = units[spaced], backdrop.blank[spaced]
+        wanted = is_open[spaced] & ~is_gap
+        if wanted.any():
+            found[wanted] = units_at(lon[spaced][wanted], lat[spaced][wanted])
+        found[is_gap] = -1
+        if stride > 1:
+            # A block whose four corners agree is taken to be all of that unit.
+            is_mixed = maximum_filter(found, 2, origin=-1) != minimum_filter(found, 2, origin=-1)
+            units = _spread(found, stride, lon.shape)
+            is_open = _spread(is_mixed, stride, lon.shape)
+            is_open[spaced] = False
     return units
+
+
+def _spread(coarse: np.ndarray, stride: int, shape: tuple[int, ...]) -> np.ndarray:
+    return coarse.repeat(stride, 1).repeat(stride, 0)[: shape[0], : shape[1]]

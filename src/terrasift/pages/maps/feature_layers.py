@@ -7,6 +7,8 @@ from terrasift.pages.maps.map_layer import MapLayer, quantity_layer
 from terrasift.pages.text.measures import called, is_share, units_of
 
 TOLD_FEATURES = {"elevation_m": "Elevation", "relief_m": "Relief", "slope_deg": "Slope"}
+# Of all layers together, which then come to 8 MB. Fewer than 60,000 sites keep 50 features.
+MOST_VALUES = 3_000_000
 FAMILY_GROUPS = {
     "relief": "More on relief",
     "roughness": "Roughness",
@@ -19,12 +21,13 @@ FEATURE_GROUPS = ("Your layers", "Measured at each site", *FAMILY_GROUPS.values(
 
 
 def feature_layers(features: Features, files: MapFiles) -> list[MapLayer]:
-    """In groups, with the most useful first."""
+    """In groups, with the most useful first. A very large study has only those."""
     groups = _groups(features)
     places = {name: place for place, name in enumerate(features.about)}
     names = sorted(features.about, key=lambda name: FEATURE_GROUPS.index(groups[name]))
+    most = MOST_VALUES // len(features)
     found = []
-    for name in names:
+    for name in names[:most] + [name for name in names[most:] if name in TOLD_FEATURES]:
         about, data = features.about[name], f"feature-{places[name]}"
         values = 100 * features.values[name] if is_share(about) else features.values[name]
         files.add_quantity(data, values)

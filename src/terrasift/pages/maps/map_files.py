@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.resources import files
@@ -57,27 +58,29 @@ class MapFiles:
     def add_quantity(self, name: str, values: np.ndarray) -> None:
         """To three figures, in two bytes each."""
         scale = float(np.abs(values[np.isfinite(values)]).max(initial=0)) / 3e4 or 1.0
-        halves = (values / scale).astype("<f2").tobytes()
-        self.add(name, {"type": "Float16", "scale": scale, "bytes": _base64(halves)})
+        self.add(name, _packed((values / scale).astype("<f2")) | {"scale": scale})
 
     def add_codes(self, name: str, codes: np.ndarray) -> None:
         """A raster of classes from 0, with -1 for none."""
-        high, low = (part.astype(np.uint8) for part in np.divmod(codes.astype(np.int16) + 1, 256))
-        if high.any():
+        stored = codes.astype(np.int16) + 1
+        low = stored.astype(np.uint8)
+        if stored.max() > 255:
+            high = (stored >> 8).astype(np.uint8)
             image = Image.fromarray(np.dstack([low, high, high]))
         else:
-            (image := Image.fromarray(low)).putpalette(
-                bytes(n * b for n in range(256) for b in (1, 0, 0))
-            )
-        self.add(name, {"picture": _address(image, "png", compress_level=3), "holdsCodes": True})
+            image = Image.fromarray(low)
+            image.putpalette(bytes(level for red in range(256) for level in (red, 0, 0)))
+        self.add(name, {"picture": _address(image, "png", compress_level=6), "holdsCodes": True})
 
     def add_shapes(
         self, name: str, views: Sequence[View], shapes: np.ndarray, labels: np.ndarray
     ) -> None:
         """Polygons in degrees that do not overlap, for a ``raster`` layer of their labels."""
         for view in views:
-            parts = lines_on(view, shapes, labels).items()
-            self.add(f"{view.name}-{name}", {"lines": {n: _packed(part) for n, part in parts}})
+            lines = lines_on(view, shapes, labels)
+            # The step from the point before is small, and so deflates well. It may wrap round.
+            lines["points"] = np.diff(lines["points"], axis=0, prepend=np.uint16(0))
+            self.add(f"{view.name}-{name}", {"lines": {n: _packed(v) for n, v in lines.items()}})
 
     def add_light(self, name: str, light: np.ndarray) -> None:
         """A tile of shaded relief."""
@@ -166,7 +169,10 @@ def _caption(view: View, levels: Sequence[Level]) -> str:
 
 
 def _packed(values: np.ndarray) -> dict[str, str]:
-    return {"type": values.dtype.name.title(), "bytes": _base64(values.tobytes())}
+    """Deflated. The values' first bytes go together, then their second, as those are alike."""
+    planes = values.ravel().view(np.uint8).reshape(-1, values.itemsize).T
+    deflated = zlib.compress(planes.tobytes(), level=1)
+    return {"type": values.dtype.name.title(), "bytes": _base64(deflated)}
 
 
 def _base64(content: bytes) -> str:

@@ -8,11 +8,12 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from terrasift.pages.figures import svg
-from terrasift.pages.figures.palette import INK
+from terrasift.pages.figures.palette import BARE, INK, channels
 from terrasift.pages.folder import Folder
 from terrasift.pages.maps.backdrop import Backdrop
 from terrasift.pages.maps.graticule import Graticule, graticule_of
 from terrasift.pages.maps.map_layer import Entry, MapLayer, Pin
+from terrasift.pages.maps.views import View
 from terrasift.pages.text.formats import round_below, span
 
 FIGURE_WIDTHS = {"global": 840, "north": 336, "south": 336}
@@ -43,39 +44,37 @@ class PrintedMaps:
         is_sparse: bool = False,
     ) -> None:
         """The class of each pixel of each view, or ``only`` one, and the key of those shown."""
-        codes = codes if only is None else [np.where(each == only, each, -1) for each in codes]
-        key, panels = layer.key or (), []
-        is_sparse = is_sparse or only is not None
-        colours = dict.fromkeys(range(max((e.value for e in key), default=0) + 1), "#ffffff")
-        colours |= {entry.value: entry.colour for entry in key}
-        drawn = {
-            int(v) for values in codes for v in np.flatnonzero(np.bincount(values[values >= 0]))
-        }
-        for each, values in zip(self.backdrops, codes, strict=True):
-            if not each.view.is_cap or (values >= 0).any():
-                flat = each.flat(values, [*colours.values()])
-                panels.append(self._panel(each, flat, layer.pins, COARSER if is_sparse else 1))
+        coarser = COARSER if is_sparse or only is not None else 1
+        key = layer.key or ()
+        colours = ["#ffffff"] * (max((entry.value for entry in key), default=0) + 1)
+        for entry in key:
+            colours[entry.value] = entry.colour
+        panels, is_drawn = [], np.zeros(len(colours) + 1, bool)
+        for backdrop, values in zip(self.backdrops, codes, strict=True):
+            if only is None:
+                is_drawn[values] = True
+                has_any = values.max() >= 0
+            else:
+                has_any = (values == only).any()
+                is_drawn[only] |= has_any
+            if has_any or not backdrop.view.is_cap:
+                image = _lit(backdrop, values, colours, only, coarser)
+                panels.append(self._panel(backdrop.view, image, layer.pins))
         main, *poles = panels
         spare = main.width - sum(pole.width + svg.GAP for pole in poles)
         centred = [svg.Panel(spare / 2 - svg.GAP / 2, 0, []), *poles] if poles else []
-        shown = [entry for entry in key if entry.value in drawn]
+        shown = [entry for entry in key if is_drawn[entry.value]]
         legend = [key_panel(shown, main.width, layer.has_symbols)] if shown else []
         title = [svg.title(layer.title)]
         self.folder.add_figure(f"{name}-map", [title, [main], centred, legend])
 
-    def _panel(
-        self, backdrop: Backdrop, flat: Image.Image, pins: Sequence[Pin], coarser: int
-    ) -> svg.Panel:
-        view, (rows, columns) = backdrop.view, backdrop.view.shape
-        width, graticule = (
-            FIGURE_WIDTHS.get(view.name, columns / svg.PIXELS_PER_UNIT),
-            self.graticules[view.name],
-        )
-        height, light = width * rows / columns, Image.fromarray(backdrop.light).convert("RGB")
+    def _panel(self, view: View, image: Image.Image, pins: Sequence[Pin]) -> svg.Panel:
+        rows, columns = view.shape
+        width = FIGURE_WIDTHS.get(view.name, columns / svg.PIXELS_PER_UNIT)
+        height = width * rows / columns
+        graticule = self.graticules[view.name]
         parts = [
-            svg.picture(
-                ImageChops.hard_light(flat.convert("RGB"), light).reduce(coarser), width, height
-            ),
+            svg.picture(image, width, height),
             svg.lines([(x * width, y * height) for x, y in graticule.lines], INK, 0.6, opacity=0.4),
             *(svg.label(x * width, y * height + 4, t, "middle") for x, y, t in graticule.labels),
         ]
@@ -91,6 +90,23 @@ class PrintedMaps:
                 parts.append(svg.text(width / 2, height + 18, view.title, "middle"))
             height += 22
         return svg.Panel(width, height, parts)
+
+
+def _lit(
+    backdrop: Backdrop, codes: np.ndarray, colours: Sequence[str], only: int | None, coarser: int
+) -> Image.Image:
+    """Each class's colour, under the relief's light."""
+    light = Image.fromarray(backdrop.light).reduce(coarser)
+    spaced = np.s_[::coarser, ::coarser]
+    codes = codes[spaced] if only is None else np.where(codes[spaced] == only, only, -1)
+    classes = np.where(backdrop.blank[spaced] & (codes < 0), 0, codes.astype(np.int32) + 2)
+    # Every colour is blended once with every level of light, and each pixel looked up in that.
+    palette = np.array([channels(each) for each in ("#ffffff", BARE, *colours)], np.uint8)
+    flat = Image.fromarray(palette[:, None].repeat(256, axis=1))
+    levels = Image.fromarray(np.tile(np.arange(256, dtype=np.uint8), (len(palette), 1)))
+    blends = np.array(ImageChops.hard_light(flat, levels.convert("RGB")).convert("RGBX"))
+    pixels = blends.view(np.uint32).take(classes * 256 + np.asarray(light))
+    return Image.frombuffer("RGBX", light.size, pixels.data, "raw", "RGBX", 0, 1)
 
 
 def key_panel(entries: Sequence[Entry], width: float, has_symbols: bool = False) -> svg.Panel:

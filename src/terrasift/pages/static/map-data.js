@@ -28,11 +28,25 @@ async function decode(content) {
   }
   if (content.lines) return decodeLines(content.lines);
   if (content.bytes === undefined) return content;
-  const text = atob(content.bytes);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  if (content.type !== "Float16") return new window[`${content.type}Array`](bytes.buffer);
-  return Float32Array.from(new Uint16Array(bytes.buffer), (bits) => halfFloat(bits) * content.scale);
+  const isHalf = content.type === "Float16";
+  const Values = isHalf ? Uint16Array : window[`${content.type}Array`];
+  const values = new Values(await unpacked(content.bytes, Values.BYTES_PER_ELEMENT));
+  return isHalf ? Float32Array.from(values, (bits) => halfFloat(bits) * content.scale) : values;
+}
+
+// Values are stored deflated, with all their first bytes together, and then all their second.
+async function unpacked(base64, bytesEach) {
+  const text = atob(base64);
+  const deflated = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) deflated[i] = text.charCodeAt(i);
+  const stream = new Response(deflated).body.pipeThrough(new DecompressionStream("deflate"));
+  const planes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const count = planes.length / bytesEach;
+  const bytes = new Uint8Array(planes.length);
+  for (let plane = 0; plane < bytesEach; plane++) {
+    for (let i = 0; i < count; i++) bytes[i * bytesEach + plane] = planes[plane * count + i];
+  }
+  return bytes.buffer;
 }
 
 function halfFloat(bits) {

@@ -3,7 +3,10 @@
 const FULL_SIDE = 65535;
 
 async function decodeLines({ starts, steps, points }) {
-  return { starts: await decode(starts), steps: await decode(steps), points: await decode(points) };
+  const places = await decode(points);
+  // Each is stored as the step from the one before.
+  for (let i = 2; i < places.length; i++) places[i] += places[i - 2];
+  return { starts: await decode(starts), steps: await decode(steps), points: places };
 }
 
 // The class under each pixel of a frame, or -1.

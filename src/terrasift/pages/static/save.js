@@ -27,14 +27,14 @@ async function saveFigure(svg, name, format) {
   offer(format === "png" ? await asPng(text, svg) : new Blob([text], { type: "image/svg+xml" }), `${name}.${format}`);
 }
 
-// A figure's template leaves out the pictures that the page already holds.
+// A figure's template leaves out the panels that the page already holds.
 for (const button of document.querySelectorAll("[data-figure] button")) {
   button.addEventListener("click", () => {
     const holder = button.closest("[data-figure]");
     const svg = holder.querySelector("template").content.firstElementChild.cloneNode(true);
-    for (const image of svg.querySelectorAll("image")) {
-      const own = document.querySelector(`image[data-picture="${image.dataset.picture}"]`);
-      image.setAttributeNS(XLINK, "xlink:href", own.getAttributeNS(XLINK, "href"));
+    for (const place of svg.querySelectorAll("[data-from]")) {
+      const panel = document.querySelector(`svg[data-panel="${place.getAttribute("data-from")}"]`);
+      place.append(...panel.cloneNode(true).childNodes);
     }
     saveFigure(svg, holder.dataset.figure, button.value);
   });

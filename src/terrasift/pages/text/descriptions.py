@@ -12,7 +12,8 @@ from terrasift.ground.terrain.feature import Feature
 from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.formats import listing
 
-MOST_CONTRASTS, MOST_ATTRIBUTED_SITES = 6, 2000
+MOST_CONTRASTS, MOST_ATTRIBUTED_SITES, MOST_PROFILED_SITES = 6, 2000, 20_000
+QUARTILES = np.array([0.25, 0.5, 0.75])
 
 
 @dataclass(frozen=True)
@@ -71,23 +72,21 @@ def profile(
 
     The most extreme come first.
     """
-    found, step = [], len(inside) // MOST_ATTRIBUTED_SITES // 10 + 1
+    found, rows = [], np.flatnonzero(inside)
+    step = len(inside) // MOST_PROFILED_SITES + 1
     for name in (name for name in dict.fromkeys(names) if name in features.values):
-        about, values = features.about[name], features.values[name]
-        own, every = _quartiles(values[inside]), values[::step][~np.isnan(values[::step])]
+        values = features.values[name]
+        own = _quartiles(values[rows])
+        every = values[::step][~np.isnan(values[::step])]
         if every.size and not np.isnan(own[1]):
             rank = 0.5 + float(np.sign(own[1] - every).mean()) / 2
-            found.append(
-                (
-                    Difference(about, own, _quartiles(every), np.nan),
-                    rank,
-                )
-            )
+            found.append((Difference(features.about[name], own, _quartiles(every), np.nan), rank))
     return sorted(found, key=lambda pair: -abs(pair[1] - 0.5))
 
 
 def _quartiles(values: np.ndarray) -> np.ndarray:
-    known = values[~np.isnan(values)]
-    if not known.size:
+    """By sorting, which is quicker than np.quantile. A report asks for thousands."""
+    ordered = np.sort(values[~np.isnan(values)])
+    if not ordered.size:
         return np.full(3, np.nan)
-    return np.quantile(known, [0.25, 0.5, 0.75])
+    return np.interp(QUARTILES * (len(ordered) - 1), np.arange(len(ordered)), ordered)

@@ -1,6 +1,6 @@
 """What things are called: sites and units in a study of terrain, rows and classes in a table."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -17,7 +17,7 @@ class Vocabulary:
 
     def fill(self, sentence: str, **facts: Any) -> str:
         """One of terrasift's own sentences, with ``{sites}``, ``{Unit}`` and the facts put in."""
-        nouns = asdict(self)
+        nouns = vars(self)
         capitals = {name.capitalize(): noun.capitalize() for name, noun in nouns.items()}
         return sentence.format(**nouns, **capitals, **facts)
 
