@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from terrasift.audit.contacts.copies import Ground
 from terrasift.audit.contacts.crossings import UnitsAt, crossings_of
 from terrasift.audit.contacts.support import (
-    Ground,
     finer_p_value,
     in_steps,
     is_unsettled,
