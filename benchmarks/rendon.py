@@ -17,9 +17,9 @@ from terrasift.clusters.procedure import Rows
 from terrasift.clusters.sweep import sweep
 from terrasift.clusters.validity.external import EXTERNAL, external_indexes
 from terrasift.clusters.validity.internal import INDEXES, score
+from terrasift.ground.features.samples import read_samples
 from terrasift.ground.space.scaling import fit_scaling
 from terrasift.inputs.tables.reading import read_table
-from terrasift.inputs.tables.samples import read_samples
 
 METHODS, KS = ("bisecting_kmeans", "kmeans"), range(2, 9)
 INTERNAL = ["bic", "calinski_harabasz", "davies_bouldin", "silhouette", "dunn"]

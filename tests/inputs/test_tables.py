@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from terrasift import InputError
+from terrasift.ground.features.samples import read_samples
 from terrasift.inputs.maps.legend import read_legend
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.tables import numbers
 from terrasift.inputs.tables.reading import read_table
-from terrasift.inputs.tables.samples import read_samples
 from terrasift.inputs.tables.table import table_of
 
 RELIEF = [1000.5 + 130 * i for i in range(12)]

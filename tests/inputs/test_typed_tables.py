@@ -6,11 +6,11 @@ import pytest
 from support import RADIUS_M
 
 from terrasift import InputError
+from terrasift.ground.features.samples import read_samples
 from terrasift.inputs.body import Body
 from terrasift.inputs.tables.names import read_names
 from terrasift.inputs.tables.places import read_places
 from terrasift.inputs.tables.reading import read_table
-from terrasift.inputs.tables.samples import read_samples
 from terrasift.inputs.tables.table import table_of
 
 MARS = Body("Mars", RADIUS_M)

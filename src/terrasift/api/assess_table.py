@@ -15,6 +15,7 @@ from terrasift.clusters.options import ClusterOptions
 from terrasift.clusters.record import Clusters
 from terrasift.clusters.sweep import numbers_by_size
 from terrasift.errors import InputError
+from terrasift.ground.features.samples import Samples, read_samples
 from terrasift.ground.features.table import features_table
 from terrasift.ground.options import SpaceOptions
 from terrasift.ground.space.build_space import build_space
@@ -25,7 +26,6 @@ from terrasift.inputs.files import file_of
 from terrasift.inputs.maps.unit import Unit
 from terrasift.inputs.sources import other_inputs
 from terrasift.inputs.tables.reading import read_table
-from terrasift.inputs.tables.samples import Samples, read_samples
 from terrasift.inputs.tables.table import table_of
 from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.judging import judge_clusters

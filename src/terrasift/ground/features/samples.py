@@ -1,4 +1,4 @@
-"""A user's own table of features, as the stores that a DEM and a map would have given."""
+"""A user's own table of features, in place of those that a DEM and a map would give."""
 
 import re
 from collections.abc import Sequence
