@@ -7,4 +7,5 @@ from terrasift.study.options import DemoOptions
 
 
 def main(job: Job) -> None:
-    write_planet(make_planet(job.options(DemoOptions).seed), **job.output)
+    planet = make_planet(job.options(DemoOptions).seed, cores=job.threads)
+    write_planet(planet, **job.output)

@@ -10,6 +10,7 @@ if not study.tiles:
             **step.writes(**{name: f"results/{path}" for name, path in DEMO.items()}),
         log:
             step.log,
+        threads: 4
         resources:
             mem_mb=memory(1200),
             runtime=minutes(10),

@@ -18,6 +18,7 @@ class Globe:
 
     radius_km: float
     rows: int
+    cores: int = 1
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -40,8 +41,9 @@ class Globe:
     ) -> np.ndarray:
         """Self-affine noise of unit variance where ``where`` is positive, and 0 elsewhere."""
         field = np.zeros(where.shape)
-        points = self.points[where > 0] * self.radius_km
-        field[where > 0] = fractal(points, longest_km, shortest_km, hurst, rng)
+        is_inside = where > 0
+        points = self.points.reshape(-1, 3).compress(is_inside.ravel(), axis=0) * self.radius_km
+        field[is_inside] = fractal(points, longest_km, shortest_km, hurst, rng, self.cores)
         return field
 
     def stamp(

@@ -1,5 +1,7 @@
 """Random fields that are statistically the same everywhere on a sphere."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -9,23 +11,35 @@ LATTICE = 64
 
 
 def fractal(
-    points: np.ndarray, longest: float, shortest: float, hurst: float, rng: np.random.Generator
+    points: np.ndarray,
+    longest: float,
+    shortest: float,
+    hurst: float,
+    rng: np.random.Generator,
+    cores: int = 1,
 ) -> np.ndarray:
     """Self-affine noise of about unit variance at 3-D ``points``, between two wavelengths."""
     flat = np.ascontiguousarray(points.reshape(-1, 3))
     wavelengths = longest / 2.0 ** np.arange(int(np.log2(longest / shortest) + 1e-9) + 1)
     amplitudes = wavelengths**hurst / np.linalg.norm(wavelengths**hurst)
-    field = np.zeros(len(flat))
+    octaves = []
     for wavelength, amplitude in zip(wavelengths, amplitudes, strict=True):
         # Each octave has its own orientation, so that the lattice leaves no grain.
         turn = Rotation.from_quat(rng.normal(size=4)).as_matrix() * 2 / wavelength
-        _add_octave(
-            flat, turn, rng.normal(size=(LATTICE,) * 3).astype(np.float32), amplitude, field
-        )
+        lattice = rng.normal(size=(LATTICE,) * 3).astype(np.float32)
+        octaves.append((turn, lattice, amplitude))
+    field = np.zeros(len(flat))
+
+    def add_octaves(part: np.ndarray, total: np.ndarray) -> None:
+        for octave in octaves:
+            _add_octave(part, *octave, total)
+
+    with ThreadPoolExecutor(cores) as pool:
+        list(pool.map(add_octaves, np.array_split(flat, cores), np.array_split(field, cores)))
     return field.reshape(points.shape[:-1])
 
 
-@kernel()
+@kernel(nogil=True)
 def _add_octave(
     points: np.ndarray, turn: np.ndarray, lattice: np.ndarray, amplitude: float, field: np.ndarray
 ) -> None:

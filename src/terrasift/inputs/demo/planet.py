@@ -29,10 +29,10 @@ class Planet:
     unmapped: np.ndarray
 
 
-def make_planet(seed: int, rows: int = 1024) -> Planet:
+def make_planet(seed: int, rows: int = 1024, cores: int = 1) -> Planet:
     """The same terrains for any seed, with other outlines and other landforms."""
     rng = np.random.default_rng(seed)
-    globe = Globe(BODY.radius_m / 1000, rows)
+    globe = Globe(BODY.radius_m / 1000, rows, cores)
     weights, knobs = _provinces(globe, rng)
     plains, ridged, dissected, cratered = weights * (1 - knobs)
     lowland = plains + ridged
