@@ -37,11 +37,8 @@ TEMPLATES.filters |= {
 @pass_context
 def _symbols(context: Context, words: str) -> Markup:
     """A sentence with the study's unit symbols in letters that tell l from I."""
-    names = (
-        [u.name for u in context["study"].units if re.search("[lI]", u.name)]
-        if "study" in context
-        else []
-    )
+    units = context["study"].units if "study" in context else []
+    names = [unit.name for unit in units if "l" in unit.name or "I" in unit.name]
     pattern = rf"(?<!\w)({'|'.join(map(re.escape, names))})(?!\w)"
     parts = re.split(pattern, words) if names else [words]
     mark = Markup('<span class="symbol">{}</span>').format

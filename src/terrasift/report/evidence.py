@@ -119,7 +119,8 @@ def _choice(study: ShownStudy, folder: Folder, indexes: pd.DataFrame) -> dict[st
     methods = list(dict.fromkeys([study.clusters.recipe.method, *indexes["method"]]))
     picks = choices(indexes)
     panels = index_panels(indexes, picks, methods) if indexes["chosen"].any() else []
-    keys, scores = method_keys(methods), indexes[indexes["chosen"]].set_index("index")["value"]
+    keys = method_keys(methods)
+    scores = indexes[indexes["chosen"]].set_index("index")["value"]
     note = svg.caption("A dot marks an index's own choice, and the band the k that was used.")
     rows = [keys, *(panels[i : i + 3] for i in range(0, len(panels), 3)), [note]]
     by_index = picks.pivot(index="index", columns="method", values="k").reindex(columns=methods)

@@ -38,11 +38,9 @@ class ShownPlace:
 def shown_places(report: Report) -> list[ShownPlace]:
     """Those that are pictured."""
     study, features = report.study, report.study.features
-    ranks, themes, at_point = (
-        _ranks(study),
-        themes_of(features.about, True),
-        study.mapped.at_point,
-    )
+    ranks = _ranks(study)
+    themes = themes_of(features.about, True)
+    at_point = study.mapped.at_point
     return [
         ShownPlace(
             row=row,
@@ -60,8 +58,10 @@ def shown_places(report: Report) -> list[ShownPlace]:
 
 def write_places_page(report: Report) -> None:
     """Write places.html, and its table."""
-    study, rows, ranks = report.study, pictured_places(report.study), _ranks(report.study)
-    clusters, fellows = study.clusters, [_fellows(study.scaled, row) for row in rows]
+    study, clusters = report.study, report.study.clusters
+    rows = pictured_places(study)
+    ranks = _ranks(study)
+    fellows = [_fellows(study.scaled, row) for row in rows]
     names = [n for n in dict.fromkeys([*ALWAYS_GIVEN, *clusters.feature_names]) if n in ranks]
     table = _table(study, fellows, ranks if clusters.percentiles else {})
     report.add_page(

@@ -7,7 +7,7 @@ import numpy as np
 
 from terrasift.audit.pages.study import Audited
 from terrasift.audit.pages.unit_tree import tree_panel
-from terrasift.audit.record import Mismatch
+from terrasift.audit.record import Contact, Mismatch
 from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.inputs.coordinates import directions
 from terrasift.pages.figures import svg
@@ -29,26 +29,27 @@ class ShownMismatch:
     mapped_as: ShownUnit
     looks_like: ShownUnit
     where: str
-    takes_in: list[str]
     description: str
     source: str
 
 
 def shown_mismatches(audited: Audited) -> list[ShownMismatch]:
     """Largest first."""
-    study = audited.study
-    audit, shown = audited.audit, []
-    for number, found in enumerate(audit.mismatches, 1):
-        inside = audit.site_areas == number
+    study, labels = audited.study, audited.mismatch_groups.labels
+    shown = []
+    for number, found in enumerate(audited.audit.mismatches, 1):
+        inside = labels == number
         rest = (study.codes == found.mapped_as) & ~inside
-        shown.append(
-            ShownMismatch(
-                *(number, found, study.units[found.mapped_as], study.units[found.looks_like]),
-                *(study.where(found.heart), study.takes_in(inside)),
-                study.features.describe(inside, rest, NO_ONE_TRAIT),
-                source_of(study, np.flatnonzero(inside), np.flatnonzero(rest)),
-            )
+        mismatch = ShownMismatch(
+            number=number,
+            found=found,
+            mapped_as=study.units[found.mapped_as],
+            looks_like=study.units[found.looks_like],
+            where=study.where(found.heart),
+            description=study.features.describe(inside, rest, NO_ONE_TRAIT),
+            source=source_of(study, np.flatnonzero(inside), np.flatnonzero(rest)),
         )
+        shown.append(mismatch)
     return shown
 
 
@@ -57,32 +58,37 @@ def shown_contacts(audited: Audited, report: Report, chosen: list[int]) -> list[
     study, shown = report.study, []
     for number in chosen:
         contact = audited.audit.contacts[number]
-        trace, shows = contact.trace, contact.q_value <= audited.level
-        units = [study.units[code] for code in (trace.first, trace.second)]
-        (lon, lat), longest = (
-            trace.points.T,
-            np.flatnonzero(trace.lines == contact.stretch_km.argmax()),
-        )
-        middle, name = longest[len(longest) // 2], " and ".join(unit.symbol for unit in units)
-        mark = mark_at(lon[middle], lat[middle], name)
-        # A contact may be scattered over the planet, and the mark must be in the frame.
-        size_deg, points = study.features.dem.scale.grid.size_deg, directions(lon, lat)
-        near = points @ points[middle] > np.cos(np.radians(min(FRAMED_SITES * size_deg, 20)))
-        framing = close_up(report.views, lon[near], lat[near], size_deg)
-        sides = [*map(np.unique, contact.pairs.T)]
+        shows = contact.q_value <= audited.level
+        is_attributed = shows and len(contact.pairs) and study.layer_names
         shown.append(
             {
                 "number": number,
                 "found": contact,
-                "units": units,
+                "units": [study.units[contact.trace.first], study.units[contact.trace.second]],
                 "shows": shows,
-                "source": source_of(study, *sides) if shows and len(contact.pairs) else "",
-                "address": map_link(
-                    **framing, layer="contacts", pick="", focus=f"contacts:{number}", mark=mark
-                ),
+                "source": source_of(study, *map(np.unique, contact.pairs.T))
+                if is_attributed
+                else "",
+                "address": _contact_address(report, number, contact),
             }
         )
     return sorted(shown, key=lambda each: (np.isnan(each["found"].q_value), not each["shows"]))
+
+
+def _contact_address(report: Report, number: int, contact: Contact) -> str:
+    """The link that marks the middle of its longest stretch."""
+    study, trace = report.study, contact.trace
+    lon, lat = trace.points.T
+    longest = np.flatnonzero(trace.lines == contact.stretch_km.argmax())
+    middle = longest[len(longest) // 2]
+    name = f"{study.units[trace.first].symbol} and {study.units[trace.second].symbol}"
+    # A contact may be scattered over the planet, and the mark must be in the frame.
+    size_deg = study.features.dem.scale.grid.size_deg
+    points = directions(lon, lat)
+    is_near = points @ points[middle] > np.cos(np.radians(min(FRAMED_SITES * size_deg, 20)))
+    framing = close_up(report.views, lon[is_near], lat[is_near], size_deg)
+    mark = mark_at(lon[middle], lat[middle], name)
+    return map_link(**framing, layer="contacts", pick="", focus=f"contacts:{number}", mark=mark)
 
 
 def write_audit_page(audited: Audited, report: Report) -> None:
@@ -103,7 +109,7 @@ def write_audit_page(audited: Audited, report: Report) -> None:
         tree_figure=tree and report.folder.add_figure("unit-distances", [title, [tree]]),
         addresses=[
             map_link(
-                **report.framing(audit.site_areas == n),
+                **report.framing(audited.mismatch_groups.labels == n),
                 layer="units",
                 focus=f"mismatch:{n}",
                 mark=mark_at(found.lon, found.lat, f"Mismatch {n}"),

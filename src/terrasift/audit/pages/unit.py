@@ -35,13 +35,12 @@ def unit_galleries(audited: Audited) -> dict[int, list[list[int]]]:
 def write_unit_page(audited: Audited, code: int, typical: list[list[int]], report: Report) -> None:
     """Write unit-N.html and its figure."""
     study, audit, unit = report.study, audited.audit, report.study.units[code]
-    own, is_split = study.codes == code, len(typical) > 1
+    own = study.codes == code
+    is_split = len(typical) > 1
     parts = _parts(study, own, audit.kinds.kind if is_split else audit.kinds.halves)
-    titles = (
-        [f"Kind {n}: {part['words']}" for n, part in enumerate(parts, 1)]
-        if is_split
-        else [unit.symbol]
-    )
+    kind_titles = [f"Kind {n}: {part['words']}" for n, part in enumerate(parts, 1)]
+    titles = kind_titles if is_split else [unit.symbol]
+    first_two = [part["sites"] for part in parts[:2]]
     others = audited.confusions
     nearest, names = study.unit(audit.nearest[code]), study.clusters.feature_names
     words = [sentence(part["words"]) for part in parts]
@@ -63,10 +62,8 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
         taken_for_it=_shares(study, others[others["looks_like"] == code], "unit"),
         is_split=is_split,
         parts=parts,
-        part_differences=widest_differences(study, *(p["sites"] for p in parts[:2]))
-        if parts
-        else [],
-        part_source=parts and source_of(study, *(np.flatnonzero(p["sites"]) for p in parts[:2])),
+        part_differences=widest_differences(study, *first_two) if parts else [],
+        part_source=source_of(study, *map(np.flatnonzero, first_two)) if parts else "",
         gallery=report.gallery(
             f"unit-{code + 1}-sites",
             list(zip(titles, typical, strict=True)),
@@ -92,6 +89,8 @@ def _shares(study: ShownStudy, table: pd.DataFrame, which: str) -> list[tuple[Sh
 def _parts(study: ShownStudy, own: np.ndarray, labels: np.ndarray) -> list[dict[str, Any]]:
     """Each part of a unit against the rest of it. Empty if it has only one."""
     groups = [own & (labels == n) for n in range(1, labels[own].max() + 1)]
+    if len(groups) < 2:
+        return []
     return [
         {
             "sites": group,
@@ -99,5 +98,5 @@ def _parts(study: ShownStudy, own: np.ndarray, labels: np.ndarray) -> list[dict[
             "words": study.features.describe(group, own & ~group, NO_ONE_TRAIT),
             "takes_in": study.takes_in(group),
         }
-        for group in groups * (len(groups) > 1)
+        for group in groups
     ]

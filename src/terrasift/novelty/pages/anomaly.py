@@ -46,7 +46,6 @@ class ShownAnomaly:
     significant: bool
     description: str
     source: str
-    where: str
     place: str
     position: str
     area_km2: float
@@ -56,50 +55,44 @@ class ShownAnomaly:
 
 def shown_anomalies(judged: Judged) -> list[ShownAnomaly]:
     """Strongest first."""
-    study = judged.study
-    anomalies, shown = judged.anomalies, []
-    if anomalies is None:
-        return []
-    same_as = judged.same_as_clusters
-    for number, found in enumerate(anomalies.regions, 1):
-        inside = anomalies.labels == number
-        rows, against = np.flatnonzero(inside), np.zeros_like(inside)
-        against[reference_of(rows, study.codes, study.features.neighbours)[1]] = True
-        ordinary = against & (anomalies.labels == 0)
-        typical = [
-            typical_rows(study, each) for each in (inside, ordinary if ordinary.any() else against)
-        ]
-        counts = np.bincount(study.codes[inside & (study.codes >= 0)])
-        largest = np.argsort(-counts, kind="stable")[: MOST_NAMED_UNITS + 1]
-        shown.append(
-            ShownAnomaly(
-                number=number,
-                found=found,
-                inside=inside,
-                against=against,
-                typical=typical,
-                other=_other([study.units[code].symbol for code in found.compared_with]),
-                mapped_as=[(study.units[i], counts[i] / len(rows)) for i in largest if counts[i]],
-                cluster=int(same_as[number - 1]),
-                looks_like=study.unit(found.looks_like),
-                significant=found.significant,
-                description=slope_in_words(study.features.values["tilt_deg"], inside, against)
-                if found.is_slope
-                else study.features.describe(inside, against, NO_ONE_TRAIT),
-                source=source_of(study, rows, np.flatnonzero(against)),
-                where=study.where(found.heart),
-                place=sentence(study.place(found.heart) or study.position(found.heart)),
-                position=study.position(found.heart),
-                area_km2=study.outlined("anomalies").area_km2(number),
-                sureness=sureness(
-                    found.significant,
-                    found.warnings,
-                    "Ground as varied as this often has such a region by chance.",
-                ),
-                takes_in=study.takes_in(inside),
-            )
-        )
-    return shown
+    regions = judged.anomalies.regions if judged.anomalies else ()
+    return [_shown(judged, number, found) for number, found in enumerate(regions, 1)]
+
+
+def _shown(judged: Judged, number: int, found: Anomaly) -> ShownAnomaly:
+    study, features, labels = judged.study, judged.study.features, judged.anomaly_groups.labels
+    inside = labels == number
+    rows = np.flatnonzero(inside)
+    against = np.zeros_like(inside)
+    against[reference_of(rows, study.codes, features.neighbours)[1]] = True
+    ordinary = against & (labels < 0)
+    pictured = inside, ordinary if ordinary.any() else against
+    counts = np.bincount(study.codes[inside & (study.codes >= 0)])
+    largest = np.argsort(-counts, kind="stable")[: MOST_NAMED_UNITS + 1]
+    if found.is_slope:
+        description = slope_in_words(features.values["tilt_deg"], inside, against)
+    else:
+        description = features.describe(inside, against, NO_ONE_TRAIT)
+    by_chance = "Ground as varied as this often has such a region by chance."
+    return ShownAnomaly(
+        number=number,
+        found=found,
+        inside=inside,
+        against=against,
+        typical=[typical_rows(study, group) for group in pictured],
+        other=_other([study.units[code].symbol for code in found.compared_with]),
+        mapped_as=[(study.units[i], counts[i] / len(rows)) for i in largest if counts[i]],
+        cluster=int(judged.same_as_clusters[number - 1]),
+        looks_like=study.unit(found.looks_like),
+        significant=found.significant,
+        description=description,
+        source=source_of(study, rows, np.flatnonzero(against)),
+        place=sentence(study.place(found.heart) or study.position(found.heart)),
+        position=study.position(found.heart),
+        area_km2=study.outlined("anomalies").area_km2(number),
+        sureness=sureness(found.significant, found.warnings, by_chance),
+        takes_in=study.takes_in(inside),
+    )
 
 
 def _other(symbols: list[str]) -> str:
@@ -120,8 +113,9 @@ def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> N
     lines = report.album.outline_on(view, judged.anomaly_groups, shown.number)
     backdrop = read_backdrop(view, report.tiles)
     close = outlined(backdrop, lines, shown.place, study.radius_km)
-    other = shown.other[0].upper() + shown.other[1:]
+    other = sentence(shown.other)
     limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
+    limits += replicates_caution(judged) if shown.significant else []
     groups = shown.found.differences, shown.inside, shown.against
     report.add_page(
         f"{name}.html",
@@ -140,7 +134,7 @@ def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> N
         ),
         other=other,
         differences=differences_between(study.features, anomalies.feature_names, *groups),
-        limits=limits + replicates_caution(judged) * shown.significant,
+        limits=limits,
         map=page_map(
             "units" if study.units else "clusters",
             subject=("anomalies", shown.number),

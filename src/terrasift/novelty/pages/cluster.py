@@ -54,37 +54,38 @@ class ShownCluster:
 
 def shown_clusters(judged: Judged) -> list[ShownCluster]:
     """By interest."""
+    return [_shown(judged, SimpleNamespace(**row)) for row in judged.table.to_dict("records")]
+
+
+def _shown(judged: Judged, row: Any) -> ShownCluster:
     study = judged.study
-    given, found = study.clusters.given, []
-    for values in judged.table.to_dict("records"):
-        row = SimpleNamespace(**values)
-        inside, (verdict, meaning) = study.labels == row.cluster, VERDICTS[row.verdict]
-        # What is distinct is so against its nearest unit. Any other cluster is one among clusters.
-        nearest = judged.comparison.nearest[study.rank(row.cluster)]
-        against = ~inside & (study.codes == nearest) if row.distinct else ~inside
-        area_km2 = study.site_km2 and study.outlined("clusters").area_km2(row.cluster)
-        found.append(
-            ShownCluster(
-                number=row.cluster,
-                row=row,
-                verdict=verdict,
-                meaning=study.words.fill(meaning),
-                sentence=verdict_sentence(judged, row),
-                brief=verdict_in_brief(judged, row),
-                sureness=cluster_sureness(study, row),
-                advice=advice(study, row),
-                description=study.descriptions[row.cluster],
-                source=source_of(study, np.flatnonzero(inside), np.flatnonzero(against)),
-                share=area_km2 / study.outlined("clusters").piece_km2.sum()
-                if area_km2
-                else inside.mean(),
-                area_km2=area_km2,
-                regions=study.regions.get(row.cluster, []),
-                given="" if given is None else str(given[row.cluster - 1]),
-                limits=limits_of(judged, row),
-            )
-        )
-    return found
+    inside = study.labels == row.cluster
+    verdict, meaning = VERDICTS[row.verdict]
+    # What is distinct is so against its nearest unit. Any other cluster is one among clusters.
+    nearest = judged.comparison.nearest[study.rank(row.cluster)]
+    against = ~inside & (study.codes == nearest) if row.distinct else ~inside
+    area_km2, share = None, inside.mean()
+    if outlined := study.cluster_groups.outlined:
+        area_km2 = outlined.area_km2(row.cluster)
+        share = area_km2 / outlined.piece_km2.sum() if area_km2 else share
+    given = study.clusters.given
+    return ShownCluster(
+        number=row.cluster,
+        row=row,
+        verdict=verdict,
+        meaning=study.words.fill(meaning),
+        sentence=verdict_sentence(judged, row),
+        brief=verdict_in_brief(judged, row),
+        sureness=cluster_sureness(study, row),
+        advice=advice(study, row),
+        description=study.descriptions[row.cluster],
+        source=source_of(study, np.flatnonzero(inside), np.flatnonzero(against)),
+        share=share,
+        area_km2=area_km2,
+        regions=study.regions.get(row.cluster, []),
+        given="" if given is None else str(given[row.cluster - 1]),
+        limits=limits_of(judged, row),
+    )
 
 
 def write_cluster_page(
@@ -106,17 +107,11 @@ def write_cluster_page(
         other = f"{counterpart}, the nearest unit{', outside this cluster' * typical.outside}"
     # A cluster that is like its nearest unit is better told by what sets it apart from the rest.
     is_same = not shown.row.distinct and found.component is None
-    is_same |= shown.row.distance < LEAST_DISTANCE or not _differences(judged, number)
-    pins = [
-        Pin(
-            each.lon,
-            each.lat,
-            each.region,
-            cluster_colour(number),
-            meaning="One of its largest parts",
-        )
-        for each in shown.regions
-    ]
+    from_nearest = _differences(judged, number)
+    is_same |= shown.row.distance < LEAST_DISTANCE or not from_nearest
+    colour, meaning = cluster_colour(number), "One of its largest parts"
+    pins = [Pin(each.lon, each.lat, each.region, colour, meaning=meaning) for each in shown.regions]
+    table = regions_table(shown.regions, study.features.dem.west) if shown.regions else None
     inside = study.labels == number
     report.add_page(
         f"{name}.html",
@@ -138,9 +133,7 @@ def write_cluster_page(
             for i in np.argsort(distances, kind="stable")[:UNITS_LISTED]
             if np.isfinite(distances[i])
         ],
-        differences=(
-            widest_differences(study, inside, ~inside) if is_same else _differences(judged, number)
-        ),
+        differences=widest_differences(study, inside, ~inside) if is_same else from_nearest,
         fisher=fisher,
         fisher_figure=fisher and folder.add_figure(f"{name}-fisher", [fisher]),
         gallery=report.gallery(
@@ -155,10 +148,7 @@ def write_cluster_page(
             )
             for each in shown.regions
         ],
-        regions_table=shown.regions
-        and folder.add_table(
-            f"{name}-regions", regions_table(shown.regions, study.features.dem.west)
-        ),
+        regions_table=None if table is None else folder.add_table(f"{name}-regions", table),
         map=page_map("clusters", pins, pick=number),
     )
 

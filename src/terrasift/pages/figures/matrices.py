@@ -1,8 +1,7 @@
 """Shaded tables of units by clusters, for the page and as figures."""
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
 
 from terrasift.pages.figures import svg
 from terrasift.pages.figures.palette import INK, MUTED, heat_colour, ink_on
@@ -28,14 +27,10 @@ Matrix = list[tuple[ShownUnit, list[Cell]]]
 
 def distance_cell(distance: float, marked: bool = False) -> Cell:
     """Darker for nearer."""
-    nearness = np.log(FAR / np.clip(np.nan_to_num(distance, nan=FAR), NEAR, FAR)) / np.log(
-        FAR / NEAR
-    )
-    return Cell(
-        fixed(distance, 2 if distance < 1 else 1 if distance < 100 else 0),
-        heat_colour(nearness),
-        marked,
-    )
+    shaded = FAR if math.isnan(distance) else min(max(distance, NEAR), FAR)
+    nearness = math.log(FAR / shaded) / math.log(FAR / NEAR)
+    decimals = 2 if distance < 1 else 1 if distance < 100 else 0
+    return Cell(fixed(distance, decimals), heat_colour(nearness), marked)
 
 
 def matrix_panel(matrix: Matrix, numbers: list[int]) -> svg.Panel:

@@ -108,7 +108,8 @@ class GroundMap:
         self, layers: Sequence[MapLayer], names: Names | None, likeness: MapLayer | None = None
     ) -> None:
         """Describe the map. Layers of features come after those of the ground."""
-        features, is_table = self.features, self.features.source == "table"
+        features = self.features
+        is_table = features.source == "table"
         is_feature = [layer.id.startswith("feature-") for layer in layers]
         place = is_feature.index(True) if any(is_feature) else len(layers)
         self.files.describe(

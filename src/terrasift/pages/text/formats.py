@@ -1,6 +1,8 @@
 """Numbers, places and lists as a reader expects them."""
 
+import math
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +11,7 @@ MISSING = "\N{EN DASH}"
 
 def figures(value: float, digits: int = 3) -> str:
     """To so many significant figures, with an exponent only for extreme values."""
-    if not np.isfinite(value):
+    if not math.isfinite(value):
         return MISSING
     rounded = float(f"{value:.{digits}g}") + 0.0
     text = f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded:g}"
@@ -54,6 +56,7 @@ def position(lon: float, lat: float, size_deg: float) -> str:
     return f"{abs(lat):.{decimals}f}°{'S' if lat < 0 else 'N'} {lon % 360:.{decimals}f}°E"
 
 
+@cache
 def decimals_for(size_deg: float) -> int:
     """The decimals of a degree that resolve about a tenth of a site."""
     return int(np.clip(np.rint(1.2 - np.log10(size_deg)), 1, 7))
