@@ -8,7 +8,6 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
-from terrasift.inputs.coordinates import directions
 from terrasift.inputs.demo.noise import fractal
 
 
@@ -24,7 +23,11 @@ class Globe:
     def points(self) -> np.ndarray:
         """The unit vector of each pixel."""
         centres = (np.arange(2 * self.rows) + 0.5) * 180 / self.rows
-        return directions(centres, 90 - centres[: self.rows, None])
+        lon = np.radians(centres)
+        lat = np.radians(90 - centres[: self.rows, None])
+        # Each sine is taken once for its row or column.
+        axes = np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)
+        return np.stack(np.broadcast_arrays(*axes), axis=-1)
 
     @property
     def pixel_km(self) -> float:
@@ -60,21 +63,20 @@ class Globe:
         heights, per_radian = np.zeros(where.shape), self.rows / np.pi
         colatitudes = np.arccos(rng.uniform(-1, 1, len(radii_km)))
         longitudes = rng.uniform(0, 2 * np.pi, len(radii_km))
-        rows, columns = (
-            (colatitudes * per_radian).astype(int),
-            (longitudes * per_radian).astype(int),
-        )
+        rows = (colatitudes * per_radian).astype(int)
+        columns = (longitudes * per_radian).astype(int)
         for i in np.flatnonzero(where[rows, columns] > 0):
             reach = int(2 * radii_km[i] / self.pixel_km) + 1
             sine = np.sin(colatitudes[i]) - reach / per_radian
             wide = min(int(reach / max(sine, 1e-9)) + 1, self.rows)
-            near = (
-                slice(max(rows[i] - reach, 0), rows[i] + reach + 1),
-                np.arange(columns[i] - wide, columns[i] + wide) % (2 * self.rows),
-            )
-            offsets = self.points[near] - self.points[rows[i], columns[i]]
-            distance = np.sqrt((offsets**2).sum(axis=-1)) * self.radius_km / radii_km[i]
-            heights[near] += profile(np.minimum(distance, 2), radii_km[i])
+            down = slice(max(rows[i] - reach, 0), rows[i] + reach + 1)
+            across: slice | np.ndarray = slice(columns[i] - wide, columns[i] + wide)
+            if not wide <= columns[i] <= 2 * self.rows - wide:
+                across = np.arange(columns[i] - wide, columns[i] + wide) % (2 * self.rows)
+            squares = (self.points[down, across] - self.points[rows[i], columns[i]]) ** 2
+            chord = np.sqrt(squares[..., 0] + squares[..., 1] + squares[..., 2])
+            distance = chord * self.radius_km / radii_km[i]
+            heights[down, across] += profile(np.minimum(distance, 2), radii_km[i])
         return heights
 
 
@@ -115,16 +117,17 @@ def valleys(globe: Globe, inside: np.ndarray, rng: np.random.Generator) -> np.nd
             fed[receiver[cell]] += fed[cell]
     depth = np.zeros(inside.shape)
     depth[inside] = 130 * np.clip(np.log(np.array(fed) / 6), 0, 4.5)
-    return -ndimage.gaussian_filter(depth, 0.8, mode="wrap") - ndimage.gaussian_filter(
-        depth, 2.5, mode="wrap"
-    )
+    narrow, broad = (ndimage.gaussian_filter(depth, width, mode="wrap") for width in (0.8, 2.5))
+    return -narrow - broad
 
 
 def ridges(
     globe: Globe, where: np.ndarray, axis: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Sinuous wrinkle ridges that ring ``axis``."""
-    across_km = np.arccos(np.clip(globe.points @ axis, -1, 1)) * globe.radius_km
-    across_km += 11 * globe.noise(where, 240, 15, 0.9, rng)
-    crest = np.exp(-(((across_km % 26 - 13) / 4) ** 2))
+    """Sinuous wrinkle ridges that ring ``axis``, where ``where`` is positive."""
+    is_wanted = where > 0
+    across_km = np.arccos(np.clip((globe.points @ axis)[is_wanted], -1, 1)) * globe.radius_km
+    across_km += 11 * globe.noise(where, 240, 15, 0.9, rng)[is_wanted]
+    crest = np.zeros(where.shape)
+    crest[is_wanted] = np.exp(-(((across_km % 26 - 13) / 4) ** 2))
     return 130 * crest * np.maximum(1 + 0.5 * globe.noise(where, 60, 30, 0.5, rng), 0)

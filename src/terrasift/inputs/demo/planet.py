@@ -1,5 +1,6 @@
 """The demo planet: four mapped terrains, and a field of knobs that its map leaves out."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,8 @@ UNITS = [
     Unit("Nc", "Cratered highlands (synthetic)", "#9a6a44"),
 ]
 KNOB_FIELD_RADIUS_DEG = 27
+# Provinces blend over this arc. On a grid of so few rows, an arc is known to within the slack.
+BLEND, ROUGH_ROWS, ROUGH_SLACK = 0.03, 128, 0.06
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,8 @@ def make_planet(seed: int, rows: int = 1024, cores: int = 1) -> Planet:
     heights = np.tensordot([-500, -300, 300, 600], weights, 1) * (1 - knobs) - 350 * knobs
     heights += plains * 40 * globe.noise(plains, 200, 6, 0.9, rng)
     heights += ridged * 50 * globe.noise(ridged, 200, 6, 0.8, rng)
-    heights += ridged * landscapes.ridges(
-        globe, ridged, directions(np.array(165), np.array(-15)), rng
-    )
+    ridge_axis = directions(np.array(165), np.array(-15))
+    heights += ridged * landscapes.ridges(globe, ridged, ridge_axis, rng)
     heights += dissected * 120 * globe.noise(dissected, 200, 6, 0.8, rng)
     heights += dissected * landscapes.valleys(globe, dissected > 0, rng)
     heights += cratered * 260 * globe.noise(cratered, 200, 6, 0.7, rng)
@@ -56,18 +58,43 @@ def make_planet(seed: int, rows: int = 1024, cores: int = 1) -> Planet:
 
 def _provinces(globe: Globe, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Each unit's share of each pixel, and that of the knob field, which lies where three meet."""
-    everywhere = np.ones(globe.points.shape[:2])
-    centres = directions(np.array([290, 75, 0, 185]), np.array([48, 35, -28, -35]))
-    arcs = np.arccos(np.clip(np.tensordot(centres, globe.points, (1, 2)), -1, 1))
-    arcs -= np.array([0.0, -0.03, -0.12, 0.15])[:, None, None]
-    for arc in arcs:
-        arc += 0.09 * globe.noise(everywhere, 1200, 150, 1.0, rng)
-    weights = np.clip(1 - (arcs - arcs.min(axis=0)) / 0.03, 0, 1)
-    junction = np.unravel_index((3 * np.ptp(arcs[:3], axis=0) + arcs[2]).argmin(), everywhere.shape)
+    rough = Globe(globe.radius_km, ROUGH_ROWS)
+    everywhere = np.ones((ROUGH_ROWS, 2 * ROUGH_ROWS), dtype=bool)
+    rough_arcs = _arcs(rough, everywhere, deepcopy(rng)).reshape(-1, *everywhere.shape)
+    nearest, second = np.sort(rough_arcs, axis=0)[:2]
+    off_junction = _off_junction(rough_arcs)
+    is_open = second - nearest < BLEND + 2 * ROUGH_SLACK
+    is_open |= off_junction - off_junction.min() < 7 * ROUGH_SLACK
+
+    # Only ground near a border needs the noise at every pixel.
+    under = ((np.arange(2 * globe.rows) + 0.5) * ROUGH_ROWS / globe.rows).astype(int)
+    under_pixels = np.ix_(under[: globe.rows], under)
+    is_open = is_open[under_pixels]
+    arcs = _arcs(globe, is_open, rng)
+    shares = np.clip(1 - (arcs - arcs.min(axis=0)) / BLEND, 0, 1)
+    weights = np.array([(arc == nearest)[under_pixels] for arc in rough_arcs], dtype=float)
+    weights[:, is_open] = shares / shares.sum(axis=0)
+
+    junction = tuple(np.argwhere(is_open)[_off_junction(arcs).argmin()])
     from_junction = np.arccos(np.clip(globe.points @ globe.points[junction], -1, 1))
     from_junction += 0.04 * globe.noise(from_junction < 0.7, 400, 100, 1.0, rng)
     knobs = np.clip(0.5 + (np.radians(KNOB_FIELD_RADIUS_DEG) - from_junction) / 0.02, 0, 1)
-    return weights / weights.sum(axis=0), knobs
+    return weights, knobs
+
+
+def _arcs(globe: Globe, where: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """How far some pixels lie from the heart of each province, by a wavering measure."""
+    centres = directions(np.array([290, 75, 0, 185]), np.array([48, 35, -28, -35]))
+    arcs = np.arccos(np.clip(centres @ globe.points[where].T, -1, 1))
+    arcs -= np.array([0.0, -0.03, -0.12, 0.15])[:, None]
+    for arc in arcs:
+        arc += 0.09 * globe.noise(where, 1200, 150, 1.0, rng)[where]
+    return arcs
+
+
+def _off_junction(arcs: np.ndarray) -> np.ndarray:
+    """It is least where the first three provinces meet."""
+    return 3 * np.ptp(arcs[:3], axis=0) + arcs[2]
 
 
 def _radii(count: int, least_km: float, most_km: float, rng: np.random.Generator) -> np.ndarray:
