@@ -36,7 +36,7 @@ def mars_run(data, tmp_path_factory):
 def demo_run(tmp_path_factory):
     """The results of a run with no input."""
     folder = tmp_path_factory.mktemp("demo")
-    terrasift(folder, "run")
+    terrasift(folder, "run", fresh=True)
     return folder / "results"
 
 
@@ -75,5 +75,9 @@ def pytest_collection_modifyitems(items):
     # Tests that share a finished run go to one worker, so that it is made once.
     for item in items:
         if runs := sorted(name for name in item.fixturenames if name.endswith("_run")):
-            item.add_marker(pytest.mark.xdist_group(runs[0]))
+            shared = [name for name in ("demo_run", "mars_run") if name in runs]
+            item.add_marker(pytest.mark.xdist_group((shared or runs)[0]))
             item.add_marker(pytest.mark.slow)
+    # A long test that started last would keep the other workers waiting.
+    long_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in long_files)

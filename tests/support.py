@@ -1,4 +1,4 @@
-"""Synthetic inputs, and the command line as a user calls it."""
+"""Synthetic inputs, and what else the tests of several packages need."""
 
 import subprocess
 import sys
@@ -8,6 +8,7 @@ from pathlib import Path
 import geopandas as gpd
 import numpy as np
 import rasterio
+from commands import terrasift as terrasift
 from rasterio import Affine
 
 from benchmarks.studies import measured
@@ -23,19 +24,6 @@ from terrasift.runtime.record import RUN, WORK
 
 MARS = "IAU_2015:49900"
 RADIUS_M = 3_396_190.0
-
-
-def terrasift(folder, *arguments, ok=True):
-    done = subprocess.run(
-        [sys.executable, "-m", "terrasift", *map(str, arguments)],
-        cwd=folder,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert "Traceback" not in done.stderr, done.stderr
-    assert (done.returncode == 0) == ok, done.stdout + done.stderr
-    return done
 
 
 def pixel_centres(rows):

@@ -42,7 +42,7 @@ def test_a_glob_that_the_shell_expanded_is_all_dem():
 def test_text_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     write_map(tmp_path / "map.gpkg", [("Ñ", box(0, 0, 9, 9))])
-    assert "\\xd1" in terrasift(tmp_path, "inspect", "map.gpkg").stdout
+    assert "\\xd1" in terrasift(tmp_path, "inspect", "map.gpkg", fresh=True).stdout
 
 
 def test_inspect_takes_a_pds4_label_for_a_dem(data, capsys):
@@ -55,6 +55,7 @@ def test_an_account_keeps_its_spelling(typed, name):
     assert load(overrides=[parse_assignment(f"slurm.account={typed}")])["slurm"]["account"] == name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("snakefile", ["Snakefile", "workflow/Snakefile"])
 def test_snakemake_with_no_target_makes_the_report(tmp_path, snakefile):
     command = [sys.executable, "-m", "snakemake", "--dry-run", "-s", PIPELINE / snakefile]

@@ -84,7 +84,8 @@ def test_bad_input_is_refused_in_a_line_before_any_work(folder, monkeypatch, arg
 
 
 def test_gdal_adds_nothing_to_the_message(folder):
-    (line,) = terrasift(folder, "run", "--dem", "cut.tif", ok=False).stderr.splitlines()
+    refused = terrasift(folder, "run", "--dem", "cut.tif", ok=False, fresh=True)
+    (line,) = refused.stderr.splitlines()
     assert line.startswith("error: ")
 
 

@@ -119,6 +119,7 @@ def test_assess_refuses_the_folder_of_a_dem_study(own_run):
     assert contents(own_run) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["logs/workflow.log", "logs/judge_clusters.log", "novelty.csv", "run.json"]
 )

@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 import pytest
+from commands import shared_jobs
 from shapely import box
 from support import published, terrasift, uniform_planet, write_map, write_part, write_raster
 
@@ -92,7 +93,7 @@ class Study:
         if plain:
             command = [sys.executable, "-m", "snakemake", "-s", PIPELINE / "Snakefile", "-c2"]
             command += ["--configfile", "study.yaml", "--config", "until=clusters"]
-            subprocess.run(command, cwd=self.folder, check=True)
+            subprocess.run(command, cwd=self.folder, env=os.environ | shared_jobs(), check=True)
         else:
             terrasift(self.folder, "run", "study.yaml", "--until", "clusters")
         record = json.loads((self.folder / out / "run.json").read_bytes())

@@ -25,7 +25,7 @@ def test_a_second_run_does_nothing(demo_run):
         return {
             p: p.stat().st_mtime_ns
             for p in demo_run.rglob("*")
-            if p.suffix in (".nc", ".csv", ".html", ".tif")
+            if p.suffix in (".nc", ".csv", ".html", ".tif", ".log")
         }
 
     before, output = times(), terrasift(demo_run.parent, "run").stdout

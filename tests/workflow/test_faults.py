@@ -169,6 +169,7 @@ def test_a_run_does_not_replace_an_assessment(tmp_path):
     assert published(tmp_path) == before and "sites.csv" in before
 
 
+@pytest.mark.slow
 def test_a_users_file_with_a_results_name_is_not_replaced(tmp_path):
     prepare(tmp_path)
     (tmp_path / "sites.csv").write_text("mine")

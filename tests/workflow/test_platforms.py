@@ -54,7 +54,7 @@ def test_a_study_runs_on_a_disk_that_refuses_flock(tmp_path, monkeypatch):
     (tmp_path / "site/sitecustomize.py").write_text(REFUSING)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=":")
     write_raster(tmp_path / "dem.tif", uniform_planet(120).astype(np.float32))
-    terrasift(tmp_path, "run", "--dem", "dem.tif", "--until", "features")
+    terrasift(tmp_path, "run", "--dem", "dem.tif", "--until", "features", fresh=True)
     assert (tmp_path / "results/features.csv").exists()
 
 

@@ -15,7 +15,7 @@ from terrasift.runtime.guard import guarded, process_group
 from terrasift.runtime.install import PIPELINE
 from terrasift.runtime.options import options_from
 from terrasift.runtime.record import UNCANCELLED, WORK
-from terrasift.runtime.warm import warm_jobs
+from terrasift.runtime.warm import ADDRESS_VARIABLE, warm_jobs
 from terrasift.runtime.writing import write_whole
 from terrasift.study.study_run import STAGES, StudyRun
 from terrasift.study.up_to_date import note_up_to_date, run_digest
@@ -43,7 +43,7 @@ def run_workflow(
     with ExitStack() as stack:
         group = stack.enter_context(process_group())
         environment = dict(os.environ)
-        if not cluster and not extra:
+        if not (cluster or extra or ADDRESS_VARIABLE in environment):
             environment |= stack.enter_context(warm_jobs(group, _expected_steps(study, cores)))
         if not study.was_published:
             _check(study)

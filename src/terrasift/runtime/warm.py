@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+# Runs that are started with this already set share that process, as those of the tests do.
 ADDRESS_VARIABLE = "TERRASIFT_WARM"
 CLIENT = Path(__file__).with_name("warm_client.py")
 # A job takes one core unless it starts workers itself. HDF5's locks fail on cluster file systems,
