@@ -40,7 +40,7 @@ class Segmenter:
         if self.steadying and len(self.pairs):
             labels, means = self.steadying.cut(x, self.pairs, count)
         else:
-            labels = grow_tree(x, self.pairs, compact=True).cut(count)
+            labels = grow_tree(x, self.pairs, compact=True, fewest=count).cut(count)
             means = group_means(labels, x)
         return Segments(labels, np.bincount(labels), means)
 

@@ -45,7 +45,7 @@ class Steadying:
             for tree in (groups.tree(groups.means + noise), groups.tree(groups.means - noise)):
                 averaged += _over_cuts(tree.children, tree.sizes, groups.means, progress)
         averaged /= self.copies
-        labels = groups.tree(averaged).cut(count)
+        labels = groups.tree(averaged, count).cut(count)
         blended = averaged + self.own_share * (groups.means - averaged)
         return labels[groups.of_site], group_means(labels, blended, groups.sizes)
 
@@ -70,12 +70,15 @@ class _Groups:
 
     @classmethod
     def of(cls, x: np.ndarray, pairs: np.ndarray, count: int) -> "_Groups":
-        scatter = np.sqrt(((x[pairs[:, 0]] - x[pairs[:, 1]]) ** 2).mean(axis=0) / 2)
+        steps = x.take(pairs[:, 0], axis=0)
+        steps -= x.take(pairs[:, 1], axis=0)
+        scatter = np.sqrt(np.einsum("ij,ij->j", steps, steps) / len(steps) / 2)
         labels, borders = np.arange(len(x)), np.ones(len(pairs), np.int64)
         # With nearly as many groups as sites, grouping would cost more than it saves.
         if count < 0.8 * len(x):
-            labels = grow_tree(x, pairs, compact=True).cut(count)
-            low, high = np.minimum(*labels[pairs.T]), np.maximum(*labels[pairs.T])
+            labels = grow_tree(x, pairs, compact=True, fewest=count).cut(count)
+            ends = labels.take(pairs.T)
+            low, high = np.minimum(*ends), np.maximum(*ends)
             keys, borders = np.unique((low * len(x) + high)[low < high], return_counts=True)
             pairs = np.column_stack(np.divmod(keys, len(x)))
         sizes = np.bincount(labels)
@@ -88,8 +91,10 @@ class _Groups:
             borders=borders,
         )
 
-    def tree(self, means: np.ndarray) -> Tree:
-        return grow_tree(means, self.pairs, compact=True, sizes=self.sizes, borders=self.borders)
+    def tree(self, means: np.ndarray, fewest: int = 1) -> Tree:
+        return grow_tree(
+            means, self.pairs, compact=True, sizes=self.sizes, borders=self.borders, fewest=fewest
+        )
 
 
 @kernel()

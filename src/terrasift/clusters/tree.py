@@ -57,8 +57,9 @@ def grow_tree(
     compact: bool = False,
     sizes: np.ndarray | None = None,
     borders: np.ndarray | None = None,
+    fewest: int = 1,
 ) -> Tree:
-    """Merge the two neighbours that add least to the sum of squares, until no two are left.
+    """Merge the two neighbours that add least to the sum of squares, down to the ``fewest`` nodes.
 
     With ``compact`` that cost is divided by their common border, in widths of the smaller. A
     ribbon of mixed sites along a contact then joins one side, and is no terrain of its own.
@@ -76,7 +77,7 @@ def grow_tree(
     spans = spans.reshape(nodes, 2)
     shared = np.ones(len(pairs), np.int64) if borders is None else borders
     _list_edges(pairs.astype(np.int64, copy=False).ravel(), shared, edges, spans)
-    children, links = _grow(edges, spans, work.reshape(3, nodes), compact, means, every)
+    children, links = _grow(edges, spans, work.reshape(3, nodes), compact, means, every, fewest)
     return Tree(children, every[: len(links)], links, means[: len(links)])
 
 
@@ -88,6 +89,7 @@ def _grow(
     compact: bool,
     means: np.ndarray,
     sizes: np.ndarray,
+    fewest: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The children and links. ``means`` and ``sizes`` are the rows', with room for the merges'.
 
@@ -108,7 +110,7 @@ def _grow(
     bits, waiting, looked, made = costs.view(np.int64), 0, 0, n
     while mask < 2 * n:
         mask = 2 * mask + 1
-    while looked < n or waiting:
+    while looked < n or (waiting and made < 2 * n - fewest):
         node = first = second = np.uint32(looked)
         if looked >= n:
             node = first = second = np.uint32(_pop(heap, waiting) & mask)

@@ -12,13 +12,12 @@ from terrasift.novelty.nulls.field import Field
 from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing, PValues, plain_p_value
 from terrasift.novelty.nulls.shapes import own_marginal
 from terrasift.novelty.nulls.surrogate import Surrogate
-from terrasift.novelty.verdicts.power import patch
+from terrasift.novelty.trials import Trials, patch
 from terrasift.runtime.replicates import Drawn, Replicates
-from terrasift.runtime.workers import run_seeded
 
 # The regions from the fourth to the twelfth show how lumpy a planet is all over.
 RANKS, BACKGROUND = 50, slice(3, 12)
-TRIALS, MISSES_ALLOWED = 10, 2
+TRIALS, MISSES_ALLOWED = (4, 6), 2
 PLANTED_SITES, SEPARATIONS_SD, LEAST_MATCH = 25, (2, 3, 4, 6, 9), 0.3
 
 
@@ -107,14 +106,9 @@ def faintest_found(
     """The least separation at which a planted patch is significant in 8 of 10 trials, or NaN."""
     passing_p = chance.drawing.passing_p
     for separation_sd in SEPARATIONS_SD:
-        misses = 0
-        for part, trials in enumerate((MISSES_ALLOWED + 2, TRIALS - MISSES_ALLOWED - 2)):
-            tasks = [(search, x, points, chance, separation_sd)] * trials
-            p_values = run_seeded(planted_p_value, tasks, [seed, 8, separation_sd, part], cores)
-            misses += sum(p_value > passing_p for p_value in p_values)
-            if misses > MISSES_ALLOWED:
-                break
-        else:
+        planting = (search, x, points, chance, separation_sd)
+        trials = Trials(planted_p_value, planting, TRIALS, [seed, 8, separation_sd], cores)
+        if trials.succeed(lambda p_value: p_value <= passing_p, MISSES_ALLOWED):
             return separation_sd
     return np.nan
 
@@ -128,10 +122,12 @@ def planted_p_value(
     rng: np.random.Generator,
 ) -> float:
     """Shift a patch in a random direction, by so many of its unit's standard deviations."""
-    planted, x = patch(np.arange(len(x)), points, min(PLANTED_SITES, len(x)), rng), x.copy()
-    home, direction = search.units == search.units[planted[0]], rng.normal(size=x.shape[1])
+    planted = patch(np.arange(len(x)), points, min(PLANTED_SITES, len(x)), rng)
+    home = search.units == search.units[planted[0]]
+    direction = rng.normal(size=x.shape[1])
     left = x[home] - x[home].mean(axis=0)
     scatter = shrunk(left.T @ left, len(left) - 1, np.atleast_2d(np.cov(x.T)))
+    x = x.copy()
     x[planted] += separation_sd * direction / np.linalg.norm(direction) @ matrix_power(scatter, 0.5)
     found = search.run(x, RANKS)
     matched = [jaccard(region, search.searched[planted]) >= LEAST_MATCH for region in found.regions]
@@ -154,7 +150,8 @@ def _null_planet(search: Search, surrogate: Surrogate, rng: np.random.Generator)
     scores = np.pad(found.scores, (0, RANKS - len(found.scores)))
     if not found.regions:
         return np.append(scores, np.nan)
-    x, codes = np.zeros((search.sites, z.shape[1])), np.full(search.sites, -1)
+    x = np.zeros((search.sites, z.shape[1]))
+    codes = np.full(search.sites, -1)
     x[search.searched] = z
     if search.is_mapped:
         codes[search.searched] = search.units

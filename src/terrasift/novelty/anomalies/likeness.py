@@ -27,7 +27,8 @@ def reference_of(
     Several units are mixed as they are in the region, or else their own differences would pass for
     its. Where there is no unit, or no rest, the rows are those round the region.
     """
-    inside = np.isin(np.arange(len(codes)), region)
+    inside = np.zeros(len(codes), dtype=bool)
+    inside[region] = True
     held = np.bincount(codes[region][codes[region] >= 0])
     largest = np.argsort(-held, kind="stable")
     needed = largest[np.cumsum(held[largest]) - held[largest] < COMPARED_SHARE * held.sum()]
@@ -50,7 +51,9 @@ def resembled_unit(x: np.ndarray, region: np.ndarray, codes: np.ndarray) -> tupl
     others = np.setdiff1d(np.flatnonzero(codes >= 0), region, assume_unique=True)
     if len(others) < LOOK_ALIKES:
         return -1, np.nan
-    nearest = KDTree(x[others]).query(x[_evenly(region, MOST_ASKED)], LOOK_ALIKES)[1]
+    nearest = KDTree(x[others], balanced_tree=False).query(
+        x[_evenly(region, MOST_ASKED)], LOOK_ALIKES
+    )[1]
     votes = np.bincount(codes[others[nearest]].ravel())
     rest = others[codes[others] == votes.argmax()]
     if 2 * votes.max() <= votes.sum() or len(rest) < LEAST_UNIT_SITES:

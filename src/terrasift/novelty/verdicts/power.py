@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,12 +12,12 @@ from terrasift.clusters.validity.choice import choose_k
 from terrasift.clusters.validity.scoring import deciding_scores
 from terrasift.clusters.validity.stability import mean_matches, resampled_matches
 from terrasift.ground.space.covariance import matrix_power, residuals
+from terrasift.novelty.trials import Trials, patch
 from terrasift.novelty.verdicts.sites import JudgedSites
-from terrasift.runtime.workers import run_seeded
 
 SEPARATIONS_SD = (4, 6, 9, 14)
 SHARES = (0.01, 0.02, 0.04, 0.08)
-TRIALS, MISSES_ALLOWED, RESAMPLES = 5, 1, 5
+TRIALS, MISSES_ALLOWED, RESAMPLES = (2, 3), 1, 5
 LEAST_MATCH = 0.5
 
 
@@ -33,6 +34,12 @@ class Planting:
     least_statistics: tuple[float, ...]
     least_stability: float
 
+    @cached_property
+    def scatter_root(self) -> np.ndarray:
+        """The root of a typical unit's covariance."""
+        left = residuals(self.judged.x, self.judged.units)[self.judged.units >= 0]
+        return matrix_power(left.T @ left / len(left), 0.5)
+
 
 def smallest_found(
     planting: Planting, critical: Callable[[int], float], seed: int, cores: int
@@ -45,15 +52,19 @@ def smallest_found(
     """
     judged = planting.judged
 
+    def is_matched(outcome: tuple[int, float]) -> bool:
+        return outcome[0] > 0
+
+    def passes(outcome: tuple[int, float]) -> bool:
+        k, statistic = outcome
+        return bool(k and statistic > critical(k))
+
     def is_found(separation_sd: int, share: float) -> bool:
-        count, outcomes = round(share * len(judged.x)), []
-        for part, trials in enumerate((MISSES_ALLOWED + 1, TRIALS - MISSES_ALLOWED - 1)):
-            tasks = [(planting, separation_sd, count)] * trials
-            outcomes += run_seeded(_trial, tasks, [seed, 4, separation_sd, count, part], cores)
-            if sum(not k for k, _ in outcomes) > MISSES_ALLOWED:
-                return False
-        # Only now are null planets drawn for any other k.
-        return sum(not (k and found > critical(k)) for k, found in outcomes) <= MISSES_ALLOWED
+        count = round(share * len(judged.x))
+        stream = [seed, 4, separation_sd, count]
+        trials = Trials(_trial, (planting, separation_sd, count), TRIALS, stream, cores)
+        # Null planets are drawn for another k only if the terrain would otherwise be found.
+        return trials.succeed(is_matched, MISSES_ALLOWED) and trials.succeed(passes, MISSES_ALLOWED)
 
     room = (judged.units >= 0).sum() / 2
     left = [share for share in SHARES if judged.least <= round(share * len(judged.x)) <= room]
@@ -68,18 +79,6 @@ def smallest_found(
     return np.array(found)
 
 
-def patch(
-    rows: np.ndarray, points: np.ndarray | None, count: int, rng: np.random.Generator
-) -> np.ndarray:
-    """The ``count`` of these rows that lie nearest to a random one, which comes first.
-
-    Rows without positions have no neighbours, and are drawn at random.
-    """
-    if points is None:
-        return rng.choice(rows, count, replace=False)
-    return rows[np.argsort(-points[rows] @ points[rng.choice(rows)], kind="stable")[:count]]
-
-
 def _trial(
     planting: Planting, separation_sd: float, count: int, rng: np.random.Generator
 ) -> tuple[int, float]:
@@ -88,17 +87,15 @@ def _trial(
     The terrain has a typical unit's scatter, and lies in a random direction from its own unit.
     """
     judged, procedure = planting.judged, planting.procedure
-    mapped = np.flatnonzero(judged.units >= 0)
-    left, planted = (
-        residuals(judged.x, judged.units)[mapped],
-        patch(mapped, judged.points, count, rng),
-    )
-    root, direction = matrix_power(left.T @ left / len(left), 0.5), rng.normal(size=left.shape[1])
-    offset, x = separation_sd * direction / np.linalg.norm(direction), judged.x.copy()
-    home = x[judged.units == judged.units[planted[0]]].mean(axis=0)
-    x[planted] = home + (offset + rng.normal(size=(count, len(root)))) @ root
+    planted = patch(np.flatnonzero(judged.units >= 0), judged.points, count, rng)
+    direction = rng.normal(size=judged.x.shape[1])
+    offset = separation_sd * direction / np.linalg.norm(direction)
+    home = judged.x[judged.units == judged.units[planted[0]]].mean(axis=0)
+    x = judged.x.copy()
+    x[planted] = home + (offset + rng.normal(size=(count, len(home)))) @ planting.scatter_root
 
-    rows, seed = Rows.of(x, judged.classes, procedure.segmenter), int(rng.integers(2**31))
+    rows = Rows.of(x, judged.classes, procedure.segmenter)
+    seed = int(rng.integers(2**31))
     tried = {k: fit_partition(rows, procedure.at(k).recipe, seed) for k in planting.ks}
     matches = {k: _matches(each.labels[rows.of_site] - 1, planted) for k, each in tried.items()}
     statistics = {
