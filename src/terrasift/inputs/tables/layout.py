@@ -3,17 +3,15 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from terrasift.errors import InputError
 from terrasift.inputs.tables import numbers
 from terrasift.inputs.tables.table import Table, check_names
-
-# Trimmed cells by line, without the lines that are empty.
-Rows = dict[int, list[str]]
 
 SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 MOST_TITLES, ROWS_TO_JUDGE = 5, 50
@@ -35,46 +33,56 @@ class Layout:
     units: dict[str, str]
     noun: str
 
-    def table(self, rows: Rows) -> Table:
+    def table(self, rows: pd.DataFrame) -> Table:
         """Those of ``rows`` that are data. A header may be repeated among them."""
-        body = {line: row for line, row in rows.items() if line > self.ends and row != self.header}
-        self._check_unnamed(body)
-        cells = {
-            name: [row[place] if place < len(row) else "" for row in body.values()]
-            for place, name in enumerate(self.header)
-            if name
-        }
-        return self.holding(pd.DataFrame(cells, index=list(body), dtype=str))
+        width = max(len(self.header), len(rows.columns))
+        body = rows[rows.index > self.ends].reindex(columns=range(width), fill_value="")
+        header = self.header + [""] * (width - len(self.header))
+        return self.holding(body[(body.to_numpy() != header).any(axis=1)].astype(str))
 
     def holding(self, cells: pd.DataFrame) -> Table:
-        """A table of these cells."""
-        return Table(self.path, cells, self.preamble, self.units, self.noun)
-
-    def _check_unnamed(self, body: Rows) -> None:
-        width = max(place for place, name in enumerate(self.header, 1) if name)
-        if line := next((line for line, row in body.items() if any(row[width:])), None):
-            raise InputError(
-                f"{self.path}: {self.noun} {line} has more cells than the header's {width}. "
-                "Name every column, and quote cells that hold the separator."
-            )
+        """A table of these cells, whose columns are numbered by their place."""
+        names = {place: name for place, name in enumerate(self.header) if name and place in cells}
+        last = max(place for place, name in enumerate(self.header, 1) if name)
         # An unnamed first column holds the row labels that R and pandas write.
-        for place in (place for place, name in enumerate(self.header) if place and not name):
-            if line := next((n for n, row in body.items() if any(row[place : place + 1])), None):
-                raise InputError(
-                    f"{self.path}: {self.noun} {line} has a value in column {place + 1}, which "
-                    "has no name. Name it in the header, or remove it."
+        for place in (place for place in reversed(cells.columns) if place and place not in names):
+            if (is_stray := is_filled(cells[place])).any():
+                fault = (
+                    f"more cells than the header's {last}. "
+                    "Name every column, and quote cells that hold the separator."
+                    if place >= last
+                    else f"a value in column {place + 1}, which has no name. "
+                    "Name it in the header, or remove it."
                 )
+                raise InputError(f"{self.path}: {self.noun} {is_stray.idxmax()} has {fault}")
+        named = cells[list(names)].rename(columns=names)
+        return Table(self.path, named, self.preamble, self.units, self.noun)
 
 
-def layout_of(path: Path, rows: Rows, lines: list[str], separator: str, noun: str) -> Layout:
-    """From the first rows, and the ``lines`` of text that they were cut from."""
+def trimmed(cells: pd.DataFrame) -> pd.DataFrame:
+    """Text without stray spaces, no-break ones included, and without the rows that are empty."""
+    texts = [" ".join(cell.split()) for cell in cells.to_numpy(object).ravel().tolist()]
+    values = np.array(texts, dtype=object).reshape(cells.shape)
+    return pd.DataFrame(values, cells.index, dtype=object)[(values != "").any(axis=1)]
+
+
+def is_filled(cells: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
+    """Which cells hold a number or text."""
+    return cells.notna() & (cells != "")
+
+
+def layout_of(
+    path: Path, rows: pd.DataFrame, lines: list[str], separator: str, noun: str
+) -> Layout:
+    """From trimmed rows, indexed by line, and the first ``lines`` that they were cut from."""
     if len(rows) < 2:
         raise no_rows(path)
-    header = rows[line := _header_line(rows, lines, separator)]
+    line = _header_line(rows, lines, separator)
+    header = rows.loc[line].tolist()
     check_names(path, [name for name in header if name])
     layout = Layout(path, header, line, "\n".join(lines[: line - 1]), {}, noun)
-    below = dict(islice(((n, row) for n, row in rows.items() if n > line), ROWS_TO_JUDGE))
-    if len(top := layout.table(below).cells) > 1 and _are_units(top.iloc[0], top.iloc[1:]):
+    top = layout.table(rows[rows.index > line].head(ROWS_TO_JUDGE)).cells
+    if len(top) > 1 and _are_units(top.iloc[0], top.iloc[1:]):
         units = {str(name): cell.strip("()[] ") for name, cell in top.iloc[0].items()}
         return replace(layout, ends=top.index[0], units=units)
     return layout
@@ -97,19 +105,18 @@ def no_rows(path: Path) -> InputError:
     return InputError(f"{path}: has no rows of data. It needs a header and a row below it.")
 
 
-def _header_line(rows: Rows, lines: list[str], separator: str) -> int:
+def _header_line(rows: pd.DataFrame, lines: list[str], separator: str) -> int:
     """The first row that is about as full as most, and is not a title that holds the separator."""
-    filled = {line: sum(map(bool, row)) for line, row in rows.items()}
-    usual = Counter(filled.values()).most_common(1)[0][0]
-    full = (line for line, count in filled.items() if count >= max(usual - 1, min(usual, 2)))
-    candidates = list(islice(full, MOST_TITLES + 1))
+    filled = pd.Series((rows.to_numpy() != "").sum(axis=1), rows.index)
+    usual = Counter(filled).most_common(1)[0][0]
+    candidates = filled.index[filled >= max(usual - 1, min(usual, 2))][: MOST_TITLES + 1]
     for line, below in pairwise(candidates):
-        is_short = filled[line] < filled[below] and bool(rows[line][0])
+        is_short = filled[line] < filled[below] and bool(rows.at[line, 0])
         own, other = ("".join(lines[n - 1 : n]) for n in (line, below))
         is_prose = f"{separator} " in own and f"{separator} " not in other
-        if any(map(NUMBER.match, rows[below])) or not (is_short or is_prose):
-            return line
-    return candidates[-1]
+        if any(map(NUMBER.match, rows.loc[below])) or not (is_short or is_prose):
+            return int(line)
+    return int(candidates[-1])
 
 
 def _are_units(row: pd.Series, below: pd.DataFrame) -> bool:

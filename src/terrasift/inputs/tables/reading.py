@@ -14,7 +14,7 @@ from terrasift.errors import InputError
 from terrasift.inputs.content import content_of, members_of
 from terrasift.inputs.files import LAYER_MARK, file_of, layer_of
 from terrasift.inputs.tables import delimited
-from terrasift.inputs.tables.layout import check_end, layout_of, no_rows
+from terrasift.inputs.tables.layout import check_end, layout_of, no_rows, trimmed
 from terrasift.inputs.tables.table import Table, table_of
 from terrasift.inputs.text import open_text
 from terrasift.inputs.vector_files import ARCHIVED, Layer, layers_of
@@ -175,8 +175,7 @@ def _holds_rows(source: Source) -> bool:
 
 
 def _sheet(layer: Layer) -> Table:
-    frame = layer.read().fillna("").astype(str)
-    cells = ([" ".join(cell.split()) for cell in row] for row in frame.to_numpy().tolist())
-    rows = {number: row for number, row in zip(frame.index, cells, strict=True) if any(row)}
-    lines = [" ".join(rows.get(number, [])) for number in range(1, delimited.HEAD_LINES)]
+    rows = trimmed(layer.read().fillna("").astype(str))
+    top = rows.reindex(range(1, delimited.HEAD_LINES), fill_value="")
+    lines = [" ".join(row) for row in top.to_numpy()]
     return check_end(layout_of(layer.path, rows, lines, "\t", "row").table(rows))
