@@ -35,9 +35,10 @@ def timed_run(
     environment: dict[str, str] | None = None,
     cores: int = 2,
     by_rule: bool = True,
+    python: str = sys.executable,
 ) -> Timing:
     """Run terrasift in ``folder``. Watching its jobs ``by_rule`` takes some of a core."""
-    command = [sys.executable, "-m", "terrasift", *words, "--cores", str(cores)]
+    command = [python, "-m", "terrasift", *words, "--cores", str(cores)]
     started, peaks, seen = time.time(), defaultdict(float), defaultdict(list)
     quiet, before = subprocess.DEVNULL, _children_cpu_s()
     with psutil.Popen(command, cwd=folder, env=environment, stdout=quiet, stderr=quiet) as run:
