@@ -1,5 +1,6 @@
 """Labelled cells as a coverage: valid polygons that share their edges vertex for vertex."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -47,33 +48,46 @@ def polygons_of_parcels(ground: Runs, labels: np.ndarray, west: float) -> Polygo
     grid, runs = ground.grid, np.flatnonzero((labels >= 0)[ground.parcel])
     if not len(runs):
         return Polygons(shapes=np.empty(0, object), labels=np.empty(0, int))
-    left, right = 360.0, 0.0
-    for part in np.array_split(runs, len(runs) // RUNS_PER_PASS + 1):
-        start, _, end, _ = grid.bounds(ground.first[part])
-        start, width = (start - west) % 360, (end - start) * ground.length[part]
-        left, right = min(left, start.min()), max(right, (start + width).max())
+    left, right = _longitudes_of(ground, runs, west)
     # Two bands of no ground each way, and as many of their cells, let an outline close freely.
     top, bottom = grid.band_of(ground.first[runs[[0, -1]]])
     bands = range(max(top - 2, 0), min(bottom + 3, len(grid.counts)))
     margin = 2 * 360 / grid.counts[bands].min()
     left, right = 0 if right > 360 else max(left - margin, 0), min(right + margin, 360)
     del runs
-    labels = np.append(labels, NO_GROUND)
 
     def rows() -> Iterator[Row]:
         for band in bands:
             # A pole's one cell is taken as several.
-            step, lat = 360 / max(grid.counts[band], 6), grid.edges[band : band + 2].mean()
+            count = grid.counts[band]
+            step = 360 / max(count, 6)
+            lat = (grid.edges[band] + grid.edges[band + 1]) / 2
             # A centre right beside the seam would leave a sliver there.
-            first, stop = np.ceil((west + np.array([left, right])) / step - (0.25, 0.75))
-            lon = (np.arange(first, stop) + 0.5) * step
-            cells = (lon * grid.counts[band] // 360).astype(int) % grid.counts[band]
-            own = labels[ground.rows_along(band)[cells]]
+            first = math.ceil((west + left) / step - 0.25)
+            stop = math.ceil((west + right) / step - 0.75)
+            places = np.arange(first, stop)
+            lon = (places + 0.5) * step
+            cells = places if count >= 6 else (lon * count // 360).astype(int)
+            own = ground.labels_along(band, labels).take(cells, mode="wrap")
             yield lat / grid.size_deg, (lon - west) / grid.size_deg, own
 
     frame = np.array([left, grid.edges[bands.stop], right, grid.edges[bands.start]])
     to_degrees = Affine.translation(west, 0) @ Affine.scale(grid.size_deg)
     return _polygons(rows(), tuple(frame / grid.size_deg), to_degrees)
+
+
+def _longitudes_of(ground: Runs, runs: np.ndarray, west: float) -> tuple[float, float]:
+    """How far east of ``west`` the first of these runs starts, and the last ends."""
+    left, right = 360.0, 0.0
+    for part in np.array_split(runs, len(runs) // RUNS_PER_PASS + 1):
+        start, _, end, _ = ground.grid.bounds(ground.first[part])
+        width = (end - start) * ground.length[part]
+        start = (start - west) % 360
+        left = min(left, start.min())
+        right = max(right, (start + width).max())
+        if right > 360:
+            break  # One crosses the seam, so the frame goes all the way round.
+    return left, right
 
 
 def _polygons(rows: Iterable[Row], frame: tuple[float, ...], transform: Affine) -> Polygons:

@@ -36,13 +36,16 @@ def carried(
     ``patches`` number the connected sites of one label. A parcel that lies mostly on no site has
     ``NO_LABEL``. Every label keeps a parcel, if there are parcels enough.
     """
-    sites = np.arange(len(labels))
-    under = overlap_km2 @ csr_array((np.ones(len(sites)), (sites, patches)))
+    # One matrix with 64-bit indexes would give them to every product below.
+    sites = np.arange(len(labels), dtype=np.int32)
+    under = overlap_km2 @ csr_array((np.ones(len(sites)), (sites, patches.astype(np.int32))))
     label_of = np.empty(under.shape[1], labels.dtype)
     label_of[patches] = labels
     on = np.flatnonzero(2 * under.sum(axis=1) >= area_km2)
     found = np.full(len(area_km2), NO_LABEL, np.result_type(labels, np.int8))
-    if len(on):
+    if len(on) == len(found):
+        found[:] = label_of[_walked(under, links, parcels_a_site)]
+    elif len(on):
         found[on] = label_of[_walked(under[on], links[on][:, on], parcels_a_site)]
     for lost in np.setdiff1d(labels, np.append(found, NO_LABEL)):
         _, kind, counts = np.unique(found, return_inverse=True, return_counts=True)
@@ -55,9 +58,7 @@ def carried(
 def _walked(under: csr_array, links: csr_array, parcels_a_site: float) -> np.ndarray:
     """The patch that wins each parcel."""
     shares = diags_array(1 / under.sum(axis=1)) @ under
-    near, touch = shares.astype(bool), (links + eye_array(links.shape[0])).astype(bool)
-    for _ in range(max(round(parcels_a_site), 1)):
-        near = touch @ near
+    near = _within_reach(shares, links, max(round(parcels_a_site), 1))
     is_open = np.diff(near.indptr) > 1
     rows, rest = np.flatnonzero(is_open), np.flatnonzero(~is_open)
     winner = near.indices[near.indptr[:-1]]
@@ -65,15 +66,18 @@ def _walked(under: csr_array, links: csr_array, parcels_a_site: float) -> np.nda
         return winner
     steps = int(np.clip(STEPS * (parcels_a_site / 2) ** 2, 2, MOST_STEPS))
     marker = MARKER_WEIGHT * STEPS / steps
-    links, near, held = links[rows], near[rows], shares[rows]
+    near = near[rows]
+    held = shares[rows]
+    links = links[rows]
     to_mean = diags_array(1 / (links.sum(axis=1) + marker))
-    walk, given = (
-        to_mean @ links[:, rows],
-        to_mean @ (links[:, rest] @ shares[rest] + marker * held),
-    )
+    walk = to_mean @ links[:, rows]
+    given = to_mean @ (links[:, rest] @ shares[rest] + marker * held)
+    del links, shares
     for _ in range(steps):
         held = (walk @ held + given) * near
-    held, area = held.tocsr(), under.sum(axis=1)
+    del walk, given, near
+    held = held.tocsr()
+    area = under.sum(axis=1)
     owed = LEAST_KEPT * under.sum(axis=0) - np.bincount(winner[rest], area[rest], under.shape[1])
     for _ in range(MOST_FAVOURS):
         winner[rows] = largest_in_rows(held)
@@ -82,6 +86,15 @@ def _walked(under: csr_array, links: csr_array, parcels_a_site: float) -> np.nda
             break
         held.data[is_short[held.indices]] *= FAVOUR
     return winner
+
+
+def _within_reach(shares: csr_array, links: csr_array, steps: int) -> csr_array:
+    """Which patches lie under each parcel, or under one that is so many steps from it."""
+    touch = (links + eye_array(links.shape[0], dtype=links.dtype)).astype(bool)
+    near = shares.astype(bool)
+    for _ in range(steps):
+        near = touch @ near
+    return near
 
 
 def largest_in_rows(values: csr_array) -> np.ndarray:

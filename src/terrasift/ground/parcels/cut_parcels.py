@@ -12,10 +12,11 @@ from terrasift.ground.parcels.layout import ParcelLayout
 from terrasift.ground.parcels.patches import Patch, patches_under
 from terrasift.ground.parcels.plan_parcels import layout_of, within_region
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.sides import distinct, sides_on_sphere, touching
+from terrasift.ground.parcels.sides import sides_on_sphere, touching
 from terrasift.ground.parcels.superpixels import cut, despeckled
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.plan import Plan
+from terrasift.ground.space.neighbours import distinct
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.kinds import is_raster
 from terrasift.inputs.layers.coverage import read_covers

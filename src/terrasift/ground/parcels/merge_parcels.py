@@ -10,10 +10,11 @@ from terrasift.ground.parcels.cut_parcels import raster_layers
 from terrasift.ground.parcels.plan_parcels import layout_of
 from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.sides import distinct, distinct_pairs
+from terrasift.ground.parcels.sides import distinct_pairs
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.plan import Plan
+from terrasift.ground.space.neighbours import distinct
 
 
 def merge_parcels(blocks: list[CutBlock], plan: Plan, options: ParcelOptions) -> Parcels | None:

@@ -47,13 +47,19 @@ class Runs:
         is_held = (run >= 0) & (cell - self.first[run] < self.length[run])
         return np.where(is_held, self.parcel[run], -1)
 
-    def rows_along(self, band: int) -> np.ndarray:
-        """The same for every cell of a band, eastward from longitude 0."""
+    def labels_along(self, band: int, labels: np.ndarray) -> np.ndarray:
+        """The label of the parcel at every cell of a band, eastward from longitude 0, or -1."""
         start, stop = self.grid.starts[band : band + 2]
-        cells, parcel = self.cells(slice(*np.searchsorted(self.first, [start, stop])))
-        rows = np.full(stop - start, -1)
-        rows[cells - start] = parcel
-        return rows
+        runs = slice(*np.searchsorted(self.first, [start, stop]))
+        # The band is a gap, a run, a gap, and so on. Most gaps have no length.
+        ends = np.empty(2 * (runs.stop - runs.start) + 2, np.int64)
+        ends[0] = start
+        ends[1:-1:2] = self.first[runs]
+        ends[2:-1:2] = self.first[runs] + self.length[runs]
+        ends[-1] = stop
+        own = np.full(len(ends) - 1, -1, np.int32)
+        own[1::2] = labels[self.parcel[runs]]
+        return np.repeat(own, np.diff(ends))
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """West, south, east and north edges of each run, in 0..360 E."""
@@ -90,11 +96,13 @@ class Runs:
         A band of cells counts in the band of sites that holds its middle.
         """
         shape, grid = (int(self.parcel.max()) + 1, len(sites.sites)), sites.grid
+        latitudes = self.grid.latitudes
+        site_band = grid.band_of(grid.site_at(np.zeros(len(latitudes)), latitudes))
         total = csr_array(shape)
         for part in self._passes():
             first, length = self.first[part], self.length[part]
             band = self.grid.band_of(first)
-            over = grid.band_of(grid.site_at(np.zeros(len(band)), self.grid.latitudes[band]))
+            over = site_band[band]
             sites_a_cell = grid.counts[over] / self.grid.counts[band]
             west = (first - self.grid.starts[band]) * sites_a_cell
             east = np.minimum(west + length * sites_a_cell, grid.counts[over])
@@ -104,7 +112,7 @@ class Runs:
             ids = grid.starts[over[run]] + place.astype(int)
             site = np.searchsorted(sites.sites, ids).clip(max=shape[1] - 1)
             held = (sites.sites[site] == ids) & (width > 1e-6)
-            pairs = self.parcel[part][run[held]], site[held]
+            pairs = self.parcel[part][run[held]], site[held].astype(np.int32)
             total += coo_array(((width / sites_a_cell[run])[held], pairs), shape).tocsr()
         return total * self.grid.area_km2
 

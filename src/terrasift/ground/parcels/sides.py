@@ -3,6 +3,7 @@
 import numpy as np
 
 from terrasift.ground.sites.grid import SiteGrid
+from terrasift.ground.space.neighbours import distinct
 from terrasift.runtime.compiled import kernel
 
 WEST, EAST, NORTH, SOUTH = range(4)
@@ -43,12 +44,6 @@ def touching(sides: np.ndarray, labels: np.ndarray) -> np.ndarray:
         ones.append(labels[cells])
         others.append(other[cells])
     return distinct_pairs(np.concatenate(ones), np.concatenate(others))
-
-
-def distinct(ids: np.ndarray) -> np.ndarray:
-    """Each once, in order. ``np.unique`` hashes, which is several times slower for millions."""
-    ids = np.sort(ids)
-    return ids[np.diff(ids, prepend=-1) > 0]
 
 
 def distinct_pairs(one: np.ndarray, other: np.ndarray) -> np.ndarray:

@@ -12,6 +12,12 @@ LEAST_OVERLAP = 1e-6
 EXACT_RANKS = 12
 
 
+def distinct(ids: np.ndarray) -> np.ndarray:
+    """Each once, in order. ``np.unique`` hashes, which is several times slower for millions."""
+    ids = np.sort(ids)
+    return ids[np.diff(ids, prepend=-1) > 0]
+
+
 def adjacency(pairs: np.ndarray, count: int) -> csr_array:
     """1 for each two of ``count`` rows that are neighbours, both ways round."""
     ends = pairs.ravel(), pairs[:, ::-1].ravel()
@@ -36,7 +42,7 @@ def neighbour_pairs(grid: SiteGrid, sites: np.ndarray) -> np.ndarray:
     own, ids = np.concatenate([rows, np.repeat(above, spans)]), np.concatenate([east, south])
     other = np.minimum(np.searchsorted(sites, ids), len(sites) - 1)
     kept = (sites[other] == ids) & (other != own)
-    keys = np.unique(np.minimum(own, other)[kept] * len(sites) + np.maximum(own, other)[kept])
+    keys = distinct(np.minimum(own, other)[kept] * len(sites) + np.maximum(own, other)[kept])
     return np.column_stack(np.divmod(keys, len(sites)))
 
 
