@@ -20,6 +20,7 @@ from terrasift.inputs.files import label_for
 from terrasift.inputs.rasters import pds
 from terrasift.inputs.rasters.gaps import PROBED_WHOLE_PX, Gaps, probed_rows
 from terrasift.inputs.rasters.integrity import check_whole
+from terrasift.inputs.rasters.plausibility import check_undamaged, notes_on_shape
 from terrasift.inputs.rasters.raster import (
     Placement,
     crs_of,
@@ -107,6 +108,8 @@ class Tile:
             heights *= self.scale
         if self.offset_m:
             heights += self.offset_m
+        if shape is None:
+            check_undamaged(self.path, heights, rows, self.pixel_m)
         return heights
 
 
@@ -172,6 +175,7 @@ def open_tile(path: Path, assumed_crs: str | None = None) -> Tile:
     if _metres_per(stored.unit) is None:
         notes.append(f"{path.name} states the unit '{stored.unit}', and was read as metres.")
     heights = probe - stated_radius_m(crs) * holds_radius
+    notes += notes_on_shape(path, heights, body)
     if np.abs(heights).max() > (GREATEST_HEIGHT_M if body.radius_m > 1e6 else body.radius_m / 2):
         notes.append(
             f"{path.name} gives heights from {heights.min():,.0f} to {heights.max():,.0f} m, which "
