@@ -8,6 +8,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pandas as pd
+import pyogrio
 import pytest
 from packaging.utils import canonicalize_name
 
@@ -33,7 +34,7 @@ def without_slurm(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("without_slurm")
-def test_a_copy_from_git_runs_the_demo_on_the_lowest_versions_in_a_folder_with_a_space(tmp_path):
+def test_a_copy_from_git_works_at_the_declared_bounds_in_a_folder_with_a_space(tmp_path):
     ignored, folder = (
         shutil.ignore_patterns(".*", "results", "__pycache__", "node_modules"),
         tmp_path / "my mars",
@@ -47,12 +48,32 @@ def test_a_copy_from_git_runs_the_demo_on_the_lowest_versions_in_a_folder_with_a
         run("git", *step, cwd=source)
     lowest = [line.replace(">=", "==") for line in DEPENDENCIES]
     run(*UV, "venv", "--python", sys.executable, environment)
-    run(*UV, "pip", "install", "--python", environment, f"git+{source.as_uri()}", *lowest)
+    install = *UV, "pip", "install", "--python", environment
+    run(*install, f"git+{source.as_uri()}", *lowest)
     shutil.rmtree(source)
+    check_demo(environment, folder / "lowest")
+    check_draft(environment, folder / "lowest", folder / "lowest draft")
+
+    run(*install, "--upgrade", *DEPENDENCIES)
+    check_demo(environment, folder / "newest")
+    check_draft(environment, folder / "newest", folder / "newest draft")
+
+    # pandas 3 gives read-only arrays, which shapely 2.1 cannot take apart.
+    run(*install, *(line for line in lowest if line.startswith("shapely")))
+    check_draft(environment, folder / "newest", folder / "mixed draft")
+
+
+def check_demo(environment, study):
     quick = "--set=novelty.power=false", "--set=novelty.replicates=19"
-    run(environment / "bin/terrasift", "run", *quick, cwd=folder)
-    assert "novel" in set(pd.read_csv(folder / "results/novelty.csv")["verdict"])
-    assert (folder / "results/report/cluster-2.html").exists()
+    run(environment / "bin/terrasift", "run", "--out", study, *quick, cwd=study.parent)
+    assert "novel" in set(pd.read_csv(study / "novelty.csv")["verdict"])
+    assert (study / "report/cluster-2.html").exists()
+
+
+def check_draft(environment, study, out):
+    run(environment / "bin/terrasift", "draft", study, "--out", out, cwd=study.parent)
+    polygons = pyogrio.read_dataframe(out / "draft.gpkg", layer="MapUnitPolys")
+    assert {"Ap", "Hr", "Nd", "Nc"} <= set(polygons["MapUnit"])
 
 
 def test_every_import_is_declared():

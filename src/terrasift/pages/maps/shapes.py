@@ -40,7 +40,8 @@ def _within(view: View, shapes: np.ndarray, labels: np.ndarray) -> tuple[np.ndar
     elif view.is_cap:
         south, north = sorted(np.copysign([POLAR_LATITUDE, 91], view.lat))
         shapes = shapely.clip_by_rect(shapes, -720, south, 720, north)
-    shapes, owners = shapely.get_parts(shapes, return_index=True)
+    # shapely 2.1 cannot take apart a read-only array, which pandas 3 gives.
+    shapes, owners = shapely.get_parts(np.array(shapes), return_index=True)
     has_area = shapely.area(shapes) > 0
     return shapes[has_area], labels[owners[has_area]]
 
