@@ -18,7 +18,7 @@ from terrasift.inputs.files import label_for
 from terrasift.inputs.kinds import is_raster
 from terrasift.inputs.layers.class_names import class_names
 from terrasift.inputs.layers.field import Field
-from terrasift.inputs.layers.raster import read_raster_field
+from terrasift.inputs.layers.raster import band_names, read_raster_field
 from terrasift.inputs.layers.reading import MAX_ROWS, read_layer
 from terrasift.inputs.layers.source import LayerSource
 from terrasift.inputs.maps.geology import GeologicMap, open_map
@@ -74,6 +74,8 @@ def _describe_raster(path: Path, dem_crs: str | None) -> dict[str, Any]:
     with suppress(InputError), open_raster(label_for(path)) as dataset:
         body = body_of(crs_of(dataset))
         facts = {"body": body.name} | _describe_field(read_raster_field(path, body), path)
+        if len(bands := band_names(dataset)) > 1:
+            return facts | {"kind": f"{len(bands)} layers", "bands": bands}
     if facts and facts["kind"] != "layer of a quantity":
         return facts
     try:

@@ -23,6 +23,7 @@ from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.layers.catalogue import Catalogue
 from terrasift.inputs.layers.coverage import read_covers
 from terrasift.inputs.layers.field import Field
+from terrasift.inputs.layers.raster import by_band
 from terrasift.inputs.layers.reading import LineLayer, read_layer
 from terrasift.inputs.layers.source import LayerSource
 
@@ -35,7 +36,7 @@ Measured = tuple[list[Feature], np.ndarray, list[str]]
 def measure_layers(plan: Plan, options: LayerOptions, roughly: bool = False) -> LayerValues:
     """For every site of the plan. A value is NaN where its layer does not cover the site."""
     features, values, notes = zip(
-        *(_measure(s, plan, roughly) for s in options.layers), strict=True
+        *(_measure(s, plan, roughly) for s in by_band(options.layers)), strict=True
     )
     _check_names(every := tuple(feature for each in features for feature in each))
     said = dict.fromkeys(note for each in notes for note in each)

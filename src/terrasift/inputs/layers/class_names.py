@@ -16,17 +16,17 @@ NAME_FIELDS = ("class_name", "class_names", "class", "name", "label", "MapUnit",
 TEXT, VALUE = "2", "5"
 
 
-def class_names(dataset: DatasetReader) -> dict[int, str]:
+def class_names(dataset: DatasetReader, band: int = 1) -> dict[int, str]:
     """From categories, an attribute table, or NetCDF's flags. Empty if it has none."""
     # rasterio shows neither categories nor attribute tables, and a VRT of the file lists both.
     with MemoryFile(ext="vrt") as copy:
         rasterio.shutil.copy(dataset, copy.name, driver="VRT")
-        band = ElementTree.fromstring(copy.read())
+        element = ElementTree.fromstring(copy.read()).findall("VRTRasterBand")[band - 1]
     names = (
-        {value: each.text or "" for value, each in enumerate(band.iter("Category"))}
-        or _from_attributes(band)
+        {value: each.text or "" for value, each in enumerate(element.iter("Category"))}
+        or _from_attributes(element)
         or _from_arcgis(Path(f"{dataset.name}.vat.dbf"))
-        or _from_flags(dataset.tags(1))
+        or _from_flags(dataset.tags(band))
     )
     return {value: symbol for value, name in names.items() if (symbol := unit_symbol(name))}
 

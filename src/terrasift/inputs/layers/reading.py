@@ -47,7 +47,7 @@ def read_layer(source: LayerSource, body: Body) -> Field | Catalogue | LineLayer
                 f"{path}: is a raster, and size_field, bins, value_field and the kinds points and "
                 f"lines are for tables and shapes. Remove them from the layer {source.name}."
             )
-        return read_raster_field(path, body, source.kind)
+        return read_raster_field(path, body, source.kind, source.band)
     if (has_sizes and source.kind not in (None, "points")) or (
         source.value_field and (has_sizes or source.kind in ("points", "lines"))
     ):

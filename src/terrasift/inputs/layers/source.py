@@ -7,7 +7,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class LayerSource:
-    """``covers`` is a box, a path, or None. ``bins`` are the lower edges of classes of size."""
+    """``covers`` is a box, a path, or None. ``bins`` are the lower edges of classes of size.
+
+    ``band`` is no setting: each band of a raster becomes a layer.
+    """
 
     name: str
     path: str
@@ -17,6 +20,7 @@ class LayerSource:
     units: str | None = None
     kind: str | None = None
     value_field: str | None = None
+    band: int = 1
 
     @classmethod
     def of(cls, entry: dict[str, Any]) -> "LayerSource":

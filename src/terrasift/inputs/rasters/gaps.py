@@ -6,7 +6,6 @@ import numpy as np
 from rasterio.io import DatasetReader
 
 from terrasift.inputs.rasters.raster import Placement, read_window
-from terrasift.inputs.rasters.stored_values import StoredValues
 
 # Programs write these for a gap without saying so. Single precision rounds the largest up.
 FILLS = (-32768, -32767, 65535, -(2**31), 1 - 2**31, 2**31 - 1, 2**31, 2**32 - 1, 2**32)
@@ -89,15 +88,16 @@ class Gaps:
         rows: range,
         columns: range,
         shape: tuple[int, int] | None = None,
+        band: int = 1,
     ) -> np.ndarray:
         """A window of stored values, north up, with NaN in every gap."""
         if not self.unsure or shape:
-            return self.applied(read_window(dataset, placement, rows, columns, shape))
+            return self.applied(read_window(dataset, placement, rows, columns, shape, band))
         down, across = (
             range(max(wanted.start - REACH_PX, 0), min(wanted.stop + REACH_PX, size))
             for wanted, size in ((rows, placement.height), (columns, placement.width))
         )
-        values = self.applied(read_window(dataset, placement, down, across))
+        values = self.applied(read_window(dataset, placement, down, across, band=band))
         top, left = rows.start - down.start, columns.start - across.start
         return values[top : top + len(rows), left : left + len(columns)]
 
@@ -110,11 +110,6 @@ class Gaps:
         ]
 
 
-def gaps_of(dataset: DatasetReader, placement: Placement) -> Gaps:
-    """The rule for one raster."""
-    return Gaps.of(probed_rows(dataset, placement), StoredValues.of(dataset).scale)
-
-
 def with_gaps(values: np.ndarray, largest: float = BEYOND_ANY_VALUE) -> np.ndarray:
     """Values in memory as float64, with NaN in every gap. Only a grid can have a margin."""
     if values.ndim != 2:
@@ -125,7 +120,7 @@ def with_gaps(values: np.ndarray, largest: float = BEYOND_ANY_VALUE) -> np.ndarr
     return Gaps.of(values[_probed(0, len(values) - 1)], largest=largest).applied(values)
 
 
-def probed_rows(dataset: DatasetReader, grid: Placement) -> np.ma.MaskedArray:
+def probed_rows(dataset: DatasetReader, grid: Placement, band: int = 1) -> np.ma.MaskedArray:
     """A few whole rows from top to bottom, but none at a pole, where any grid is constant."""
     first, last = (
         int(not grid.projected and abs(edge) > 90 - 2 * grid.step_y and grid.height > PROBED_ROWS)
@@ -133,8 +128,10 @@ def probed_rows(dataset: DatasetReader, grid: Placement) -> np.ma.MaskedArray:
     )
     rows, across = _probed(first, grid.height - 1 - last), range(grid.width)
     if grid.height * grid.width <= PROBED_WHOLE_PX:
-        return read_window(dataset, grid, range(grid.height), across)[rows]
-    return np.ma.concatenate([read_window(dataset, grid, range(r, r + 1), across) for r in rows])
+        return read_window(dataset, grid, range(grid.height), across, band=band)[rows]
+    return np.ma.concatenate(
+        [read_window(dataset, grid, range(r, r + 1), across, band=band) for r in rows]
+    )
 
 
 def _limits(stored: np.ndarray) -> tuple[float, float]:

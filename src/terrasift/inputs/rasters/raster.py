@@ -189,26 +189,33 @@ def read_window(
     rows: range,
     columns: range,
     shape: tuple[int, int] | None = None,
+    band: int = 1,
 ) -> np.ma.MaskedArray:
     """Stored values, north up, with every declared kind of nodata masked."""
     if not placement.south_first:
-        return read_stored(dataset, rows, columns, shape)
+        return read_stored(dataset, rows, columns, shape, band)
     flipped = range(placement.height - rows.stop, placement.height - rows.start)
-    return read_stored(dataset, flipped, columns, shape)[::-1]
+    return read_stored(dataset, flipped, columns, shape, band)[::-1]
 
 
 def read_stored(
-    dataset: DatasetReader, rows: range, columns: range, shape: tuple[int, int] | None = None
+    dataset: DatasetReader,
+    rows: range,
+    columns: range,
+    shape: tuple[int, int] | None = None,
+    band: int = 1,
 ) -> np.ma.MaskedArray:
     """As ``read_window``, but with rows in the file's own order."""
     window = Window(columns.start, rows.start, len(columns), len(rows))
     try:
-        flags = dataset.mask_flag_enums[0]
+        flags = dataset.mask_flag_enums[band - 1]
         is_plain = flags == [MaskFlags.all_valid]
-        stored = np.ma.asarray(dataset.read(1, window=window, masked=not is_plain, out_shape=shape))
+        values = dataset.read(band, window=window, masked=not is_plain, out_shape=shape)
+        stored = np.ma.asarray(values)
+        nodata = dataset.nodatavals[band - 1]
         # GDAL heeds only one of a mask band, a nodata value and an alpha band, and no float alpha.
-        if dataset.nodata is not None and MaskFlags.nodata not in flags:
-            stored[stored.data == dataset.nodata] = np.ma.masked
+        if nodata is not None and MaskFlags.nodata not in flags:
+            stored[stored.data == nodata] = np.ma.masked
         if dataset.count > data_bands(dataset):
             stored[dataset.read(dataset.count, window=window, out_shape=shape) == 0] = np.ma.masked
         return stored

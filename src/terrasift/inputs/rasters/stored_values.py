@@ -28,22 +28,22 @@ class StoredValues:
     is_depth: bool
 
     @classmethod
-    def of(cls, dataset: DatasetReader) -> "StoredValues":
+    def of(cls, dataset: DatasetReader, band: int = 1) -> "StoredValues":
         """GDAL's reading, or else the label's or the tags' where it passes none on."""
         image = pds.part_of(pds.label_of(dataset), "IMAGE")
         envi = dataset.tags(ns="ENVI") if dataset.driver == "ENVI" else {}
-        stated = {
-            key.lower(): v for key, v in (envi | dataset.tags() | dataset.tags(1) | image).items()
-        }
+        tags = envi | dataset.tags() | dataset.tags(band) | image
+        stated = {key.lower(): value for key, value in tags.items()}
 
         def first(*keys: str) -> object:
             return next((stated[key] for key in keys if key in stated), None)
 
         scale, offset = first("scaling_factor", "scale_factor"), first("offset", "add_offset")
-        unit = dataset.units[0] or first("unit", "units", "unittype", "data_units", *HEIGHT_UNITS)
+        tagged_unit = first("unit", "units", "unittype", "data_units", *HEIGHT_UNITS)
+        unit = dataset.units[band - 1] or tagged_unit
         return cls(
-            _chosen(dataset.scales[0], scale, 1),
-            _chosen(dataset.offsets[0], offset, 0),
+            _chosen(dataset.scales[band - 1], scale, 1),
+            _chosen(dataset.offsets[band - 1], offset, 0),
             str(unit or _pds4_unit(dataset)).strip('" '),
             str(offset.get("unit", "")) if isinstance(offset, dict) else "",
             str(first("positive")).lower() == "down",
