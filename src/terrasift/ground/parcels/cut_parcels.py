@@ -20,7 +20,8 @@ from terrasift.ground.space.neighbours import distinct
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.kinds import is_raster
 from terrasift.inputs.layers.coverage import read_covers
-from terrasift.inputs.layers.raster import read_raster_field
+from terrasift.inputs.layers.field import Field
+from terrasift.inputs.layers.raster import by_band, read_raster_field
 from terrasift.inputs.layers.source import LayerSource
 from terrasift.inputs.rasters.mosaic import open_mosaics
 
@@ -136,22 +137,20 @@ def _directions(lon: np.ndarray, bands: np.ndarray, cells: SiteGrid) -> np.ndarr
 
 def raster_layers(layers: tuple[LayerSource, ...], plan: Plan) -> list[LayerSource]:
     """The rasters of quantities. The other layers have no plain mean, and are left to the sites."""
-    return [
-        source
-        for source in layers
-        if is_raster(path := Path(source.path))
-        and read_raster_field(path, plan.layout.body, source.kind).kind(source)[0] == "quantity"
-    ]
+    bands = by_band(source for source in layers if is_raster(Path(source.path)))
+    return [band for band in bands if _field(band, plan).kind(band)[0] == "quantity"]
+
+
+def _field(source: LayerSource, plan: Plan) -> Field:
+    return read_raster_field(Path(source.path), plan.layout.body, source.kind, source.band)
 
 
 def _layer_values(
     source: LayerSource, plan: Plan, layout: ParcelLayout, cells: Cells
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """At each cell: as given, and, if the layer is fine enough, on the scale of the edge values."""
-    raster, body = (
-        read_raster_field(Path(source.path), plan.layout.body, "quantity"),
-        plan.layout.body,
-    )
+    raster = _field(source, plan)
+    body = plan.layout.body
     values, grid = raster.values_at(cells.lon, cells.lat), raster.placement
     assert grid is not None
     if covers := read_covers(source, body):
