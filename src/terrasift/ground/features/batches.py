@@ -1,4 +1,4 @@
-"""The batch store: the features of the sites that one job measured."""
+"""The features of the sites that one job measured."""
 
 from dataclasses import dataclass
 

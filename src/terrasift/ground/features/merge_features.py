@@ -1,4 +1,4 @@
-"""Gather the batches in one feature store, which also records how its sites were cut."""
+"""Gather the batches as the features of one study, with a record of how its sites were cut."""
 
 import numpy as np
 

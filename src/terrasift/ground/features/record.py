@@ -1,4 +1,4 @@
-"""The feature store: every site's features, with their units and meaning. It is features.nc."""
+"""Every site's features, with their units and meaning, and their file, features.nc."""
 
 import json
 from collections.abc import Iterable

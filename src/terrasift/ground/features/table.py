@@ -1,4 +1,4 @@
-"""features.csv, apart from the later stages' tables so that it does not depend on their code."""
+"""features.csv, apart from the later steps' tables so that it does not depend on their code."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The outline store: the polygons of all that a study found, and their areas."""
+"""The polygons of all that a study found, and their areas."""
 
 from dataclasses import dataclass
 

@@ -110,7 +110,7 @@ class Descriptors:
         self, rescale: Callable[[np.ndarray], np.ndarray] = np.asarray, dtype: type = np.float32
     ) -> np.ndarray:
         """As (parcels, columns), with ``rescale`` applied to each column."""
-        matrix = np.empty((len(self.parcels), len(self.columns)), dtype, order="F")
+        matrix: np.ndarray = np.empty((len(self.parcels), len(self.columns)), dtype, order="F")
         for place, values in enumerate(self.values()):
             matrix[:, place] = rescale(values)
         return matrix

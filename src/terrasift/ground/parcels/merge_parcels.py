@@ -1,4 +1,4 @@
-"""Gather the blocks in one parcel store."""
+"""Gather the blocks as the parcels of one study."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The space store: the one space in which sites are clustered, searched and compared."""
+"""The one space in which sites are clustered, searched and compared."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""The unit store: the map's legend, and the unit of each site."""
+"""The map's legend, and the unit of each site."""
 
 from dataclasses import dataclass
 from functools import cached_property
