@@ -20,10 +20,10 @@ from terrasift.inputs.coordinates import Extent, directions
 from terrasift.inputs.maps.unit import Unit
 from terrasift.novelty.artefacts import map_flags, warnings_of
 from terrasift.novelty.options import VerdictOptions
+from terrasift.novelty.trials import patch
 from terrasift.novelty.verdicts import power
 from terrasift.novelty.verdicts import sites as judged_sites
 from terrasift.novelty.verdicts.judging import judge_clusters
-from terrasift.novelty.verdicts.power import patch
 
 QUICK = {"clustering.methods": ["gmm"], "clustering.k": [3], "novelty.power": False}
 GRID = SiteGrid(1000, 0.08)

@@ -65,7 +65,9 @@ def find_anomalies(
     chance = Chance.of(nulls, Drawing(options.p_value, options.replicates), cores, drawn)
     chance = chance.settled(nulls, best.scores, cores, drawn)
     listed = best.regions[: min(options.count, chance.standing_out(best.scores))]
-    labels, regions, p = found.labels.copy(), [], chance.p_values(best.scores)
+    p = chance.p_values(best.scores)
+    labels = found.labels.copy()
+    regions = []
     for number, rows in enumerate(listed, 1):
         labels[rows] = number
     for i, keys in enumerate(cautions(labels, features, units, space.names)):
@@ -82,17 +84,13 @@ def find_anomalies(
         )
         regions.append(tested)
     faintest = faintest_found(*sites, chance, options.seed, cores) if options.power else None
-    spreads = map(
-        _spread, (between_neighbours(space.x, units.codes, space.neighbours), chance.distances)
+    yardsticks = Yardsticks(
+        between_units=_spread(between_neighbours(space.x, units.codes, space.neighbours)),
+        by_chance=_spread(chance.distances),
+        lumpiness=chance.lumpiness(best.scores),
+        faintest_sd=faintest,
     )
-    return replace(
-        found,
-        labels=labels,
-        regions=tuple(regions),
-        yardsticks=Yardsticks(
-            next(spreads), next(spreads), chance.lumpiness(best.scores), faintest
-        ),
-    )
+    return replace(found, labels=labels, regions=tuple(regions), yardsticks=yardsticks)
 
 
 def _nulls(
@@ -175,7 +173,7 @@ def _described(
 def _unusual_sites(
     features: Features, space: Space, options: AnomalyOptions, names: Names | None
 ) -> Anomalies:
-    """A store with no regions yet."""
+    """A record with no regions yet."""
     x, scale = space.scaled, features.dem.scale
     values = unusualness(x, np.random.default_rng([options.seed, 9]))
     is_high = values >= np.quantile(values, 1 - TOP_SHARE)

@@ -51,9 +51,8 @@ def resembled_unit(x: np.ndarray, region: np.ndarray, codes: np.ndarray) -> tupl
     others = np.setdiff1d(np.flatnonzero(codes >= 0), region, assume_unique=True)
     if len(others) < LOOK_ALIKES:
         return -1, np.nan
-    nearest = KDTree(x[others], balanced_tree=False).query(
-        x[_evenly(region, MOST_ASKED)], LOOK_ALIKES
-    )[1]
+    tree = KDTree(x[others], balanced_tree=False)
+    nearest = tree.query(x[_evenly(region, MOST_ASKED)], LOOK_ALIKES)[1]
     votes = np.bincount(codes[others[nearest]].ravel())
     rest = others[codes[others] == votes.argmax()]
     if 2 * votes.max() <= votes.sum() or len(rest) < LEAST_UNIT_SITES:
