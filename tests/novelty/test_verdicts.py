@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from terrasift.novelty.nulls.settling import plain_p_value
-from terrasift.novelty.verdicts.rules import Overlap, Thresholds, verdict
+from terrasift.novelty.options import ThresholdOptions
+from terrasift.novelty.verdicts.rules import Overlap, verdict
 from terrasift.novelty.verdicts.separation import separation
 from terrasift.novelty.verdicts.significance import critical_values, reaches
 
-LIMITS = Thresholds(stability=0.5, confirms=0.7, subdivides=0.8, merges=0.7, p_value=0.05)
+LIMITS = ThresholdOptions(stability=0.5, confirms=0.7, subdivides=0.8, merges=0.7, p_value=0.05)
 
 
 @pytest.mark.parametrize(

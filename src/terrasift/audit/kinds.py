@@ -1,29 +1,27 @@
-"""The kinds of terrain within a unit: where it would split, and whether that beats chance."""
+"""The kinds of terrain within a unit, if it splits more clearly than chance would have it."""
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
 
 import numpy as np
-from scipy.sparse import csc_array
 
-from terrasift.clusters.kmeans import k_means
-from terrasift.clusters.segments import Segmenter, Segments
+from terrasift.audit.splitting import (
+    held_over_all,
+    segmenter_within,
+    split_units,
+)
+from terrasift.clusters.segments import Segmenter
 from terrasift.novelty.nulls.planets import NullPlanets
 from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing, plain_p_value
 from terrasift.runtime.replicates import Drawn, Replicates
 
-MOST_KINDS, STARTS = 4, 8
-LEAST_SITES, LEAST_SHARE = 8, 0.03
-SEGMENT_SITES, MOST_SEGMENTS = 6, 2000
+MOST_KINDS = 4
 # Units are compared by how far each lies out among its own null gaps, whose spread is measured
 # beforehand on so many planets. A large study needs fewer, as its gaps vary little.
 SCALE_PLANETS, SCALE_SITES = (19, 119), 2_000_000
 # Evenly graded ground, cut in two, gives halves 3.5 standard deviations apart. Scattered craters
 # do as much, and null planets have none. So any planet counts as reaching a gap below this.
 LEAST_GAP_SD = 4
-# It keeps kinds that do not vary at a finite gap.
-MOST_GAP_SD = 2000
 
 
 @dataclass(frozen=True)
@@ -106,10 +104,10 @@ def kinds_of_units(
     """
     # The seed draws only the planets that are counted, so every seed estimates the same p-value.
     rng = np.random.default_rng(0)
-    segments = _within(units, pairs).cut(x)
-    splits = [_split(x, units, segments, k, rng) for k in range(2, MOST_KINDS + 1)]
+    segments = segmenter_within(units, pairs).cut(x)
+    splits = [split_units(x, units, segments, k, rng) for k in range(2, MOST_KINDS + 1)]
     if whole:
-        splits = [_over_all(*whole, units, k, *split) for k, split in enumerate(splits, 2)]
+        splits = [held_over_all(*whole, units, k, *split) for k, split in enumerate(splits, 2)]
     halves, gaps = splits[0]
     nulls = null_splits(units, pairs, null, drawing, seed)
     scale = GapScale.of(nulls, len(x), cores) if gaps.max() >= LEAST_GAP_SD else GapScale()
@@ -143,68 +141,12 @@ def null_splits(
     units: np.ndarray, pairs: np.ndarray, null: NullPlanets, drawing: Drawing, seed: int
 ) -> Replicates:
     """On each null planet, how far apart each unit's halves are."""
-    arguments = null, units, _within(units, pairs)
+    arguments = null, units, segmenter_within(units, pairs)
     return Replicates(_null_gaps, arguments, drawing.most, [seed, PLANETS_STREAM])
-
-
-def _within(units: np.ndarray, pairs: np.ndarray) -> Segmenter:
-    within = pairs[units[pairs[:, 0]] == units[pairs[:, 1]]]
-    return Segmenter(within, max(SEGMENT_SITES, len(units) / MOST_SEGMENTS))
 
 
 def _null_gaps(
     null: NullPlanets, units: np.ndarray, segmenter: Segmenter, rng: np.random.Generator
 ) -> np.ndarray:
-    return _split(x := null.draw(rng), units, segmenter.cut(x), 2, rng)[1]
-
-
-def _split(
-    x: np.ndarray, units: np.ndarray, segments: Segments, k: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each site's kind, of ``k`` in its unit, and by unit the least gap between two kinds, or 0."""
-    sites, unit_of = np.bincount(units), np.zeros(len(segments.sizes), dtype=int)
-    unit_of[segments.labels] = units
-    labels, weights = np.zeros_like(unit_of), segments.sizes.astype(float)
-    for unit in np.flatnonzero((np.bincount(unit_of) >= k) & (sites >= k * LEAST_SITES)):
-        own = np.flatnonzero(unit_of == unit)
-        labels[own] = k_means(segments.means[own], k, STARTS, rng, weights[own])[1]
-    labels = labels[segments.labels]
-    sizes = np.bincount(units * k + labels, minlength=len(sites) * k).reshape(-1, k)
-    are_large = sizes.min(axis=1) >= np.maximum(LEAST_SITES, LEAST_SHARE * sites)
-    by_size = np.argsort(np.argsort(-sizes, axis=1, kind="stable"), axis=1) + 1
-    gaps = np.where(are_large, _least_gaps(x, units * k + labels, np.maximum(sizes, 1)), 0)
-    return np.where(are_large[units], by_size[units, labels], 1), gaps
-
-
-def _over_all(
-    x: np.ndarray,
-    stand_in: np.ndarray,
-    units: np.ndarray,
-    k: int,
-    kinds: np.ndarray,
-    gaps: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """A sample's split, whose gaps must hold over all sites: a crater stands for no ground."""
-    cells = (units * k + kinds - 1)[stand_in]
-    sizes = np.bincount(cells, minlength=len(gaps) * k).reshape(-1, k)
-    return kinds, np.minimum(gaps, _least_gaps(x, cells, np.maximum(sizes, 1)))
-
-
-def _least_gaps(x: np.ndarray, cells: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """In the kinds' own standard deviations, along the line that joins their means.
-
-    ``sizes`` are by (unit, kind), and ``cells`` are each site's place among them.
-    """
-    k = sizes.shape[1]
-    members = csc_array((np.ones(len(x)), cells, np.arange(len(x) + 1)), (sizes.size, len(x)))
-    means = members @ x / sizes.reshape(-1, 1)
-    left = x - means.take(cells, axis=0)
-    gaps = []
-    for a, b in combinations(range(k), 2):
-        lines = means[a::k] - means[b::k]
-        along = np.einsum("ij,ij->i", left, lines.take(cells // k, axis=0))
-        variances = np.bincount(cells, along**2, sizes.size) / sizes.ravel()
-        squares = (lines**2).sum(axis=1)
-        spreads = np.sqrt((variances[a::k] + variances[b::k]) / 2)
-        gaps.append(squares / np.maximum(spreads, squares / MOST_GAP_SD + 1e-300))
-    return np.min(gaps, axis=0)
+    x = null.draw(rng)
+    return split_units(x, units, segmenter.cut(x), 2, rng)[1]

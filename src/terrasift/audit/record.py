@@ -1,4 +1,4 @@
-"""The audit store: how each parcel, unit and contact of the map stands against the ground."""
+"""How each parcel, unit and contact of the map stands against the ground."""
 
 from dataclasses import dataclass
 
@@ -63,7 +63,7 @@ class Contact:
 
 @dataclass(frozen=True)
 class Contacts:
-    """The store of the step that tests them."""
+    """All that were tested."""
 
     each: tuple[Contact, ...]
 

@@ -1,30 +1,27 @@
-"""From a feature store to the chosen partition: scale, sweep, score and choose."""
+"""From sites to the chosen partition: segment, sweep, score and choose."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
+from terrasift.clusters.applying import apply_model
 from terrasift.clusters.methods import METHODS, Recipe
 from terrasift.clusters.model import Model, Reach
-from terrasift.clusters.model_file import read_model
-from terrasift.clusters.model_ground import on_new_ground, remembering
+from terrasift.clusters.model_ground import remembering
 from terrasift.clusters.options import ClusterOptions
 from terrasift.clusters.procedure import Rows
-from terrasift.clusters.record import SAVED_MODEL, SUPPLIED, Clusters, Segmentation
+from terrasift.clusters.record import SUPPLIED, Clusters
+from terrasift.clusters.recording import guidance_notes, record_of, with_model
 from terrasift.clusters.segments import Segmenter, default_sites_each
 from terrasift.clusters.steadying import Steadying
 from terrasift.clusters.sweep import Partition, sweep
 from terrasift.clusters.validity.choice import choose_k, edge_note
-from terrasift.clusters.validity.grouping import MAX_EXACT_SITES, Grouping
-from terrasift.clusters.validity.internal import cluster_silhouettes
+from terrasift.clusters.validity.grouping import MAX_EXACT_SITES
 from terrasift.clusters.validity.scoring import score_sweep
 from terrasift.clusters.validity.stability import best_jaccard
 from terrasift.errors import InputError
 from terrasift.ground.features.record import Features
 from terrasift.ground.space.record import Space
-from terrasift.ground.space.scaling import Scaling
 
 FOR_SITES, FOR_SEGMENTS = (
     ("gmm", "kmeans", "bisecting_kmeans"),
@@ -42,7 +39,7 @@ def cluster_sites(
 ) -> tuple[Clusters, Model]:
     """The clusters and their model. Only a guided search looks at ``classes``."""
     if options.model:
-        return _apply_model(features, options.model, options)
+        return apply_model(features, options.model, options)
     scaling, x, factors, notes = space.scaling, space.scaled, space.leading_factors, [*space.notes]
     segmenter = None
     if factors is not None:
@@ -68,7 +65,7 @@ def cluster_sites(
         k, chosen_by = choose_k(scores, method)
         notes += edge_note(k, list(candidates))
     chosen = candidates[k]
-    notes += skipped + _size_notes(rows, chosen) + _guidance_notes(chosen.recipe, options.guidance)
+    notes += skipped + _size_notes(rows, chosen) + guidance_notes(chosen.recipe, options.guidance)
     model = Model(
         scaling=scaling,
         rule=chosen.rule,
@@ -85,10 +82,10 @@ def cluster_sites(
         steadying=segmenter.steadying if segmenter else None,
         layers=tuple(features.about[name].layer for name in scaling.names),
     )
-    clusters = _store(scaling, x, rows, partitions, chosen, scores, notes, seed)
+    clusters = record_of(scaling, x, rows, partitions, chosen, scores, notes, seed)
     clusters = replace(clusters, chosen_by=chosen_by, refit_method=method, open_k=open_k)
     model = remembering(model, features, clusters.labels)
-    return _with_model(clusters, model, segmenter, rows), model
+    return with_model(clusters, model, segmenter, rows), model
 
 
 def adopt_partition(
@@ -119,49 +116,8 @@ def adopt_partition(
         replace(trials[best].recipe, method=SUPPLIED, k=k), {}, np.arange(1, k + 1), labels
     )
     scores = score_sweep(rows, [given], options.indexes, seed, 1)
-    clusters = _store(scaling, x, rows, [given], given, scores, notes, seed)
+    clusters = record_of(scaling, x, rows, [given], given, scores, notes, seed)
     return replace(clusters, chosen_by="the table", refit_method=stand_in)
-
-
-def _apply_model(features: Features, path: str, options: ClusterOptions) -> tuple[Clusters, Model]:
-    model = read_model(Path(path))
-    model.check_features(path, list(features.values))
-    x = model.scaling.apply(features.values)
-    segmenter = (
-        None
-        if model.factors is None
-        else Segmenter(features.neighbours, model.segment_sites, model.steadying)
-    )
-    # Places with no neighbours stay segments of one site.
-    rows = Rows.of(model.space(x), None, segmenter)
-    labels = model.predict(x, rows)
-    recipe, known = Recipe(model.method, model.k, guidance=model.guidance), labels > 0
-    # The indexes are of rows, each of which takes the cluster of its sites that have one.
-    by_row = np.zeros(len(rows.x), dtype=labels.dtype)
-    by_row[rows.of_site[known]] = labels[known]
-    given, seen = Partition(recipe, {}, model.numbers, by_row), by_row > 0
-    notes = [
-        "A saved model assigned the clusters. They were not searched for here, so they have no "
-        "stability or p-value, and none can be called novel."
-    ]
-    if not known.all():
-        notes.append(
-            f"{(~known).sum():,} of the {len(x):,} sites are unlike anything that the model saw. "
-            "They are in no cluster, and have the number 0."
-        )
-    notes += _guidance_notes(recipe, 0)
-    if model.synthetic:
-        notes.append("The model was fitted on synthetic terrain.")
-    if segmenter and not len(segmenter.pairs):
-        notes.append(
-            "The model's clusters are of segments, and each place here was assigned alone. That "
-            "is noisier, so heed membership in sites.csv."
-        )
-    scored = Rows.of(rows.x[seen]), [replace(given, labels=by_row[seen])]
-    scores = score_sweep(*scored, options.indexes, options.seed, 1)
-    clusters = _store(model.scaling, x, rows, [given], given, scores, notes, options.seed)
-    clusters = replace(clusters, labels=labels, tried_labels=labels[None].astype(np.int8))
-    return on_new_ground(_with_model(clusters, model, segmenter, rows), model, features), model
 
 
 def _sites_each(features: Features, segment_km: float | None) -> float:
@@ -177,50 +133,9 @@ def _sites_each(features: Features, segment_km: float | None) -> float:
     return (segment_km / site_km) ** 2
 
 
-def _with_model(
-    clusters: Clusters, model: Model, segmenter: Segmenter | None, rows: Rows
-) -> Clusters:
-    clusters = replace(clusters, membership=model.membership(clusters.scaled, clusters.labels))
-    if segmenter is None or model.factors is None:
-        return clusters
-    return replace(clusters, segmentation=Segmentation(model.factors, segmenter, rows.of_site))
-
-
 def _recipe(method: str, k: int, options: ClusterOptions) -> Recipe:
     guidance = float(options.guidance) if method == "guided" else 0.0
     return Recipe(method, k, options.covariance, options.max_fit_sites, guidance)
-
-
-def _store(
-    scaling: Scaling,
-    x: np.ndarray,
-    rows: Rows,
-    partitions: list[Partition],
-    chosen: Partition,
-    scores: pd.DataFrame,
-    notes: list[str],
-    seed: int,
-) -> Clusters:
-    known, silhouettes = chosen.labels > 0, np.full(chosen.numbers.max(), np.nan)
-    if len(present := np.unique(chosen.labels[known])) > 1:
-        silhouettes[present - 1] = cluster_silhouettes(
-            Grouping(rows.x[known], chosen.labels[known], seed)
-        )
-    tried = [(p.recipe.method, p.recipe.k) for p in partitions]
-    return Clusters(
-        feature_names=tuple(scaling.names),
-        scaled=x,
-        labels=chosen.labels[rows.of_site],
-        silhouettes=silhouettes,
-        recipe=chosen.recipe,
-        chosen_by=SAVED_MODEL,
-        refit_method="",
-        tried=pd.DataFrame(tried, columns=["method", "k"]),
-        tried_labels=np.array([p.labels[rows.of_site] for p in partitions], np.int8),
-        scores=scores,
-        notes=tuple(notes),
-        membership=np.full(len(x), np.nan),
-    )
 
 
 def _size_notes(rows: Rows, chosen: Partition) -> list[str]:
@@ -239,15 +154,3 @@ def _size_notes(rows: Rows, chosen: Partition) -> list[str]:
             "stratified by cluster."
         )
     return notes
-
-
-def _guidance_notes(recipe: Recipe, asked_guidance: float) -> list[str]:
-    if recipe.guidance:
-        asked = "Agreement" if recipe.guidance > 0 else "Disagreement"
-        return [
-            f"{asked} with the map was asked for (guidance {recipe.guidance:g}), so it is no "
-            "finding in itself. Any p-values allow for that search."
-        ]
-    if asked_guidance:
-        return ["clustering.guidance had no effect: set clustering.methods to [guided] to use it."]
-    return []

@@ -1,4 +1,4 @@
-"""The cluster store: the chosen partition, and all that it was chosen from."""
+"""The chosen partition, and all that it was chosen from."""
 
 from dataclasses import dataclass, field, replace
 

@@ -5,26 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from terrasift.ground.features.record import Features
-from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.named_places import names_for
-from terrasift.ground.sites.place_names import innermost, lone_crater, nearest_name, region_name
-from terrasift.ground.space.differences import differences_sd
-from terrasift.ground.space.neighbours import connected_patches
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
-from terrasift.inputs.tables.names import Names
 from terrasift.novelty.anomalies.chance import RANKS, Chance, faintest_found, null_searches
+from terrasift.novelty.anomalies.describing import described
 from terrasift.novelty.anomalies.likeness import (
-    RESEMBLES_WITHIN,
     between_neighbours,
-    distance_between,
-    reference_of,
-    resembled_unit,
 )
-from terrasift.novelty.anomalies.record import Anomalies, Anomaly, UnusualPlace, Yardsticks
+from terrasift.novelty.anomalies.record import Anomalies, Yardsticks
 from terrasift.novelty.anomalies.search import LEAST_SITES, MOST_SHARE, Search
-from terrasift.novelty.anomalies.tilt import FOLLOW_TILT, is_regional_slope, tilt_counted_once
-from terrasift.novelty.anomalies.unusualness import TOP_SHARE, most_unusual, unusualness
+from terrasift.novelty.anomalies.tilt import tilt_counted_once
+from terrasift.novelty.anomalies.unusual_places import unusual_places
 from terrasift.novelty.cautions import cautions
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.nulls.fitting import fit_nulls
@@ -56,7 +48,7 @@ def find_anomalies(
 ) -> Anomalies:
     """For the sites of a DEM. Other jobs may have ``drawn`` its null planets."""
     names = names_for(features, options.names)
-    found = _unusual_sites(features, space, options, names)
+    found = unusual_places(features, space, options, names)
     space = space.filled_by_unit(units.codes)
     if not (sites := _searched(features, space, units, options)):
         return replace(found, notes=(_why_none(features, units),)) if options.count else found
@@ -73,7 +65,7 @@ def find_anomalies(
     for i, keys in enumerate(cautions(labels, features, units, space.names)):
         keys += ["borderline"] if p.borderline[i] else []
         tested = replace(
-            _described(listed[i], features, space, units, names),
+            described(listed[i], features, space, units, names),
             score=best.scores[i],
             p_value=p.value[i],
             p_low=p.low[i],
@@ -125,75 +117,6 @@ def _why_none(features: Features, units: Units) -> str:
     return (
         f"No anomalies were sought. That needs {FEWEST_SITES} sites that touch, "
         f"{'have a unit ' * bool(units.codes.max() >= 0)}and differ in some feature."
-    )
-
-
-def _described(
-    rows: np.ndarray,
-    features: Features,
-    space: Space,
-    units: Units,
-    names: Names | None,
-) -> Anomaly:
-    against, rest = reference_of(rows, units.codes, space.neighbours)
-    distance = distance_between(x := space.x, rows, rest)
-    other, other_distance = resembled_unit(x, rows, units.codes)
-    resembles = other not in against and other_distance < min(distance, RESEMBLES_WITHIN)
-    shares = np.bincount(units.codes[rows] + 1, minlength=2)[1:] / len(rows)
-    differences = differences_sd(space.scaled, rows, rest)
-    by_name = dict(zip(space.names, differences, strict=True))
-    if is_slope := is_regional_slope(by_name, features.values, rows, rest):
-        differences[[name in FOLLOW_TILT for name in space.names]] = 0
-    cells = features.footprints()
-    assert features.points is not None and isinstance(cells, Cells)
-    heart = innermost(features.points, rows, space.neighbours)
-    return Anomaly(
-        sites=len(rows),
-        heart=heart,
-        lies_on=int(shares.argmax()) if shares.max() > 0.5 else -1,
-        lies_on_share=float(shares.max()) if shares.max() > 0.5 else np.nan,
-        compared_with=against,
-        looks_like=other if resembles else -1,
-        distance=distance,
-        other_distance=other_distance if resembles else np.nan,
-        score=np.nan,
-        p_value=np.nan,
-        p_low=np.nan,
-        p_high=np.nan,
-        null_planets=0,
-        significant=False,
-        differences=differences,
-        is_slope=is_slope,
-        warnings="",
-        place=region_name(names, cells, rows, heart) if names else "",
-        crater=lone_crater(names, cells, rows) if names else "",
-    )
-
-
-def _unusual_sites(
-    features: Features, space: Space, options: AnomalyOptions, names: Names | None
-) -> Anomalies:
-    """A record with no regions yet."""
-    x, scale = space.scaled, features.dem.scale
-    values = unusualness(x, np.random.default_rng([options.seed, 9]))
-    is_high = values >= np.quantile(values, 1 - TOP_SHARE)
-    patches = connected_patches(space.neighbours, np.where(is_high, -1, np.arange(len(values))))
-    assert features.points is not None and features.lon is not None and features.lat is not None
-    width = 1000 * scale.size_km / scale.radius_m
-    mean, spread = x.mean(axis=0), x.std(axis=0)
-    places = []
-    is_sound = features.dem.flaws.touches == 0 if features.dem.flaws else np.True_
-    # A site that touches a flaw may be unusual for that alone, unless most do.
-    ranked = np.where(is_sound, values, 0) if is_sound.mean() > 0.5 else values
-    for row in most_unusual(ranked, features.points, patches, width, options.count):
-        at = features.lon[row], features.lat[row], scale.radius_m / 1000, scale.size_km
-        scores = (x[row] - mean) / spread
-        places.append(UnusualPlace(row, scores, nearest_name(names, *at) if names else ""))
-    return Anomalies(
-        labels=np.zeros(len(values), dtype=int),
-        unusualness=values,
-        unusual=tuple(places),
-        feature_names=space.names,
     )
 
 

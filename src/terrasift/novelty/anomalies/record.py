@@ -1,4 +1,4 @@
-"""The anomaly store: regions that are unlike their unit, and sites that are unlike all others."""
+"""Regions that are unlike their unit, and sites that are unlike all others."""
 
 from dataclasses import dataclass
 

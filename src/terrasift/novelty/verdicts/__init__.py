@@ -1,1 +1,1 @@
-"""Each cluster's verdict: the rules, and the evidence that they weigh."""
+"""Each cluster's verdict. ``rules`` decides it, from the evidence that ``judging`` gathers."""

@@ -13,7 +13,7 @@ from terrasift.ground.space.covariance import residuals
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing
 from terrasift.novelty.options import VerdictOptions
-from terrasift.novelty.verdicts import power, significance
+from terrasift.novelty.verdicts import intervals, power, significance
 from terrasift.novelty.verdicts.record import Evidence, Power
 from terrasift.novelty.verdicts.separation import LEAST_FOR_SINGLE_SITES
 from terrasift.novelty.verdicts.sites import JudgedSites, LabelledSites, sampled_rows
@@ -175,12 +175,12 @@ def _with_intervals(
 ) -> Evidence:
     tasks = [
         (task, judged, np.maximum(nearest, 0))
-        for task in (significance.resampled_distances, significance.noise_floors)
+        for task in (intervals.resampled_distances, intervals.noise_floors)
     ]
     resampled, floors = run_seeded(operator.call, tasks, [seed, 2], cores)
     low, high = np.full((2, len(nearest)), np.nan)
     for i in np.flatnonzero(nearest >= 0):
-        low[i], high[i] = significance.interval(np.nanmin(distances[i]), resampled[:, i])
+        low[i], high[i] = intervals.interval(np.nanmin(distances[i]), resampled[:, i])
     floors = np.where(nearest >= 0, floors, np.nan)
     return replace(evidence, distance_low=low, distance_high=high, noise_floor=floors)
 

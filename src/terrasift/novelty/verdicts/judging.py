@@ -1,6 +1,6 @@
 """All the evidence about each cluster, and its verdict."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.standing import is_significant
 from terrasift.novelty.verdicts.evidence import null_planets, put_to_the_test
 from terrasift.novelty.verdicts.record import Verdicts
-from terrasift.novelty.verdicts.rules import Overlap, Thresholds, verdict
+from terrasift.novelty.verdicts.rules import Overlap, verdict
 from terrasift.novelty.verdicts.sites import LabelledSites, independent_places
 from terrasift.runtime.replicates import Drawn, Replicates
 from terrasift.runtime.workers import run_seeded
@@ -80,7 +80,8 @@ def judge_clusters(
     tested = put_to_the_test(
         sites, found.distance, nearest, clusters, options, cores, null_field, drawn
     )
-    evidence, limits = tested.evidence, Thresholds(**asdict(options.thresholds))
+    evidence = tested.evidence
+    limits = options.thresholds
     warnings = cautions(everywhere, features, units, clusters.feature_names)
     for place in tested.borderline:
         warnings[place].append("borderline")
@@ -127,13 +128,13 @@ def _compare(
 ) -> _Compared:
     # A saved model may leave sites in no cluster (0), and some of its clusters without a site.
     numbers = np.setdiff1d(clusters.labels, [0])
-    x, counted, everywhere = (
-        clusters.x,
-        _counted_sites(features),
-        renumber(clusters.labels, numbers) + 1,
-    )
-    labels, codes = np.where(counted, everywhere, 0), np.where(counted, units.codes, -1)
-    shape, least = (len(numbers), len(units.legend)), smallest_group(x.shape[1], options.min_sites)
+    x = clusters.x
+    counted = _counted_sites(features)
+    everywhere = renumber(clusters.labels, numbers) + 1
+    labels = np.where(counted, everywhere, 0)
+    codes = np.where(counted, units.codes, -1)
+    shape = len(numbers), len(units.legend)
+    least = smallest_group(x.shape[1], options.min_sites)
     borrows = features.source == "dem" and not options.min_sites
     least_unit = LEAST_UNIT_SITES if borrows else least
     found = compare(x, labels, codes, shape, least, options.max_units, least_unit)

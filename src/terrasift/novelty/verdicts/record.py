@@ -1,4 +1,4 @@
-"""The verdict store: how each cluster stands against the units, and against chance."""
+"""How each cluster stands against the units, and against chance."""
 
 from dataclasses import dataclass, fields
 

@@ -5,18 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import hypergeom
 
+from terrasift.novelty.options import ThresholdOptions
+
 MIN_KAPPA, WHOLE_UNIT = 0.25, 0.95
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    """The settings under ``novelty.thresholds``."""
-
-    stability: float
-    confirms: float
-    subdivides: float
-    merges: float
-    p_value: float
 
 
 @dataclass(frozen=True)
@@ -57,7 +48,7 @@ class Overlap:
 
 
 def verdict(
-    overlap: Overlap, least: int, stability: float, is_significant: bool, limits: Thresholds
+    overlap: Overlap, least: int, stability: float, is_significant: bool, limits: ThresholdOptions
 ) -> str:
     """The first verdict that holds. A stability that is NaN decides nothing."""
     if overlap.sites < least:
