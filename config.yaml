@@ -117,8 +117,8 @@ novelty:
   max_units: null
   # gaussian, or mixture: model each unit as up to four kinds of terrain, as BIC chooses.
   unit_model: gaussian
-  # Null planets, for clusters, anomalies and kinds. By default they are drawn until each p-value is
-  # clearly above or below its threshold, up to 999. With a number, p alone decides.
+  # Null planets, for clusters, anomalies and kinds. By default they are drawn until each test's
+  # answer is plain, up to 999. With a number, p alone decides.
   replicates: null
   # Refits on resampled spatial blocks, for each cluster's stability.
   resamples: 20

@@ -87,18 +87,32 @@ def with_borderline_patch(features: Features, units: Units, wanted_p: float) -> 
     return blended(features, rows, donors, share)
 
 
-def timed(checkout: Path, folder: Path) -> float:
-    """The seconds of CPU that a checkout takes. It prints what it finds."""
+def plant(study: Path, folder: Path, share: float = 1, wanted_p: float = 0.05) -> None:
+    """Write to ``folder`` a finished study's ground, or a ``share`` of it, with the patch."""
+    features = read_features(study / "features.nc")
+    rows = np.flatnonzero(features.lon <= np.quantile(features.lon, share))
+    sites = pd.read_csv(study / "sites.csv", index_col="site", usecols=["site", "unit"])
+    codes, symbols = pd.factorize(sites["unit"][features.site[rows]], sort=True)
+    units = Units.whole([Unit(str(symbol)) for symbol in symbols], codes)
+    planted = with_borderline_patch(among(features, rows), units, wanted_p)
+    write_features(planted, folder / "features.nc")
+    np.save(folder / "codes.npy", codes)
+
+
+def timed(checkout: Path, folder: Path) -> tuple[float, float]:
+    """A checkout's seconds on what was planted, by the clock and of CPU. It prints its finds."""
+    python = checkout / ".venv/bin/python"
     own = {
         "PYTHONPATH": os.pathsep.join([str(checkout / "src"), str(checkout)]),
         "NUMBA_CACHE_DIR": str(folder / "compiled"),
         "OMP_NUM_THREADS": "1",
     }
-    command = [sys.executable, "-B", "-P", Path(__file__).with_name("borderline_side.py"), folder]
+    side = Path(__file__).with_name("borderline_side.py")
+    command = [python if python.exists() else sys.executable, "-B", "-P", side, folder]
     said = subprocess.run(command, env=os.environ | own, check=True, stdout=subprocess.PIPE).stdout
     found = json.loads(said)
-    print(f"{checkout}: {found['seconds']:.1f} s", *found["anomalies"], sep="\n  ", flush=True)
-    return found["seconds"]
+    print(f"{checkout}: {found['cpu']:.1f} s of CPU", *found["anomalies"], sep="\n  ", flush=True)
+    return found["clock"], found["cpu"]
 
 
 def main() -> None:
@@ -109,18 +123,11 @@ def main() -> None:
     parser.add_argument("--share", type=float, default=1)
     parser.add_argument("--p", type=float, default=0.05)
     given = parser.parse_args()
-    features = read_features(given.study / "features.nc")
-    rows = np.flatnonzero(features.lon <= np.quantile(features.lon, given.share))
-    sites = pd.read_csv(given.study / "sites.csv", index_col="site", usecols=["site", "unit"])
-    codes, symbols = pd.factorize(sites["unit"][features.site[rows]], sort=True)
-    units = Units.whole([Unit(str(symbol)) for symbol in symbols], codes)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        planted = with_borderline_patch(among(features, rows), units, given.p)
-        write_features(planted, folder / "features.nc")
-        np.save(folder / "codes.npy", codes)
-        this = timed(Path(__file__).resolve().parents[1], folder)
-        other = timed(given.other.resolve(), folder)
+        plant(given.study, folder, given.share, given.p)
+        _, this = timed(Path(__file__).resolve().parents[1], folder)
+        _, other = timed(given.other.resolve(), folder)
     print(f"The anomalies, with one borderline: {this / other:.2f}")
 
 

@@ -16,7 +16,7 @@ from benchmarks.gridded_rates import AnomalyOptions, find_anomalies, fit_nulls, 
 
 
 def main(folder: Path) -> None:
-    """Print the seconds of CPU, and the strongest anomalies, as JSON."""
+    """Print the seconds by the clock and of CPU, and the strongest anomalies, as JSON."""
     features = inspect.getmodule(Features).read_features(folder / "features.nc")
     codes = np.load(folder / "codes.npy")
     units = Units.whole([Unit(f"U{code}") for code in range(codes.max() + 1)], codes)
@@ -25,15 +25,15 @@ def main(folder: Path) -> None:
     # Compiling is not timed.
     briefly = options(AnomalyOptions, novelty__replicates=1, novelty__power=False)
     find_anomalies(*ground, briefly, 1, field)
-    start = time.process_time()
+    start = np.array([time.perf_counter(), time.process_time()])
     found = find_anomalies(*ground, options(AnomalyOptions), 1, field)
-    seconds = time.process_time() - start
+    clock, cpu = [time.perf_counter(), time.process_time()] - start
     anomalies = [
         f"{each.sites} sites, p {each.p_value:.3f} ({each.p_low:.3f} to {each.p_high:.3f}) from "
         f"{each.null_planets} planets {each.warnings}"
         for each in found.regions[:3]
     ]
-    print(json.dumps({"seconds": seconds, "anomalies": anomalies}))
+    print(json.dumps({"clock": clock, "cpu": cpu, "anomalies": anomalies}))
 
 
 if __name__ == "__main__":

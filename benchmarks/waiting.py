@@ -2,8 +2,9 @@
 
 Usage: python -m benchmarks.waiting DATA OTHER_CHECKOUT [--planet FOLDER] [--cores N] [--repeats N]
                                     [CASE...]
-The cases are demo, mars, paper and moon. With --planet, the synthetic planet is one too. Each
-checkout runs its own workflow, in its own .venv if it has one.
+The cases are demo, mars, paper and moon. With --planet, the synthetic planet is one too, and the
+case borderline then adds its anomalies with one planted. Each checkout runs its own workflow, in
+its own .venv if it has one.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from tempfile import TemporaryDirectory
 import geopandas as gpd
 import pandas as pd
 
-from benchmarks import planet
+from benchmarks import borderline, planet
 from benchmarks.timed_run import Timing, timed_run
 
 PAPER = {
@@ -60,6 +61,14 @@ class Checkouts:
             )
         self._note(work, *((each.seconds, each.cpu_seconds) for each in timings))
         return timings
+
+    def time_borderline(self) -> None:
+        """The anomalies of the last study, on one core, with one planted so as to be borderline."""
+        folder = self._folder / "borderline"
+        folder.mkdir()
+        borderline.plant(self._folder / "this", folder)
+        timings = (borderline.timed(root, folder) for root in self._roots.values())
+        self._note("Its anomalies, with one borderline", *timings)
 
     def compare(self) -> None:
         """Print which of the last study's results are the same in both, to the last digit."""
@@ -154,6 +163,8 @@ def main() -> None:
             time_cases(checkouts, given.cases, given.data.resolve(), Path(scratch))
         if given.planet:
             time_planet(checkouts, given.planet.resolve())
+            if "borderline" in given.cases:
+                checkouts.time_borderline()
         print(checkouts.table())
 
 
