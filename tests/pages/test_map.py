@@ -45,7 +45,9 @@ def hue_and_saturation(colour):
 def test_a_click_tells_of_the_site_that_is_drawn_there(demo_run, visit, view, where):
     page = visit(demo_run / "report/index.html")
     page.select_option(".map .view", view)
-    for site in sites_of(demo_run, where).sample(5, random_state=0).itertuples():
+    # An anomaly's pin is a link, which a click would follow.
+    sites = sites_of(demo_run, f"{where} and anomaly == 0")
+    for site in sites.sample(5, random_state=0).itertuples():
         told = details_at(page, site.lon, site.lat)
         assert told.startswith(f"Site {site.site},") and f"Cluster {site.cluster} " in told
         drawn = page.evaluate(PIXEL, point_at(page, site.lon, site.lat))

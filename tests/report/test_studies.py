@@ -115,7 +115,7 @@ def test_a_region_has_a_true_scale_bar_and_is_the_same_on_two_cores(demo_run, va
     page = visit(one / "index.html")
     page.get_by_role("button", name="Zoom in").click()
     (_, south), (_, north) = (point_at(page, 5, lat) for lat in (27, 28))
-    km_per_pixel = np.radians(1) * found.scale.radius_m / 1000 / (south - north)
+    km_per_pixel = np.radians(1) * found.study.scale.radius_m / 1000 / (south - north)
     stated_km = float(page.text_content(".scale").removesuffix(" km"))
     drawn_km = float(page.get_attribute(".scale rect", "width")) * km_per_pixel
     assert drawn_km == pytest.approx(stated_km, rel=0.02)
@@ -129,7 +129,10 @@ def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant
         return replace(found, features=replace(found.features, site=np.array(names), survey=survey))
 
     found, plan, folder = variant(region_of(demo_run)[::2], listed)
-    page, first = visit(folder / "index.html"), (found.features.lon[0], found.features.lat[0])
+    page, first = (
+        visit(folder / "index.html"),
+        (found.study.features.lon[0], found.study.features.lat[0]),
+    )
     assert re.search(
         r"5 sites\s+In no cluster", visit(folder / "tests.html").inner_text("#left-out")
     )
@@ -139,8 +142,8 @@ def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant
     paths = [folder / f"clusters.{suffix}" for suffix in ("gpkg", "tif", "qml")]
     write_gis(found, plan.layout.body, *paths)
     squares = gpd.read_file(paths[0], layer="sites")
-    areas = squares.to_crs(f"+proj=cea +R={found.scale.radius_m}").area / 1e6
-    assert areas.tolist() == pytest.approx([found.scale.size_km**2] * len(areas), rel=0.01)
+    areas = squares.to_crs(f"+proj=cea +R={found.study.scale.radius_m}").area / 1e6
+    assert areas.tolist() == pytest.approx([found.study.scale.size_km**2] * len(areas), rel=0.01)
 
 
 def test_fifty_thousand_sites_make_a_small_page_that_still_answers(

@@ -91,6 +91,11 @@ class ShownStudy:
         return self.clusters.scaled
 
     @cached_property
+    def scaled_sd(self) -> np.ndarray:
+        """The standard deviation of each of those."""
+        return self.scaled.std(axis=0)
+
+    @cached_property
     def units(self) -> list[ShownUnit]:
         """By code."""
         return shown_units(self.mapped, self.words.unit, not self.is_table)

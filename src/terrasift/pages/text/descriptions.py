@@ -43,8 +43,8 @@ def widest_differences(
     """The clustered features that differ most between two groups."""
     if not (inside.any() and other.any() and study.scaled.size):
         return []
-    gaps, names = differences_sd(study.scaled, inside, other), study.clusters.feature_names
-    return differences_between(study.features, names, gaps, inside, other)
+    gaps = differences_sd(study.scaled, inside, other, study.scaled_sd)
+    return differences_between(study.features, study.clusters.feature_names, gaps, inside, other)
 
 
 def differences_between(
