@@ -162,7 +162,7 @@ def _resample(mosaic: Mosaic, window: Window, lon: np.ndarray, lat: float, with_
         rows, columns = grid.pixels(*np.broadcast_arrays(lon[:, None, None] + east, point_lat))
     down, across = _reach(mosaic, rows, columns)
     patch = mosaic.read(down, across)
-    in_patch = np.broadcast_arrays(rows - down.start, columns - across.start)
+    in_patch = np.broadcast_to(rows - down.start, columns.shape).copy(), columns - across.start
     heights = interpolate(patch, *in_patch)
     flaws = np.zeros(heights.shape, np.uint8)
     if with_flaws and (marked := flaws_in(mosaic, down, across)) is not None:
