@@ -39,6 +39,9 @@ def cluster(data, tmp_path_factory):
 
 
 def test_results_equal_a_local_runs(cluster, tmp_path):
+    # On a busy machine, SLURM would forget the first jobs before they are counted.
+    remember = "echo MinJobAge=3600 >> $SLURM_CONF && scontrol reconfigure"
+    subprocess.run([*cluster, "sh", "-c", remember], check=True)
     heights = uniform_planet(240).astype(np.float32)
     heights[120:] *= 5
     write_raster(tmp_path / "dem.tif", heights)
@@ -61,6 +64,7 @@ def test_results_equal_a_local_runs(cluster, tmp_path):
         assert any(rule in job for job in jobs) == is_submitted
     assert any("cut_parcels" in job for job in jobs)
     assert sum("draw_nulls" in job for job in jobs) == 6
+    assert not list(tmp_path.glob("results/.snakemake/slurm_logs/**/*.log"))
     terrasift(tmp_path, "run", "study.yaml", "--out", "local")
     tables = list((tmp_path / "local").glob("*.csv"))
     assert len(tables) == 17
