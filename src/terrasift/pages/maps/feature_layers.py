@@ -47,7 +47,7 @@ def feature_layers(features: Features, files: MapFiles) -> list[MapLayer]:
 
 def _groups(features: Features) -> dict[str, str]:
     """Where each feature goes in the menu."""
-    known = {}
+    known: dict[str, str] = {}
     if features.source == "dem":
         for family in FAMILIES:
             group = FAMILY_GROUPS.get(family, "Features")
