@@ -11,7 +11,6 @@ from terrasift.inputs.body import Body
 HIGHEST_CLIFF_M, GREATEST_STEP_M = 2000, 15_000
 # Fewer in a row are blunders of stereo, which many good DEMs have.
 LEAST_WILD_IN_ROW = 8
-COLUMN_STRIDE = 4
 # Larger bodies are round, so there such heights show a mistaken scale.
 LARGEST_IRREGULAR_M = 1e6
 # As shares of the radius. Phobos and Vesta lie between, and Eros beyond.
@@ -23,7 +22,8 @@ def check_undamaged(path: str, heights_m: np.ndarray, rows: range, pixel_m: floa
     """Refuse a window with wild heights, which GDAL decodes from some damage without an error."""
     limit_m = min(HIGHEST_CLIFF_M + pixel_m, GREATEST_STEP_M)
     # Every height that is read comes through here, so most windows are cleared by a sample.
-    if not (np.abs(np.diff(heights_m[:, ::COLUMN_STRIDE], axis=0)) > limit_m).any():
+    sample_m = np.ascontiguousarray(heights_m[:, ::LEAST_WILD_IN_ROW])
+    if not (np.abs(np.diff(sample_m, axis=0)) > limit_m).any():
         return
     steps_m = np.abs(np.diff(heights_m[:, 1:], axis=0))
     # A fill or a flat sea may end in such a step too, but has one value.
