@@ -17,7 +17,7 @@ FIELDS = {
     LogEvent.JOB_INFO: ("jobid", "rule_name", "rule_msg"),
     LogEvent.RUN_INFO: ("stats",),
     LogEvent.JOB_FINISHED: ("job_id",),
-    LogEvent.JOB_ERROR: ("log", "rule_msg"),
+    LogEvent.JOB_ERROR: ("jobid", "log", "rule_msg"),
     LogEvent.ERROR: ("message",),
 }
 

@@ -140,6 +140,13 @@ def test_the_cause_is_picked_from_the_events(tmp_path, monkeypatch, event, log, 
     assert cause in first and second == f"Log: {tmp_path / 'log'}"
 
 
+def test_the_schedulers_cause_outlives_a_repeat_of_the_failure(tmp_path):
+    watcher = Watcher(tmp_path)
+    for said in ("SLURM job 7 ended as TIMEOUT.", None):
+        watcher.note({"event": "job_error", "jobid": 3, "log": ["log"], "rule_msg": said})
+    assert "ended as TIMEOUT" in watcher.failure(tmp_path / "log")
+
+
 def test_an_error_of_snakemakes_own_comes_through_its_logger(tmp_path):
     (tmp_path / "Snakefile").write_text("rule a:\n  input: 'absent.txt'\n")
     watcher, command = Watcher(tmp_path), [sys.executable, "-m", "snakemake", "-c1"]

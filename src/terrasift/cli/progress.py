@@ -28,6 +28,7 @@ class Watcher:
         self._failed_logs: list[str] = []
         self._errors: list[str] = []
         self._scheduler_said = ""
+        self._said_of_job: dict[int | None, str] = {}
         self._console = Console(stderr=True)
         columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
         self._bars = Progress(
@@ -78,7 +79,10 @@ class Watcher:
         elif event["event"] == "job_error":
             # A job that failed at first may have passed on a retry, so the last failure is told.
             self._failed_logs[:0] = event["log"][:1]
-            self._scheduler_said = str(event.get("rule_msg") or "")
+            # Some versions of Snakemake list each failure again at the end, without its message.
+            job = event.get("jobid")
+            self._scheduler_said = str(event.get("rule_msg") or self._said_of_job.get(job, ""))
+            self._said_of_job[job] = self._scheduler_said
         else:
             self._errors.append(" ".join(event["message"].split()))
 
