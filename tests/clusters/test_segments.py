@@ -3,9 +3,10 @@ import pytest
 import shapely
 from scipy.sparse import coo_array
 from sklearn.cluster import ward_tree
+from sklearn.feature_extraction.image import grid_to_graph
 
 from terrasift.clusters.segments import Segmenter, default_sites_each
-from terrasift.clusters.tree import grow_tree
+from terrasift.clusters.tree import MOST_CACHED_SITES, grow_tree
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.space.factors import persistent_factors
 from terrasift.ground.space.neighbours import connected_patches, neighbour_pairs
@@ -100,3 +101,12 @@ def test_compact_merging_takes_the_cheapest_pair_each_time():
             costs[a, b] = np.inf if a == b else added * np.sqrt(min(len(one), len(other))) / border
         assert min(costs, key=costs.get) == tuple(sorted(merged))
         labels[np.isin(labels, merged)] = made
+
+
+def test_a_large_tree_that_stops_early_has_the_same_merges_as_scikit_learns():
+    links = grid_to_graph(95, 95)
+    pairs = np.column_stack([links.row, links.col])[links.row < links.col]
+    x = np.random.default_rng(0).normal(size=(95 * 95, 3))
+    theirs = ward_tree(x, connectivity=links, n_clusters=8000)[0]
+    ours = grow_tree(x, pairs, fewest=8000).children
+    assert len(x) > MOST_CACHED_SITES and np.array_equal(np.sort(ours), np.sort(theirs))

@@ -1,14 +1,14 @@
 """A hint to the processor that a kernel will soon read some part of an array."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, place: Any) -> Any:
+def _prefetch(_: Any, array: Any, place: Any) -> Any:
     """Start to load what is at this ``place`` of a contiguous array, counted as if it were flat.
 
     It changes no result, and a place outside the array does no harm.
@@ -24,3 +24,6 @@ def prefetch(_: Any, array: Any, place: Any) -> Any:
         builder.call(hint, [builder.bitcast(address, pointer), number(0), number(3), number(1)])
 
     return types.void(array, types.intp), emit
+
+
+prefetch: Callable[[Any, Any], None] = cast(Any, intrinsic(_prefetch))

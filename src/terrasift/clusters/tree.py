@@ -104,7 +104,8 @@ def _grow(
     parent, place, cheapest = work[0], work[1], work[2]
     for i in range(2 * n):
         parent[i], place[i], links[i] = i, 0, 0
-    first_edges = end = len(edges) // 3
+    first_edges = len(edges) // 3
+    end = np.int64(first_edges)
     # A key is a cost's bits, of which the last few give way to its node. Both sort as integers.
     heap, costs, mask = np.empty(n + 2, np.int64), np.empty(1), 1
     bits, waiting, looked, made = costs.view(np.int64), 0, 0, n
