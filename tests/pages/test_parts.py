@@ -32,7 +32,7 @@ from terrasift.pages.figures import svg
 from terrasift.pages.figures.palette import BARE, SAFE_COLOURS, channels, cluster_colour
 from terrasift.pages.figures.shading import hillshade
 from terrasift.pages.figures.site_pictures import read_ground
-from terrasift.pages.folder import qgis_style
+from terrasift.pages.gis.styles import Style, Symbol, raster_style
 from terrasift.pages.maps.backdrop import read_backdrop, units_on
 from terrasift.pages.maps.regions import largest_regions
 from terrasift.pages.maps.views import azimuthal, views_of
@@ -148,10 +148,10 @@ def test_rounding_never_crosses_a_threshold():
     assert (percent(0.697, 0.7), percent(0.001), percent(0.999)) == ("69.7%", "<1%", ">99%")
 
 
-@pytest.mark.parametrize("template", ["raster.qml", "polygons.qml"])
-def test_a_control_character_leaves_a_style_well_formed(template):
-    entry = {"value": 1, "label": "a\x01b <&>", "colour": "#102030", "rgb": (16, 32, 48)}
-    labels = [e.get("label") for e in ElementTree.fromstring(qgis_style(template, [entry])).iter()]
+@pytest.mark.parametrize("qml", [raster_style, lambda some: Style("fill", symbols=some).qml()])
+def test_a_control_character_leaves_a_style_well_formed(qml):
+    style = qml([Symbol(1, "a\x01b <&>", "#102030")])
+    labels = [each.get("label") for each in ElementTree.fromstring(style).iter()]
     assert "a b <&>" in labels
 
 

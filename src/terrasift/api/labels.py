@@ -14,15 +14,26 @@ from terrasift.api.arguments import as_path
 
 
 @contextmanager
-def as_files(labels: Any) -> Iterator[list[Path]]:
-    """A path for each file or data frame, for as long as the block lasts."""
-    is_several = isinstance(labels, Iterable) and not isinstance(labels, str | pd.DataFrame)
-    given = list(labels) if is_several else [labels] * (labels is not None)
+def as_files(**given: Any) -> Iterator[tuple[dict[str, list[Path]], list[Path]]]:
+    """Each argument's files or data frames as paths, and those that last only for the block."""
     with TemporaryDirectory() as folder:
-        yield [_as_file(each, Path(folder, f"labels-{n}")) for n, each in enumerate(given, 1)]
+        paths = {
+            name: [
+                _as_file(name, each, Path(folder, f"{name}-{n}"))
+                for n, each in enumerate(_several(value), 1)
+            ]
+            for name, value in given.items()
+        }
+        yield paths, list(Path(folder).iterdir())
 
 
-def _as_file(labels: Any, stem: Path) -> Path:
+def _several(value: Any) -> list[Any]:
+    if isinstance(value, Iterable) and not isinstance(value, str | pd.DataFrame):
+        return list(value)
+    return [] if value is None else [value]
+
+
+def _as_file(name: str, labels: Any, stem: Path) -> Path:
     if isinstance(labels, GeoDataFrame):
         # With no coordinate system, the reader takes degrees on the study's body.
         with warnings.catch_warnings(action="ignore"):
@@ -30,5 +41,5 @@ def _as_file(labels: Any, stem: Path) -> Path:
     elif isinstance(labels, pd.DataFrame):
         labels.convert_dtypes().to_csv(path := stem.with_suffix(".csv"), index=False)
     else:
-        path = as_path("labels", labels)
+        path = as_path(name, labels)
     return path

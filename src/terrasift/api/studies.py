@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PathLike = str | os.PathLike[str]
+Given = PathLike | pd.DataFrame
 What = PathLike | tuple[float, float]
 
 
@@ -150,9 +151,11 @@ class Study:
 
     def draft(
         self,
-        labels: PathLike | pd.DataFrame | Sequence[PathLike | pd.DataFrame] | None = None,
+        labels: Given | Sequence[Given] | None = None,
         *,
-        field: str = "Unit",
+        contacts: Given | Sequence[Given] | None = None,
+        boundary: Given | None = None,
+        field: str | None = None,
         ask: int = 25,
         legend: PathLike | None = None,
         min_area_km2: float | None = None,
@@ -160,8 +163,9 @@ class Study:
     ) -> "GeoDataFrame":
         """The polygons of ``terrasift draft``, with ``MapUnit`` and ``probability``.
 
-        Labels are files, or data frames with shapes or with ``lon`` and ``lat``. With ``out``, the
-        command's files are written there. Doubtful labels are given as warnings.
+        Labels are files, or data frames with shapes or with ``lon`` and ``lat``. With ``out`` it
+        is the command. Without, it writes nothing, and uses only these labels, or else the study's
+        mapping.gpkg. Doubtful labels are given as warnings.
 
         >>> import pandas as pd
         >>> labels = pd.DataFrame({"lon": [30, 200], "lat": [60, -40], "Unit": ["plains", "hills"]})
@@ -171,25 +175,39 @@ class Study:
         from geopandas import GeoDataFrame
 
         from terrasift.api.labels import as_files
-        from terrasift.cli.draft import folder_for_draft, write_draft
-        from terrasift.mapping.draft.draft_map import draft_map
         from terrasift.mapping.draft.words import disputes
-        from terrasift.mapping.export.layers import map_unit_polys
+        from terrasift.mapping.export.gems_schema import POLYGONS
+        from terrasift.mapping.redraft import preview, redraft
+        from terrasift.mapping.work.given_files import Named
         from terrasift.study.saved_ground import body_of_study
 
-        listed = None if legend is None else as_path("legend", legend)
-        field, ask = as_column("field", field), as_count("ask", ask, 0)
-        min_area_km2 = None if min_area_km2 is None else as_number("min_area_km2", min_area_km2)
-        with as_files(labels) as paths:
-            inputs = [*paths, *filter(None, [listed])]
-            folder = folder_for_draft(as_path("out", out), inputs) if out else None
-            found = draft_map(self._saved, paths, field, ask, listed, min_area_km2)
-        for doubt in (*found.labels.alarms, *(said for _, said in disputes(found))):
+        ask, least_km2 = as_count("ask", ask, 0), min_area_km2
+        with as_files(labels=labels, contacts=contacts, boundary=boundary) as (paths, passing):
+            if len(paths["boundary"]) > 1:
+                raise wrong_type("boundary", boundary, "one file or data frame")
+            named = Named(
+                labels=paths["labels"],
+                contacts=paths["contacts"],
+                legend=None if legend is None else as_path("legend", legend),
+                boundary=next(iter(paths["boundary"]), None),
+                field=None if field is None else as_column("field", field),
+                least_km2=None if least_km2 is None else as_number("min_area_km2", least_km2),
+                passing=passing,
+            )
+            if out:
+                found = redraft(self._saved, named, ask, as_path("out", out))
+            else:
+                found = preview(self._saved, named, ask)
+        draft, polygons = found.draft, found.tables[POLYGONS.name]
+        doubts = [*draft.labels.alarms, *found.losses, *(said for _, said in disputes(draft))]
+        for doubt in doubts:
             warnings.warn(doubt, stacklevel=2)
-        if folder:
-            write_draft(found, folder)
-        shapes, crs = found.polygons["geometry"].to_numpy(), body_of_study(self._saved).crs()
-        return GeoDataFrame(map_unit_polys(found), geometry=shapes, crs=crs)
+        table = pd.DataFrame([each.fields for each in polygons])
+        table = table.reindex(columns=[*dict.fromkeys([*POLYGONS.fields, *table])])
+        texts = [name for name, kind in POLYGONS.fields.items() if kind == "TEXT"]
+        table[texts] = table[texts].astype(object).fillna("")
+        shapes = [each.shape for each in polygons]
+        return GeoDataFrame(table, geometry=shapes, crs=body_of_study(self._saved).crs())
 
     def plot(self, column: str | pd.Series | None = None) -> "Figure":
         """An equal-area map of a column of ``sites`` or ``features``, or of a value for each site.

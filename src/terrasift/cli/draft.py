@@ -1,76 +1,41 @@
-"""``terrasift draft``: write a drafted map, and say how good it is and what to do next."""
+"""``terrasift draft``: say what was kept, how good the draft is, and what to do next."""
 
 from pathlib import Path
 
-from terrasift.errors import InputError
-from terrasift.inputs.files import file_of
-from terrasift.mapping.draft import words as text
-from terrasift.mapping.draft.record import Draft
-from terrasift.mapping.export.layers import write_draft_layers
-from terrasift.mapping.export.page import write_draft_page
-from terrasift.mapping.export.rasters import DraftRasters
-from terrasift.mapping.labels.answers import ANSWER, read_answers, write_questions
+from terrasift.mapping.draft import words
+from terrasift.mapping.export import draft_file, files
+from terrasift.mapping.export.gems_tables import left_to_fill
+from terrasift.mapping.export.qgis import PROJECT
+from terrasift.mapping.redraft import Round
+from terrasift.mapping.work.answers import QUESTIONS
+from terrasift.mapping.work.rows import FILE
 from terrasift.pages.folder import SYNTHETIC
-from terrasift.pages.text.formats import counted
-from terrasift.runtime.folder import ResultsFolder
-from terrasift.runtime.text_files import write_csv
+from terrasift.pages.text.formats import counted, listing
 
-WRITER = "draft"
-LAYERS, UNITS, PROBABILITY = "draft.gpkg", "draft.tif", "draft-probability.tif"
-TABLE, QUESTIONS, PAGE = "draft_units.csv", "label_next.csv", "draft-report/index.html"
 LISTED = 5
 
 
-def folder_for_draft(out: Path, inputs: list[Path]) -> ResultsFolder:
-    """Refuses, before any work is done, to replace what is the mapper's."""
-    folder = ResultsFolder(out, map(file_of, inputs))
-    try:
-        folder.check_free([LAYERS])
-    except InputError as error:
-        if not (out / LAYERS).exists():
-            raise
-        raise InputError(
-            f"{out / LAYERS}: has been edited, or is among the labels, so it was not replaced. "
-            "Rename it, and give it in --labels for the next draft to keep your edits; or give "
-            "another folder with --out."
-        ) from error
-    folder.check_free([UNITS, PROBABILITY, TABLE, PAGE])
-    read_answers(out / QUESTIONS)
-    return folder
-
-
-def write_draft(draft: Draft, folder: ResultsFolder) -> None:
-    """Write the map, the tables and the page, and then the new questions."""
-    rasters = DraftRasters.of(draft)
-    with folder.locked(f"{WRITER}.lock"):
-        with folder.writing(WRITER) as scratch:
-            write_draft_layers(draft, scratch / LAYERS)
-            rasters.write(draft, scratch / UNITS, scratch / PROBABILITY)
-            write_csv(draft.units, scratch / TABLE)
-            write_draft_page(draft, rasters, scratch / PAGE)
-        write_questions(draft.questions, folder.path / QUESTIONS)
-
-
-def summary_of(draft: Draft, out: Path) -> str:
+def summary_of(found: Round, out: Path) -> str:
     """How good it is, which labels to check, and what to do next."""
+    draft = found.draft
     lines = [f"WARNING: {alarm}" for alarm in draft.labels.alarms]
-    lines += [SYNTHETIC] * draft.study.features.synthetic
-    lines += [text.extent(draft), text.headline(draft), text.against_nearest(draft)]
-    lines += [text.unassigned(draft), *(f"Note: {note}" for note in draft.labels.notes)]
-    disputes = text.disputes(draft)
+    if draft.study.features.synthetic:
+        lines.append(SYNTHETIC)
+    if found.taken:
+        kinds = ", ".join(f"{kind}: {count:,}" for kind, count in found.taken.items())
+        lines.append(f"Kept {counted(found.taken.total(), 'edits')} in {FILE} ({kinds}).")
+    lines += [words.extent(draft), words.headline(draft), words.against_nearest(draft)]
+    lines += [words.unassigned(draft), *(f"Note: {note}" for note in found.notes)]
+    if found.backups:
+        lines.append(f"Backup of all that you edited: {listing(found.backups)}")
+    disputes = words.disputes(draft)
     lines += [f"Check: {said}" for _, said in disputes[:LISTED]]
-    lines += [f"The page has all {len(disputes)} labels to check."] * (len(disputes) > LISTED)
-    questions = out / QUESTIONS
-    answers = int((read_answers(questions)[ANSWER].fillna("") != "").sum())
-    is_given = questions.resolve() in {path.resolve() for path in draft.labels.files}
-    if answers and not is_given:
-        lines.append(
-            f"Note: {questions} holds {counted(answers, 'answers')}, and was not in --labels. They "
-            "were kept, but not learnt from."
-        )
-    if len(draft.questions):
-        lines.append(
-            f"Next: fill in Unit for {counted(len(draft.questions), 'places')} in {questions}, and "
-            f"run this again{'' if is_given else ' with that file as one more --labels'}."
-        )
-    return "\n".join([*filter(None, lines), f"Map: {out / LAYERS}", f"Report: {out / PAGE}"])
+    if len(disputes) > LISTED:
+        lines.append(f"The page has all {len(disputes)} labels to check.")
+    if left := left_to_fill(found.tables):
+        lines.append(f"Yours to fill for GeMS: {'; '.join(left)}.")
+    places = counted(len(draft.questions), "places")
+    answer = f", or fill in Unit for {places} in {out / QUESTIONS}" if len(draft.questions) else ""
+    lines.append(f"Next: open {out / PROJECT} in QGIS and edit it{answer}. Save, and draft again.")
+    lines += [f"Map: {out / draft_file.FILE}", f"Report: {out / files.PAGE}"]
+    return "\n".join(filter(None, lines))

@@ -85,10 +85,19 @@ def draft(
         list[Path] | None,
         typer.Option(
             metavar="FILE",
-            help="Shapes, or a table with lon and lat. By default: the study's map.",
+            help="Shapes, or a table with lon and lat. By default: the last ones, or at first the "
+            "study's map.",
         ),
     ] = None,
-    field: Annotated[str, typer.Option(metavar="NAME", help="The labels' unit.")] = "Unit",
+    contacts: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Contacts, faults and other lines.")
+    ] = None,
+    boundary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A polygon for the draft to fill.")
+    ] = None,
+    field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The labels' unit. At first: Unit.")
+    ] = None,
     ask: Annotated[int, typer.Option(min=0, metavar="N", help="Places to label next.")] = 25,
     legend: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The units' order, names and colours.")
@@ -99,16 +108,21 @@ def draft(
     ] = None,
     out: Annotated[Path | None, typer.Option(help="By default: the study's folder.")] = None,
 ) -> None:
-    """Draft a geologic map from your labels, and list the places to label next."""
-    from terrasift.cli.draft import folder_for_draft, summary_of, write_draft
-    from terrasift.mapping.draft.draft_map import draft_map
+    """Draft a geologic map from your labels and edits, and list the places to label next."""
+    from terrasift.cli.draft import summary_of
+    from terrasift.mapping.redraft import redraft
+    from terrasift.mapping.work.given_files import Named
     from terrasift.study.saved_study import SavedStudy
 
-    saved, labels = SavedStudy(study), labels or []
-    folder = folder_for_draft(out or study, [*labels, *filter(None, [legend])])
-    found = draft_map(saved, labels, field, ask, legend, min_area_km2)
-    write_draft(found, folder)
-    print(summary_of(found, folder.path))
+    named = Named(
+        labels=labels or [],
+        contacts=contacts or [],
+        legend=legend,
+        boundary=boundary,
+        field=field,
+        least_km2=min_area_km2,
+    )
+    print(summary_of(redraft(SavedStudy(study), named, ask, out or study), out or study))
 
 
 @app.command()
@@ -267,7 +281,7 @@ def _spread_lists(arguments: list[str]) -> list[str]:
             os.path.isfile(f"{word}/{name}")  # noqa: PTH113
             for name in ("run.json", "features.nc")
         )
-        if flag in ("--dem", "--like", "--unlike", "--labels") and not (
+        if flag in ("--dem", "--like", "--unlike", "--labels", "--contacts") and not (
             is_study or re.match(r"-\D", word)
         ):
             spread.append(flag)

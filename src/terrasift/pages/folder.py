@@ -1,7 +1,7 @@
 """The report's folder: its pages, and the files that they link to."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -110,8 +110,3 @@ class Folder:
     def add_page(self, name: str, template: str, **context: Any) -> None:
         """Write a page from a template that extends base.html."""
         (self.path / name).write_text(self.rendered(template, **context), encoding="utf-8")
-
-
-def qgis_style(template: str, classes: Sequence[Mapping[str, object]], field: str = "") -> str:
-    """A QML file that gives each class its colour and label. Polygons have theirs in ``field``."""
-    return svg.xml_safe(TEMPLATES.get_template(template).render(classes=classes, field=field))

@@ -2,10 +2,7 @@
 
 import re
 import shutil
-import sqlite3
-from contextlib import chdir, closing
 from pathlib import Path
-from xml.etree import ElementTree
 
 import geopandas as gpd
 import numpy as np
@@ -14,14 +11,15 @@ import pyogrio
 import pytest
 import rasterio
 import shapely
+from gems_rules import broken_rules
+from gis import command
 from support import write_map
-from typer.testing import CliRunner
 
 from terrasift import InputError, Study
-from terrasift.cli.main import app
 from terrasift.inputs.maps.geology import open_map
-from terrasift.mapping.draft.draft_map import draft_map
 from terrasift.mapping.draft.words import disputes
+from terrasift.mapping.redraft import preview
+from terrasift.mapping.work.given_files import Named
 from terrasift.study.saved_study import SavedStudy
 
 MANUAL = (Path(__file__).parents[3] / "docs/draft.md").read_text(encoding="utf-8")
@@ -41,11 +39,6 @@ def true_units(demo, lon, lat):
     return np.where(is_planted, STRANGE, names)
 
 
-def command(folder, words):
-    with chdir(folder):
-        return CliRunner().invoke(app, words, catch_exceptions=False).output
-
-
 @pytest.fixture(scope="module")
 def tutorial_run(demo_run, tmp_path_factory):
     """The manual's drafts, with the true map as the mapper. The first is kept in ``first``."""
@@ -56,13 +49,13 @@ def tutorial_run(demo_run, tmp_path_factory):
     for name in ("features.nc", "parcels.nc", "run.json"):
         shutil.copy(demo_run / name, folder / "demo")
     (folder / "points.csv").write_text(POINTS)
-    (folder / "said.txt").write_text(command(folder, first), "utf-8")
+    (folder / "said.txt").write_text(command(folder, *first), "utf-8")
     shutil.copytree(folder / "demo", folder / "first")
     asked = pd.read_csv(path := folder / "demo/label_next.csv")
     asked["Unit"] = true_units(demo_run, asked["lon"].values, asked["lat"].values)
     asked.loc[len(asked) - 1, "Unit"] = "?"
     asked.to_csv(path, index=False)
-    command(folder, second)
+    command(folder, *second)
     return folder
 
 
@@ -125,10 +118,7 @@ def test_the_geopackage_keeps_the_rules_of_gems(tutorial_run):
     assert {*polygons["DataSourceID"], *lines["DataSourceID"]} == set(sources.index)
     assert "model's draft" in sources.iloc[0]
     assert {"01.01.01", "01.01.04"} <= set(lines["Symbol"])
-    for layer, style in layers["layer_styles"][["f_table_name", "styleQML"]].values:
-        renderer = ElementTree.fromstring(style).find("renderer-v2")
-        if field := renderer.get("attr"):
-            assert set(layers[layer][field]) <= {c.get("value") for c in renderer.iter("category")}
+    assert broken_rules(path) == []
 
 
 def test_a_draft_is_a_map_with_a_note_and_no_unit_where_unassigned(tutorial_run):
@@ -148,25 +138,9 @@ def test_the_page_draws_the_draft_and_shows_each_question(tutorial_run, visit):
     assert page.locator("#next figure svg").count() == 25
     assert STRANGE in page.inner_text("#units") and STRANGE in page.inner_text(".key")
     assert page.locator(".map .pin").count() > 15
-
-
-def test_an_edited_draft_is_kept_and_only_its_edits_are_learnt(tutorial_run, study_run, tmp_path):
-    shutil.copytree(tutorial_run / "first", tmp_path / "demo")
-    (tmp_path / "points.csv").write_text(POINTS)
-    polygons = gpd.read_file(path := tmp_path / "demo/draft.gpkg", layer="MapUnitPolys")
-    strange = polygons[polygons["MapUnit"] == "unassigned"].iloc[0]
-    with closing(sqlite3.connect(path)) as database, database:
-        for name in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
-            database.create_function(name, 1, lambda shape: 0)
-        change = "UPDATE MapUnitPolys SET MapUnit = 'knobs' WHERE MapUnitPolys_ID = ?"
-        database.execute(change, [strange["MapUnitPolys_ID"]])
-    edited = path.read_bytes()
-    with pytest.raises(InputError, match="has been edited"):
-        command(tmp_path, ["draft", "demo", "--labels", "points.csv"])
-    assert path.read_bytes() == edited
-    again = draft_map(study_run, [tmp_path / "points.csv", path]).polygons
-    (kept,) = again["geometry"][again["feature"] >= 0]
-    assert (kept ^ strange.geometry).area < 1e-9
+    links = [link.get_attribute("href") for link in page.locator("#steps a").all()]
+    assert "../draft.qgs" in links
+    assert all((tutorial_run / "demo/draft-report" / link).is_file() for link in links)
 
 
 def test_points_lines_and_polygons_all_come_back(demo_run, tmp_path):
@@ -179,7 +153,7 @@ def test_points_lines_and_polygons_all_come_back(demo_run, tmp_path):
         found = Study(demo_run).draft(
             [path, pd.read_csv(tmp_path / "points.csv")], min_area_km2=1e5
         )
-    drawn = found[found["DataSourceID"] == "DAS1"].dissolve("MapUnit")
+    drawn = found[found["DataSourceID"] == "mine.gpkg"].dissolve("MapUnit")
     across_the_seam = shapely.box(170, -40, 180, -20) | shapely.box(-180, -40, -165, -20)
     assert drawn.geometry["speck"].equals(speck) and drawn.geometry["wide"].equals(across_the_seam)
     assert set(drawn["probability"]) == {1} and shapely.coverage_is_valid(found.geometry.values)
@@ -197,7 +171,7 @@ def test_slips_conflicts_and_contradictions_are_pointed_out(study_run, demo_run,
     table.loc[len(table)] = table.loc[0]
     table.loc[0, "Unit"] = "Ap" if table.loc[0, "Unit"] == "Nc" else "Nc"
     table.to_csv(path := tmp_path / "a.csv", index=False)
-    draft = draft_map(study_run, [path])
+    draft = preview(study_run, Named(labels=[path]), 25).draft
     said = [words for _, words in disputes(draft)]
     assert "'hr' (1 label) may be a misspelling of 'Hr'" in draft.labels.alarms[0]
     assert "(line 2 of a.csv) was not used" in said[0]
@@ -218,10 +192,10 @@ def test_slips_conflicts_and_contradictions_are_pointed_out(study_run, demo_run,
 def test_labels_that_cannot_make_a_map_are_refused(study_run, tmp_path, text, message):
     (path := tmp_path / "a.csv").write_text(text)
     with pytest.raises(InputError, match=message):
-        draft_map(study_run, [path])
+        preview(study_run, Named(labels=[path]), 25)
 
 
 def test_labels_of_another_body_are_refused(study_run, tmp_path):
     write_map(path := tmp_path / "a.gpkg", [("a", shapely.Point(1, 1))], "EPSG:4326")
     with pytest.raises(InputError, match="Earth"):
-        draft_map(study_run, [path])
+        preview(study_run, Named(labels=[path]), 25)

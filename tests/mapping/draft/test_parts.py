@@ -1,25 +1,30 @@
-"""The geometry, spelling and answers of a draft, on small made-up inputs."""
+"""The geometry and spelling of a draft, on small made-up inputs."""
 
 import numpy as np
-import pandas as pd
 import pytest
 import shapely
 from affine import Affine
 from scipy.ndimage import gaussian_filter
 
-from terrasift.errors import InputError
 from terrasift.ground.outlines.polygons import polygons_of_raster
 from terrasift.inputs.coordinates import directions
 from terrasift.mapping.draft.contacts import stretches_of
 from terrasift.mapping.draft.coverage import coverage_of
-from terrasift.mapping.labels.answers import read_answers, write_questions
+from terrasift.mapping.draft.frame import Frame
+from terrasift.mapping.labels.lines import without
+from terrasift.mapping.labels.record import Claimed
 from terrasift.mapping.labels.spelling import likely_slips
 
 # On this sphere a degree is a kilometre.
 RADIUS_M = 180_000 / np.pi
-QUESTIONS = pd.DataFrame(
-    {"rank": [1, 2], "lon": [5.5, 6.5], "lat": [1.0, 2.0], "likeliest": "a", "probability": 0.5}
-)
+NO_MARKS = np.empty(0, object)
+
+
+def covered(drafted, drawn, marks, least_km2):
+    """The drawn polygons have ids from 10."""
+    places, box = np.arange(len(drawn)), shapely.union_all(drafted.shapes).envelope
+    claimed, frame = Claimed(drawn, places + 10, places), Frame(box, box, -180)
+    return coverage_of(drafted, claimed, marks, frame, least_km2, RADIUS_M)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -30,22 +35,20 @@ def test_drawn_polygons_come_back_as_drawn_in_a_valid_coverage(seed):
     hulls = [shapely.MultiPoint(rng.normal((4.5, 0), 1.5, (5, 2))).convex_hull for _ in range(3)]
     holed = shapely.box(-1, -5, 2, -2).difference(shapely.box(0.5, -3, 0.6, -2.9))
     drawn = np.array([shapely.Point(8, 4).buffer(0.01), holed, *hulls])
-    found = coverage_of(drafted, drawn, np.empty(0, object), 0.5, RADIUS_M)
+    found, frame = covered(drafted, drawn, NO_MARKS, 0.5), shapely.box(0, -4.5, 9, 4.5)
     assert shapely.is_valid(found.shapes).all() and shapely.coverage_is_valid(found.shapes)
-    whole, covered = shapely.union_all([*drafted.shapes, *drawn]), shapely.union_all(found.shapes)
-    assert shapely.area(found.shapes).sum() == pytest.approx(covered.area)
-    assert not covered.interiors and covered.area > whole.area - 0.5
+    assert shapely.area(found.shapes).sum() == pytest.approx(frame.area)
     for n, shape in enumerate(drawn):
-        back = shapely.union_all(found.shapes[found.drawn == n])
-        assert (back ^ (shape - shapely.union_all(drawn[:n]))).area < 1e-10
+        back = shapely.union_all(found.shapes[found.feature == n])
+        assert (back ^ ((shape & frame) - shapely.union_all(drawn[:n]))).area < 1e-10
 
 
 def test_a_sliver_beside_a_drawn_polygon_joins_drafted_ground_unless_it_is_labelled():
     drafted = polygons_of_raster(np.repeat([[1] * 5 + [2] * 5], 10, 0), Affine(1, 0, 0, 0, -1, 5))
     drawn = np.array([shapely.box(-1, -6, 4.9, 6)])
-    merged = coverage_of(drafted, drawn, np.empty(0, object), 2, RADIUS_M)
-    kept = coverage_of(drafted, drawn, shapely.points([(4.95, 0)]), 2, RADIUS_M)
-    assert (sorted(merged.ids), sorted(kept.ids)) == ([-1, 2], [-1, 1, 2])
+    merged = covered(drafted, drawn, NO_MARKS, 2)
+    kept = covered(drafted, drawn, shapely.points([(4.95, 0)]), 2)
+    assert (sorted(merged.ids), sorted(kept.ids)) == ([2, 10], [1, 2, 10])
 
 
 def test_a_contact_is_solid_only_where_sure_ground_lies_close_on_both_sides():
@@ -76,42 +79,20 @@ def test_slips_are_told_from_symbols_that_differ_on_purpose(labels, legend, slip
     assert likely_slips(labels, legend) == slips
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "rank,lon,lat,likeliest,probability,Unit,why\n1,1.25,2.5,a,0.4,NA,é\n2,3,4,a,0.4,,\n".encode(),
-        "rank;lon;lat;likeliest;probability;unit;why\r\n1;1,25;2,5;a;0,4;NA;é\r\n".encode("cp1252"),
-        "lon\tlat\tUnit\twhy\n1.25\t2.5\t NA \té\n".encode("utf-16"),
-    ],
-)
-def test_answers_stay_above_new_questions_however_they_were_saved(tmp_path, saved):
-    (path := tmp_path / "label_next.csv").write_bytes(saved)
-    for _ in range(2):
-        write_questions(QUESTIONS, path)
-    table = pd.read_csv(path, keep_default_na=False)
-    assert list(table) == ["rank", "lon", "lat", "likeliest", "probability", "Unit", "why"]
-    assert table[["lon", "lat", "Unit", "why"]].values.tolist() == [
-        [1.25, 2.5, "NA", "é"],
-        [5.5, 1, "", ""],
-        [6.5, 2, "", ""],
-    ]
-
-
-def test_a_file_that_may_hold_answers_is_not_replaced_unread(tmp_path):
-    (path := tmp_path / "label_next.csv").write_text(text := "lon,lat,Mine\n1,2,a\n")
-    with pytest.raises(InputError, match="may hold your answers"):
-        write_questions(QUESTIONS, path)
-    assert path.read_text() == text
-
-
-def test_a_file_with_no_questions_can_be_read_again(tmp_path):
-    write_questions(QUESTIONS[:0], path := tmp_path / "label_next.csv")
-    assert read_answers(path).empty
+def test_a_line_loses_only_what_lies_along_another_and_keeps_its_direction():
+    line = shapely.LineString([(4, 0), (2, 0), (2, 3)])
+    along, across = (
+        shapely.LineString([(2, 1), (2, 0), (3, 0)]),
+        shapely.LineString([(0, 2), (5, 2)]),
+    )
+    pieces, owners = without(np.array([line]), np.array([along, across]))
+    assert set(shapely.to_wkt(pieces)) == {"LINESTRING (4 0, 3 0)", "LINESTRING (2 1, 2 3)"}
+    assert owners.tolist() == [0, 0]
 
 
 def test_a_hairline_between_two_drawn_polygons_is_no_polygon():
     drafted = polygons_of_raster(np.ones((4, 4), int), Affine(1, 0, 0, 0, -1, 2))
     drawn = np.array([shapely.box(0, -2, 2, 2), shapely.box(2 + 1e-11, -2, 4, 2)])
-    found = coverage_of(drafted, drawn, np.empty(0, object), 1, RADIUS_M)
-    assert sorted(found.drawn) == [0, 1]
+    found = covered(drafted, drawn, NO_MARKS, 1)
+    assert sorted(found.feature) == [0, 1]
     assert shapely.union_all(found.shapes).equals(shapely.box(0, -2, 4, 2))

@@ -9,79 +9,139 @@ from terrasift.ground.outlines.edges import OUTSIDE, Edges, edges_of
 from terrasift.ground.outlines.longitudes import areas_km2
 from terrasift.ground.outlines.polygons import Polygons
 from terrasift.ground.outlines.specks import without_specks
+from terrasift.mapping.draft.frame import Frame
+from terrasift.mapping.labels.drawn import first_holder
+from terrasift.mapping.labels.record import AFRESH, NO_FEATURE, UNMAPPED_ID, Claimed
 
-DRAFTED = -1
 # A few millimetres.
 HAIRLINE_DEG = 3e-8
+# Faces are dissolved by group. That of drafted ground is its id, and those of the mapper's shapes
+# count down from here. A negative group never takes in a speck, and is never taken for one.
+FIRST_CLAIM = UNMAPPED_ID - 1
 
 
 @dataclass(frozen=True)
 class Coverage:
-    """Polygons with no gaps or overlaps. One that is ``DRAFTED`` has an id; the others were drawn.
-
-    ``drawn`` is each one's place among the mapper's polygons.
-    """
+    """Polygons with no gaps or overlaps, each with its id, and the feature that drew it or -1."""
 
     shapes: np.ndarray
     ids: np.ndarray
-    drawn: np.ndarray
+    feature: np.ndarray
 
 
 def coverage_of(
     drafted: Polygons,
-    drawn: np.ndarray,
+    claimed: Claimed,
     marks: np.ndarray,
+    frame: Frame,
     least_km2: float,
     radius_m: float,
-    west: float = -180,
 ) -> Coverage:
-    """Where ``drawn`` polygons overlap, the first wins.
+    """The frame, filled exactly. Ground that is neither drafted nor claimed is unmapped.
 
-    What they leave of a drafted polygon joins its neighbour if it is under the least area, unless
-    one of the mapper's ``marks`` touches it. It never joins a polygon of theirs: between them it
-    stays, and outside them, as along a coast, it goes. Longitudes start at ``west``.
+    What the mapper's shapes or the frame leave of a drafted polygon joins its neighbour if it is
+    under the least area, unless one of the mapper's ``marks`` touches it. It never joins a polygon
+    of theirs: between them it stays, and outside them, as along a coast, it is unmapped.
     """
-    if not len(drawn):
-        return Coverage(drafted.shapes, drafted.labels, np.full(len(drafted.labels), DRAFTED))
-    faces, under, over = _overlaid(drafted.shapes, drawn)
-    # Drawn polygons are told from drafted ones by a negative number, which also shields them here.
-    shapes, groups = _dissolved(faces, np.where(over >= 0, -1 - over, drafted.labels[under]))
-    # Rounding leaves hairlines between polygons that share an edge, as when they are reprojected.
-    is_hairline = 2 * shapely.area(shapes) < HAIRLINE_DEG * shapely.length(shapes)
-    if is_hairline.any():
-        sizes, lowest = np.where(is_hairline, 0.0, 1.0), groups.min()
-        joined = without_specks(groups - lowest, sizes, _touching(edges_of(shapes)), 0.5)
-        shapes, groups = _dissolved(shapes, joined + lowest)
-    edges, areas = edges_of(shapes), areas_km2(shapes, radius_m)
-    touching = _touching(edges)
-    # A piece that was not cut may be small for a reason: it may go on across the seam.
-    is_fixed = ~np.isin(np.arange(len(shapes)), touching[(groups[touching] < 0).any(axis=1)])
-    is_fixed[shapely.STRtree(marks).query(shapes, "intersects")[0]] = True
-    joined = without_specks(groups, areas, touching, least_km2, is_fixed)
-    is_alone = ~np.isin(np.arange(len(shapes)), touching[(groups[touching] >= 0).all(axis=1)])
-    is_scrap = is_alone & ~is_fixed & (groups >= 0) & (areas < least_km2)
-    is_scrap &= np.isin(np.arange(len(shapes)), edges.left[edges.right == OUTSIDE])
-    is_scrap &= shapely.contains_properly(shapely.box(west, -90, west + 360, 90), shapes)
-    shapes, groups = _dissolved(shapes[~is_scrap], joined[~is_scrap])
-    return Coverage(shapes, np.maximum(groups, DRAFTED), np.maximum(-1 - groups, DRAFTED))
+    is_whole = np.isclose(shapely.area(drafted.shapes).sum(), frame.world.area, rtol=1e-12)
+    if is_whole and frame.outline.covers(frame.world) and not len(claimed.shapes):
+        return Coverage(drafted.shapes, drafted.labels, np.full(len(drafted.labels), NO_FEATURE))
+    faces, groups = _overlaid(drafted, claimed, frame)
+    shapes, groups = _without_hairlines(*_dissolved(faces, groups))
+    is_reshape = np.isin(FIRST_CLAIM - groups, np.flatnonzero(claimed.feature == NO_FEATURE))
+    if is_reshape.any():
+        marks = np.append(marks, shapely.point_on_surface(shapes[is_reshape]))
+        shapes, groups = _dissolved(shapes, _reshaped(shapes, groups, is_reshape, claimed))
+    areas = areas_km2(shapes, radius_m)
+    shapes, groups = _dissolved(shapes, _tidied(shapes, groups, areas, least_km2, marks, frame))
+    claim = np.where(groups <= FIRST_CLAIM, FIRST_CLAIM - groups, -1)
+    return Coverage(
+        shapes=shapes,
+        ids=np.where(claim >= 0, np.append(claimed.ids, 0)[claim], groups),
+        feature=np.append(claimed.feature, NO_FEATURE)[claim],
+    )
 
 
-def _touching(edges: Edges) -> np.ndarray:
-    return np.column_stack([edges.left, edges.right])[edges.right != OUTSIDE]
+def is_hairline(shapes: np.ndarray) -> np.ndarray:
+    """Rounding leaves such between polygons that share an edge, as when they are reprojected."""
+    return 2 * shapely.area(shapes) <= HAIRLINE_DEG * shapely.length(shapes)
 
 
-def _overlaid(drafted: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The faces that two sets of polygons cut the ground into, and each one's place in both, or -1.
+def _overlaid(drafted: Polygons, claimed: Claimed, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
+    """The faces that all the outlines cut the frame into, and the group of each.
 
     The lines are noded together once, so the faces share their vertices exactly. A drawn polygon
     only gains a vertex where another line meets its edge.
     """
-    lines = shapely.union_all(shapely.boundary(np.concatenate([drawn, drafted])))
+    edges = [frame.outline, frame.dem] if frame.overhangs else [frame.outline]
+    lines = shapely.union_all(shapely.boundary([*edges, *claimed.shapes, *drafted.shapes]))
     faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(lines)))
     inside = shapely.point_on_surface(faces)
-    under, over = (_first_holder(shapes, inside) for shapes in (drafted, drawn))
-    is_ground = (under >= 0) | (over >= 0)
-    return faces[is_ground], under[is_ground], over[is_ground]
+    is_framed = first_holder(np.array([frame.outline]), inside) >= 0
+    faces, inside = faces[is_framed], inside[is_framed]
+    under = np.append(drafted.labels, UNMAPPED_ID)[first_holder(drafted.shapes, inside)]
+    if frame.overhangs:
+        under[first_holder(np.array([frame.dem]), inside) < 0] = UNMAPPED_ID
+    over = first_holder(claimed.shapes, inside)
+    is_claimed = np.append(claimed.ids, AFRESH)[over] != AFRESH
+    return faces, np.where(is_claimed, FIRST_CLAIM - over, under)
+
+
+def _without_hairlines(shapes: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if not (is_thin := is_hairline(shapes)).any():
+        return shapes, groups
+    sizes, lowest = np.where(is_thin, 0.0, 1.0), groups.min()
+    joined = without_specks(groups - lowest, sizes, _touching(edges_of(shapes)), 0.5)
+    return _dissolved(shapes, joined + lowest)
+
+
+def _reshaped(
+    shapes: np.ndarray, groups: np.ndarray, is_reshape: np.ndarray, claimed: Claimed
+) -> np.ndarray:
+    """Ground that only has an id joins a drawn polygon of that id beside it, or the draft's."""
+    is_claim = groups <= FIRST_CLAIM
+    ids = np.where(is_claim, claimed.ids[np.where(is_claim, FIRST_CLAIM - groups, 0)], groups)
+    pairs = _touching(edges_of(shapes))
+    pairs = np.vstack([pairs, pairs[:, ::-1]])
+    own, other = pairs[ids[pairs[:, 0]] == ids[pairs[:, 1]]].T
+    groups = np.where(is_reshape, ids, groups)
+    while True:
+        is_drawn = groups <= FIRST_CLAIM
+        joins = is_reshape[own] & ~is_drawn[own] & is_drawn[other]
+        if not joins.any():
+            return groups
+        groups[own[joins]] = groups[other[joins]]
+
+
+def _tidied(
+    shapes: np.ndarray,
+    groups: np.ndarray,
+    areas: np.ndarray,
+    least_km2: float,
+    marks: np.ndarray,
+    frame: Frame,
+) -> np.ndarray:
+    """The groups, once the scraps have joined their neighbours."""
+    edges = edges_of(shapes)
+    touching = _touching(edges)
+
+    def touches(is_other: np.ndarray) -> np.ndarray:
+        pairs = np.vstack([touching, touching[:, ::-1]])
+        return np.isin(np.arange(len(shapes)), pairs[is_other[pairs[:, 1]], 0])
+
+    is_at_edge = np.isin(np.arange(len(shapes)), edges.left[edges.right == OUTSIDE])
+    is_cut = touches(groups <= FIRST_CLAIM) | is_at_edge
+    # A piece at the seam may be small only because it goes on across it.
+    is_loose = is_cut & shapely.contains_properly(frame.world, shapes)
+    is_loose[shapely.STRtree(marks).query(shapes, "intersects")[0]] = False
+    joined = without_specks(groups, areas, touching, least_km2, ~is_loose)
+    is_scrap = is_loose & (groups >= 0) & (areas < least_km2) & ~touches(groups >= 0)
+    is_scrap &= touches(groups <= FIRST_CLAIM) & touches(groups == UNMAPPED_ID)
+    return np.where(is_scrap, UNMAPPED_ID, joined)
+
+
+def _touching(edges: Edges) -> np.ndarray:
+    return np.column_stack([edges.left, edges.right])[edges.right != OUTSIDE]
 
 
 def _dissolved(faces: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -99,10 +159,3 @@ def _joined(faces: np.ndarray) -> shapely.Geometry:
     # The union of a coverage is quick, but can leave a ring that touches itself.
     joined = shapely.coverage_union_all(faces)
     return joined if joined.is_valid else shapely.union_all(faces)
-
-
-def _first_holder(shapes: np.ndarray, points: np.ndarray) -> np.ndarray:
-    shape, point = shapely.STRtree(points).query(shapes, "covers")
-    first = np.full(len(points), len(shapes))
-    np.minimum.at(first, point, shape)
-    return np.where(first < len(shapes), first, -1)

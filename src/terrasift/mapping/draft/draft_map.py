@@ -1,14 +1,12 @@
 """Draft a geologic map from a mapper's labels."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import shapely
 
 from terrasift.errors import InputError
 from terrasift.ground.outlines.edges import OUTSIDE, edges_of
-from terrasift.ground.outlines.longitudes import areas_km2
+from terrasift.ground.outlines.longitudes import areas_km2, from_west
 from terrasift.ground.outlines.polygons import polygons_of_parcels
 from terrasift.ground.outlines.specks import without_specks
 from terrasift.ground.parcels.record import Parcels
@@ -24,19 +22,21 @@ from terrasift.learning.accuracy import (
 from terrasift.learning.learner import Learnt
 from terrasift.learning.parcels import learn_parcels
 from terrasift.mapping.draft.contacts import stretches_of
-from terrasift.mapping.draft.coverage import DRAFTED, coverage_of
+from terrasift.mapping.draft.coverage import coverage_of
+from terrasift.mapping.draft.frame import Frame, frame_of, past_the_edge
 from terrasift.mapping.draft.questions import places_to_ask
 from terrasift.mapping.draft.record import (
-    CONTACT,
+    DATA_BOUNDARY,
     MAP_BOUNDARY,
     SOURCE_BOUNDARY,
     SURE,
     Draft,
-    Labels,
 )
 from terrasift.mapping.draft.words import unit_description
-from terrasift.mapping.labels.files import read_label_files
+from terrasift.mapping.labels.lines import CONTACT, parts_units, standing_lines, type_of, without
 from terrasift.mapping.labels.placing import place_labels
+from terrasift.mapping.labels.record import NO_FEATURE, UNMAPPED_ID, Labels
+from terrasift.mapping.work.rows import Row, Work
 from terrasift.pages.text.formats import decimals_for
 from terrasift.study.saved_study import SavedStudy
 
@@ -45,51 +45,56 @@ LEAST_PARCELS = 1.5
 CONTRADICTED_SHARE = 0.75
 
 
-def draft_map(
-    study: SavedStudy,
-    paths: list[Path],
-    field: str = "Unit",
-    ask: int = 25,
-    legend: Path | None = None,
-    least_km2: float | None = None,
-) -> Draft:
-    """With no ``paths``, the study's own map is the labels."""
-    if ask < 0 or not 0 <= (least_km2 or 0) < np.inf:
-        raise InputError("--ask and --min-area-km2: each must be a number, from 0 up.")
+def check_mappable(study: SavedStudy) -> None:
+    """Refuse a study that has no ground to draw a map on."""
     if not isinstance(study.parcels.ground, Runs):
         raise InputError(
             f"{study.folder}: is a study of listed places, which have no ground between them to "
             "map. Run it without sites.places."
         )
+
+
+def draft_map(study: SavedStudy, work: Work, ask: int = 25) -> Draft:
+    """The map that follows from a mapper's work, with ``ask`` places to label next."""
     parcels, seed = study.parcels, study.record["settings"].get("seed", 0)
-    files, known = read_label_files(study, paths, field, legend)
-    labels = place_labels(files, known, parcels, study.features.dem.west)
+    frame = frame_of(study, work)
+    labels = place_labels(work, parcels, frame.dem | frame.outline, frame.west)
     if len(np.unique(labels.unit[labels.feature >= 0])) < 2:
         raise InputError(
             f"{labels.files[0]}: its labels lie so close together that all but one unit lose "
             f"their parcel, which is about {parcels.size_km:g} km wide. Label places farther "
             "apart, or run the study with a smaller parcels.size_km."
         )
-    if least_km2 is None:
-        least_km2 = float(f"{LEAST_PARCELS * parcels.area_km2.mean():.2g}")
+    usual_km2 = float(f"{LEAST_PARCELS * parcels.area_km2.mean():.2g}")
+    least_km2 = work.memory.get("least_km2", usual_km2)
     learnt = learn_parcels(parcels, labels.unit, labels.is_point, labels.feature, seed)
     ids = drafted_ids(parcels, labels.unit, learnt, least_km2)
-    polygons, ids, probability, is_drawn = _polygons(study, labels, learnt, ids, least_km2)
+    polygons, ids, probability, is_drawn = _polygons(parcels, frame, labels, learnt, ids, least_km2)
 
-    is_open, areas = labels.feature < 0, parcels.area_km2
+    is_framed = shapely.intersects_xy(
+        frame.outline, from_west(parcels.lon, frame.west), parcels.lat
+    )
+    is_open, areas = is_framed & (labels.feature < 0), parcels.area_km2
+    is_drafted = is_framed & ~is_drawn
     held_out = held_out_accuracy(learnt.trials, len(labels.units), np.random.default_rng(seed))
     expected = None
-    if (is_open & ~is_drawn).any():
-        expected = expected_accuracy(probability[~is_drawn], areas[~is_drawn], learnt.doubt)
+    if (is_open & is_drafted).any():
+        expected = expected_accuracy(probability[is_drafted], areas[is_drafted], learnt.doubt)
     distances = learnt.label_distance[is_open], probability[is_open], areas[is_open]
+    lines = standing_lines(work, frame.outline, frame.west)
+    contacts = _contacts(polygons, parcels, np.where(probability >= SURE, ids, -1))
+    unit_ids = range(1, len(labels.units) + 1)
     return Draft(
         study=study,
+        work=work,
+        frame=frame,
         labels=labels,
         least_km2=least_km2,
         polygons=polygons,
-        contacts=_contacts(polygons, parcels, np.where(probability >= SURE, ids, -1)),
+        contacts=_beside(contacts, lines),
+        lines=lines,
         units=_units(labels, polygons, held_out),
-        descriptions=[unit_description(study, ids == n + 1) for n in range(len(labels.units))],
+        descriptions=[unit_description(study, is_framed & (ids == n)) for n in unit_ids],
         questions=_questions(parcels, labels, learnt, is_open & ~labels.is_declined, ask),
         doubted=_doubted(labels, learnt),
         ids=ids,
@@ -109,34 +114,39 @@ def drafted_ids(
 
 
 def _polygons(
-    study: SavedStudy, labels: Labels, learnt: Learnt, ids: np.ndarray, least_km2: float
+    parcels: Parcels,
+    frame: Frame,
+    labels: Labels,
+    learnt: Learnt,
+    ids: np.ndarray,
+    least_km2: float,
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
     """The map; and at each parcel's middle its id, its probability, and whether it was drawn."""
-    parcels, is_polygon = study.parcels, shapely.get_dimensions(labels.shapes) == 2
     assert isinstance(parcels.ground, Runs)
-    outlined = polygons_of_parcels(parcels.ground, ids, west := study.features.dem.west)
-    drawn, marks = labels.shapes[is_polygon], labels.shapes[~is_polygon]
-    found = coverage_of(outlined, drawn, marks, least_km2, parcels.radius_m, west)
-    feature = np.append(labels.owners[is_polygon], DRAFTED)[found.drawn]
-    own_ids = np.where(feature >= 0, labels.features["unit"].to_numpy()[feature] + 1, found.ids)
+    outlined = polygons_of_parcels(past_the_edge(parcels.ground, frame), ids, frame.west)
+    marks = labels.shapes[shapely.get_dimensions(labels.shapes) < 2]
+    found = coverage_of(outlined, labels.claimed, marks, frame, least_km2, parcels.radius_m)
+    feature, own_ids = found.feature, found.ids
 
     rows = np.arange(len(feature))
     cover = Polygons(found.shapes, rows, np.full(len(rows), "", dtype=object), rows)
     holder = cover.rows_at(parcels.lon, parcels.lat)
-    ids, is_drawn = np.where(holder >= 0, own_ids[holder], ids), np.append(feature, -1)[holder] >= 0
+    is_held = (holder >= 0) & (own_ids[holder] != UNMAPPED_ID)
+    ids = np.where(is_held, own_ids[holder], ids)
+    is_drawn = is_held & (feature[holder] != NO_FEATURE)
     chance = np.where(ids > 0, learnt.chance_of(ids - 1), 0)
     # However the rest lean, the mapper's word for a parcel is the likeliest thing known of it.
-    chance = np.where(labels.is_marked & (ids == labels.unit + 1), np.maximum(chance, SURE), chance)
+    is_vouched = (labels.feature >= 0) & (ids == labels.unit + 1)
+    chance = np.where(is_vouched, np.maximum(chance, SURE), chance)
 
-    held, weights = holder >= 0, parcels.area_km2
-    total, area = (
-        np.bincount(holder[held], w[held], len(rows)) for w in (weights * chance, weights)
-    )
+    weights = parcels.area_km2[is_held]
+    area = np.bincount(holder[is_held], weights, len(rows))
+    total = np.bincount(holder[is_held], weights * chance[is_held], len(rows))
     # A polygon that holds no parcel's middle is a part of the one under it.
     inner = cover.inner_points()
     under = parcels.rows_at(inner.lon, inner.lat)
-    beside = np.where(under >= 0, learnt.chance_of(own_ids - 1, under), 0)
-    probability = np.divide(total, area, out=beside, where=area > 0) * (own_ids > 0)
+    beside = np.where(under >= 0, learnt.chance_of(own_ids.clip(0) - 1, under), 0)
+    probability = np.where(own_ids > 0, np.divide(total, area, out=beside, where=area > 0), 0)
     table = pd.DataFrame(
         {
             "geometry": found.shapes,
@@ -157,11 +167,14 @@ def _contacts(polygons: pd.DataFrame, parcels: Parcels, sure_ids: np.ndarray) ->
     ids, features, chances = (
         polygons[n].to_numpy()[sides] for n in ("id", "feature", "probability")
     )
-    is_drawn, is_contact = (features >= 0).all(axis=0), ids[0] != ids[1]
+    is_drawn = (features >= 0).all(axis=0)
+    is_gap = (ids == UNMAPPED_ID).any(axis=0)
+    is_contact = (ids[0] != ids[1]) & ~is_gap
+    kinds = [is_rim, is_gap, is_contact], [MAP_BOUNDARY, DATA_BOUNDARY, CONTACT]
     table = pd.DataFrame(
         {
             "geometry": edges.lines,
-            "kind": np.select([is_rim, is_contact], [MAP_BOUNDARY, CONTACT], SOURCE_BOUNDARY),
+            "kind": np.select(*kinds, SOURCE_BOUNDARY),
             "feature": features.max(axis=0),
             "leeway_m": np.nan,
             "is_located": True,
@@ -174,7 +187,7 @@ def _contacts(polygons: pd.DataFrame, parcels: Parcels, sure_ids: np.ndarray) ->
         {
             "geometry": cut.lines,
             "kind": CONTACT,
-            "feature": DRAFTED,
+            "feature": NO_FEATURE,
             "leeway_m": np.where(np.isinf(cut.leeway), np.nan, cut.leeway * parcels.radius_m),
             "is_located": cut.is_located,
             "is_certain": cut.is_located | (chances[:, is_ours] >= SURE).all(axis=0)[cut.owners],
@@ -183,8 +196,19 @@ def _contacts(polygons: pd.DataFrame, parcels: Parcels, sure_ids: np.ndarray) ->
     return pd.concat([part for part in (ours, table[~is_ours]) if len(part)], ignore_index=True)
 
 
+def _beside(contacts: pd.DataFrame, lines: list[Row]) -> pd.DataFrame:
+    """A line of the mapper's stands for any edge that it lies along."""
+    own = np.array([line.shape for line in lines if parts_units(type_of(line))], dtype=object)
+    if not len(own):
+        return contacts
+    pieces, owners = without(contacts["geometry"].to_numpy(), own)
+    return contacts.iloc[owners].assign(geometry=pieces).reset_index(drop=True)
+
+
 def _units(labels: Labels, polygons: pd.DataFrame, held_out: Accuracy | None) -> pd.DataFrame:
-    count, drafted = len(labels.units), polygons[polygons["feature"] == DRAFTED]
+    count = len(labels.units)
+    polygons = polygons[polygons["id"] != UNMAPPED_ID]
+    drafted = polygons[polygons["feature"] == NO_FEATURE]
 
     def total(rows: pd.DataFrame, weights: pd.Series) -> np.ndarray:
         return np.bincount(rows["id"], weights, count + 1)[1:]

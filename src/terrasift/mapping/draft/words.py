@@ -1,9 +1,11 @@
 """What is said of a draft, in the terminal, on its page and in its GIS files."""
 
 import numpy as np
+import pandas as pd
 import shapely
 
 from terrasift.mapping.draft.record import Draft
+from terrasift.mapping.labels.record import UNASSIGNED_ID, UNMAPPED_ID
 from terrasift.pages.text.formats import area, counted, figures, percent, sentence, span
 from terrasift.study.saved_study import SavedStudy
 
@@ -45,7 +47,7 @@ def against_nearest(draft: Draft) -> str:
 
 def extent(draft: Draft) -> str:
     """What was made from what."""
-    labels, polygons = draft.labels, draft.polygons
+    labels, polygons = draft.labels, _mapped(draft)
     drawn = polygons["area_km2"][polygons["feature"] >= 0].sum() / polygons["area_km2"].sum()
     said = (
         f"{counted(len(labels.features), 'labels')} of {len(labels.units)} units gave "
@@ -56,13 +58,18 @@ def extent(draft: Draft) -> str:
 
 def unassigned(draft: Draft) -> str:
     """How much ground is unlike every label."""
-    areas = draft.polygons["area_km2"]
-    if not (km2 := areas[draft.polygons["id"] == 0].sum()):
+    polygons = _mapped(draft)
+    areas = polygons["area_km2"]
+    if not (km2 := areas[polygons["id"] == UNASSIGNED_ID].sum()):
         return ""
     return (
         f"Ground unlike every label was left unassigned: {area(km2)}, or "
         f"{percent(km2 / areas.sum())} of the map."
     )
+
+
+def _mapped(draft: Draft) -> pd.DataFrame:
+    return draft.polygons[draft.polygons["id"] != UNMAPPED_ID]
 
 
 def disputes(draft: Draft) -> list[tuple[int, str]]:
@@ -75,6 +82,8 @@ def disputes(draft: Draft) -> list[tuple[int, str]]:
         return f"'{labels.units[units[feature]].symbol}' ({places[feature]})"
 
     def clash(lost: int, won: int) -> str:
+        if lost in polygons:
+            return f"{named(lost)} conflicts with {named(won)}, which overrules it where they meet."
         cause = "lies inside" if won in polygons else f"is in one parcel, about {size} wide, with"
         return f"{named(lost)} was not used. It conflicts: it {cause} {named(won)}."
 

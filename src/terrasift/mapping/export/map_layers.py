@@ -8,8 +8,9 @@ import shapely
 
 from terrasift.ground.outlines.longitudes import framed
 from terrasift.mapping.draft.record import Draft
-from terrasift.mapping.export.layers import line_symbols, units_by_id
 from terrasift.mapping.export.rasters import DraftRasters
+from terrasift.mapping.labels.lines import CONTACT, parts_units, type_of
+from terrasift.mapping.labels.record import UNMAPPED_ID
 from terrasift.pages.figures.palette import INK, OUTLINE, RAMP
 from terrasift.pages.gis.geotiff import NODATA
 from terrasift.pages.maps.map_files import MapFiles
@@ -21,6 +22,8 @@ GROUP, DRAWN = "Draft", "#1446c8"
 CONTACT_KEY = (
     Entry(0, INK, "Contact", width=0.9),
     Entry(1, INK, "Contact, approximate", width=0.6, dashed=True),
+    Entry(2, INK, "Your contact or fault", width=1.8),
+    Entry(3, OUTLINE, "Your other line", width=1.4),
 )
 LABEL_KEY = (
     Entry(0, OUTLINE, "Label to check", width=7, dot=True),
@@ -33,8 +36,9 @@ def draft_layers(
     draft: Draft, rasters: DraftRasters, files: MapFiles, views: Sequence[View], disputed: list[int]
 ) -> list[MapLayer]:
     """``disputed`` are the labels to check."""
-    ids, patches = draft.polygons["id"].to_numpy(), {}
-    files.add_shapes("draft", views, draft.polygons["geometry"].to_numpy(), ids)
+    polygons = draft.polygons[draft.polygons["id"] != UNMAPPED_ID]
+    ids, patches = polygons["id"].to_numpy(), {}
+    files.add_shapes("draft", views, polygons["geometry"].to_numpy(), ids)
     for view in views:
         units, percent = (
             rasters.grid.values_at(v, *view.points()) for v in (rasters.ids, rasters.percent)
@@ -45,11 +49,9 @@ def draft_layers(
         patches[view.name] = symbol_places(
             view, np.where(units % NODATA == 0, -1, units.astype(int))
         )
-    key = [Entry(n, u.colour, u.description, u.symbol) for n, u in enumerate(units_by_id(draft))]
-    symbols = line_symbols(draft)
-    is_contact = symbols <= 2
-    contacts = draft.contacts["geometry"].to_numpy()[is_contact]
-    _add_lines(files, "contacts", contacts, np.minimum(symbols[is_contact], 1))
+    units_by_id = enumerate(draft.units_by_id)
+    key = [Entry(n, unit.colour, unit.description, unit.symbol) for n, unit in units_by_id]
+    contact_key = _add_contacts(draft, files)
     kinds = _add_labels(draft, files, disputed)
     return [
         MapLayer(
@@ -73,13 +75,24 @@ def draft_layers(
             told="Probability",
             relief=0.6,
         ),
-        MapLayer("contacts", "Contacts", GROUP, key=CONTACT_KEY, lines="contacts"),
+        MapLayer("contacts", "Contacts", GROUP, key=contact_key, lines="contacts"),
         MapLayer(
             *("labels", "Your labels", GROUP),
             key=tuple(replace(LABEL_KEY[kind], value=n) for n, kind in enumerate(kinds)),
             lines="labels",
         ),
     ]
+
+
+def _add_contacts(draft: Draft, files: MapFiles) -> tuple[Entry, ...]:
+    """With the mapper's own lines. Returns the key of the kinds that there are."""
+    contacts = draft.contacts[draft.contacts["kind"] == CONTACT]
+    lines = np.array([*contacts["geometry"], *(line.shape for line in draft.lines)], dtype=object)
+    kinds = [0 if is_located else 1 for is_located in contacts["is_located"]]
+    kinds += [2 if parts_units(type_of(line)) else 3 for line in draft.lines]
+    present, places = np.unique(np.array(kinds, int), return_inverse=True)
+    _add_lines(files, "contacts", lines, places)
+    return tuple(replace(CONTACT_KEY[kind], value=n) for n, kind in enumerate(present))
 
 
 def _add_labels(draft: Draft, files: MapFiles, disputed: list[int]) -> list[int]:

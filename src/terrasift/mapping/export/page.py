@@ -21,8 +21,10 @@ from terrasift.pages.saved_sites import SavedSites, credits_of
 MOST_PICTURED, MOST_DISPUTES = 200, 200
 
 
-def write_draft_page(draft: Draft, rasters: DraftRasters, path: Path) -> None:
-    """Write the page, and all that it links to beside it."""
+def write_draft_page(
+    draft: Draft, rasters: DraftRasters, notes: list[str], to_fill: list[str], path: Path
+) -> None:
+    """Write the page, and all that it links to beside it. ``to_fill`` is left to the mapper."""
     sites, folder = SavedSites(draft.study), Folder(path.parent, draft.study.features.synthetic)
     folder.add_static()
     ground_map, disputes = sites.ground_map(folder), text.disputes(draft)
@@ -44,6 +46,8 @@ def write_draft_page(draft: Draft, rasters: DraftRasters, path: Path) -> None:
         "draft.html",
         draft=draft,
         text=text,
+        notes=notes,
+        to_fill=to_fill,
         sure=SURE,
         units=draft.units.assign(description=draft.descriptions).to_dict("records"),
         questions=questions,

@@ -7,10 +7,10 @@ import numpy as np
 
 from terrasift.inputs.maps.drafted import NOT_INDEPENDENT
 from terrasift.mapping.draft.record import Draft
-from terrasift.mapping.export.layers import units_by_id
+from terrasift.mapping.labels.record import UNMAPPED_ID
 from terrasift.pages.figures.palette import RAMP, heat_colour
-from terrasift.pages.folder import qgis_style
 from terrasift.pages.gis.geotiff import NODATA, RasterGrid, raster_grid, write_geotiff
+from terrasift.pages.gis.styles import Symbol, raster_style
 from terrasift.study.saved_ground import body_of_study
 
 
@@ -25,7 +25,8 @@ class DraftRasters:
     @classmethod
     def of(cls, draft: Draft) -> "DraftRasters":
         """Burnt from the polygons, so that the two agree."""
-        grid, polygons = raster_grid(draft.study.features), draft.polygons
+        grid = raster_grid(draft.study.features)
+        polygons = draft.polygons[draft.polygons["id"] != UNMAPPED_ID]
         holder = grid.burn(polygons["geometry"].to_numpy(), range(len(polygons)), len(polygons))
         ids = np.append(polygons["id"], NODATA).astype(np.uint8)[holder]
         percent = np.append(np.rint(100 * polygons["probability"]), NODATA).astype(np.uint8)[holder]
@@ -43,10 +44,13 @@ class DraftRasters:
     def write(self, draft: Draft, units: Path, probability: Path) -> None:
         """Each with its colours, and the units with their names in a style beside them."""
         place = self.grid.transform, body_of_study(draft.study).crs()
-        by_id, synthetic = dict(enumerate(units_by_id(draft))), draft.study.features.synthetic
+        by_id, synthetic = (
+            dict(enumerate(draft.units_by_id[:UNMAPPED_ID])),
+            draft.study.features.synthetic,
+        )
         colours = {n: unit.colour for n, unit in by_id.items()}
         write_geotiff(units, self.ids, *place, "unit id", colours, synthetic, NOTE=NOT_INDEPENDENT)
         ramp = {n: heat_colour(n / 100, RAMP) for n in range(101)}
         write_geotiff(probability, self.percent, *place, "probability (%)", ramp, synthetic)
-        classes = [{"value": n, "colour": u.colour, "label": u.symbol} for n, u in by_id.items()]
-        units.with_suffix(".qml").write_text(qgis_style("raster.qml", classes), "utf-8")
+        symbols = [Symbol(n, unit.symbol, unit.colour) for n, unit in by_id.items()]
+        units.with_suffix(".qml").write_text(raster_style(symbols), "utf-8")

@@ -1,6 +1,7 @@
-"""Putting a mapper's points, lines and polygons on the parcels."""
+"""Putting a mapper's points, strokes and polygons on the ground."""
 
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,219 +10,180 @@ import shapely
 from terrasift.errors import InputError
 from terrasift.ground.outlines.longitudes import from_west
 from terrasift.ground.parcels.record import Parcels
-from terrasift.ground.units.record import Units
-from terrasift.inputs.coordinates import directions, extent_of_points
-from terrasift.inputs.maps.drafted import UNASSIGNED
-from terrasift.inputs.maps.unit import Unit
+from terrasift.inputs.coordinates import extent_of_points
+from terrasift.inputs.maps.drafted import NO_UNITS, UNASSIGNED, UNMAPPED
 from terrasift.inputs.shapes.points import Points
-from terrasift.inputs.shapes.reading import joined_shapes
-from terrasift.inputs.shapes.shapes import Shapes
-from terrasift.mapping.draft.record import Labels
-from terrasift.mapping.labels.answers import DONT_KNOW, LIKELIEST
+from terrasift.mapping.labels.drawn import Drawn
+from terrasift.mapping.labels.record import (
+    AFRESH,
+    NO_FEATURE,
+    UNASSIGNED_ID,
+    UNMAPPED_ID,
+    Claimed,
+    Labels,
+)
+from terrasift.mapping.labels.rules import rule
 from terrasift.mapping.labels.spelling import likely_slips
-from terrasift.pages.figures.palette import unit_colours
-from terrasift.pages.shown_units import legend_order, shown_units
+from terrasift.mapping.work.entries import Merges
+from terrasift.mapping.work.layers import DONT_KNOW, IS_RESHAPE, LABELS, POINTS, POLYGONS
+from terrasift.mapping.work.listed_units import known_units, units_in_order
+from terrasift.mapping.work.rows import FILE, Origin, Row, Work
 from terrasift.pages.text.formats import counted, listing
 
-MOST_UNITS, STEPS_PER_PARCEL, MOST_LISTED = 250, 8, 8
-# A line labels the parcels that it crosses for this share of their width, and not their corners.
-LEAST_CROSSING = 0.3
+MOST_UNITS, MOST_LISTED = 250, 8
+NOT_UNITS = (DONT_KNOW, *NO_UNITS)
 
 
-def place_labels(files: list[Shapes], known: list[Unit], parcels: Parcels, west: float) -> Labels:
-    """``known`` are the units of any legends. Shapes get longitudes from ``west``."""
-    if not files:
-        raise InputError("--labels: the files hold no rows. Give at least one label of two units.")
-    given = joined_shapes(files, [each.path.name for each in files], None)
-    declined = given.points[given.labels[given.points.rows] == DONT_KNOW]
-    given = given.select(~np.isin(given.labels, ["", DONT_KNOW, UNASSIGNED]))
-    offered = np.unique(np.concatenate([given.points.rows, given.lines.rows, given.polygons.rows]))
+def place_labels(work: Work, parcels: Parcels, ground: shapely.Geometry, west: float) -> Labels:
+    """``ground`` is all that the DEM or the map covers. Shapes get longitudes from ``west``."""
+    merges = Merges(work)
+    rows = [
+        row
+        for layer in LABELS
+        for row in work[layer]
+        if row.shape is not None and row.unit and (layer is POLYGONS or row.unit not in NOT_UNITS)
+    ]
+    symbols = np.array([merges.unit_of(row) for row in rows], dtype=object)
+    is_unit = ~np.isin(symbols, NOT_UNITS)
+    files = _files_of(work)
+    if not is_unit.any():
+        raise InputError(f"{listing(files)}: no label has a unit. Fill in that field.")
+    _check_few_enough(files, set(symbols[is_unit]))
+    drawn = Drawn.of([row.shape for row in rows])
+    ruling = rule(rows, drawn, np.where(is_unit, symbols, ""), parcels, west)
 
-    covering = given.polygons.rows_at(parcels.lon, parcels.lat)
-    inner, outlines = given.polygons.inner_points(), given.polygons.in_degrees(west)
-    on_ground = _touch_ground(outlines, parcels) | _is_on(inner, parcels)
+    is_polygon = np.isin(ruling.area_rows, drawn.polygons.rows)
     # An island, or a polygon in a gap of the DEM, teaches nothing but still belongs on the map.
-    box = extent_of_points(parcels.lon, parcels.lat)
-    is_within = (from_west(inner.lon, box.west) <= box.east) & (inner.lat >= box.south)
-    on_ground |= np.isin(inner.rows, covering) | (is_within & (inner.lat <= box.north))
-    points, marks = given.points[_is_on(given.points, parcels)], _along_lines(given, parcels)
-    anchors = Points.joined(points, marks, inner[on_ground])
-    rows, first = np.unique(anchors.rows, return_index=True)
-    _check_enough(files, given, offered, rows, parcels)
+    shapely.prepare(ground)
+    is_on_ground = shapely.intersects(ground, ruling.areas)
+    outlines = ruling.areas[is_polygon & is_on_ground]
+    outline_rows = ruling.area_rows[is_polygon & is_on_ground]
+    inner = shapely.get_coordinates(shapely.point_on_surface(outlines))
+    anchors = Points.joined(ruling.marks, Points(inner[:, 0] % 360, inner[:, 1], outline_rows))
+    anchors = anchors[is_unit[anchors.rows]]
+    placed, first = np.unique(anchors.rows, return_index=True)
+    lost = np.setdiff1d(np.flatnonzero(is_unit), placed)
+    _check_enough(files, drawn, set(symbols[placed]), len(lost), parcels)
 
-    feature, clashes = _claims(given, parcels, covering, points, marks)
-    is_marked = (feature != covering) & (feature >= 0)
-    _add_small_polygons(feature, given.labels, inner[on_ground], parcels)
-    units, slips = _legend(Counter(given.labels[rows]), known)
-    place = {unit.symbol: i for i, unit in enumerate(units)}
-    file = np.repeat(np.arange(len(files)), [*map(len, files)])[rows]
+    counts = Counter(symbols[placed])
+    units = units_in_order(work, counts)
+    ids = {unit.symbol: place + 1 for place, unit in enumerate(units)}
+    ids |= {UNASSIGNED: UNASSIGNED_ID, UNMAPPED: UNMAPPED_ID, DONT_KNOW: AFRESH}
+    feature_of = np.full(len(rows) + 1, NO_FEATURE)
+    feature_of[placed] = np.arange(len(placed))
     features = pd.DataFrame(
         {
-            "unit": [place[name] for name in given.labels[rows]],
-            "file": file,
-            "where": [_where(files, row) for row in rows],
+            "unit": [ids[symbol] - 1 for symbol in symbols[placed]],
+            "where": [where(rows[row]) for row in placed],
             "lon": anchors.lon[first],
             "lat": anchors.lat[first],
         }
     )
-    renumbered = np.full(len(given) + 1, -1)
-    renumbered[rows] = np.arange(len(rows))
-    drawn = given.polygons.order[on_ground[given.polygons.order]]
-    lines = given.lines[np.isin(given.lines.rows, marks.rows)]
+    is_reshape = np.array([bool(row.fields.get(IS_RESHAPE)) for row in rows])
+    is_outlined = is_polygon & ~is_reshape[ruling.area_rows]
+    claimed = Claimed(
+        shapes=ruling.areas[is_on_ground],
+        ids=np.array([ids[name] for name in symbols[ruling.area_rows[is_on_ground]]], dtype=int),
+        feature=np.where(is_outlined, feature_of[ruling.area_rows], NO_FEATURE)[is_on_ground],
+    )
+    points = drawn.points
     dots = shapely.points(from_west(points.lon, west), points.lat)
+    shapes = np.concatenate([outlines, drawn.lines.in_degrees(west), dots])
+    owners = feature_of[np.concatenate([outline_rows, drawn.lines.rows, points.rows])]
+    clashes = feature_of[np.array(ruling.clashes, dtype=int).reshape(-1, 2)]
+    if len(lost) > len(placed):
+        # A whole planet's map may well serve a study of one region.
+        lost = np.setdiff1d(lost, drawn.polygons.rows)
     return Labels(
-        files=[each.path for each in files],
+        files=files,
         units=units,
+        rows=[rows[row] for row in placed],
         features=features,
-        shapes=np.concatenate([outlines[drawn], lines.in_degrees(west), dots]),
-        owners=renumbered[np.concatenate([inner.rows[drawn], lines.rows, points.rows])],
-        feature=renumbered[feature],
-        is_point=is_marked & np.isin(feature, points.rows),
-        is_marked=is_marked,
-        is_declined=np.isin(np.arange(len(parcels)), parcels.rows_at(declined.lon, declined.lat)),
-        clashes=[(int(renumbered[lost]), int(renumbered[won])) for lost, won in clashes],
-        alarms=slips + _off_the_ground(files, given, offered, rows),
-        notes=[note for each in files for note in (*each.notes, *_blank_rows(each))],
+        shapes=shapes[owners >= 0],
+        owners=owners[owners >= 0],
+        claimed=claimed,
+        feature=feature_of[ruling.by_parcel],
+        is_point=ruling.is_marked & np.isin(ruling.by_parcel, points.rows),
+        is_marked=ruling.is_marked,
+        is_declined=_declined(work, parcels),
+        clashes=[(loser, won) for loser, won in clashes.tolist() if min(loser, won) >= 0],
+        alarms=_slips(counts, known_units(work)) + _off_the_ground([rows[row] for row in lost]),
+        notes=_unfinished(work),
     )
 
 
-def _where(files: list[Shapes], row: int) -> str:
-    """Such as "line 7 of points.csv", for a row of all the files together."""
-    for each in files:
-        if row < len(each):
-            break
-        row -= len(each)
-    return f"{each.table.where(row)} of {each.path.name}"
+def where(row: Row) -> str:
+    """Such as "line 7 of points.csv"."""
+    if row.origin == Origin.DRAFT:
+        return f"your edit of {row.file_name}"
+    if row.origin == Origin.ANSWER:
+        return f"your answer in {row.file_name}"
+    if row.origin == Origin.HAND:
+        return f"feature {row.fid} in {FILE}" if row.fid else f"a new feature in {FILE}"
+    return f"{row.place} of {row.file_name}"
 
 
-def _is_on(points: Points, parcels: Parcels) -> np.ndarray:
-    return parcels.rows_at(points.lon, points.lat) >= 0
+def _files_of(work: Work) -> list[str]:
+    names = [row.file_name or FILE for layer in LABELS for row in work[layer]]
+    named = [Path(name).name for name in work.memory.get("files", {}).get(Origin.LABELS, {})]
+    return list(dict.fromkeys(names)) or named or [FILE]
 
 
-def _touch_ground(shapes: np.ndarray, parcels: Parcels) -> np.ndarray:
-    corners, owner = shapely.get_coordinates(shapes, return_index=True)
-    return np.bincount(owner, parcels.rows_at(*corners.T) >= 0, len(shapes)) > 0
+def _declined(work: Work, parcels: Parcels) -> np.ndarray:
+    points = Drawn.of([row.shape for row in work[POINTS] if row.unit == DONT_KNOW]).points
+    return np.isin(np.arange(len(parcels)), parcels.rows_at(points.lon, points.lat))
 
 
-def _along_lines(given: Shapes, parcels: Parcels) -> Points:
-    """A point in each parcel that a line crosses. A short line has one where most of it lies."""
-    width_deg = np.degrees(1000 * parcels.size_km / parcels.radius_m)
-    if not given.lines:
-        return given.points[np.empty(0, dtype=int)]
-    near = extent_of_points(parcels.lon, parcels.lat).widened(2 * width_deg)
-    steps, lengths = given.lines.along(width_deg / STEPS_PER_PARCEL, near)
-    under = parcels.rows_at(steps.lon, steps.lat)
-    table = pd.DataFrame({"row": steps.rows, "parcel": under, "length": lengths})[under >= 0]
-    crossed = table.groupby(["row", "parcel"])["length"].transform("sum")
-    longest = crossed.groupby(table["row"]).transform("max")
-    table = table[crossed >= np.minimum(LEAST_CROSSING * width_deg, longest)]
-    return steps[table.drop_duplicates(["row", "parcel"]).index.to_numpy()]
-
-
-def _claims(
-    given: Shapes, parcels: Parcels, covering: np.ndarray, points: Points, marks: Points
-) -> tuple[np.ndarray, list[tuple[int, int]]]:
-    """The row that labels each parcel, and each point that lost to a label of another unit.
-
-    A polygon keeps what is drawn inside it. Otherwise a point beats a line, the one nearer the
-    parcel's middle beats another, and of two in one place the later is taken as a correction.
-    """
-    claims = Points.joined(points, marks)
-    under = parcels.rows_at(claims.lon, claims.lat)
-    within = given.polygons.rows_at(claims.lon, claims.lat)
-    offset = np.linalg.norm(directions(claims.lon, claims.lat) - parcels.points[under], axis=1)
-    is_line = np.arange(len(claims)) >= len(points)
-    order = np.lexsort((-claims.rows, offset.round(9), is_line))
-    order = order[within[order] < 0]
-    taken, first = np.unique(under[order], return_index=True)
-    feature = covering.copy()
-    feature[taken] = claims.rows[order[first]]
-    winner = np.where(within >= 0, within, feature[under])
-    lost = ~is_line & (given.labels[winner] != given.labels[claims.rows])
-    return feature, list(zip(claims.rows[lost].tolist(), winner[lost].tolist(), strict=True))
-
-
-def _add_small_polygons(
-    feature: np.ndarray, names: np.ndarray, inner: Points, parcels: Parcels
-) -> None:
-    """One that covers no parcel's middle teaches by the parcel under it, if that is free."""
-    small = inner[~np.isin(inner.rows, feature) & _is_on(inner, parcels)]
-    under = parcels.rows_at(small.lon, small.lat)
-    is_free = feature[under] < 0
-    feature[under[is_free]] = small.rows[is_free]
-
-
-def _check_enough(
-    files: list[Shapes], given: Shapes, offered: np.ndarray, rows: np.ndarray, parcels: Parcels
-) -> None:
-    named, units = listing(each.path for each in files), sorted(set(given.labels[rows]))
-    if not len(offered):
-        notes = [note for each in files for note in each.notes]
-        raise InputError(" ".join([f"{named}: no label has a unit. Fill in that field.", *notes]))
-    if not units:
-        marks = given.centres()
-        raise InputError(
-            f"{named}: no label lies on the study's ground. The labels span "
-            f"{extent_of_points(marks.lon, marks.lat)}, and the ground "
-            f"{extent_of_points(parcels.lon, parcels.lat)}. Check that longitudes are east, and "
-            "not swapped with latitudes."
-        )
-    if len(units) == 1:
-        off = f" Another {len(offered) - len(rows):,} are off it." * (len(offered) > len(rows))
-        raise InputError(
-            f"{named}: the labels on the study's ground have only one unit, '{units[0]}', and a "
-            f"map needs two.{off} Label what lies round it too, or use terrasift similar to find "
-            "ground like it."
-        )
+def _check_few_enough(files: list[str], units: set[str]) -> None:
     if len(units) > MOST_UNITS:
         raise InputError(
-            f"{named}: the labels have {len(units):,} different units, and the limit is "
+            f"{listing(files)}: the labels have {len(units):,} different units, and the limit is "
             f"{MOST_UNITS}. Give the field that holds their symbols in --field."
         )
 
 
-def _legend(counts: Counter, known: list[Unit]) -> tuple[list[Unit], list[str]]:
-    """The labelled units in the legend's order, coloured as in the report; and likely slips."""
-    listed: dict[str, Unit] = {}
-    for unit in known:
-        first = listed.get(unit.symbol, unit)
-        stated = first.description or unit.description, first.colour or unit.colour
-        listed[unit.symbol] = Unit(unit.symbol, *stated)
-    listed.pop(UNASSIGNED, None)
-    others = sorted(set(counts) - set(listed))
-    # A legend that shares no unit with the labels is another map's.
-    has_legend = len(others) < len(counts)
-    own = [listed[name] for name in sorted(listed)] if has_legend else [*map(Unit, others)]
-    shown = shown_units(Units.whole(own, np.arange(len(own))), "", has_pages=False)
-    by_name = {each.name: Unit(each.name, each.description, each.colour) for each in shown}
-    if has_legend:
-        colours = unit_colours([each.colour for each in shown] + [""] * len(others))[len(shown) :]
-        by_name |= {n: Unit(n, "", colour) for n, colour in zip(others, colours, strict=True)}
-    unlisted = Units.whole([*map(Unit, others)], np.arange(len(others)))
-    order = [*listed, *(others[place] for place in legend_order(unlisted, has_legend=False))]
+def _check_enough(
+    files: list[str], drawn: Drawn, units: set[str], lost: int, parcels: Parcels
+) -> None:
+    if not units:
+        marks = Points.joined(drawn.points, drawn.lines.middles(), drawn.polygons.inner_points())
+        span = f"span {extent_of_points(marks.lon, marks.lat)}" if marks else "are not in degrees"
+        raise InputError(
+            f"{listing(files)}: no label lies on the study's ground. The labels {span}, and the "
+            f"ground spans {extent_of_points(parcels.lon, parcels.lat)}. Check that longitudes "
+            "are east, and not swapped with latitudes."
+        )
+    if len(units) == 1:
+        off = f" Another {lost:,} are off it." if lost else ""
+        raise InputError(
+            f"{listing(files)}: the labels on the study's ground have only one unit, "
+            f"'{min(units)}', and a map needs two.{off} Label what lies round it too, or use "
+            "terrasift similar to find ground like it."
+        )
+
+
+def _slips(counts: Counter, known: list[str]) -> list[str]:
     slips = [
         f"'{name}' ({counted(counts[name], 'labels')}) "
         + (f"may be a misspelling of '{meant}'" if meant else "is not in the legend")
         + ". It was drafted as a unit of its own."
-        for name, meant in likely_slips(counts, listed).items()
+        for name, meant in likely_slips(counts, known).items()
     ]
-    return [by_name[name] for name in order if name in counts], slips[:MOST_LISTED]
+    return slips[:MOST_LISTED]
 
 
-def _off_the_ground(
-    files: list[Shapes], given: Shapes, offered: np.ndarray, rows: np.ndarray
-) -> list[str]:
-    lost = np.setdiff1d(offered, rows)
-    if len(lost) > len(rows):
-        # A whole planet's map may well serve a study of one region.
-        lost = np.setdiff1d(lost, given.polygons.rows)
-    if not len(lost):
+def _off_the_ground(lost: list[Row]) -> list[str]:
+    if not lost:
         return []
-    places = [_where(files, row) for row in lost[:3]] + ["others"] * (len(lost) > 3)
+    places = [*map(where, lost[:3]), *(["others"] if lost[3:] else [])]
     return [f"Left out {counted(len(lost), 'labels')} off the study's ground: {listing(places)}."]
 
 
-def _blank_rows(shapes: Shapes) -> list[str]:
-    if shapes.table.find(LIKELIEST) or not (blank := int((shapes.labels == "").sum())):
-        return []
-    return [f"Skipped {counted(blank, 'rows')} of {shapes.path.name} with no unit."]
+def _unfinished(work: Work) -> list[str]:
+    notes = []
+    for layer in LABELS:
+        blank = sum(row.origin == Origin.HAND and not row.unit for row in work[layer])
+        if blank:
+            rows = counted(blank, "rows")
+            notes.append(f"The layer {layer.name} of {FILE} has {rows} with no Unit to learn from.")
+    return notes

@@ -10,9 +10,9 @@ import shapely
 from terrasift.mapping.landforms.mapping import LandformMap
 from terrasift.mapping.landforms.wording import class_descriptions
 from terrasift.pages.figures.palette import heat_colour
-from terrasift.pages.folder import qgis_style
 from terrasift.pages.gis.geopackage import GeoPackage
 from terrasift.pages.gis.geotiff import write_geotiff
+from terrasift.pages.gis.styles import Style, Symbol, raster_style
 from terrasift.runtime.text_files import write_csv
 
 MAP, POLYGONS, STYLE, TABLE, RECORD = (
@@ -49,9 +49,9 @@ def write_files(found: LandformMap, folder: Path) -> None:
     shapes = shapely.orient_polygons(shapely.transform(table["shape"].to_numpy(), placed))
     package = GeoPackage(folder / POLYGONS, grid.crs, None, found.synthetic)
     package.add("landforms", "Polygon", table[["class", "name", "colour", "area_km2"]], shapes)
-    entries = legend.rename(columns={"class": "value", "name": "label"}).to_dict("records")
-    package.add_styles({"landforms": qgis_style("polygons.qml", entries, "class")})
-    (folder / STYLE).write_text(qgis_style("raster.qml", entries), encoding="utf-8")
+    symbols = [Symbol(*row) for row in legend[["class", "name", "colour"]].to_numpy()]
+    package.add_styles({"landforms": Style("fill", by="class", symbols=symbols)})
+    (folder / STYLE).write_text(raster_style(symbols), encoding="utf-8")
     write_csv(legend_table(found), folder / TABLE)
 
 

@@ -1,5 +1,8 @@
-"""Writing a GeoPackage, with its own styles for QGIS."""
+"""Writing a new GeoPackage of results, with its own styles for QGIS."""
 
+import errno
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,11 +11,17 @@ from typing import Any
 import geopandas as gpd
 import pandas as pd
 import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS
 
 from terrasift.ground.outlines.longitudes import framed, from_west
 from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 from terrasift.pages.folder import SYNTHETIC
+from terrasift.pages.gis.database import FIXED_DATE, changing, without_authority
+from terrasift.pages.gis.styles import Style, keep_styles
+
+# GDAL passes on SQLite's words, or only says at which step it failed.
+NO_ROOM = r"disk is full|disk I/O error|Failed to commit|no such table|unable to open database"
 
 
 @dataclass(frozen=True)
@@ -30,39 +39,27 @@ class GeoPackage:
             shapes = framed(shapes, self.west)
             if "lon" in table:
                 table = table.assign(lon=from_west(table["lon"].to_numpy(float), self.west))
-        _write(
-            gpd.GeoDataFrame(table, geometry=gpd.GeoSeries(shapes, table.index), crs=self.crs),
-            self.path,
-            layer=name,
-            geometry_type=kind,
-            promote_to_multi=kind.startswith("Multi"),
-            layer_metadata={SYNTHETIC_TAG: SYNTHETIC} if self.synthetic else None,
-            dataset_options={"VERSION": "1.2"},
-        )
+        geometry = gpd.GeoSeries(shapes, table.index)
+        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": FIXED_DATE})
+        try:
+            pyogrio.write_dataframe(
+                gpd.GeoDataFrame(table, geometry=geometry, crs=without_authority(self.crs)),
+                self.path,
+                driver="GPKG",
+                layer=name,
+                geometry_type=kind,
+                promote_to_multi=kind.startswith("Multi"),
+                layer_metadata={SYNTHETIC_TAG: SYNTHETIC} if self.synthetic else None,
+                dataset_options={"VERSION": "1.2"},
+            )
+        except (DataSourceError, DataLayerError) as error:
+            if not re.search(NO_ROOM, str(error)):
+                raise
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.path)) from error
+        finally:
+            pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": None})
 
-    def add_styles(self, styles: Mapping[str, str]) -> None:
-        """The QML with which QGIS opens each of these layers."""
-        table = {
-            "f_table_catalog": "",
-            "f_table_schema": "",
-            "f_table_name": list(styles),
-            "f_geometry_column": "geom",
-            "styleName": "terrasift",
-            "styleQML": list(styles.values()),
-            "styleSLD": "",
-            "useAsDefault": True,
-            "description": "The colours of the report",
-            "owner": "",
-            "ui": "",
-            "update_time": pd.Series([pd.NaT] * len(styles), dtype="datetime64[ms]"),
-        }
-        _write(pd.DataFrame(table), self.path, layer="layer_styles", layer_options={"FID": "id"})
-
-
-def _write(table: pd.DataFrame, path: Path, **options: Any) -> None:
-    """With a fixed date, so that the same results make the same file."""
-    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": "2000-01-01T00:00:00.000Z"})
-    try:
-        pyogrio.write_dataframe(table, path, driver="GPKG", **options)
-    finally:
-        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": None})
+    def add_styles(self, styles: Mapping[str, Style]) -> None:
+        """With which QGIS opens each of these layers, of those that it has."""
+        with changing(self.path) as database:
+            keep_styles(database, {name: s for name, s in styles.items() if database.has(name)})

@@ -19,6 +19,7 @@ from terrasift.ground.sites.footprints import Squares
 from terrasift.inputs.rasters.dem import SYNTHETIC_TAG
 from terrasift.pages.figures.palette import channels
 from terrasift.pages.folder import SYNTHETIC
+from terrasift.pages.gis.database import without_authority
 
 NODATA = 255
 PIXELS_PER_SITE, PIXELS_ACROSS = 24, (2048, 8192)
@@ -82,15 +83,26 @@ def write_geotiff(
     synthetic: bool,
     **tags: str,
 ) -> None:
-    """Whole numbers with a colour table. The largest that their type can hold is no data."""
+    """Whole numbers, with a colour table if they have ``colours``. The largest is no data."""
     nodata = np.iinfo(values.dtype).max
-    place = {"crs": crs.to_wkt(), "transform": transform, "nodata": nodata, "dtype": values.dtype}
-    options = {"tiled": True, "compress": "deflate", "zlevel": 3, "photometric": "palette"}
+    place = {
+        "crs": without_authority(crs).to_wkt(),
+        "transform": transform,
+        "nodata": nodata,
+        "dtype": values.dtype,
+    }
+    options = {
+        "tiled": True,
+        "compress": "deflate",
+        "zlevel": 3,
+        "photometric": "palette" if colours else "minisblack",
+    }
     table = {value: (*channels(colour), 255) for value, colour in colours.items()}
     # GDAL can close a file on a full disk without raising an error.
     with MemoryFile() as image:
         with image.open("GTiff", *values.shape[::-1], 1, **place, **options) as raster:
-            raster.write_colormap(1, table | {nodata: (255, 255, 255, 0)})
+            if colours:
+                raster.write_colormap(1, table | {nodata: (255, 255, 255, 0)})
             raster.set_band_description(1, meaning)
             raster.update_tags(**tags, **({SYNTHETIC_TAG: SYNTHETIC} if synthetic else {}))
             raster.write(values, 1)
