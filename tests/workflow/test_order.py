@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from shapely import box
 from support import uniform_planet, write_map, write_part
 
@@ -70,6 +71,7 @@ def unordered(table):
     return table.sort_values(keys).reset_index(drop=True)
 
 
+@pytest.mark.slow
 def test_a_study_given_backwards_has_the_same_tables(tmp_path):
     heights = uniform_planet(240).astype(np.float32)
     # Rougher ground, and a step between the tiles that has to be levelled.

@@ -33,6 +33,7 @@ MAPS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(8))
 def test_a_small_study_runs_to_its_report(tmp_path, seed):
