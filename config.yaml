@@ -68,6 +68,18 @@ features:
 # points or lines.
 layers: []
 
+craters:
+  # A catalogue of craters, to date every cluster, anomaly and unit: a table, points or circles.
+  path: null
+  # The diameter down to which it is complete. By default, estimated from where its counts fall off.
+  least_km: null
+  # The ground that was searched: a box as for region, or polygons. By default, estimated from
+  # where its craters lie.
+  covers: null
+  # The column of diameters and its unit, km or m, where the file does not show them.
+  size_field: null
+  units: null
+
 parcels:
   # The typical width of a parcel: the detail of outlines, drafts and searches. By default half a
   # site, or more if that would give over a million.

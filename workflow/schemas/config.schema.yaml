@@ -93,7 +93,7 @@ properties:
           uniqueItems: true
           maxItems: 20
           expects: "up to 20 different sizes, such as [1, 2, 5, 16]"
-        covers:
+        covers: &covers
           type: [array, string, "null"]
           path: true
           items: { type: number }
@@ -101,6 +101,16 @@ properties:
           maxItems: 4
           positional: [west, south, east, north]
           expects: "[west, south, east, north] in degrees, or the path of polygons"
+  craters:
+    type: object
+    additionalProperties: false
+    positional: [path]
+    properties:
+      path: *path
+      least_km: { type: [number, "null"], exclusiveMinimum: 0, expects: a number of kilometres above 0 }
+      covers: *covers
+      size_field: { type: [string, "null"], expects: the name of a column }
+      units: { enum: [km, m, null] }
   clustering:
     type: object
     additionalProperties: false

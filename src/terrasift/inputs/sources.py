@@ -16,6 +16,8 @@ INPUT_KEYS = (
     "sites.path",
     "clustering.model",
     "layers",
+    "craters.path",
+    "craters.covers",
 )
 DEMO = {
     "dem": "demo/synthetic_dem.tif",
@@ -53,6 +55,6 @@ def other_inputs(settings: Settings, keys: Iterable[str] = INPUT_KEYS) -> list[P
     for key in keys:
         if key == "layers":
             files += [file for entry in settings[key] for file in LayerSource.of(entry).files]
-        elif path := value_of(settings, key):
+        elif (path := value_of(settings, key)) and isinstance(path, str):
             files.append(Path(path))
     return files

@@ -6,8 +6,11 @@ from terrasift.errors import InputError
 from terrasift.ground.sites.named_places import names_for
 from terrasift.inputs.body import Body
 from terrasift.inputs.files import find_tiles
+from terrasift.inputs.layers.crater_source import CraterSource
+from terrasift.inputs.layers.craters import Craters, read_craters
 from terrasift.inputs.rasters.dem import Tile, open_tiles
 from terrasift.inputs.tables.names import Names
+from terrasift.runtime.options import options_from
 from terrasift.study.saved_study import SavedStudy
 
 
@@ -20,6 +23,22 @@ def names_of(study: SavedStudy) -> Names | None:
     """Its named features."""
     path = study.input_file(study.record["settings"].get("names"))
     return names_for(study.features, str(path) if path else None)
+
+
+def crater_source_of(study: SavedStudy) -> CraterSource | None:
+    """How its craters were read, or None if it had none, or they are gone or changed."""
+    settings = study.record.get("settings", {})
+    if "craters" not in settings:
+        return None
+    source = options_from(CraterSource, settings)
+    files = [source.path, source.covers] if isinstance(source.covers, str) else [source.path]
+    return source if all(map(study.input_file, files)) else None
+
+
+def craters_of(study: SavedStudy) -> Craters | None:
+    """Its whole catalogue of craters, on the same terms."""
+    source = crater_source_of(study)
+    return read_craters(source, body_of_study(study)) if source else None
 
 
 def tiles_of(study: SavedStudy) -> list[Tile]:

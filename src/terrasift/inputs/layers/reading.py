@@ -108,8 +108,8 @@ def _catalogue(
     is_measured = bool(source.bins) and not column
     if is_measured and (first.points or first.lines):
         raise InputError(
-            f"{source.path}: the layer {source.name} has bins, but no size_field. "
-            f"Set it to one of: {', '.join(first.table.cells.columns)}."
+            f"{source.path}: shows no column of diameters. Set the size_field of {source.name} "
+            f"to one of: {', '.join(first.table.cells.columns)}."
         )
     for part in parts:
         notes += part.notes
