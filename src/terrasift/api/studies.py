@@ -159,6 +159,7 @@ class Study:
         ask: int = 25,
         legend: PathLike | None = None,
         min_area_km2: float | None = None,
+        scale: str | float | None = None,
         out: PathLike | None = None,
     ) -> "GeoDataFrame":
         """The polygons of ``terrasift draft``, with ``MapUnit`` and ``probability``.
@@ -192,6 +193,7 @@ class Study:
                 boundary=next(iter(paths["boundary"]), None),
                 field=None if field is None else as_column("field", field),
                 least_km2=None if least_km2 is None else as_number("min_area_km2", least_km2),
+                scale=scale,
                 passing=passing,
             )
             if out:

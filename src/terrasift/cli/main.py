@@ -104,7 +104,11 @@ def draft(
     ] = None,
     min_area_km2: Annotated[
         float | None,
-        typer.Option(min=0, help="The least drafted polygon. By default: one and a half parcels."),
+        typer.Option(min=0, help="The least drafted polygon. By default it suits the scale."),
+    ] = None,
+    scale: Annotated[
+        str | None,
+        typer.Option(help="The map's scale, such as 1:250,000. By default it suits the labels."),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="By default: the study's folder.")] = None,
 ) -> None:
@@ -121,6 +125,7 @@ def draft(
         boundary=boundary,
         field=field,
         least_km2=min_area_km2,
+        scale=scale,
     )
     print(summary_of(redraft(SavedStudy(study), named, ask, out or study), out or study))
 

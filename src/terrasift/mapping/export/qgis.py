@@ -124,6 +124,7 @@ def mapping_styles(draft: Draft) -> dict[str, Style]:
             queried=QUERIED,
             choices=LINE_CHOICES,
         ),
+        layers.CRATERS.name: _by_unit(draft, "marker", layers.UNIT, 3),
         layers.NOTES.name: Style("marker", other=Symbol(colour="#ffe100", width=1.6)),
         layers.BOUNDARY.name: Style("fill", other=Symbol(colour=OWN_INK, width=0.6), opacity=0),
         layers.UNITS.name: Style(""),
@@ -138,7 +139,7 @@ def write_project(draft: Draft, tables: Tables, has_relief: bool, path: Path) ->
     def listed(file: str, *layouts: Layout) -> list[ProjectLayer]:
         return [ProjectLayer(file, each, styles.get(each.name, Style(""))) for each in layouts]
 
-    marks = layers.POINTS, layers.NOTES, layers.STROKES, layers.LINES
+    marks = layers.POINTS, layers.CRATERS, layers.NOTES, layers.STROKES, layers.LINES
     lines = [gems.OTHER_LINES] if tables[gems.OTHER_LINES.name] else []
     drawn = gems.ASKED, *lines, gems.CONTACTS, gems.POLYGONS
     groups = {

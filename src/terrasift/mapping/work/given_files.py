@@ -10,6 +10,7 @@ from terrasift.inputs.files import file_of, layer_of, parts_of
 from terrasift.mapping.work import file_rows
 from terrasift.mapping.work.file_rows import FileRows
 from terrasift.mapping.work.layers import LAYERS, LINES, UNIT
+from terrasift.mapping.work.map_scale import read_scale
 from terrasift.mapping.work.rows import Origin, Row, Work
 from terrasift.pages.gis.database import Layout
 from terrasift.pages.text.formats import counted
@@ -30,6 +31,7 @@ class Named:
     boundary: Path | None = None
     field: str | None = None
     least_km2: float | None = None
+    scale: str | float | None = None
     passing: Sequence[Path] = ()
 
     @property
@@ -40,7 +42,8 @@ class Named:
 
 def read_files(work: Work, study: SavedStudy, named: Named, folder: Path) -> list[str]:
     """Bring in what is new or changed, and return notes. Paths are kept relative to ``folder``."""
-    for key, value in (("field", named.field), ("least_km2", named.least_km2)):
+    scale = None if named.scale is None else read_scale(named.scale)
+    for key, value in (("field", named.field), ("least_km2", named.least_km2), ("scale", scale)):
         if value is not None:
             work.memory[key] = value
     unit_field = work.memory.get("field", UNIT)

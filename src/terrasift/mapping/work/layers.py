@@ -12,6 +12,8 @@ UNIT, SOURCE = "Unit", "DataSourceID"
 REPLACES = "replaces"
 # A polygon that only moves an edge joins its neighbour of the same unit, and has no outline.
 IS_RESHAPE = "is_reshape"
+# A crater's apron reaches so far beyond its rim, and is of its own unit unless it has another.
+DIAMETER, APRON, APRON_UNIT = "diameter_km", "apron_km", "apron_unit"
 MERGED_INTO, ORDER = "merged_into", "legend_order"
 
 
@@ -41,6 +43,11 @@ POLYGONS = Layout(
     {UNIT: "TEXT", **POLYGON_FIELDS, IS_RESHAPE: "BOOLEAN", REPLACES: "TEXT"},
 )
 LINES = Layout("lines", "MULTILINESTRING", LINE_FIELDS | texts(REPLACES))
+CRATERS = Layout(
+    "craters",
+    "POINT",
+    {UNIT: "TEXT", DIAMETER: "DOUBLE", APRON: "DOUBLE", **texts(APRON_UNIT, "Notes")},
+)
 NOTES = Layout("polygon_notes", "POINT", POLYGON_FIELDS | texts(REPLACES))
 BOUNDARY = Layout("boundary", "MULTIPOLYGON", texts("Notes"))
 UNITS = Layout("units", "", {UNIT: "TEXT", **UNIT_FIELDS, MERGED_INTO: "TEXT", ORDER: "MEDIUMINT"})
@@ -48,6 +55,6 @@ SOURCES = Layout("sources", "", texts("DataSources_ID", "Source", "Notes", "URL"
 GLOSSARY = Layout("glossary", "", texts("Term", "Definition", "DefinitionSourceID"))
 
 LABELS = (POINTS, STROKES, POLYGONS)
-LAYERS = (*LABELS, LINES, NOTES, BOUNDARY, UNITS, SOURCES, GLOSSARY)
+LAYERS = (*LABELS, LINES, CRATERS, NOTES, BOUNDARY, UNITS, SOURCES, GLOSSARY)
 # The field that says what a row of a table is about.
 KEYS = {UNITS.name: UNIT, SOURCES.name: "DataSources_ID", GLOSSARY.name: "Term"}
