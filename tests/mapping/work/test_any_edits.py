@@ -203,8 +203,12 @@ class Mapper:
                 if name == "units":
                     (edit.fid,) = rows.index[rows["Age"] == edit.value]
                 else:
-                    gaps = shapely.hausdorff_distance(rows.geometry.to_numpy(), edit.shape)
-                    (edit.fid,) = rows.index[gaps < 1e-6]
+                    shapes = rows.geometry.to_numpy()
+                    gaps = shapely.hausdorff_distance(shapes, edit.shape)
+                    if name == "polygons":
+                        gaps = shapely.area(shapely.symmetric_difference(shapes, edit.shape))
+                    assert (gaps < 1e-6).sum() == 1, (edit, gaps)
+                    edit.fid = rows.index[gaps.argmin()]
 
     def check(self):
         lines = layer_of(self.draft, "ContactsAndFaults")
