@@ -19,7 +19,10 @@
   <layer class="SimpleLine" enabled="1">{{ options({"line_color": colour, "line_style": each.dash, "line_width": each.width}) }}</layer>
   {%- if style.queried %}
   <layer class="MarkerLine" enabled="1">{{ options({"placement": "interval", "interval": 22, "offset_along_line": 7, "rotate": 0}) }}{{ computed("enabled", style.queried) }}
-    <symbol name="@{{ name }}@1" type="marker" alpha="1"><layer class="FontMarker" enabled="1">{{ options({"chr": "?", "font": "Sans Serif", "size": 2.6, "color": colour}) }}</layer></symbol>
+    <symbol name="@{{ name }}@1" type="marker" alpha="1">
+      <layer class="SimpleMarker" enabled="1">{{ options({"name": "circle", "color": "255,255,255,255", "outline_style": "no", "size": 3}) }}</layer>
+      <layer class="FontMarker" enabled="1">{{ options({"chr": "?", "font": "Serif", "size": 3, "offset": "0,-0.4", "color": colour}) }}</layer>
+    </symbol>
   </layer>
   {%- endif %}
   {%- endif %}
@@ -48,7 +51,7 @@
 <labeling type="simple"><settings>
   <text-style fieldName="{{ style.text }}" isExpression="1" fontFamily="Serif" fontSize="10" textColor="0,0,0,255"><text-buffer bufferDraw="1" bufferSize="0.6" bufferColor="255,255,255,255"/></text-style>
   {% if style.kind == "fill" %}<placement placement="4" fitInPolygonOnly="1"/>{% else %}<placement placement="0" dist="1.5"/>{% endif %}
-  <rendering drawLabels="1"/>
+  <rendering drawLabels="1" obstacle="0"/>
 </settings></labeling>
 {%- endif %}
 <fieldConfiguration>
