@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from terrasift.ground.parcels.finder import Finder
+from terrasift.novelty.nulls.moved_copies import Copies
 from terrasift.runtime.compiled import kernel
 
 MOST_CROSSINGS = 128
-# Copies are drawn together, and tried in these lots, as most lines are soon beaten or never.
-COPIES_PER_PASS, LOTS = 100, (slice(0, 20), slice(20, 50), slice(50, 100))
-# A copy counts if this share of it lands on the study. So many are drawn for each that is wanted.
-LEAST_LANDED_SHARE, MOST_DRAWN = 0.4, 5
+# A copy counts if this share of it lands on the study.
+LEAST_LANDED_SHARE = 0.4
 # A step counts by its direction, so that one cliff cannot carry a line. Smaller ones count less.
 FULL_STEP = 0.5
 
@@ -32,45 +31,29 @@ class Ground:
         return self.points.take(rows, axis=0) + rng.normal(scale=self.width / 2, size=(count, 3))
 
 
-@dataclass(frozen=True)
-class Copies:
-    """A test tries at ``most`` so many, and stops once it is beaten by ``enough`` of them."""
+def line_p_value(
+    copies: Copies,
+    ends: np.ndarray,
+    sides: np.ndarray,
+    usual: np.ndarray,
+    ground: Ground,
+    rng: np.random.Generator,
+) -> float:
+    """How often the same line, moved and turned at random, has steps that agree as well.
 
-    most: int
-    enough: int
+    ``sides`` are the parcels under its crossings' ``ends``. Steps in the ``usual`` direction
+    count for more.
+    """
+    if len(ends) > MOST_CROSSINGS:
+        kept = np.linspace(0, len(ends) - 1, MOST_CROSSINGS).round().astype(int)
+        ends, sides = ends[kept], sides[kept]
+    steps = step_directions(ground.values, sides)
 
-    def p_value(
-        self,
-        ends: np.ndarray,
-        sides: np.ndarray,
-        usual: np.ndarray,
-        ground: Ground,
-        rng: np.random.Generator,
-    ) -> float:
-        """How often the same line, moved and turned at random, has steps that agree as well.
+    def beaten_by(turns: np.ndarray) -> np.ndarray:
+        under = ground.finder.rows_under(ends.reshape(-1, 3) @ turns)
+        return _outcomes(ground.values, steps, under.reshape(-1, *sides.shape), usual)
 
-        ``sides`` are the parcels under its crossings' ``ends``. Steps in the ``usual`` direction
-        count for more. The real ground is its own null, so no correlation or trend has to be
-        modelled. A test that stops early has the p-value of Besag and Clifford (1991).
-        """
-        if len(ends) > MOST_CROSSINGS:
-            kept = np.linspace(0, len(ends) - 1, MOST_CROSSINGS).round().astype(int)
-            ends, sides = ends[kept], sides[kept]
-        steps = step_directions(ground.values, sides)
-        beaten = tried = 0
-        for _ in range(MOST_DRAWN * self.most // COPIES_PER_PASS):
-            turns = _random_turns(ends, ground, rng)
-            for lot in LOTS:
-                moved = ends.reshape(-1, 3) @ turns[lot]
-                under = ground.finder.rows_under(moved).reshape(-1, *sides.shape)
-                for is_beaten in _outcomes(ground.values, steps, under, usual).tolist():
-                    beaten += is_beaten
-                    tried += 1
-                    if beaten == self.enough:
-                        return beaten / tried
-                    if tried == self.most:
-                        return (beaten + 1) / (tried + 1)
-        return (beaten + 1) / (tried + 1)
+    return copies.outcome(map(beaten_by, copies.turns(ends[:, 0], ground.random_points, rng)))[0]
 
 
 def step_directions(values: np.ndarray, sides: np.ndarray) -> np.ndarray:
@@ -78,35 +61,6 @@ def step_directions(values: np.ndarray, sides: np.ndarray) -> np.ndarray:
     steps = np.empty((len(sides), values.shape[1]))
     _fill_steps(values, sides, steps)
     return steps
-
-
-def _random_turns(ends: np.ndarray, ground: Ground, rng: np.random.Generator) -> np.ndarray:
-    """Rotations that each take one random point of the line to a random place and bearing."""
-    poles = np.empty((2, COPIES_PER_PASS, 3))
-    poles[0] = ends[rng.integers(len(ends), size=COPIES_PER_PASS), 0]
-    poles[1] = ground.random_points(COPIES_PER_PASS, rng)
-    before, after = _frames(poles, rng.normal(size=poles.shape))
-    return before.transpose(0, 2, 1) @ after
-
-
-@kernel(error_model="numpy")
-def _frames(poles: np.ndarray, bearings: np.ndarray) -> np.ndarray:
-    """Three unit rows at right angles. The first is the pole, and the second across its bearing."""
-    frames = np.empty((len(poles), poles.shape[1], 3, 3))
-    for i in range(len(poles)):
-        for j in range(poles.shape[1]):
-            x, y, z = poles[i, j, 0], poles[i, j, 1], poles[i, j, 2]
-            a, b, c = bearings[i, j, 0], bearings[i, j, 1], bearings[i, j, 2]
-            for row in range(3):
-                length = np.sqrt(x * x + y * y + z * z)
-                frames[i, j, row, 0] = x / length
-                frames[i, j, row, 1] = y / length
-                frames[i, j, row, 2] = z / length
-                if row:
-                    a, b, c = x, y, z
-                    x, y, z = poles[i, j, 0], poles[i, j, 1], poles[i, j, 2]
-                x, y, z = y * c - z * b, z * a - x * c, x * b - y * a
-    return frames
 
 
 @kernel(error_model="numpy")

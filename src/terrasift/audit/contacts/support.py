@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import false_discovery_control
 
-from terrasift.audit.contacts.copies import Copies, Ground, step_directions
+from terrasift.audit.contacts.copies import Ground, line_p_value, step_directions
 from terrasift.audit.contacts.crossings import Crossings
+from terrasift.novelty.nulls.moved_copies import Copies, q_values
 
 LEAST_CROSSINGS = 8
 FIRST_COPIES = Copies(most=199, enough=30)
@@ -49,14 +49,14 @@ def support_for(crossings: Crossings, ground: Ground, rng: np.random.Generator) 
     each = step_directions(ground.values, sides)
     total = each.sum(axis=0)
     bounds = np.searchsorted(crossings.stretch[is_landed], np.arange(len(p_values) + 1))
-    p_value = FIRST_COPIES.p_value(ends, sides, np.zeros_like(total), ground, rng)
+    p_value = line_p_value(FIRST_COPIES, ends, sides, np.zeros_like(total), ground, rng)
     for i in np.flatnonzero(np.diff(bounds) >= LEAST_CROSSINGS).tolist():
         own = slice(bounds[i], bounds[i + 1])
         # The stretches next to it end in the same parcels, and so would vouch for it by chance.
         others = slice(bounds[max(i - 1, 0)], bounds[min(i + 2, len(p_values))])
         usual = total - each[others].sum(axis=0)
         usual /= max(np.linalg.norm(usual), 1e-6)
-        p_values[i] = STRETCH_COPIES.p_value(ends[own], sides[own], usual, ground, rng)
+        p_values[i] = line_p_value(STRETCH_COPIES, ends[own], sides[own], usual, ground, rng)
     return Support(sides, _contrast(ground.values, sides), p_value, p_values)
 
 
@@ -70,15 +70,9 @@ def finer_p_value(crossings: Crossings, ground: Ground, rng: np.random.Generator
     sides = ground.finder.rows_under(crossings.ends)
     is_landed = sides.min(axis=1) >= 0
     usual = np.zeros(ground.values.shape[1])
-    return FINER_COPIES.p_value(crossings.ends[is_landed], sides[is_landed], usual, ground, rng)
-
-
-def q_values(p_values: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's, among the p-values that are not NaN."""
-    found, tested = np.full(len(p_values), np.nan), ~np.isnan(p_values)
-    if tested.any():
-        found[tested] = false_discovery_control(p_values[tested])
-    return found
+    return line_p_value(
+        FINER_COPIES, crossings.ends[is_landed], sides[is_landed], usual, ground, rng
+    )
 
 
 def _contrast(values: np.ndarray, sides: np.ndarray) -> float:

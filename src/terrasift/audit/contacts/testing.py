@@ -8,7 +8,6 @@ from terrasift.audit.contacts.support import (
     finer_p_value,
     in_steps,
     is_unsettled,
-    q_values,
     support_for,
 )
 from terrasift.audit.contacts.tracing import trace_contacts
@@ -22,6 +21,7 @@ from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.surroundings import Scale
 from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.units.record import Units
+from terrasift.novelty.nulls.moved_copies import q_values
 from terrasift.runtime.workers import run_seeded
 
 # A map with more parcel widths of contact is stepped across more widely, which bounds the work.
