@@ -32,7 +32,8 @@ class Chapter:
 
     Every template is given what is ``shared``. Each of ``pages`` writes a page, whose galleries may
     show the rows that are ``pictured``. ``layers`` writes the subject's data for the map. ``facts``
-    gives its rows, as ``dt`` and ``dd``, for the top of any cluster's, anomaly's or unit's page.
+    gives its rows, as ``dt`` and ``dd``, for the top of any cluster's, anomaly's or unit's page,
+    and ``sections`` what it adds below that page's map.
     """
 
     shared: dict[str, Any] = field(default_factory=dict)
@@ -40,6 +41,7 @@ class Chapter:
     pictured: Sequence[int] = ()
     layers: Callable[[GroundMap], list[MapLayer]] | None = None
     facts: Callable[["Report", Topic], Markup] | None = None
+    sections: Callable[["Report", Topic], Markup] | None = None
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,11 @@ class Report:
         """A part of a page."""
         return self.folder.rendered(template, **self.shared | content)
 
-    def facts_on(self, topic: Topic) -> Markup:
-        """What every subject adds to a topic's page."""
-        return Markup().join(each.facts(self, topic) for each in self.chapters if each.facts)
+    def additions_to(self, topic: Topic) -> dict[str, Markup]:
+        """The ``facts`` and the ``sections`` that every subject adds to a topic's page."""
+        facts = [each.facts(self, topic) for each in self.chapters if each.facts]
+        sections = [each.sections(self, topic) for each in self.chapters if each.sections]
+        return {"facts": Markup().join(facts), "sections": Markup().join(sections)}
 
     def gallery(
         self, name: str, rows: Sequence[tuple[str, Sequence[int]]], groups: Groups | None = None

@@ -54,7 +54,7 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
             study.features.about, study.features.values, own, ~own, "the rest of the study"
         ),
         row=audited.unit_rows[code],
-        facts=report.facts_on(Topic("unit", code, own)),
+        **report.additions_to(Topic("unit", code, own)),
         description=study.features.describe(own),
         source=source_of(study, np.flatnonzero(own), np.flatnonzero(~own)),
         nearest=nearest,

@@ -121,7 +121,7 @@ def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> N
         f"{name}.html",
         "anomaly.html",
         a=shown,
-        facts=report.facts_on(Topic("anomaly", shown.number, shown.inside)),
+        **report.additions_to(Topic("anomaly", shown.number, shown.inside)),
         measured=in_numbers(
             study.features.about, study.features.values, shown.inside, shown.against, shown.other
         ),

@@ -117,7 +117,7 @@ def write_cluster_page(
         f"{name}.html",
         "cluster.html",
         c=shown,
-        facts=report.facts_on(Topic("cluster", number, inside)),
+        **report.additions_to(Topic("cluster", number, inside)),
         measured=in_numbers(
             study.features.about, study.features.values, inside, ~inside, "the rest of the study"
         ),
