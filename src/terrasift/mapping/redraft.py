@@ -5,12 +5,15 @@ adds nothing. So a run may be killed at any moment.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
+from pyproj import CRS
 
 from terrasift.errors import InputError
 from terrasift.inputs.content import content_of
@@ -28,7 +31,7 @@ from terrasift.mapping.work import answers
 from terrasift.mapping.work.file import ChangedMeanwhileError, MappingFile
 from terrasift.mapping.work.given_files import Named, read_files
 from terrasift.mapping.work.layers import LABELS, UNIT
-from terrasift.mapping.work.listed_units import list_units
+from terrasift.mapping.work.listed_units import labelled_units, list_units, units_in_order
 from terrasift.mapping.work.rows import FILE, Work
 from terrasift.mapping.work.study_map import map_settings, units_of_study
 from terrasift.pages.folder import SYNTHETIC
@@ -40,6 +43,11 @@ from terrasift.study.saved_ground import body_of_study
 from terrasift.study.saved_study import SavedStudy
 
 TRIES, LISTINGS_KEPT = 3, 4
+STAGES = ("Reading your edits", "Drafting the map", "Writing rasters and pages", "Writing the map")
+READING, DRAFTING, PICTURING, SAVING = STAGES
+# What is told of each stage as it begins.
+Begins = Callable[[str], None]
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -65,14 +73,30 @@ def preview(study: SavedStudy, named: Named, ask: int) -> Round:
     return gathering.drafted(ask)
 
 
-def redraft(study: SavedStudy, named: Named, ask: int, out: Path) -> Round:
+def redraft(
+    study: SavedStudy, named: Named, ask: int, out: Path, begins: Begins = lambda stage: None
+) -> Round:
     """Draft into a folder. If a GIS saves an edit meanwhile, the round starts again with it."""
+    return _in_folder(study, named, out, lambda folder: folder.redraft(named, ask, begins))
+
+
+def gather(study: SavedStudy, named: Named, out: Path) -> list[str]:
+    """Bring into mapping.gpkg what a round would, and draft nothing. Returns notes.
+
+    The study's own map is not among it, and a file is not made to hold nothing.
+    """
+    return _in_folder(study, named, out, lambda folder: folder.gather(named))
+
+
+def _in_folder(
+    study: SavedStudy, named: Named, out: Path, do: Callable[["_Folder"], Result]
+) -> Result:
     folder = ResultsFolder(out, [*map(file_of, named.files), out / draft_file.FILE])
     with folder.locked(f"{files.WRITER}.lock"):
         for _ in range(TRIES - 1):
             with suppress(ChangedMeanwhileError):
-                return _Folder(study, folder).redraft(named, ask)
-        return _Folder(study, folder).redraft(named, ask)
+                return do(_Folder(study, folder))
+        return do(_Folder(study, folder))
 
 
 class _Gathering:
@@ -86,19 +110,19 @@ class _Gathering:
         self.losses: list[str] = []
         self._published = cache(partial(units_of_study, study))
 
-    def take_named(self, named: Named, own: tuple[Path, ...] = ()) -> None:
+    def take_named(self, named: Named, own: tuple[Path, ...] = (), with_map: bool = True) -> None:
         """Files in ``own`` are read whether they are named or not."""
         if not 0 <= (named.least_km2 or 0) < np.inf:
             raise InputError("--min-area-km2: must be a number, from 0 up.")
         is_first = "files" not in self.work.memory
         own_map = map_settings(self.study)["path"]
-        labels = named.labels or ([own_map] if is_first and own_map else [])
+        labels = named.labels or ([own_map] if is_first and own_map and with_map else [])
         labels = [path for path in labels if path.resolve() not in map(Path.resolve, own)]
         drafts = {path: draft for path in labels if (draft := _draft_at(path))}
         labels = [path for path in labels if path not in drafts]
         self.notes += read_files(self.work, self.study, replace(named, labels=labels), self.folder)
         if is_first and any(self.work.rows.values()):
-            list_units(self.work, self._published)
+            self.list_units()
             # Edits that are already there answer a draft of these files, and so come after them.
             self.work.round += 1
         for path, draft in drafts.items():
@@ -115,6 +139,9 @@ class _Gathering:
             )
         return edits
 
+    def list_units(self) -> None:
+        list_units(self.work, self._published)
+
     def drafted(self, ask: int) -> Round:
         if (
             not any(self.work[layer] for layer in LABELS)
@@ -127,7 +154,7 @@ class _Gathering:
                 f"{self.study.folder}: has nothing to learn from, as {cause}. Give points, lines "
                 f"or polygons with a '{self.work.memory.get('field', UNIT)}' in --labels."
             )
-        list_units(self.work, self._published)
+        self.list_units()
         try:
             draft = draft_map(self.study, self.work, ask)
         except InputError as error:
@@ -153,10 +180,23 @@ class _Folder:
             )
         self._lines = answers.read_lines(self._questions_path)
 
-    def redraft(self, named: Named, ask: int) -> Round:
+    def gather(self, named: Named) -> list[str]:
+        gathering, _, _ = self._gathered(named, with_map=False)
+        gathering.list_units()
+        work = gathering.work
+        if any(work.rows.values()) or not self._mapping.is_new:
+            with self._mapping.saving(*stamp_of(self._study)) as own:
+                keep_styles(own, mapping_styles(units_in_order(work, labelled_units(work))))
+        return [*gathering.losses, *gathering.notes]
+
+    def _gathered(
+        self, named: Named, with_map: bool
+    ) -> tuple[_Gathering, bool, list[answers.Listing]]:
+        """With whether the draft was edited, and what the file of questions may have said."""
         work = self._mapping.work
         gathering = _Gathering(self._study, work, self._folder.path)
-        gathering.take_named(named, (self._mapping.path, self._draft_path, self._questions_path))
+        own = self._mapping.path, self._draft_path, self._questions_path
+        gathering.take_named(named, own, with_map)
         is_edited = self._take_draft(gathering)
         listings = work.memory.get("listings") or self._asked_by_draft()
         west = self._study.features.dem.west
@@ -166,13 +206,22 @@ class _Folder:
             gathering.notes.append(
                 f"These layers of {FILE} stay, but are not read: {listing(others)}."
             )
+        return gathering, is_edited, listings
+
+    def redraft(self, named: Named, ask: int, begins: Begins) -> Round:
+        begins(READING)
+        gathering, is_edited, listings = self._gathered(named, with_map=True)
+        work = gathering.work
+        begins(DRAFTING)
         found = gathering.drafted(ask)
+        begins(PICTURING)
         questions = answers.questions_table(work, found.draft.questions, listings)
         newest = answers.listing_of(questions)
         older = [each for each in listings if each != newest]
         work.memory["listings"] = [newest, *older][:LISTINGS_KEPT]
         with self._folder.writing(files.WRITER) as scratch:
             kept = files.write_files(found.draft, found.tables, found.notes, self._folder, scratch)
+            begins(SAVING)
             self._save(found, is_edited)
         found.notes += [f"{name} has changes of yours, so it was left as it is." for name in kept]
         if answers.read_lines(self._questions_path) != self._lines:
@@ -200,8 +249,7 @@ class _Folder:
     def _save(self, found: Round, is_edited: bool) -> None:
         """The mapper's work first, and then the draft, which no one else can change meanwhile."""
         draft, out, mapping = found.draft, self._folder.path, self._mapping
-        crs = body_of_study(self._study).crs()
-        description = SYNTHETIC if self._study.features.synthetic else ""
+        crs, description = stamp_of(self._study)
         if self._draft_path.exists() != bool(self._draft):
             raise ChangedMeanwhileError(self._draft_path)
         with changing(self._draft_path) as database:
@@ -213,7 +261,7 @@ class _Folder:
                     edited.copy_to(found.backups[-1])
             last_round = mapping.last_round
             with mapping.saving(crs, description) as own:
-                keep_styles(own, mapping_styles(draft))
+                keep_styles(own, mapping_styles(draft.labels.units))
             for name in self._edited:
                 found.backups.append(files.move_to_backups(out / name, out))
                 found.notes.append(f"{name} had been changed, and was made again.")
@@ -223,6 +271,11 @@ class _Folder:
         if mapping.work.memory.pop(UNFINISHED, None):
             with mapping.saving(crs, description):
                 pass
+
+
+def stamp_of(study: SavedStudy) -> tuple[CRS, str]:
+    """The coordinate system and the description of the layers that are written of a study."""
+    return body_of_study(study).crs(), SYNTHETIC if study.features.synthetic else ""
 
 
 def _draft_at(path: Path) -> StoredDraft | None:

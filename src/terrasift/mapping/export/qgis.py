@@ -1,5 +1,6 @@
 """The draft and the mapper's file in QGIS: their styles, and the project that opens them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from pyproj.crs import ProjectedCRS
 from pyproj.crs import coordinate_operation as projections
 
 from terrasift.inputs.maps.drafted import NO_UNITS
-from terrasift.mapping.draft.record import Draft
+from terrasift.inputs.maps.unit import Unit
+from terrasift.mapping.draft.record import UNLIKE_GROUND, UNMAPPED_GROUND, Draft
 from terrasift.mapping.export import draft_file
 from terrasift.mapping.export import gems_schema as gems
 from terrasift.mapping.export.gems_tables import Tables
@@ -76,7 +78,7 @@ def draft_styles(draft: Draft, tables: Tables) -> dict[str, Style]:
     lines = Style("line", queried=QUERIED, choices=LINE_CHOICES, locked=locked)
     return {
         gems.POLYGONS.name: replace(
-            _by_unit(draft, "fill", gems.MAP_UNIT, 0),
+            _by_unit(draft.labels.units, "fill", gems.MAP_UNIT, 0),
             opacity=SEE_THROUGH,
             text=unit_text,
             choices={"IdentityConfidence": CONFIDENCE},
@@ -101,7 +103,7 @@ def draft_styles(draft: Draft, tables: Tables) -> dict[str, Style]:
     }
 
 
-def mapping_styles(draft: Draft) -> dict[str, Style]:
+def mapping_styles(units: Sequence[Unit]) -> dict[str, Style]:
     """By the layer of mapping.gpkg."""
     lines = (
         Symbol("contact", "Contact", OWN_INK, width=0.3),
@@ -109,10 +111,10 @@ def mapping_styles(draft: Draft) -> dict[str, Style]:
         Symbol(layers.ERASED, "Erased", "#808080", "dot", 0.2),
     )
     styles = {
-        layers.POINTS.name: _by_unit(draft, "marker", layers.UNIT, 2),
-        layers.STROKES.name: _by_unit(draft, "line", layers.UNIT, 1.2),
+        layers.POINTS.name: _by_unit(units, "marker", layers.UNIT, 2),
+        layers.STROKES.name: _by_unit(units, "line", layers.UNIT, 1.2),
         layers.POLYGONS.name: replace(
-            _by_unit(draft, "fill", layers.UNIT, 0.2),
+            _by_unit(units, "fill", layers.UNIT, 0.2),
             opacity=0.15,
             choices={"IdentityConfidence": CONFIDENCE},
         ),
@@ -124,7 +126,7 @@ def mapping_styles(draft: Draft) -> dict[str, Style]:
             queried=QUERIED,
             choices=LINE_CHOICES,
         ),
-        layers.CRATERS.name: _by_unit(draft, "marker", layers.UNIT, 3),
+        layers.CRATERS.name: _by_unit(units, "marker", layers.UNIT, 3),
         layers.NOTES.name: Style("marker", other=Symbol(colour="#ffe100", width=1.6)),
         layers.BOUNDARY.name: Style("fill", other=Symbol(colour=OWN_INK, width=0.6), opacity=0),
         layers.UNITS.name: Style(""),
@@ -134,7 +136,7 @@ def mapping_styles(draft: Draft) -> dict[str, Style]:
 
 def write_project(draft: Draft, tables: Tables, has_relief: bool, path: Path) -> None:
     """The mapper's layers lie over the draft, and that over the relief."""
-    styles = draft_styles(draft, tables) | mapping_styles(draft)
+    styles = draft_styles(draft, tables) | mapping_styles(draft.labels.units)
 
     def listed(file: str, *layouts: Layout) -> list[ProjectLayer]:
         return [ProjectLayer(file, each, styles.get(each.name, Style(""))) for each in layouts]
@@ -163,11 +165,11 @@ def write_project(draft: Draft, tables: Tables, has_relief: bool, path: Path) ->
     path.write_text(xml_safe(project), encoding="utf-8")
 
 
-def _by_unit(draft: Draft, kind: str, field: str, width: float) -> Style:
+def _by_unit(units: Sequence[Unit], kind: str, field: str, width: float) -> Style:
     """A unit that is new since the style was made is magenta."""
     symbols = [
         Symbol(unit.symbol, f"{unit.symbol} {unit.description}".strip(), unit.colour, width=width)
-        for unit in (*draft.labels.units, draft.units_by_id[0], draft.units_by_id[-1])
+        for unit in (*units, UNLIKE_GROUND, UNMAPPED_GROUND)
     ]
     return Style(
         kind,

@@ -24,6 +24,8 @@ BOOKKEEPING = {
     **dict.fromkeys(["changed_in_round", "drawn_in_round"], "MEDIUMINT"),
     **texts("last_seen"),
 }
+# By layer, what ``Database.read`` has made of its rows.
+Decoded = dict[str, dict[tuple, Feature]]
 
 
 class ChangedMeanwhileError(InputError):
@@ -43,18 +45,31 @@ class Stored:
 
 
 class MappingFile:
-    """A mapper's file, which need not exist yet. Change its ``work``, and then save."""
+    """A mapper's file, which need not exist yet. Change its ``work``, and then save.
+
+    The live page saves at every stroke, so a row that has not changed is worked out only once.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._stored = Stored()
+        self._decoded: Decoded = {}
+        self._rows: dict[tuple[str, int | None], tuple[Feature, Row]] = {}
         self.other_layers: list[str] = []
-        if path.exists():
-            with reading(path) as database:
-                self._stored = _read(database)
+        self.read_again()
+
+    def read_again(self) -> None:
+        """Make its ``work`` what the file has now. Any change that was not saved is dropped."""
+        stored = Stored()
+        if self.path.exists():
+            with reading(self.path) as database:
+                stored = _read(database, self._decoded)
                 ours = {*(layer.name for layer in LAYERS), "layer_styles"}
                 self.other_layers = [name for name in database.layers() if name not in ours]
-        self.work = _work_of(self._stored)
+        self._take(stored)
+
+    def forget_changes(self) -> None:
+        """Make its ``work`` what was last read or saved."""
+        self._take(self._stored)
 
     @property
     def is_new(self) -> bool:
@@ -82,21 +97,56 @@ class MappingFile:
         }
         is_made = not self.path.exists()
         with changing(self.path) as database:
-            if (Stored() if is_made else _read(database)) != self._stored:
+            if (Stored() if is_made else _read(database, self._decoded)) != self._stored:
                 raise ChangedMeanwhileError(self.path)
             for layer in LAYERS:
                 fields = {**layer.fields, **work.added_fields.get(layer.name, {}), **BOOKKEEPING}
                 database.declare(replace(layer, fields=fields), crs, description)
-                _write(database, layer, work[layer], self._stored.features.get(layer.name, []))
+                self._write(database, layer)
             database.remember("format_version", FORMAT_VERSION)
             database.remember("work", json.dumps(record, sort_keys=True))
             yield database
-            stored = _read(database)
+            stored = _read(database, self._decoded)
+        self._take(stored)
+
+    def _take(self, stored: Stored) -> None:
+        record = json.loads(stored.record)
+        this_round = record.get("round", 0) + 1
+        earlier, self._rows = self._rows, {}
+        rows: dict[str, list[Row]] = {layer.name: [] for layer in LAYERS}
+        for name, features in stored.features.items():
+            for feature in features:
+                was, row = earlier.get((name, feature.fid), (None, None))
+                if row is None or was is not feature or row.round >= this_round:
+                    row = _row_of(feature, this_round)
+                rows[name].append(row)
+                # A row of this round was changed by hand, and is not yet on record as such.
+                if row.round < this_round:
+                    self._rows[name, feature.fid] = feature, row
         self._stored = stored
-        self.work = _work_of(stored)
+        self.work = Work(
+            rows=rows,
+            added_fields={name: dict(fields) for name, fields in stored.added_fields.items()},
+            round=this_round,
+            memory=record.get("memory", {}),
+            given=set(record.get("given", [])),
+        )
+
+    def _write(self, database: Database, layer: Layout) -> None:
+        stored = {feature.fid: feature for feature in self._stored.features.get(layer.name, [])}
+        rows = self.work[layer]
+        gone = stored.keys() - {row.fid for row in rows}
+        database.delete(layer.name, [fid for fid in gone if fid is not None])
+        touched = (row for row in rows if not self._is_as_read(layer, row))
+        features = map(_feature_of, touched)
+        database.write(layer.name, [each for each in features if each != stored.get(each.fid)])
+
+    def _is_as_read(self, layer: Layout, row: Row) -> bool:
+        known = self._rows.get((layer.name, row.fid))
+        return known is not None and known[1] is row
 
 
-def _read(database: Database) -> Stored:
+def _read(database: Database, decoded: Decoded) -> Stored:
     version, record = database.recall("format_version"), database.recall("work")
     if version is None or record is None:
         raise InputError(
@@ -110,28 +160,15 @@ def _read(database: Database) -> Stored:
         ours = [*layer.fields, *BOOKKEEPING]
         found = (database.layout(layer.name) or layer).fields
         # A layer that was saved anew may have its fields in other letters.
-        spelt = {name: find_name(ours, name) or name for name in found}
+        spelt = {name: name if name in ours else find_name(ours, name) or name for name in found}
         added_fields[layer.name] = {n: kind for n, kind in found.items() if spelt[n] not in ours}
-        features[layer.name] = [
-            replace(each, fields={spelt[name]: value for name, value in each.fields.items()})
-            for each in database.read(layer.name)
-        ]
+        features[layer.name] = database.read(layer.name, decoded.setdefault(layer.name, {}))
+        if list(spelt) != list(spelt.values()):
+            features[layer.name] = [
+                replace(each, fields={spelt[name]: value for name, value in each.fields.items()})
+                for each in features[layer.name]
+            ]
     return Stored(features=features, added_fields=added_fields, record=record)
-
-
-def _work_of(stored: Stored) -> Work:
-    record = json.loads(stored.record)
-    this_round = record.get("round", 0) + 1
-    return Work(
-        rows={
-            layer.name: [_row_of(each, this_round) for each in stored.features.get(layer.name, [])]
-            for layer in LAYERS
-        },
-        added_fields={name: dict(fields) for name, fields in stored.added_fields.items()},
-        round=this_round,
-        memory=record.get("memory", {}),
-        given=set(record.get("given", [])),
-    )
 
 
 def _row_of(feature: Feature, this_round: int) -> Row:
@@ -158,14 +195,6 @@ def _row_of(feature: Feature, this_round: int) -> Row:
         place=kept.get("came_from_place", ""),
         round=min(int(kept["changed_in_round"]), this_round),
     )
-
-
-def _write(database: Database, layer: Layout, rows: list[Row], before: list[Feature]) -> None:
-    stored = {feature.fid: feature for feature in before}
-    features = list(map(_feature_of, rows))
-    gone = stored.keys() - {feature.fid for feature in features}
-    database.delete(layer.name, [fid for fid in gone if fid is not None])
-    database.write(layer.name, [each for each in features if each != stored.get(each.fid)])
 
 
 def _feature_of(row: Row) -> Feature:

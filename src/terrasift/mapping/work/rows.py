@@ -57,7 +57,7 @@ class Row:
         """A field as a name: trimmed, and empty if it is null."""
         return unit_symbol(str(self.fields.get(name, "")))
 
-    @property
+    @cached_property
     def unit(self) -> str:
         """The symbol in its ``Unit``."""
         return self.text(UNIT)

@@ -175,23 +175,26 @@ class Database:
         """That of a layer, if it is there."""
         return self._stored(layer).layout if self.has(layer) else None
 
-    def read(self, layer: str) -> list[Feature]:
-        """In the order of their ids. A layer that is not there has none."""
+    def read(self, layer: str, decoded: dict[tuple, Feature] | None = None) -> list[Feature]:
+        """In the order of their ids. A layer that is not there has none.
+
+        Whoever reads a layer often keeps ``decoded``, and gets the same object for the same row.
+        """
         if not self.has(layer):
             return []
         stored = self._stored(layer)
         self._check_degrees(stored)
-        names = list(stored.layout.fields)
+        names = tuple(stored.layout.fields)
         shape = quoted(stored.shape_column) if stored.shape_column else "NULL"
         columns = ", ".join(["rowid", shape, *map(quoted, names)])
-        return [
-            Feature(
-                fields={n: v for n, v in zip(names, values, strict=True) if v is not None},
-                shape=self._decoded(blob, layer, fid),
-                fid=fid,
-            )
-            for fid, blob, *values in self.sql(f"SELECT {columns} FROM {quoted(layer)} ORDER BY 1")
-        ]
+        decoded = {} if decoded is None else decoded
+        found = {}
+        for record in self.sql(f"SELECT {columns} FROM {quoted(layer)} ORDER BY 1"):
+            key = names, record
+            found[key] = decoded.get(key) or self._feature_of(layer, names, *record)
+        decoded.clear()
+        decoded.update(found)
+        return list(found.values())
 
     def add_crs(self, crs: CRS, authority: str = "NONE", number: int = OWN_CRS_ID) -> int:
         """Its id in this file."""
@@ -330,6 +333,12 @@ class Database:
                 f"{self.path}: its layer {stored.layout.name} has been saved in a projection. "
                 "Save it in longitude and latitude again."
             )
+
+    def _feature_of(
+        self, layer: str, names: tuple[str, ...], fid: int, blob: bytes | None, *values: Any
+    ) -> Feature:
+        fields = {n: v for n, v in zip(names, values, strict=True) if v is not None}
+        return Feature(fields=fields, shape=self._decoded(blob, layer, fid), fid=fid)
 
     def _decoded(self, blob: bytes | None, layer: str, fid: int) -> shapely.Geometry | None:
         try:
