@@ -1,10 +1,13 @@
-"""Outline the findings, and write the tables of sites, anomalies and mismatches."""
+"""Outline the findings, and write the tables of sites, clusters, anomalies and mismatches."""
 
 from terrasift.audit.tables import mismatches_table
 from terrasift.ground.parcels.record import read_parcels
+from terrasift.ground.sites.named_places import names_for
 from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters
+from terrasift.novelty.verdicts.tables import novelty_tables
 from terrasift.report.draw_outlines import draw_outlines
 from terrasift.report.findings import read_stores
+from terrasift.report.options import OutlineOptions
 from terrasift.report.tables import sites_table
 from terrasift.runtime.job import Job
 from terrasift.runtime.text_files import write_csv
@@ -16,12 +19,16 @@ def main(job: Job) -> None:
     verdicts = found.pop("verdicts")
     features = found["features"]
     parcels = read_parcels(job.input["parcels"], features)
-    outlines = draw_outlines(parcels=parcels, cores=job.threads, **found)
+    names = names_for(features, job.options(OutlineOptions).names)
+    outlines = draw_outlines(parcels=parcels, names=names, cores=job.threads, **found)
     write_store(outlines, job.output["outlines"])
 
-    same_as = same_as_clusters(found["anomalies"], features, found["clusters"], verdicts)
-    anomalies = anomalies_table(found["anomalies"], features, found["units"], same_as)
-    write_csv(outlines.anomalies.with_areas(anomalies, "anomaly"), job.output["anomaly_table"])
-    mismatches = mismatches_table(found["audit"], found["units"])
-    write_csv(outlines.mismatches.with_areas(mismatches, "mismatch"), job.output["mismatches"])
+    units, anomalies = found["units"], found["anomalies"]
+    same_as = same_as_clusters(anomalies, features, found["clusters"], verdicts)
+    tables = novelty_tables(verdicts, units, outlines.clusters.overlay) | {
+        "anomaly_table": anomalies_table(anomalies, outlines.anomalies, features, units, same_as),
+        "mismatches": mismatches_table(found["audit"], outlines.mismatches, units),
+    }
+    for name, table in tables.items():
+        write_csv(table, job.output[name])
     write_csv(sites_table(**found), job.output["sites"], job.threads)

@@ -7,9 +7,7 @@ from terrasift.novelty.nulls.drawn import drawn_for
 from terrasift.novelty.nulls.field_record import NullField
 from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.judging import judge_clusters
-from terrasift.novelty.verdicts.tables import novelty_tables
 from terrasift.runtime.job import Job
-from terrasift.runtime.text_files import write_csv
 from terrasift.runtime.working import read_store, write_store
 
 
@@ -24,5 +22,3 @@ def main(job: Job) -> None:
         features, units, clusters, job.options(VerdictOptions), job.threads, null_field, drawn
     )
     write_store(verdicts, job.output["verdicts"])
-    for name, table in novelty_tables(verdicts, units).items():
-        write_csv(table, job.output[name])

@@ -119,6 +119,16 @@ def published(out):
     return {name: (out / name).read_bytes() for name in names if not name.startswith(hidden)}
 
 
+def outlined_anomalies(found, features, units, names=None):
+    """Drawn on the sites themselves."""
+    from terrasift.audit.overlaps import whole_parcels
+    from terrasift.ground.parcels.record import parcels_of_sites
+    from terrasift.report.draw_outlines import Outliner
+
+    shares = whole_parcels(units.codes, len(units.legend))
+    return Outliner(features, parcels_of_sites(features), shares, names).anomalies(found)
+
+
 def with_outlines(found):
     """Findings with the outlines of their sites."""
     from dataclasses import replace

@@ -10,6 +10,7 @@ from benchmarks.audit_rates import DrawnMap, MappedGround
 from benchmarks.studies import audit_for, measured, parcels_for
 from terrasift.audit.tables import audit_tables, mismatches_table, stretches_table
 from terrasift.inputs.maps.unit import Unit
+from terrasift.report.draw_outlines import Outliner
 
 DEGREE_KM, PER_DEGREE = np.radians(RADIUS_M / 1000), 16
 BELT, PLAIN, ROUGH, TWIN = range(4)
@@ -50,7 +51,9 @@ def test_a_unit_narrower_than_a_site_is_measured_and_recognised(region):
 
 def test_the_ground_that_is_mapped_wrongly_is_the_largest_mismatch(region):
     ground, audit, _ = region
-    first = mismatches_table(audit, ground.units).iloc[0]
+    outliner = Outliner(ground.features, ground.parcels, audit.unit_shares)
+    outlined = outliner.findings(audit.areas, [(m.lon, m.lat) for m in audit.mismatches])
+    first = mismatches_table(audit, outlined, ground.units).iloc[0]
     assert (first["mapped_as"], first["looks_like"]) == ("rough", "plain")
     parcels = ground.parcels
     assert audit.areas[parcels.rows_at(np.array([first["lon"]]), np.array([first["lat"]]))] == 1

@@ -9,9 +9,6 @@ import pytest
 from browsing import details_at, point_at, settle, state_of
 from support import terrasift
 
-from terrasift.ground.sites.place_names import nearest_name
-from terrasift.inputs.tables.names import read_names
-
 IN_SIGHT = """(element) => {
     const box = element.getBoundingClientRect();
     const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
@@ -52,21 +49,6 @@ def test_the_search_takes_names_as_they_are_spoken_and_says_what_it_found(mars_r
     settle(page)
     labelled = page.locator(".frame .name").all_text_contents()
     assert labelled and "Olympus Rupes" not in labelled
-
-
-@pytest.mark.parametrize(
-    ("lon", "lat", "name"),
-    [
-        (137.44, -4.59, "Gale crater"),
-        (77.45, 18.44, "Jezero crater"),
-        (175.47, -14.57, "Gusev crater"),
-        (226.2, 18.6, "Olympus Mons"),
-        (134.29, 47.64, "Utopia Planitia, north of"),
-    ],
-)
-def test_a_landing_site_has_the_name_that_it_is_known_by(data, lon, lat, name):
-    names = read_names(data / "mars/iau_names.csv")
-    assert nearest_name(names, lon, lat, 3396, 100).startswith(name)
 
 
 def test_the_view_survives_a_section_link_and_a_trip_to_the_pole(demo_run, visit):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from shapely import box
-from support import uniform_planet, write_map, write_part
+from support import outlined_anomalies, uniform_planet, write_map, write_part
 
 from benchmarks.studies import audit_for, measured, options, space_for
 from terrasift.audit.tables import audit_tables
@@ -51,11 +51,12 @@ def tables_of(folder, heights, step):
     verdicts = judge_clusters(features, units, clusters, options(VerdictOptions, **given), 1)
     anomalies = find_anomalies(features, space, units, options(AnomalyOptions, **given), 1)
     audit = audit_for(features, units, **given)
+    outlined = outlined_anomalies(anomalies, features, units)
     same_as = same_as_clusters(anomalies, features, clusters, verdicts)
     return {
         "features": features_table(features),
         "sites": sites_table(features, units, clusters, anomalies, audit),
-        "anomalies": anomalies_table(anomalies, features, units, same_as),
+        "anomalies": anomalies_table(anomalies, outlined, features, units, same_as),
         **novelty_tables(verdicts, units),
         **audit_tables(audit, features, parcels_of_sites(features), units),
     }

@@ -26,7 +26,7 @@ from terrasift.ground.options import (
 )
 from terrasift.novelty.options import AnomalyOptions, ThresholdOptions, VerdictOptions
 from terrasift.pages.options import ReliefOptions
-from terrasift.report.options import ReportOptions
+from terrasift.report.options import OutlineOptions, ReportOptions
 from terrasift.study.options import DemoOptions, NoOptions
 from terrasift.study.steps import Step, script_command
 from terrasift.study.study_run import RECEIPT, StudyRun

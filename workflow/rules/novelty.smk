@@ -39,13 +39,7 @@ rule judge_clusters:
             clusters=rules.cluster_sites.output.clusters,
         ),
     output:
-        **step.writes(
-            verdicts="verdicts.npy",
-            distances="results/distances.csv",
-            novelty="results/novelty.csv",
-            contingency="results/contingency.csv",
-            power="results/power.csv",
-        ),
+        **step.writes(verdicts="verdicts.npy"),
     log:
         step.log,
     threads: 16

@@ -1,9 +1,9 @@
-step = Step(study, "draw_outlines", "novelty", NoOptions)
+step = Step(study, "draw_outlines", "novelty", OutlineOptions)
 
 
 rule draw_outlines:
-    """Carry clusters, anomalies, mismatches and kinds from the sites to the parcels, outline them,
-    and list the sites, anomalies and mismatches with all that is now known of each.
+    """Carry clusters, anomalies, mismatches and kinds from the sites to the parcels, and outline them.
+    Name each and measure its shares of the units there, and list all that is now known of it.
     """
     input:
         **step.reads(
@@ -19,6 +19,10 @@ rule draw_outlines:
         **step.writes(
             outlines="outlines.npy",
             sites="results/sites.csv",
+            distances="results/distances.csv",
+            novelty="results/novelty.csv",
+            contingency="results/contingency.csv",
+            power="results/power.csv",
             anomaly_table="results/anomalies.csv",
             mismatches="results/mismatches.csv",
         ),

@@ -12,7 +12,6 @@ class AuditOptions:
 
     geology: MapOptions
     use: tuple[str, ...] = setting("features.use")
-    names: str | None = setting("names")
     seed: int = setting("seed")
 
 

@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from terrasift.audit.contacts.crossings import UnitsAt
@@ -16,9 +17,7 @@ from terrasift.ground.parcels.descriptors import Column, Family, describe, stand
 from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.surroundings import Scale
-from terrasift.ground.sites.footprints import Cells
-from terrasift.ground.sites.named_places import names_for
-from terrasift.ground.sites.place_names import innermost, region_name
+from terrasift.ground.sites.region_names import innermost
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.inputs.maps.geology import open_map
@@ -95,8 +94,10 @@ def _with_prediction(
         withhold=1000 * withhold_km / parcels.radius_m,
         seed=options.seed,
     )
+    cover = shares.tocoo()
     audit = replace(
         audit,
+        cover=pd.DataFrame({"parcel": cover.row, "unit": cover.col, "share": cover.data}),
         mapped=mapped,
         mapped_share=share_of(shares, mapped),
         by_parcel=found,
@@ -105,7 +106,7 @@ def _with_prediction(
     )
     if parcels.is_cut and isinstance(runs := parcels.ground, Runs):
         audit = replace(audit, looks_like=replace(runs, parcel=found.unit[runs.parcel]).joined())
-    return _with_mismatches(audit, features, parcels, units, options)
+    return _with_mismatches(audit, features, parcels, units)
 
 
 def sites_near_contacts(features: Features, units: Units) -> np.ndarray:
@@ -147,27 +148,21 @@ def predictors(
     return descriptors.matrix(standard_scores, np.float16), descriptors.weights
 
 
-def _with_mismatches(
-    audit: Audit, features: Features, parcels: Parcels, units: Units, options: AuditOptions
-) -> Audit:
-    found, cells, names = audit.by_parcel, parcels.sites, names_for(features, options.names)
+def _with_mismatches(audit: Audit, features: Features, parcels: Parcels, units: Units) -> Audit:
+    found = audit.by_parcel
     areas, of_site = largest_areas(found, audit.mapped, parcels.neighbours, parcels.overlap_km2)
     listed = []
     for number, keys in enumerate(cautions(of_site, features, units, audit.feature_names), 1):
-        assert isinstance(cells, Cells) and features.points is not None
         own, rows = np.flatnonzero(areas == number), np.flatnonzero(of_site == number)
         middle = innermost(parcels.points, own, parcels.neighbours)
-        heart = int(rows[(features.points[rows] @ parcels.points[middle]).argmax()])
         mismatch = Mismatch(
             rows=rows,
-            heart=heart,
             lon=float(parcels.lon[middle]),
             lat=float(parcels.lat[middle]),
             mapped_as=int(audit.mapped[middle]),
             looks_like=int(found.unit[middle]),
             probability=float(np.average(found.probability[own], weights=parcels.area_km2[own])),
             warnings=" ".join(keys),
-            place=region_name(names, cells, rows, heart) if names else "",
         )
         listed.append(mismatch)
     return replace(audit, areas=areas, mismatches=tuple(listed))

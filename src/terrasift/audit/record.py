@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from terrasift.audit.contacts.tracing import Trace
 from terrasift.audit.kinds import Kinds
@@ -20,19 +21,17 @@ SUPPORT = ("supported", "unsupported", "untested")
 class Mismatch:
     """A connected area that is mapped as one unit and looks like another, by legend place.
 
-    ``rows`` are its sites, and ``heart`` the one nearest to ``lon`` and ``lat``, a point deep in
-    it. ``probability`` is the mean over its area. ``warnings`` are spaced keys.
+    ``rows`` are its sites, and ``lon`` and ``lat`` a point deep in it. ``probability`` is the mean
+    over its area. ``warnings`` are spaced keys.
     """
 
     rows: np.ndarray
-    heart: int
     lon: float
     lat: float
     mapped_as: int
     looks_like: int
     probability: float
     warnings: str
-    place: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +74,7 @@ class Audit:
     By parcel: the unit that is ``mapped`` on half of it or more, that unit's ``mapped_share``, and
     the listed mismatch, from 1, in ``areas``. ``overlaps`` sets what is mapped against what it
     looks like, and is the source of every statement by area. A kind of 0 is untested.
+    ``cover`` has the ``share`` of each ``parcel`` that each ``unit`` is mapped on.
     Where parcels were cut, ``looks_like`` gives that unit at any point.
     """
 
@@ -85,6 +85,7 @@ class Audit:
     mapped_share: np.ndarray
     areas: np.ndarray
     overlaps: pd.DataFrame
+    cover: pd.DataFrame
     distances: UnitDistances
     kinds: Kinds
     looks_like: Runs | None = None
@@ -110,6 +111,7 @@ class Audit:
                 {"unit": none[:0], "looks_like": none[:0]}
                 | dict.fromkeys(("area", "tested", "flagged"), np.empty(0))
             ),
+            cover=pd.DataFrame({"parcel": none[:0], "unit": none[:0], "share": np.empty(0)}),
             distances=distances,
             kinds=kinds,
         )
@@ -123,6 +125,12 @@ class Audit:
         return np.array(
             [row.argmin() if np.isfinite(row).any() else -1 for row in others], dtype=int
         )
+
+    @property
+    def unit_shares(self) -> csr_array:
+        """The ``cover``, as (parcels, units)."""
+        share, *places = (self.cover[name].to_numpy() for name in ("share", "parcel", "unit"))
+        return csr_array((share, tuple(places)), (len(self.mapped), len(self.audited)))
 
     @property
     def site_areas(self) -> np.ndarray:

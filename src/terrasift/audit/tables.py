@@ -5,6 +5,7 @@ import pandas as pd
 
 from terrasift.audit.record import SUPPORT, Audit
 from terrasift.ground.features.record import Features
+from terrasift.ground.outlines.record import Outlined
 from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.units.record import Units
 
@@ -134,22 +135,24 @@ def stretches_table(audit: Audit, units: Units) -> pd.DataFrame:
     )
 
 
-def mismatches_table(audit: Audit, units: Units) -> pd.DataFrame:
+def mismatches_table(audit: Audit, outlined: Outlined, units: Units) -> pd.DataFrame:
     """A row for each listed area, the largest first."""
 
     def column(name: str, kind: type) -> "pd.Series":
         return pd.Series([getattr(each, name) for each in audit.mismatches], dtype=kind)
 
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "mismatch": np.arange(len(audit.mismatches)) + 1,
             "sites": np.array([len(each.rows) for each in audit.mismatches], dtype=int),
             **{name: column(name, float).round(6) for name in ("lon", "lat")},
             **{n: units.symbols(column(n, int).to_numpy()) for n in ("mapped_as", "looks_like")},
             "probability": column("probability", float),
-            **{name: column(name, str) for name in ("warnings", "place")},
+            "warnings": column("warnings", str),
+            "place": pd.Series([place.name for place in outlined.places], dtype=str),
         }
     )
+    return outlined.with_areas(table, "mismatch")
 
 
 def _areas(km2: np.ndarray, features: Features) -> np.ndarray:

@@ -12,6 +12,7 @@ from terrasift.audit.words import contact_tally, left_out_of_map, recognition
 from terrasift.clusters.record import Clusters
 from terrasift.errors import InputError
 from terrasift.ground.features.record import Features
+from terrasift.ground.outlines.record import Outlines
 from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters, unusual_table
@@ -44,7 +45,7 @@ ANOMALY_COLUMNS = [
     "cause",
     "place",
 ]
-LISTED, UNTOLD = 5, ("space", "likeness", "outlines")
+LISTED, UNTOLD = 5, ("space", "likeness")
 
 
 def summarise(
@@ -71,6 +72,7 @@ def summary_of(
     verdicts: Verdicts | None = None,
     anomalies: Anomalies | None = None,
     audit: Audit | None = None,
+    outlines: Outlines | None = None,
 ) -> str:
     """What was analysed, what was found, and what to bear in mind."""
     lines, words = [""], TABLE if features.source == "table" else TERRAIN
@@ -92,7 +94,8 @@ def summary_of(
         )
         lines.append(f"{recipe.method}{of} with k = {recipe.k}, chosen by {clusters.chosen_by}.")
     if verdicts is not None and units is not None:
-        table = ranked(novelty_table(verdicts, units))
+        drawn = outlines.clusters.overlay if outlines else None
+        table = ranked(novelty_table(verdicts, units, drawn))
         lines += [
             "",
             _print(table.assign(distinct=np.where(table["distinct"], "yes", "")), COLUMNS, limits),
@@ -105,11 +108,11 @@ def summary_of(
             for row in table.itertuples()
             for key in row.warnings.split()
         ]
-    if anomalies and units and clusters and verdicts:
+    if anomalies and units and clusters and verdicts and outlines:
         same_as = same_as_clusters(anomalies, features, clusters, verdicts)
-        lines += _anomalies(anomalies, same_as, features, units, limits)
-    if audit is not None and units is not None and units.sites.any():
-        lines += _audit(audit, features, units, limits.p_value)
+        lines += _anomalies(anomalies, outlines, same_as, features, units, limits)
+    if audit and outlines and units and units.sites.any():
+        lines += _audit(audit, outlines, features, units, limits.p_value)
     every = features, units, clusters, verdicts, anomalies, audit
     stores = [store for store in every if store is not None]
     lines += [f"Note: {note}" for store in stores for note in store.notes]
@@ -118,12 +121,13 @@ def summary_of(
 
 def _anomalies(
     anomalies: Anomalies,
+    outlines: Outlines,
     same_as: np.ndarray,
     features: Features,
     units: Units,
     limits: ThresholdOptions,
 ) -> list[str]:
-    lines, table = [], anomalies_table(anomalies, features, units, same_as)
+    lines, table = [], anomalies_table(anomalies, outlines.anomalies, features, units, same_as)
     if len(table):
         table["place"] += np.where(
             table["crater"] != "", " (one crater: " + table["crater"] + ")", ""
@@ -144,14 +148,16 @@ def _anomalies(
     return lines
 
 
-def _audit(audit: Audit, features: Features, units: Units, level: float) -> list[str]:
+def _audit(
+    audit: Audit, outlines: Outlines, features: Features, units: Units, level: float
+) -> list[str]:
     lines = [
         "",
         recognition(audit),
         contact_tally(audit, level),
         left_out_of_map(audit, units),
     ]
-    for row in mismatches_table(audit, units)[:3].itertuples():
+    for row in mismatches_table(audit, outlines.mismatches, units)[:3].itertuples():
         where = position(row.lon, row.lat, features.dem.scale.grid.size_deg)
         lines.append(
             f"Mismatch {row.mismatch}: ground mapped as {row.mapped_as} looks like "

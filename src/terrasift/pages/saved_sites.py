@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from terrasift.ground.sites.footprints import Footprints
-from terrasift.ground.sites.place_names import nearest_name
+from terrasift.ground.sites.place_names import place_name
 from terrasift.ground.sites.plan import Layout
 from terrasift.inputs.rasters.dem import OWN_NOTE, Tile
 from terrasift.inputs.tables.names import Names
@@ -66,7 +66,7 @@ class SavedSites:
         """Any position, and the nearest named feature."""
         scale, near = self.study.features.dem.scale, ""
         if self.names:
-            near = nearest_name(self.names, lon, lat, scale.radius_m / 1000, scale.size_km)
+            near = place_name(self.names, lon, lat, scale.radius_m / 1000, scale.size_km)
         return ", ".join(filter(None, [position(lon, lat, self.ground.size_deg), near]))
 
     def unit(self, row: int) -> str:
@@ -94,7 +94,7 @@ class SavedSites:
                 ground,
                 scale,
                 position(x, y, self.ground.size_deg),
-                name=nearest_name(self.names, x, y, *sizes) if self.names else "",
+                name=place_name(self.names, x, y, *sizes, brief=True) if self.names else "",
             )
             for ground, x, y in zip(grounds, lon, lat, strict=True)
         ]

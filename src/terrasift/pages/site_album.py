@@ -82,6 +82,6 @@ class SiteAlbum:
             where=study.position(row),
             unit=unit.symbol if unit else "",
             cluster=int(study.labels[row]),
-            name=study.place(row),
+            name=study.place(row, brief=True),
             outline=self.outline_on(view, groups, groups.labels[row]),
         )

@@ -9,7 +9,8 @@ from terrasift.clusters.record import Clusters
 from terrasift.ground.features.record import Features
 from terrasift.ground.outlines.record import Outlined, Outlines
 from terrasift.ground.sites.footprints import Cells, Footprints
-from terrasift.ground.sites.place_names import names_within, nearest_name
+from terrasift.ground.sites.place_names import place_name
+from terrasift.ground.sites.region_names import Place, RegionGround, names_within
 from terrasift.ground.sites.survey import Scale
 from terrasift.ground.units.record import Units
 from terrasift.inputs.tables.names import Names
@@ -43,7 +44,7 @@ class ShownStudy:
     outlines: Outlines | None
     names: Names | None
     has_legend: bool
-    _places: dict[int, str] = field(default_factory=dict)
+    _places: dict[tuple[int, bool], str] = field(default_factory=dict)
 
     @property
     def is_table(self) -> bool:
@@ -152,16 +153,19 @@ class ShownStudy:
             self.footprints.lon[row], self.footprints.lat[row], self.footprints.size_deg
         )
 
-    def place(self, row: int) -> str:
-        """The named features that hold a site, or that it is near."""
+    def place(self, row: int, brief: bool = False) -> str:
+        """The named feature that a site is in, or how far it is from one."""
         ground, scale = self.footprints, self.scale
         if not (ground and scale and self.names):
             return ""
-        if row not in self._places:
-            at = ground.lon[row], ground.lat[row]
-            name = nearest_name(self.names, *at, scale.radius_m / 1000, scale.size_km)
-            self._places[row] = name.removeprefix("at ")
-        return self._places[row]
+        if (row, brief) not in self._places:
+            at = ground.lon[row], ground.lat[row], scale.radius_m / 1000, scale.size_km
+            self._places[row, brief] = place_name(self.names, *at, brief)
+        return self._places[row, brief]
+
+    def position_of(self, place: Place) -> str:
+        """A finding's latitude and longitude."""
+        return position(place.lon, place.lat, self.features.dem.scale.grid.size_deg)
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -211,11 +215,25 @@ class ShownStudy:
             self.footprints, pairs, self.outlines, self.labels, self.scaled, self.names
         )
 
-    def takes_in(self, inside: np.ndarray) -> list[str]:
-        """The largest named features that are centred on these sites."""
-        if not (self.names and isinstance(self.footprints, Cells)):
+    def takes_in(self, name: str, label: int) -> list[str]:
+        """The largest named features that lie mostly in one of the outlines of this name."""
+        if not (self.names and self.scale and self.site_km2):
             return []
-        return names_within(self.names, self.footprints, np.flatnonzero(inside))
+        return names_within(self.names, self.outlined(name).ground_of(label, self.scale.grid))
+
+    @property
+    def named_features(self) -> list[str]:
+        """The same for all the ground that the sites tile."""
+        cells = self.footprints
+        if not isinstance(cells, Cells):
+            return []
+        ground = RegionGround(
+            holds=lambda lon, lat: cells.rows_at(lon, lat) >= 0,
+            area_km2=len(cells.sites) * cells.grid.area_km2,
+            radius_km=cells.grid.radius_m / 1000,
+            size_km=cells.grid.size_km,
+        )
+        return names_within(self.names, ground)
 
     @property
     def site_km2(self) -> float | None:

@@ -8,6 +8,13 @@ from terrasift.runtime.options import setting
 
 
 @dataclass(frozen=True)
+class OutlineOptions:
+    """For naming what is outlined."""
+
+    names: str | None = setting("names")
+
+
+@dataclass(frozen=True)
 class ReportOptions:
     """For the report, which states how every stage was run."""
 

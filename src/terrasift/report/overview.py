@@ -24,11 +24,11 @@ def region_of(study: ShownStudy, views: list[View]) -> str:
     is_global = len(views) > 1
     if ground is None or study.is_table or is_global:
         return study.name
-    if named := study.takes_in(np.ones(len(study.labels), dtype=bool)):
+    if named := study.named_features:
         return f"{study.name}, around {named[0]}"
     centre = directions(np.array(views[0].lon), np.array(views[0].lat))
     middle = (directions(ground.lon, ground.lat) @ centre).argmax()
-    return f"{study.name}, at {study.where(int(middle))}"
+    return f"{study.name}, {study.where(int(middle))}"
 
 
 def write_overview(judged: Judged, name: str, report: Report) -> None:

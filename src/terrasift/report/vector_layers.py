@@ -44,15 +44,14 @@ def vector_layers(reported: ReportedStudy) -> Iterator[tuple[str, str, pd.DataFr
         yield "regions", AREAS, table, outlines.regions.polygons.of_each(table.index)
         yield "region_points", POINTS, table, points(table)
     if anomalies := found.anomalies:
-        table = anomalies_table(
-            anomalies, found.features, found.units, reported.judged.same_as_clusters
-        )
-        yield "anomalies", AREAS, *measured(outlines.anomalies, table, "anomaly")
+        same_as = reported.judged.same_as_clusters
+        table = anomalies_table(anomalies, outlines.anomalies, found.features, found.units, same_as)
+        yield "anomalies", AREAS, table, outlines.anomalies.polygons.of_each(table["anomaly"])
         table = unusual_table(anomalies, found.features, found.units)
         yield "unusual_places", POINTS, table, points(table)
     if audit := reported.audit:
-        table = mismatches_table(audit, found.units)
-        yield "mismatches", AREAS, *measured(outlines.mismatches, table, "mismatch")
+        table = mismatches_table(audit, outlines.mismatches, found.units)
+        yield "mismatches", AREAS, table, outlines.mismatches.polygons.of_each(table["mismatch"])
         table, shapes = measured(outlines.parts, _kinds(study, audit), "part")
         yield "kinds", AREAS, table.drop(columns="part"), shapes
         west, traces = found.features.dem.west, (contact.trace for contact in audit.contacts)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
+from support import outlined_anomalies
 
 from benchmarks import planets, rediscovery
 from benchmarks.studies import options, space_for
@@ -12,6 +13,7 @@ from terrasift.ground.terrain import families
 from terrasift.ground.terrain.surface import Surfaces
 from terrasift.ground.units.record import Units
 from terrasift.inputs.coordinates import directions
+from terrasift.inputs.tables.names import read_names
 from terrasift.novelty.anomalies.chance import Chance, jaccard
 from terrasift.novelty.anomalies.finding import find_anomalies
 from terrasift.novelty.anomalies.likeness import distance_between, reference_of, resembled_unit
@@ -37,9 +39,10 @@ def searched(planet, cores=1, **given):
     )
 
 
-def table_of(found, planet):
-    none = np.zeros(len(found.regions), int)
-    return anomalies_table(found, planet.features, planet.units, none).set_index("anomaly")
+def table_of(found, planet, names=None):
+    features, units, none = planet.features, planet.units, np.zeros(len(found.regions), int)
+    outlined = outlined_anomalies(found, features, units, names)
+    return anomalies_table(found, outlined, features, units, none).set_index("anomaly")
 
 
 def round_patch(lon, lat, sites):
@@ -84,7 +87,7 @@ def test_with_no_map_a_patch_is_unlike_its_surroundings_and_a_trend_is_not(lon, 
     found = searched(planet)
     assert jaccard(np.flatnonzero(found.labels == 1), np.flatnonzero(patch)) > 0.7
     assert [a.p_value for a in found.regions if a.p_value <= 0.05] == [0.05]
-    assert found.regions[0].lies_on == found.regions[0].looks_like == -1
+    assert table_of(found, planet).loc[1, ["lies_on", "looks_like"]].tolist() == ["", ""]
 
 
 def test_the_list_is_the_same_on_two_cores_and_a_shorter_one_is_its_start():
@@ -102,8 +105,9 @@ def test_an_anomaly_that_is_one_named_crater_is_called_so(tmp_path):
         'Bowl,270,20,300,"Crater, craters"\nPit,90,-30,20,"Crater, craters"\nHill,90,-30,300,Mons\n'
     )
     planet = two_units((round_patch(270, 20, 14), [0, 7]), (round_patch(90, -30, 14), [0, 0, 7]))
-    named = {a.place: a.crater for a in searched(planet, names=tmp_path / "names.csv").regions[:2]}
-    assert named == {"around Bowl crater": "Bowl", "around Hill, Pit crater": ""}
+    table = table_of(searched(planet), planet, read_names(tmp_path / "names.csv"))[:2]
+    named = dict(zip(table["place"], table["crater"], strict=True))
+    assert named == {"around Bowl crater": "Bowl", "around Hill": ""}
 
 
 def test_flat_ground_and_listed_places_get_a_note_and_no_anomaly():

@@ -40,12 +40,14 @@ def shown_mismatches(audited: Audited) -> list[ShownMismatch]:
     for number, found in enumerate(audited.audit.mismatches, 1):
         inside = labels == number
         rest = (study.codes == found.mapped_as) & ~inside
+        place = study.outlined("mismatches").places[number - 1]
+        at = study.position_of(place)
         mismatch = ShownMismatch(
             number=number,
             found=found,
             mapped_as=study.units[found.mapped_as],
             looks_like=study.units[found.looks_like],
-            where=study.where(found.heart),
+            where=f"{place.name} ({at})" if place.name else f"at {at}",
             description=study.features.describe(inside, rest, NO_ONE_TRAIT),
             source=source_of(study, np.flatnonzero(inside), np.flatnonzero(rest)),
         )

@@ -8,6 +8,7 @@ import pandas as pd
 from terrasift.audit.pages.audit import shown_contacts
 from terrasift.audit.pages.map_layers import kinds_layer
 from terrasift.audit.pages.study import Audited
+from terrasift.ground.outlines.record import PARTS_PER_UNIT
 from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.pages.maps.map_files import page_map
 from terrasift.pages.report import Report, Topic
@@ -37,7 +38,7 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
     study, audit, unit = report.study, audited.audit, report.study.units[code]
     own = study.codes == code
     is_split = len(typical) > 1
-    parts = _parts(study, own, audit.kinds.kind if is_split else audit.kinds.halves)
+    parts = _parts(study, code, audit.kinds.kind if is_split else audit.kinds.halves)
     kind_titles = [f"Kind {n}: {part['words']}" for n, part in enumerate(parts, 1)]
     titles = kind_titles if is_split else [unit.symbol]
     first_two = [part["sites"] for part in parts[:2]]
@@ -86,17 +87,20 @@ def _shares(study: ShownStudy, table: pd.DataFrame, which: str) -> list[tuple[Sh
     return [(study.units[c], share) for c, share in zip(first[which], first["share"], strict=True)]
 
 
-def _parts(study: ShownStudy, own: np.ndarray, labels: np.ndarray) -> list[dict[str, Any]]:
+def _parts(study: ShownStudy, code: int, labels: np.ndarray) -> list[dict[str, Any]]:
     """Each part of a unit against the rest of it. Empty if it has only one."""
+    own = study.codes == code
     groups = [own & (labels == n) for n in range(1, labels[own].max() + 1)]
     if len(groups) < 2:
         return []
+    overlay = study.outlined("parts").overlay
+    assert overlay is not None
     return [
         {
             "sites": group,
-            "share": group.sum() / own.sum(),
+            "share": overlay.of_units(label)[code],
             "words": study.features.describe(group, own & ~group, NO_ONE_TRAIT),
-            "takes_in": study.takes_in(group),
+            "takes_in": study.takes_in("parts", label),
         }
-        for group in groups
+        for label, group in enumerate(groups, code * PARTS_PER_UNIT + 1)
     ]

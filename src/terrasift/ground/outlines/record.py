@@ -6,7 +6,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from terrasift.ground.outlines.longitudes import from_west
+from terrasift.ground.outlines.overlay import Overlay
 from terrasift.ground.outlines.polygons import Polygons
+from terrasift.ground.parcels.runs import counted_from
+from terrasift.ground.sites.grid import SiteGrid
+from terrasift.ground.sites.region_names import Place, RegionGround
 
 PARTS_PER_UNIT = 16
 
@@ -20,7 +25,8 @@ def part_labels(codes: np.ndarray, parts: np.ndarray) -> np.ndarray:
 class Outlined:
     """Polygons in the study's degrees, as shapely's ragged arrays, each with a label and an area.
 
-    The squares round listed places stand for no area, and have NaN.
+    The squares round listed places stand for no area, and have NaN and no ``overlay``. That is the
+    source of every share of a unit. Findings numbered from 1 have their ``places`` in order.
     """
 
     points: np.ndarray
@@ -28,6 +34,8 @@ class Outlined:
     polygon_ends: np.ndarray
     labels: np.ndarray
     piece_km2: np.ndarray
+    overlay: Overlay | None = None
+    places: tuple[Place, ...] = ()
 
     @classmethod
     def of(cls, polygons: Polygons, piece_km2: np.ndarray) -> "Outlined":
@@ -51,6 +59,29 @@ class Outlined:
     def area_km2(self, label: int) -> float:
         """Of all its pieces."""
         return float(self.piece_km2[self.labels == label].sum())
+
+    def ground_of(self, label: int, grid: SiteGrid) -> RegionGround:
+        """What the outline of one label holds, for naming it."""
+        shape = self._shape_of(label)
+        shapely.prepare(shape)
+        west = 0 if shape.is_empty else shape.bounds[0]
+        return RegionGround(
+            holds=lambda lon, lat: shapely.intersects_xy(shape, from_west(lon, west), lat),
+            area_km2=self.area_km2(label),
+            radius_km=grid.radius_m / 1000,
+            size_km=grid.size_km,
+        )
+
+    def _shape_of(self, label: int) -> shapely.MultiPolygon:
+        """Without building the polygons of all the others."""
+        pieces = np.flatnonzero(self.labels == label)
+        ring_counts = np.diff(self.polygon_ends)[pieces]
+        rings = counted_from(self.polygon_ends[pieces], ring_counts)
+        point_counts = np.diff(self.ring_ends)[rings]
+        points = self.points[counted_from(self.ring_ends[rings], point_counts)]
+        ends = np.append(0, point_counts.cumsum()), np.append(0, ring_counts.cumsum())
+        shapes = shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, ends)
+        return shapely.MultiPolygon(list(shapes))
 
     def with_areas(self, table: pd.DataFrame, labels: str) -> pd.DataFrame:
         """A table with the area of each row's label, after its count of sites."""

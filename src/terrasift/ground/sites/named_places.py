@@ -11,6 +11,6 @@ def names_for(features: Features, path: str | None) -> Names | None:
     """Those of the sites' body, from the file that the setting ``names`` gives."""
     if not path:
         return None
-    return read_names(
-        Path(path), Body.of_radius(features.name, features.dem.scale.radius_m).gazetteer_name
-    )
+    radius_m = features.dem.scale.radius_m
+    body = Body.of_radius(features.name, radius_m)
+    return read_names(Path(path), body.gazetteer_name, radius_m / 1000)

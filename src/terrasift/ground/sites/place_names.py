@@ -1,120 +1,149 @@
-"""Saying where a site or a region is: its innermost site, and the named features there."""
+"""Saying where a point is: in a named feature if that is certain, or else how far from one.
+
+Most gazetteers give a feature only a centre, a diameter and a box. That outlines a crater, and
+shows the middle of a plain or a volcano. It says nothing of the ground of a valley or of hills.
+"""
 
 import numpy as np
-from pyproj import Geod
-from scipy.spatial import KDTree
+import shapely
 
-from terrasift.ground.sites.footprints import Cells
 from terrasift.inputs.coordinates import directions
-from terrasift.inputs.tables.names import Names
+from terrasift.inputs.tables.names import Names, outward
 
-NAMES, NEAR_SITES = 3, 10
-# A crater's rim and ejecta reach to about twice its radius, and touch sites that reach farther.
-LEAST_CRATER_SHARE = 0.12
-PROVINCES = ("terra", "planitia", "vastitas", "planum", "mare", "oceanus")
+# The shares of its radius within which a point is surely in a crater, and in another whole area.
+CRATER_FLOOR, CORE = 0.9, 0.5
+NEAR_SITES, NEAR_DIAMETERS = 10, 3
+# A larger landmark is no better than one of this many sites, as its middle is vaguer.
+AMPLE_SITES = 3
+RAISED = ("mons", "tholus")
 COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
+BRIEF_COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 
 
-def innermost(points: np.ndarray, rows: np.ndarray, pairs: np.ndarray) -> int:
-    """The row of a region that is farthest from its edge, and of those the most central."""
-    inside = np.zeros(len(points), dtype=bool)
-    inside[rows] = True
-    on_edge = np.bincount(pairs[inside[pairs].all(axis=1)].ravel(), minlength=len(points))[rows]
-    on_edge = on_edge < np.maximum(np.bincount(pairs.ravel(), minlength=len(points))[rows], 5)
-    own = points[rows]
-    depth = KDTree(own[on_edge]).query(own)[0] if on_edge.any() else np.zeros(len(own))
-    return int(rows[np.where(depth >= 0.9 * depth.max(), own @ own.mean(axis=0), -2).argmax()])
+def place_name(
+    names: Names, lon: float, lat: float, radius_km: float, size_km: float, brief: bool = False
+) -> str:
+    """Such as "in Gale crater" or "90 km north of Becquerel crater". Empty if nothing is near.
 
-
-def names_within(names: Names, cells: Cells, rows: np.ndarray) -> list[str]:
-    """The most prominent features that are centred in a region."""
-    # The centre of a province can fall in a patch that is no real part of it.
-    fits = names.diameter_km <= 3 * np.sqrt(len(rows) * cells.grid.area_km2)
-    inside = np.flatnonzero(fits & np.isin(cells.rows_at(names.lon, names.lat), rows))
-    chosen = inside[np.argsort(-names.prominence[inside], kind="stable")[:NAMES]]
-    return [_spoken(names, i) for i in chosen]
-
-
-def region_name(names: Names, cells: Cells, rows: np.ndarray, heart: int) -> str:
-    """The largest features that are centred in a region, or else the nearest to its heart."""
-    if within := names_within(names, cells, rows):
-        return f"around {', '.join(within)}"
-    scale_km = cells.grid.radius_m / 1000, cells.grid.size_km
-    return nearest_name(names, cells.lon[heart], cells.lat[heart], *scale_km)
-
-
-def lone_crater(names: Names, cells: Cells, rows: np.ndarray) -> str:
-    """The named crater that, with its ejecta, is most of a region. Empty if there is none."""
-    region, radius_km = directions(cells.lon[rows], cells.lat[rows]), cells.grid.radius_m / 1000
-    share = np.pi / 4 * names.diameter_km**2 / (len(rows) * cells.grid.area_km2)
-    for i in np.argsort(-share, kind="stable")[: (share >= LEAST_CRATER_SHARE).sum()]:
-        cosines = region @ directions(names.lon[i], names.lat[i])
-        reach_km = names.diameter_km[i] + cells.grid.size_km / 2
-        within = radius_km * np.arccos(np.clip(cosines, -1, 1)) <= reach_km
-        # A region that is a small part of a great basin is not that basin.
-        if names.is_crater[i] and within.mean() >= 2 / 3 and share[i] <= 2:
-            return str(names.name[i])
-    return ""
-
-
-def nearest_name(names: Names, lon: float, lat: float, radius_km: float, size_km: float) -> str:
-    """A place as a geologist would give it: the landform and the province that hold it.
-
-    Where none does, it is told from a prominent feature nearby. Empty if there is none.
+    ``size_km`` is the scale that matters, as a site's width. A ``brief`` one suits a caption.
     """
-    names, apart_km = _candidates(names, lon, lat, radius_km, size_km)
-    outward = _outward(names, lon, lat, apart_km)
-    is_province = np.array([kind in PROVINCES for kind in names.kind.tolist()], bool)
-    holds = outward <= 1
-    # A crater fills its bounds, and a valley only threads them.
-    is_valley = (names.kind == "fossa") | (names.kind == "vallis")
-    filling = np.where(names.is_crater, 50, np.where(is_valley, 0.4, 1))
-    claim = np.minimum(names.prominence, 6 * size_km) * filling / (0.3 + outward)
-    province = _best(names, holds & is_province, -outward)
-    if landform := _best(names, holds & ~is_province, claim):
-        return ", ".join(filter(None, [landform, province]))
-    is_ring = names.bounds[:, 2] - names.bounds[:, 0] >= 360
-    near = ~(holds | is_ring)
-    near &= apart_km <= np.maximum(NEAR_SITES * size_km, names.diameter_km)
-    if not near.any():
-        return province
-    i = int(np.where(near, np.sqrt(names.prominence + 1) / (apart_km + 1), -1).argmax())
-    if apart_km[i] < size_km / 2:
-        return ", ".join(filter(None, [f"at {_spoken(names, i)}", province]))
-    azimuth = Geod(a=1, b=1).inv(names.lon[i], names.lat[i], lon, lat)[0]
-    side = f"{COMPASS[round(azimuth / 45) % len(COMPASS)]} of {_spoken(names, i)}"
-    return f"{province}, {side}" if province else side
+    holders = features_holding(names, lon, lat, radius_km, size_km)
+    if not holders:
+        return from_landmark(names, lon, lat, radius_km, size_km, brief=brief)
+    holder = holders[0]
+    is_wide = names.is_province[holder] or names.diameter_km[holder] > NEAR_SITES * size_km
+    if brief or not is_wide:
+        return inside_of(names, holder)
+    offset = from_landmark(names, lon, lat, radius_km, size_km, holders)
+    return ", ".join(filter(None, [inside_of(names, holder), offset]))
 
 
-def _candidates(
+def features_holding(
     names: Names, lon: float, lat: float, radius_km: float, size_km: float
-) -> tuple[Names, np.ndarray]:
-    """The few features that could hold a place or be near it, and how far their centres are."""
-    cosines = names.directions @ directions(np.array(lon), np.array(lat))
-    apart_km = radius_km * np.arccos(np.clip(cosines, -1, 1))
-    is_near = apart_km <= np.maximum(NEAR_SITES * size_km, names.diameter_km)
-    is_abreast = (names.bounds[:, 1] <= lat) & (lat <= names.bounds[:, 3])
-    # A speck beside a site's centre is not what the site is of.
-    is_known = (names.prominence >= size_km / 4) | ~names.diameter_km.any()
-    rows = np.flatnonzero(is_known & (is_near | is_abreast))
-    return names.only(rows), apart_km[rows]
+) -> list[int]:
+    """Those that a point is surely in, smallest first."""
+    rows = names.near(lon, lat, 0, radius_km)
+    is_within = apart_km(names, rows, lon, lat, radius_km) <= names.diameter_km[rows] / 2
+    rows = np.union1d(rows[is_within], names.outlined_at(lon, lat))
+    rows = rows[is_notable(names, rows, size_km)]
+    at = np.array([lon]), np.array([lat])
+    rows = rows[np.argsort(names.diameter_km[rows], kind="stable")]
+    return [i for i in rows.tolist() if surely_in(names, i, *at, radius_km).all()]
 
 
-def _outward(names: Names, lon: float, lat: float, apart_km: np.ndarray) -> np.ndarray:
-    """How far out a point is in each feature, where 1 is the ellipse in its bounds, or its disc."""
-    west, south, east, north = names.bounds.T
-    with np.errstate(divide="ignore", invalid="ignore"):
-        across = ((lon - (west + east) / 2 + 180) % 360 - 180) * 2 / (east - west)
-        up = (2 * lat - south - north) / (north - south)
-        found = np.hypot(np.where(east - west >= 360, 0, across), up)
-        found = np.where(np.isfinite(found), found, 2 * apart_km / names.diameter_km)
-    return np.where(np.isnan(found), np.inf, found)
+def surely_in(
+    names: Names, i: int, lon: np.ndarray, lat: np.ndarray, radius_km: float
+) -> np.ndarray:
+    """Whether each point is in one feature, beyond doubt."""
+    if (outline := names.outline[i]) is not None:
+        return shapely.intersects_xy(outline, (lon + 180) % 360 - 180, lat)
+    from_centre_km = apart_km(names, i, lon, lat, radius_km)
+    if names.is_crater[i]:
+        return from_centre_km < CRATER_FLOOR * names.diameter_km[i] / 2
+    # With no box, its diameter may be the length of something narrow.
+    if not (names.is_one_area[i] and names.has_box[i]):
+        return np.zeros(len(lon), dtype=bool)
+    is_inside = from_centre_km < CORE * names.diameter_km[i] / 2
+    is_inside &= np.hypot(*outward(names.bounds[i], lon, lat)) < CORE
+    # A great province's box holds lesser ones that are no part of it.
+    if names.is_province[i] and is_inside.any():
+        for lesser in names.lesser_provinces(i):
+            is_inside &= outward(names.bounds[lesser], lon, lat).max(axis=0) > 1
+    return is_inside
 
 
-def _best(names: Names, among: np.ndarray, score: np.ndarray) -> str:
-    return _spoken(names, int(np.where(among, score, -np.inf).argmax())) if among.any() else ""
+def from_landmark(
+    names: Names,
+    lon: float,
+    lat: float,
+    radius_km: float,
+    size_km: float,
+    holders: list[int] | None = None,
+    brief: bool = False,
+) -> str:
+    """The distance and direction from the centre of a feature nearby, other than ``holders``."""
+    rows = names.near(lon, lat, NEAR_SITES * size_km, radius_km, NEAR_DIAMETERS)
+    distances_km = apart_km(names, rows, lon, lat, radius_km)
+    reach_km = np.maximum(NEAR_SITES * size_km, NEAR_DIAMETERS * names.diameter_km[rows])
+    # To give a province as the landmark would suggest that the place is in it.
+    serves = (distances_km <= reach_km) & ~names.is_province[rows]
+    serves &= is_notable(names, rows, size_km) & ~np.isin(rows, holders or [])
+    if not serves.any():
+        return ""
+    fame = np.sqrt(np.minimum(names.prominence[rows], AMPLE_SITES * size_km) + 1)
+    best = np.where(serves, fame / (distances_km + size_km / 10), -1).argmax()
+    i, distance_km = int(rows[best]), float(distances_km[best])
+
+    # From close by, a bare distance would be taken as from its edge.
+    is_close = distance_km < names.diameter_km[i]
+    if brief and distance_km < names.diameter_km[i] / 2:
+        return f"near {spoken(names, i)}"
+    landmark = f"the middle of {spoken(names, i)}" if is_close and not brief else spoken(names, i)
+    if distance_km < size_km / 20:
+        return f"at {landmark}"
+    point = round(_bearing_deg(names.lon[i], names.lat[i], lon, lat) / 45) % len(COMPASS)
+    if brief:
+        return f"{_length(distance_km)} {BRIEF_COMPASS[point]} of {names.name[i]}"
+    return f"{_length(distance_km)} {COMPASS[point]} of {landmark}"
 
 
-def _spoken(names: Names, i: int) -> str:
-    is_bare = names.kind[i] == "crater" and not names.name[i].lower().endswith("crater")
-    return names.name[i] + " crater" * bool(is_bare)
+def is_notable(names: Names, rows: np.ndarray, size_km: float) -> np.ndarray:
+    """A speck is not what a site is of, and an albedo feature has no ground to be near."""
+    if not names.has_sizes:
+        return np.ones(len(rows), dtype=bool)
+    return (names.prominence[rows] >= size_km / 4) & (names.kind[rows] != "albedo")
+
+
+def apart_km(
+    names: Names,
+    rows: np.ndarray | int,
+    lon: np.ndarray | float,
+    lat: np.ndarray | float,
+    radius_km: float,
+) -> np.ndarray:
+    """From the centres of some features to one point, or from that of one to some points."""
+    chords = names.directions[rows] - directions(np.asarray(lon), np.asarray(lat))
+    return 2 * radius_km * np.arcsin(np.minimum(np.linalg.norm(chords, axis=-1) / 2, 1))
+
+
+def inside_of(names: Names, i: int) -> str:
+    """Such as "in Gale crater" or "on Olympus Mons"."""
+    return f"{'on' if names.kind[i] in RAISED else 'in'} {spoken(names, i)}"
+
+
+def spoken(names: Names, i: int) -> str:
+    """A crater's name alone is that of a person or a town."""
+    is_bare = names.is_crater[i] and not names.name[i].lower().endswith("crater")
+    return f"{names.name[i]} crater" if is_bare else str(names.name[i])
+
+
+def _bearing_deg(from_lon: float, from_lat: float, lon: float, lat: float) -> float:
+    """Of the course that keeps one bearing, so that "north of" holds on the map near a pole too."""
+    northings = np.arcsinh(np.tan(np.radians(np.clip([from_lat, lat], -89.99, 89.99))))
+    east = np.radians((lon - from_lon + 180) % 360 - 180)
+    return float(np.degrees(np.arctan2(east, northings[1] - northings[0])))
+
+
+def _length(km: float) -> str:
+    rounded_km = float(f"{km:.2g}")
+    return f"{rounded_km:,g} km" if rounded_km >= 1 else f"{1000 * rounded_km:g} m"

@@ -65,7 +65,7 @@ def find_anomalies(
     for i, keys in enumerate(cautions(labels, features, units, space.names)):
         keys += ["borderline"] if p.borderline[i] else []
         tested = replace(
-            described(listed[i], features, space, units, names),
+            described(listed[i], features, space, units),
             score=best.scores[i],
             p_value=p.value[i],
             p_low=p.low[i],

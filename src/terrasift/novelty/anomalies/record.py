@@ -9,17 +9,15 @@ import numpy as np
 class Anomaly:
     """Units are places in the legend, or -1. ``heart`` is the row of its innermost site.
 
-    It ``lies_on`` a unit that holds over half of it. Its ``distance`` and, by feature, its
-    ``differences`` in standard deviations are from the rest of the units that it is
-    ``compared_with``, or with none from its surroundings. If it ``is_slope``, what only follows
-    from its tilt is no difference. ``other_distance`` is from the unit that it ``looks_like``.
-    ``warnings`` are spaced keys.
+    Its ``distance`` and, by feature, its ``differences`` in standard deviations are from the rest
+    of the units that it is ``compared_with``, or with none from its surroundings. If it
+    ``is_slope``, what only follows from its tilt is no difference. ``other_distance`` is from the
+    unit that it ``looks_like``. ``warnings`` are spaced keys. Its name and its shares of the units
+    are those of its outline.
     """
 
     sites: int
     heart: int
-    lies_on: int
-    lies_on_share: float
     compared_with: tuple[int, ...]
     looks_like: int
     distance: float
@@ -33,8 +31,6 @@ class Anomaly:
     differences: np.ndarray
     is_slope: bool
     warnings: str
-    place: str
-    crater: str
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import pandas as pd
 from terrasift.clusters.record import Clusters
 from terrasift.ground.features.record import Features
 from terrasift.ground.features.table import positions_table
+from terrasift.ground.outlines.record import Outlined
 from terrasift.ground.units.record import Units
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.novelty.anomalies.same_ground import clusters_on_same_ground
@@ -24,7 +25,7 @@ def same_as_clusters(
 
 
 def anomalies_table(
-    anomalies: Anomalies, features: Features, units: Units, same_as: np.ndarray
+    anomalies: Anomalies, outlined: Outlined, features: Features, units: Units, same_as: np.ndarray
 ) -> pd.DataFrame:
     """A row for each, strongest first. ``same_as`` is from ``same_as_clusters``."""
 
@@ -32,13 +33,18 @@ def anomalies_table(
         return pd.Series([getattr(each, name) for each in anomalies.regions], dtype=kind)
 
     hearts = positions_table(features).iloc[column("heart", int)].reset_index(drop=True)
-    return pd.DataFrame(
+    numbers = np.arange(len(hearts)) + 1
+    lies_on, lies_on_share = numbers, np.empty(0)
+    # Listed places have no overlay, and no anomalies.
+    if outlined.overlay:
+        lies_on, lies_on_share = outlined.overlay.main_units(numbers, over=0.5)
+    table = pd.DataFrame(
         {
-            "anomaly": hearts.index + 1,
+            "anomaly": numbers,
             "sites": column("sites", int),
             "lon": hearts["lon"],
             "lat": hearts["lat"],
-            "lies_on": units.symbols(column("lies_on", int).to_numpy()),
+            "lies_on": units.symbols(lies_on),
             "compared_with": [
                 "; ".join(units.symbols(np.array(a.compared_with, int))) for a in anomalies.regions
             ],
@@ -46,15 +52,19 @@ def anomalies_table(
             "significant": column("significant", bool),
             **{name: column(name) for name in ("p_value", "p_low", "p_high")},
             "null_planets": column("null_planets", int),
-            **{name: column(name) for name in ("distance", "score", "lies_on_share")},
+            **{name: column(name) for name in ("distance", "score")},
+            "lies_on_share": lies_on_share,
             "same_as_cluster": pd.Series(same_as, dtype="Int64").mask(same_as == 0),
             "cause": np.where(column("is_slope", bool), "regional slope", ""),
             "set_apart_by": [
                 set_apart_by(anomalies.feature_names, a.differences) for a in anomalies.regions
             ],
-            **{name: column(name, str) for name in ("warnings", "place", "crater")},
+            "warnings": column("warnings", str),
+            "place": pd.Series([place.name for place in outlined.places], dtype=str),
+            "crater": pd.Series([place.crater for place in outlined.places], dtype=str),
         }
     )
+    return outlined.with_areas(table, "anomaly")
 
 
 def unusual_table(anomalies: Anomalies, features: Features, units: Units) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from terrasift.ground.features.record import Features
-from terrasift.ground.sites.place_names import nearest_name
+from terrasift.ground.sites.place_names import place_name
 from terrasift.ground.space.neighbours import connected_patches
 from terrasift.ground.space.record import Space
 from terrasift.inputs.tables.names import Names
@@ -30,7 +30,7 @@ def unusual_places(
     for row in most_unusual(ranked, features.points, patches, width, options.count):
         at = features.lon[row], features.lat[row], scale.radius_m / 1000, scale.size_km
         scores = (x[row] - mean) / spread
-        places.append(UnusualPlace(row, scores, nearest_name(names, *at) if names else ""))
+        places.append(UnusualPlace(row, scores, place_name(names, *at) if names else ""))
     return Anomalies(
         labels=np.zeros(len(values), dtype=int),
         unusualness=values,

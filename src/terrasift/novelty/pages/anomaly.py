@@ -24,7 +24,7 @@ from terrasift.pages.text.formats import listing, sentence
 from terrasift.pages.text.measures import in_numbers
 from terrasift.pages.typical_sites import typical_rows
 
-MOST_NAMED_UNITS = 3
+MOST_NAMED_UNITS, LEAST_TOLD = 3, 0.005
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class ShownAnomaly:
     area_km2: float
     sureness: str
     takes_in: list[str]
+    crater: str
 
 
 def shown_anomalies(judged: Judged) -> list[ShownAnomaly]:
@@ -67,8 +68,10 @@ def _shown(judged: Judged, number: int, found: Anomaly) -> ShownAnomaly:
     against[reference_of(rows, study.codes, features.neighbours)[1]] = True
     ordinary = against & (labels < 0)
     pictured = inside, ordinary if ordinary.any() else against
-    counts = np.bincount(study.codes[inside & (study.codes >= 0)])
-    largest = np.argsort(-counts, kind="stable")[: MOST_NAMED_UNITS + 1]
+    outlined = study.outlined("anomalies")
+    assert outlined.overlay is not None
+    place, shares = outlined.places[number - 1], outlined.overlay.of_group(number)
+    largest = np.argsort(-shares, kind="stable")[: MOST_NAMED_UNITS + 1]
     if found.is_slope:
         description = slope_in_words(features.values["tilt_deg"], inside, against)
     else:
@@ -81,17 +84,18 @@ def _shown(judged: Judged, number: int, found: Anomaly) -> ShownAnomaly:
         against=against,
         typical=[typical_rows(study, group) for group in pictured],
         other=_other([study.units[code].symbol for code in found.compared_with]),
-        mapped_as=[(study.units[i], counts[i] / len(rows)) for i in largest if counts[i]],
+        mapped_as=[(study.units[i], shares[i]) for i in largest if shares[i] >= LEAST_TOLD],
         cluster=int(judged.same_as_clusters[number - 1]),
         looks_like=study.unit(found.looks_like),
         significant=found.significant,
         description=description,
         source=source_of(study, rows, np.flatnonzero(against)),
-        place=sentence(study.place(found.heart) or study.position(found.heart)),
-        position=study.position(found.heart),
-        area_km2=study.outlined("anomalies").area_km2(number),
+        place=sentence(place.name or study.position_of(place)),
+        position=study.position_of(place),
+        area_km2=outlined.area_km2(number),
         sureness=sureness(found.significant, found.warnings, by_chance),
-        takes_in=study.takes_in(inside),
+        takes_in=list(place.takes_in),
+        crater=place.crater,
     )
 
 
@@ -112,7 +116,7 @@ def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> N
     view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg, dem_pixel)
     lines = report.album.outline_on(view, judged.anomaly_groups, shown.number)
     backdrop = read_backdrop(view, report.tiles)
-    close = outlined(backdrop, lines, shown.place, study.radius_km)
+    close = outlined(backdrop, lines, shown.position, study.radius_km)
     other = sentence(shown.other)
     limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
     limits += replicates_caution(judged) if shown.significant else []

@@ -10,7 +10,13 @@ from terrasift.novelty.pages.answer import advice, cluster_sureness
 from terrasift.novelty.pages.fisher_charts import LEAST_DISTANCE
 from terrasift.novelty.pages.galleries import GalleryRows
 from terrasift.novelty.pages.study import Judged
-from terrasift.novelty.pages.verdicts import VERDICTS, limits_of, verdict_in_brief, verdict_sentence
+from terrasift.novelty.pages.verdicts import (
+    VERDICTS,
+    limits_of,
+    verdict_by_sites,
+    verdict_in_brief,
+    verdict_sentence,
+)
 from terrasift.pages.figures import svg
 from terrasift.pages.figures.palette import cluster_colour
 from terrasift.pages.maps.map_files import page_map
@@ -99,7 +105,8 @@ def write_cluster_page(
     study, folder, number = report.study, report.folder, shown.number
     name = f"cluster-{number}"
     found, rank = judged.comparison, study.rank(number)
-    shared, distances = found.shared[rank], found.distance[rank]
+    distances = found.distance[rank]
+    of_cluster, of_units = judged.overlay.of_group(number), judged.overlay.of_units(number)
     nearest = study.unit(typical.other_unit)
     counterpart = judged.counterpart(number, nearest.code)[0] if nearest else ""
     other = f"Cluster {typical.other_cluster}, the most similar cluster"
@@ -124,10 +131,11 @@ def write_cluster_page(
         nearest=nearest,
         counterpart="" if is_same else counterpart,
         lies_on=[
-            (study.units[i], shared[i] / shown.row.sites, shared[i] / study.unit_sites[i])
-            for i in np.argsort(-shared, kind="stable")[:UNITS_LISTED]
-            if shared[i]
+            (study.units[i], of_cluster[i], of_units[i])
+            for i in np.argsort(-of_cluster, kind="stable")[:UNITS_LISTED]
+            if of_cluster[i]
         ],
+        counted_verdict=verdict_by_sites(judged, shown.row),
         looks_like=[
             (study.units[i], distances[i], found.overlap[rank, i])
             for i in np.argsort(distances, kind="stable")[:UNITS_LISTED]

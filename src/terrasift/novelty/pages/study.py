@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from terrasift.ground.outlines.overlay import Overlay
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.novelty.anomalies.tables import same_as_clusters
 from terrasift.novelty.comparison import Comparison
 from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.record import Verdicts
-from terrasift.novelty.verdicts.tables import novelty_table, ranked
+from terrasift.novelty.verdicts.tables import cluster_overlay, novelty_table, ranked
 from terrasift.pages.study import Groups, ShownStudy
 
 
@@ -37,7 +38,14 @@ class Judged:
     @cached_property
     def table(self) -> pd.DataFrame:
         """The rows of novelty.csv, ranked by interest."""
-        return ranked(novelty_table(self.verdicts, self.study.mapped))
+        return ranked(novelty_table(self.verdicts, self.study.mapped, self.overlay))
+
+    @cached_property
+    def overlay(self) -> Overlay:
+        """The clusters' shares of the units, as they are drawn."""
+        outlines = self.study.outlines
+        drawn = outlines.clusters.overlay if outlines else None
+        return cluster_overlay(self.verdicts, self.study.mapped, drawn)
 
     def counterpart(self, cluster: int, unit: int) -> tuple[str, np.ndarray]:
         """The name and sites of a unit or, if it is a mixture, of its kind nearest a cluster."""

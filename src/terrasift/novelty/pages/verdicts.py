@@ -93,12 +93,14 @@ def verdict_sentence(judged: Judged, row: Any) -> str:
     facts: dict[str, Any] = {"size": counted(row.sites, study.words.sites), "least": least}
     if overlap.shared.any():
         main, merged = int(overlap.shared.argmax()), overlap.merged_units(least, limits.merges)
+        of_cluster = judged.overlay.of_group(row.cluster)
+        of_units = judged.overlay.of_units(row.cluster)
         facts |= {
             "main": study.units[main].name,
-            "inside": percent(overlap.of_cluster[main], *shares),
-            "held": percent(overlap.of_units[main], *shares),
+            "inside": percent(of_cluster[main], *shares),
+            "held": percent(of_units[main], *shares),
             "merged": _units_of(judged, row),
-            "together": percent(overlap.of_cluster[merged].sum(), *shares),
+            "together": percent(of_cluster[merged].sum(), *shares),
         }
     untested = ". It was not tested against chance."
     unremarkable = "."
@@ -109,19 +111,22 @@ def verdict_sentence(judged: Judged, row: Any) -> str:
         "confirms": "It matches {unit} {main}: {inside} of the cluster lies in that {unit}, and it "
         "holds {held} of the {unit}.",
         "subdivides": "It is one part of {unit} {main}: {inside} of the cluster lies in that "
-        "{unit}, but it holds only {held} of the {unit}.",
-        "merges": "It joins {merged}: it holds most of each, and they make up {together} of it.",
+        "{unit}, and it holds {held} of the {unit}.",
+        "merges": "It joins {merged}, which make up {together} of it.",
         "novel": "No {unit} matches it, so it may be a {terrain} that the {units} do not describe.",
         "cuts_across": "It matches no one {unit}, and no set of them"
         + (untested if np.isnan(row.p_value) else unremarkable),
         "": "There are no {units} to compare it with, so it has no verdict.",
     }
     if study.unit_sites.any():
-        sentences[""] = "Most of it has no {unit}, so it neither confirms nor cuts across any."
+        sentences[""] = (
+            "Most of its {sites} have no {unit}, so it neither confirms nor cuts across any."
+        )
     if study.unit_sites.any() and overlap.is_mapped:
         sentences[""] = (
-            "It holds nearly all of {unit} {main}, but so would any large cluster, as that "
-            "{unit} covers most of the study. It neither confirms nor cuts across a boundary."
+            "It holds nearly all the {sites} of {unit} {main}, but so would any large cluster, "
+            "as that {unit} covers most of the study. It neither confirms nor cuts across a "
+            "boundary."
         )
     if judged.verdicts.counted_sites[study.rank(row.cluster)] < row.sites:
         facts["counted"] = judged.verdicts.counted_sites[study.rank(row.cluster)]
@@ -133,7 +138,41 @@ def verdict_sentence(judged: Judged, row: Any) -> str:
         text = "It matches no one {unit}, and may or may not be chance."
     if row.distinct and row.verdict != "novel":
         text += " It also differs from every {unit} by more than chance could explain."
-    return study.words.fill(text, **facts)
+    said = study.words.fill(text, **facts)
+    return f"{said} {verdict_by_sites(judged, row)}" if _outline_differs(judged, row) else said
+
+
+def verdict_by_sites(judged: Judged, row: Any) -> str:
+    """The counts behind a verdict that rests on shares. Empty where the page's shares are those."""
+    if not judged.study.site_km2 or row.verdict not in ("confirms", "subdivides", "merges"):
+        return ""
+    overlap, units = _overlap(judged, row), _judged_units(judged, row)
+    which = "that unit, which has" if len(units) == 1 else "those units, which have"
+    return (
+        "The verdict counts whole sites, each as its main unit, and not the area of the outline. "
+        f"Of its {row.sites:,} sites, {overlap.shared[units].sum():,} are in {which} "
+        f"{overlap.unit_sites[units].sum():,}."
+    )
+
+
+def _judged_units(judged: Judged, row: Any) -> np.ndarray:
+    """Those that a cluster confirms, subdivides or merges."""
+    overlap = _overlap(judged, row)
+    if row.verdict != "merges":
+        return overlap.shared.argmax(keepdims=True)
+    return overlap.merged_units(judged.verdicts.smallest_group, judged.options.thresholds.merges)
+
+
+def _outline_differs(judged: Judged, row: Any) -> bool:
+    """Whether the shares of the outline would not meet the rule that the sites meet."""
+    if not verdict_by_sites(judged, row):
+        return False
+    limits, units = judged.options.thresholds, _judged_units(judged, row)
+    inside = judged.overlay.of_group(row.cluster)[units].sum()
+    held = judged.overlay.of_units(row.cluster)[units].min()
+    if row.verdict == "subdivides":
+        return bool(inside < limits.subdivides or held >= limits.confirms)
+    return bool(min(inside, held) < getattr(limits, row.verdict))
 
 
 def limits_of(judged: Judged, row: Any) -> list[str]:

@@ -5,22 +5,41 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from terrasift.ground.outlines.overlay import Overlay
 from terrasift.ground.units.record import Units
 from terrasift.novelty.comparison import MEASURES
 from terrasift.novelty.verdicts.record import Power, Verdicts
 
 
-def novelty_tables(verdicts: Verdicts, units: Units) -> dict[str, pd.DataFrame]:
-    """The tables of the comparison, by file name."""
+def novelty_tables(
+    verdicts: Verdicts, units: Units, drawn: Overlay | None = None
+) -> dict[str, pd.DataFrame]:
+    """The tables of the comparison, by file name. ``drawn`` is that of the clusters' outlines."""
+    return {
+        "distances": distances_table(verdicts, units),
+        "novelty": novelty_table(verdicts, units, drawn),
+        "contingency": contingency_table(verdicts, units, drawn),
+        "power": power_table(verdicts),
+    }
+
+
+def cluster_overlay(verdicts: Verdicts, units: Units, drawn: Overlay | None) -> Overlay:
+    """The clusters' shares of the units: as they are ``drawn``, or else by counts of rows."""
+    counts = verdicts.comparison
+    return drawn or Overlay(verdicts.numbers, counts.shared, counts.sites, units.sites)
+
+
+def contingency_table(verdicts: Verdicts, units: Units, drawn: Overlay | None) -> pd.DataFrame:
+    """contingency.csv"""
     shared = verdicts.comparison.shared[:, units.listed]
     rows, columns = np.indices(shared.shape).reshape(2, -1)
     pairs = {"cluster": verdicts.numbers[rows], "unit": units.symbols(units.listed[columns])}
-    return {
-        "distances": distances_table(verdicts, units),
-        "novelty": novelty_table(verdicts, units),
-        "contingency": pd.DataFrame(pairs | {"sites": shared.ravel()}),
-        "power": power_table(verdicts),
-    }
+    table = pd.DataFrame(pairs | {"sites": shared.ravel()})
+    if drawn is None:
+        return table
+    return table.assign(
+        area_km2=np.ravel([drawn.shared_by(number)[units.listed] for number in verdicts.numbers])
+    )
 
 
 def distances_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
@@ -34,11 +53,10 @@ def distances_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
     )
 
 
-def novelty_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
+def novelty_table(verdicts: Verdicts, units: Units, drawn: Overlay | None = None) -> pd.DataFrame:
     """novelty.csv"""
     found, evidence = verdicts.comparison, verdicts.evidence
-    most = found.shared.max(axis=1, initial=0)
-    lies_on = np.array([row.argmax() if row.any() else -1 for row in found.shared], dtype=int)
+    lies_on, lies_on_share = cluster_overlay(verdicts, units, drawn).main_units(verdicts.numbers)
     table = pd.DataFrame(
         {
             "cluster": verdicts.numbers,
@@ -59,7 +77,7 @@ def novelty_table(verdicts: Verdicts, units: Units) -> pd.DataFrame:
             "chance_gap_sd": evidence.chance_gap_sd,
             "noise_floor": evidence.noise_floor,
             "lies_on": units.symbols(lies_on),
-            "lies_on_share": np.where(most > 0, most / found.sites, np.nan),
+            "lies_on_share": lies_on_share,
             "set_apart_by": [
                 set_apart_by(verdicts.feature_names, row) for row in verdicts.differences
             ],

@@ -157,7 +157,7 @@ def _picture(site: PicturedSite, stretch: float) -> svg.Panel:
         svg.rect(corner, corner, own, own, "none", stroke="#fff", stroke_opacity=0.8),
         *streams,
         *drawn_outline(site.outline, SIDE, 1.1),
-        *([svg.label(6, 15, svg.clipped(site.name.partition(",")[0], 30))] if site.name else []),
+        *([svg.label(6, 15, svg.clipped(site.name, 30))] if site.name else []),
         svg.scale_bar(8, SIDE - 11, SIDE * bar_km / width_km, span(bar_km)),
         *([svg.badge(10, SIDE + 19, site.cluster)] if left else []),
         svg.text(left, SIDE + 16, site.where),

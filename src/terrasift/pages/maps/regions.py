@@ -9,7 +9,8 @@ import pandas as pd
 from terrasift.ground.outlines.longitudes import from_west
 from terrasift.ground.outlines.record import Outlines
 from terrasift.ground.sites.footprints import Cells
-from terrasift.ground.sites.place_names import names_within, nearest_name
+from terrasift.ground.sites.place_names import place_name
+from terrasift.ground.sites.region_names import names_within
 from terrasift.inputs.tables.names import Names
 
 COLUMNS = ["cluster", "sites", "area_km2", "lon", "lat", "place", "region", "takes_in"]
@@ -18,7 +19,7 @@ COLUMNS = ["cluster", "sites", "area_km2", "lon", "lat", "place", "region", "tak
 @dataclass(frozen=True)
 class Region:
     """A connected part of a cluster, with its sites. ``lon``, ``lat`` and ``place`` are of the
-    most typical one, ``row``. ``takes_in`` lists the largest named features that are centred in it.
+    most typical one, ``row``. ``takes_in`` lists the largest named features that lie mostly in it.
     """
 
     cluster: int
@@ -56,8 +57,8 @@ def largest_regions(
             unlike = (((x[rows] - middle) / spread) ** 2).sum(axis=1) * (1 + on_edge[rows])
             row = int(rows[unlike.argmin()])
             at = float(cells.lon[row]), float(cells.lat[row])
-            place = nearest_name(names, *at, *scale_km) if names else ""
-            within = ", ".join(names_within(names, cells, rows)) if names else ""
+            place = place_name(names, *at, *scale_km) if names else ""
+            within = ", ".join(names_within(names, outlines.regions.ground_of(part, cells.grid)))
             area_km2 = outlines.regions.area_km2(part)
             regions.append(
                 Region(cluster, letter, len(rows), area_km2, *at, place, within, row, rows)

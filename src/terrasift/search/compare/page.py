@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 
 from terrasift.clusters.model_file import read_model
-from terrasift.ground.sites.place_names import innermost
-from terrasift.inputs.coordinates import directions
 from terrasift.novelty.pages.verdicts import VERDICTS
 from terrasift.pages.figures.palette import ANOMALY_KEY, OUTLINE, cluster_colour
 from terrasift.pages.folder import Folder
@@ -16,7 +14,7 @@ from terrasift.pages.maps.map_files import MapFiles, page_map
 from terrasift.pages.maps.map_layer import THIN_OUTLINE, Entry, MapLayer
 from terrasift.pages.maps.views import View, close_up, map_link, mark_at
 from terrasift.pages.saved_sites import SavedSites, credits_of
-from terrasift.pages.text.formats import sentence
+from terrasift.pages.text.formats import position, sentence
 from terrasift.search.compare.matching import OTHER, SAME, SPLIT
 from terrasift.search.compare.record import Compared
 from terrasift.search.compare.words import findings, transferring
@@ -65,11 +63,12 @@ def _place(sites: list[SavedSites], views: list[View], which: int, number: int) 
     """Where an anomaly of one of the studies is, and the link that shows it."""
     study, ground = sites[which].study, sites[which].ground
     rows = np.flatnonzero(study.by_site("anomaly") == number)
-    heart = innermost(directions(ground.lon, ground.lat), rows, study.features.neighbours)
-    return sites[which].where(heart), map_link(
+    listed = study.table("anomalies").set_index("anomaly").loc[number].dropna()
+    at = position(listed["lon"], listed["lat"], ground.size_deg)
+    return ", ".join(filter(None, [at, listed.get("place")])), map_link(
         **close_up(views, ground.lon[rows], ground.lat[rows], ground.size_deg),
         focus=f"{ORDINALS[which]}-anomalies:{number}",
-        mark=mark_at(ground.lon[heart], ground.lat[heart], f"Anomaly {number}"),
+        mark=mark_at(listed["lon"] % 360, listed["lat"], f"Anomaly {number}"),
     )
 
 

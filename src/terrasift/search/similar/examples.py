@@ -12,9 +12,9 @@ from terrasift.errors import InputError
 from terrasift.ground.parcels.descriptors import Column, describe, standard_scores
 from terrasift.inputs.coordinates import directions, extent_of_points
 from terrasift.inputs.files import file_of
-from terrasift.inputs.tables.names import NAME_COLUMNS, Names
+from terrasift.inputs.tables.names import NAME_COLUMNS, Names, outward
 from terrasift.search.similar.matches import separate_examples
-from terrasift.search.similar.named_ground import outward, set_apart
+from terrasift.search.similar.named_ground import set_apart
 from terrasift.search.similar.record import GIVEN_REGIONS, LAYERS, REGIONS, Example, Part
 from terrasift.search.similar.searched_ground import is_ruggedness, parcels_by_site
 from terrasift.study.saved_ground import body_of_study, names_of

@@ -13,13 +13,6 @@ FARTHER_THAN, LEAST_PIECE = 0.75, 0.25
 LEAST_SET_APART, PLAINLY_OWN = 0.15, 0.8
 
 
-def outward(bounds: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    """How far east and north of its middle points are in a box, whose edges are 1: (2, points)."""
-    west, south, east, north = bounds
-    across = ((lon - (west + east) / 2 + 180) % 360 - 180) * 2 / (east - west)
-    return np.abs([across * (east - west < 360), (2 * lat - south - north) / (north - south)])
-
-
 def set_apart(
     values: np.ndarray, inside: np.ndarray, beyond: np.ndarray, pairs: np.ndarray
 ) -> np.ndarray | None:

@@ -1,7 +1,7 @@
 """What a search for like ground found."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,9 @@ from terrasift.ground.features.table import positions_table
 from terrasift.ground.outlines.longitudes import areas_km2
 from terrasift.ground.outlines.polygons import Polygons, polygons_of_parcels
 from terrasift.ground.outlines.sites import site_outlines
+from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.sites.place_names import nearest_name
+from terrasift.ground.sites.region_names import RegionGround, place_of_region
 from terrasift.search.similar.matches import inside_and_around
 from terrasift.search.similar.searched_ground import parcels_by_site
 from terrasift.study.saved_ground import names_of
@@ -130,22 +131,18 @@ class Similar:
     def regions(self) -> pd.DataFrame:
         """similar_regions.csv. The morphometry is the mean of the parcels, by area."""
         parcels, features, hearts = self.searched.parcels, self.searched.features, self.hearts
-        numbers, names = self.region[hearts], names_of(self.searched)
+        numbers = self.region[hearts]
         inside, around = (m[numbers] for m in inside_and_around(self.region, parcels.neighbours))
         pieces_km2 = areas_km2(self.outlines.shapes, parcels.radius_m)
         area_km2 = np.bincount(self.outlines.labels, pieces_km2, self.region.max() + 1)[numbers]
         given = inside @ (parcels.area_km2 * self.marked(self.like)) / (inside @ parcels.area_km2)
-        lon, lat, scale = parcels.lon[hearts], parcels.lat[hearts], features.dem.scale
-        places = [
-            nearest_name(names, *at, scale.radius_m / 1000, scale.size_km) if names else ""
-            for at in zip(lon, lat, strict=True)
-        ]
+        lon, lat = parcels.lon[hearts], parcels.lat[hearts]
         units = self.searched.by_site("unit")
         table = {
             "region": numbers,
             "lon": lon,
             "lat": lat,
-            "place": features.site[hearts] if features.dem.listed else places,
+            "place": features.site[hearts] if features.dem.listed else self._names(area_km2),
             "unit": "" if units is None else np.append(units, "")[parcels.site[hearts]],
             "area_km2": area_km2,
             "example_km2": given * area_km2,
@@ -158,3 +155,29 @@ class Similar:
                 mean = rows @ (known_km2 * np.nan_to_num(values))
                 table[column] = mean / np.where(total_km2, total_km2, np.nan)
         return pd.DataFrame(table)
+
+    def _names(self, sizes_km2: np.ndarray) -> list[str]:
+        """Of the regions, each from all its ground."""
+        parcels, names = self.searched.parcels, names_of(self.searched)
+        if names is None:
+            return [""] * len(self.hearts)
+        scale_km = parcels.radius_m / 1000, self.searched.features.dem.scale.size_km
+        # The parcels of no region come first, and the last value answers for no parcel.
+        order = np.argsort(self.region, kind="stable")
+        members = np.split(order, np.bincount(self.region).cumsum()[:-1])
+        region_at = np.append(self.region, 0)
+        found = []
+        for heart, area_km2 in zip(self.hearts, sizes_km2, strict=True):
+            rows = members[self.region[heart]]
+            holds = partial(_is_in_region, parcels, region_at, self.region[heart])
+            at = parcels.lon[heart], parcels.lat[heart]
+            region = RegionGround(holds, area_km2, *scale_km)
+            place = place_of_region(names, region, at, parcels.lon[rows], parcels.lat[rows])
+            found.append(place.name)
+        return found
+
+
+def _is_in_region(
+    parcels: Parcels, regions: np.ndarray, number: int, lon: np.ndarray, lat: np.ndarray
+) -> np.ndarray:
+    return regions[parcels.rows_at(lon, lat)] == number
