@@ -13,6 +13,8 @@ from terrasift.inputs.tables.names import Names, outward
 # The shares of its radius within which a point is surely in a crater, and in another whole area.
 CRATER_FLOOR, CORE = 0.9, 0.5
 NEAR_SITES, NEAR_DIAMETERS = 10, 3
+# In sites: the least width of a feature that a place is said to be in, and to be near.
+LEAST_HOLDER, LEAST_LANDMARK = 1 / 4, 1 / 10
 # A larger landmark is no better than one of this many sites, as its middle is vaguer.
 AMPLE_SITES = 3
 RAISED = ("mons", "tholus")
@@ -87,11 +89,11 @@ def from_landmark(
     reach_km = np.maximum(NEAR_SITES * size_km, NEAR_DIAMETERS * names.diameter_km[rows])
     # To give a province as the landmark would suggest that the place is in it.
     serves = (distances_km <= reach_km) & ~names.is_province[rows]
-    serves &= is_notable(names, rows, size_km) & ~np.isin(rows, holders or [])
+    serves &= is_notable(names, rows, size_km, LEAST_LANDMARK) & ~np.isin(rows, holders or [])
     if not serves.any():
         return ""
     fame = np.sqrt(np.minimum(names.prominence[rows], AMPLE_SITES * size_km) + 1)
-    best = np.where(serves, fame / (distances_km + size_km / 10), -1).argmax()
+    best = np.where(serves, fame / (distances_km + size_km / 10) ** 1.5, -1).argmax()
     i, distance_km = int(rows[best]), float(distances_km[best])
 
     # From close by, a bare distance would be taken as from its edge.
@@ -107,11 +109,13 @@ def from_landmark(
     return f"{_length(distance_km)} {COMPASS[point]} of {landmark}"
 
 
-def is_notable(names: Names, rows: np.ndarray, size_km: float) -> np.ndarray:
+def is_notable(
+    names: Names, rows: np.ndarray, size_km: float, least: float = LEAST_HOLDER
+) -> np.ndarray:
     """A speck is not what a site is of, and an albedo feature has no ground to be near."""
     if not names.has_sizes:
         return np.ones(len(rows), dtype=bool)
-    return (names.prominence[rows] >= size_km / 4) & (names.kind[rows] != "albedo")
+    return (names.prominence[rows] >= least * size_km) & (names.kind[rows] != "albedo")
 
 
 def apart_km(
