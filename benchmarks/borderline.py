@@ -84,6 +84,8 @@ def with_borderline_patch(features: Features, units: Units, wanted_p: float) -> 
         tried.append((abs(np.log(p / wanted_p)), share, p))
     _, share, p = min(tried)
     print(f"{len(features):,} sites; a blend of {share:.3f} gives the patch p {p:.3f}", flush=True)
+    if not wanted_p / 1.5 <= p <= wanted_p * 1.5:
+        sys.exit("No blend makes the patch borderline on this ground. Try another --share.")
     return blended(features, rows, donors, share)
 
 
