@@ -33,3 +33,17 @@ os.makedirs = makedirs
 """
     assert run(2, read_only, XDG_CACHE_HOME=str(tmp_path)) == ["2.0 0", "2.0 1"]
     assert run(1, read_only, XDG_CACHE_HOME=os.devnull) == ["2.0 1"]
+
+
+def test_a_kernel_is_compiled_again_when_a_constant_from_another_file_changes(tmp_path):
+    (tmp_path / "using.py").write_text(
+        "from terrasift.runtime.compiled import kernel\n"
+        "from stating import SIDE\n"
+        "@kernel()\n"
+        "def side(): return SIDE\n"
+        "print(side())"
+    )
+    for side in ("3", "40"):
+        (tmp_path / "stating.py").write_text(f"SIDE = {side}")
+        said = subprocess.check_output([sys.executable, "using.py"], cwd=tmp_path, text=True)
+        assert said.strip() == side

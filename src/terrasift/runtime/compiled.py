@@ -5,7 +5,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
+import numpy as np
 from filelock import SoftFileLock, Timeout
 from numba import njit
 
@@ -26,6 +28,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     options |= NUMBA_OPTIONS
 
     def compiled(function: Callable[..., Any]) -> Any:
+        function.__qualname__ += f"_{_constants_digest(function)}"
         try:
             dispatcher = njit(cache=True, **options)(function)
         except RuntimeError:  # Neither can be written, so each process compiles its own.
@@ -36,6 +39,19 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         return dispatcher
 
     return compiled
+
+
+def _constants_digest(function: Callable[..., Any]) -> str:
+    """numba compiles constants in, and notices an edit only to the function's own file.
+
+    So those that its module has imported are part of the name under which it is cached.
+    """
+    constants = {
+        name: np.asarray(value).tolist()
+        for name, value in function.__globals__.items()
+        if name.isupper() and isinstance(value, int | float | np.number | np.ndarray)
+    }
+    return f"{crc32(repr(constants).encode()):08x}"
 
 
 @contextmanager
