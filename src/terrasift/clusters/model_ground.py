@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
+from terrasift.clusters.descriptions import describe_clusters
 from terrasift.clusters.model import Model
 from terrasift.clusters.record import Clusters
 from terrasift.ground.features.record import Features
@@ -15,9 +16,10 @@ from terrasift.ground.terrain.fine_texture import TELLING_SHIFT, FineTexture, sh
 def remembering(model: Model, features: Features, labels: np.ndarray) -> Model:
     """With its clusters' descriptions, its features' percentiles, and the DEM's fine texture."""
     known = {name: v[~np.isnan(v)] for name, v in features.values.items()}
+    described = describe_clusters(features, labels, range(1, labels.max() + 1))
     return replace(
         model,
-        descriptions=tuple(features.describe(labels == n) for n in range(1, labels.max() + 1)),
+        descriptions=tuple(described.values()),
         percentiles={name: np.percentile(v, range(101)) for name, v in known.items() if v.size},
         texture=FineTexture.of(features.values) if features.source == "dem" else None,
     )
