@@ -26,6 +26,9 @@ region: null
 mask: null
 # A CSV of named features (name, lon, lat, diameter in km), so that the report can name places.
 names: null
+# Mosaics to look at, grey or in colour: a file, or a glob of its tiles, for each. The report shows them
+# on the map and beside the relief. They are not features; to cluster on one, make it a layer.
+images: []
 
 geology:
   # Unit polygons, or a raster of unit ids. With none, clusters are not compared with anything.

@@ -12,4 +12,5 @@ def main(job: Job) -> None:
     plan, index = plan_of(job), job.output["pages"] / "index.html"
     findings = read_findings(job.input, record_of(job, plan.layout.size_km))
     options = job.options(ReportOptions)
-    write_report(findings, options, plan, index, job.threads, job.input["relief"])
+    relief, images = job.input["relief"], job.input.get("images")
+    write_report(findings, options, plan, index, job.threads, relief, images)

@@ -1,13 +1,27 @@
 """Driving a report's pages in a browser."""
 
+import re
+
 import numpy as np
 from pyproj import Proj
 
 # The elements that stick out of the page. Those inside a map or a scrolling box are clipped by it.
 OVERFLOWING = """() => [...document.body.querySelectorAll("*")].filter((element) =>
-    !element.parentElement.closest("nav, .frame, svg, .unit" + (matchMedia("print").matches ? "" : ", .scroll"))
+    !element.parentElement.closest("nav, .frame, svg, .unit" + (matchMedia("print").matches ? "" : ", .scroll, table"))
     && element.getBoundingClientRect().right > document.documentElement.clientWidth + 1
 ).map((element) => element.outerHTML.slice(0, 120))"""  # noqa: E501
+PIXEL = """([x, y]) => {
+    const canvas = document.querySelector(".frame canvas"), box = canvas.getBoundingClientRect();
+    const at = [(x - box.x) / box.width * canvas.width, (y - box.y) / box.height * canvas.height];
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    pen.drawImage(canvas, -Math.floor(at[0]), -Math.floor(at[1]));
+    return [...pen.getImageData(0, 0, 1, 1).data].slice(0, 3);
+}"""
+IN_SIGHT = """(element) => {
+    const box = element.getBoundingClientRect();
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    return element.contains(document.elementFromPoint(x, y));
+}"""
 
 
 def settle(page):
@@ -44,8 +58,11 @@ def point_at(page, lon, lat):
     centre = (left + right) / 2, (bottom + top) / 2
     scale = min(width / (right - left), height / (top - bottom))
     if at := state_of(page).get("at"):
-        *place, across = map(float, at.split(","))
-        centre, scale = project(*place), width / np.radians(across)
+        east, north, *sides = map(float, at.split(","))
+        fitting = (
+            side / np.radians(arc) for side, arc in zip((width, height), sides, strict=False)
+        )
+        centre, scale = project(east, north), max(min(fitting), scale)
     x, y = scale * np.subtract(project(lon, lat), centre)
     return box["x"] + box["width"] / 2 + x, box["y"] + box["height"] / 2 - y
 
@@ -63,3 +80,13 @@ def saved(page, button, folder):
         button.click()
     download.value.save_as(path := folder / download.value.suggested_filename)
     return path
+
+
+def check_holds_its_files(folder):
+    """Assert that every table or GIS file that a report's pages speak of is in its folder."""
+    held = {path.name for path in folder.rglob("*")}
+    for path in folder.glob("*.html"):
+        # The inputs are named in the footer and the methods, and are the user's own.
+        main = path.read_text().partition("<footer")[0] if path.name != "methods.html" else ""
+        main = re.sub(r"(?s)<section id=\"(changes|limits)\">.*?</section>", "", main)
+        assert set(re.findall(r"[\w-]+\.(?:csv|gpkg|zip)\b", main)) <= held, path.name

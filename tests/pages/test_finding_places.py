@@ -6,14 +6,8 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import details_at, point_at, settle, state_of
+from browsing import IN_SIGHT, details_at, point_at, settle, state_of
 from support import terrasift
-
-IN_SIGHT = """(element) => {
-    const box = element.getBoundingClientRect();
-    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-    return element.contains(document.elementFromPoint(x, y));
-}"""
 
 
 def found_by(page, text):
@@ -132,12 +126,14 @@ def test_listed_places_open_named_on_the_map_with_the_unit_at_each_point(data, t
     assert {"Perseverance", "Phoenix"} <= set(page.locator(".pin").all_text_contents())
     assert page.locator("#places .unit").all_inner_texts() == truth
     assert pd.read_csv(tmp_path / "results/sites.csv")["unit_at_point"].tolist() == truth
-    assert printed_pages(visit(tmp_path / "results/report/places.html")) <= 5
+    assert "the median of your places is" in page.text_content("#unusual")
+    assert "usual" not in page.text_content("#unusual table")
+    assert printed_pages(visit(tmp_path / "results/report/places.html")) <= 2 * len(places)
 
 
 def printed_pages(page):
     return len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))
 
 
-def test_the_audit_prints_short(mars_run, visit):
-    assert 1 < printed_pages(visit(mars_run / "report/audit.html")) <= 6
+def test_the_audit_prints_in_a_few_pages_with_its_long_tables(mars_run, visit):
+    assert 1 < printed_pages(visit(mars_run / "report/audit.html")) <= 15

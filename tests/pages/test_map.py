@@ -10,20 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from browsing import details_at, point_at, saved, settle, state_of
+from browsing import PIXEL, details_at, point_at, saved, settle, state_of
 from PIL import Image
 from skimage.color import rgb2hsv
 
 from terrasift import open_study
 from terrasift.pages.figures.palette import channels, cluster_colour
-
-PIXEL = """([x, y]) => {
-    const canvas = document.querySelector(".frame canvas"), box = canvas.getBoundingClientRect();
-    const at = [(x - box.x) / box.width * canvas.width, (y - box.y) / box.height * canvas.height];
-    const pen = new OffscreenCanvas(1, 1).getContext("2d");
-    pen.drawImage(canvas, -Math.floor(at[0]), -Math.floor(at[1]));
-    return [...pen.getImageData(0, 0, 1, 1).data].slice(0, 3);
-}"""
 
 
 def sites_of(out, where):
@@ -121,8 +113,13 @@ def test_ground_like_a_site_is_the_rest_of_its_terrain(demo_run, visit):
     # Clear of the anomaly's pin, which is a link.
     south = sites_of(demo_run, f"anomaly == 1 and lat < {anomaly.loc[0, 'lat'] - 10}")
     place = tuple(south[["lon", "lat"]].iloc[3])
+    page.evaluate(f"location.hash = '#map&at={place[0]},{place[1]},20'")
     details_at(page, *place)
     page.get_by_role("button", name="Show ground like this").click()
+    assert "at" not in state_of(page)
+    settle(page)
+    pins = page.locator(".pin").all_text_contents()
+    assert pins[0] == "This" and len(pins) > 3 and "best matches" in page.inner_text(".key")
     assert re.search(r"Ground like site \d+ 100%", details_at(page, *place))
     row = int(state_of(page)["like"])
     ranks = open_study(demo_run).similar(place)["rank"]

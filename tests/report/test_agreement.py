@@ -110,8 +110,14 @@ def check_audit(out, visit):
     rows = page.locator("#mismatches tbody tr").all_text_contents()
     for said, row in zip(rows, study.mismatches.itertuples(), strict=True):
         assert km2(said) == pytest.approx(row.area_km2, rel=0.006)
+        assert bool(re.search(r"only [\d.]+%", said)) == (row.probability < 0.5)
         assert outlined[row.mismatch] == pytest.approx(row.area_km2, rel=0.003)
         assert drawn[str(row.mismatch)] == pytest.approx(row.area_km2, rel=0.1)
+    for path in (out / "report").glob("*.html"):
+        claims = re.findall(r"looks like[^.]*?(\d+)% likely", prose_of(path))
+        assert all(int(likely) >= 50 for likely in claims) and "plainly differ" not in prose_of(
+            path
+        )
     sites, contacts = study.sites, study.contacts
     for path in (out / "report").glob("unit-*.html"):
         unit, said = re.search(r"<title>Unit (\S+):", path.read_text())[1], prose_of(path)
@@ -144,9 +150,12 @@ def test_a_study_with_no_map(unmapped_run, visit):
         stable = (~novelty["verdict"].isin(["unstable", "too_small"])).sum()
         assert int(stated[1]) == len(novelty)
         assert {"all": len(novelty), "none": 0}.get(stated[2], stated[2]) in (stable, str(stable))
-    assert not re.search(
-        r"(?i)\bunits?\b(?! sphere)", prose_of(unmapped_run / "report/methods.html")
-    )
+    for path in unmapped_run.glob("report/*.html"):
+        said = prose_of(path).replace("no geologic map", "")
+        assert not re.findall(
+            r"(?i)\bunits?\b(?! sphere)|\bmapped\b|map says|geologic map", said
+        ), path.name
+        assert "two thirds" not in said or path.name == "methods.html"
 
 
 def test_a_comparison(demo_run, tmp_path, visit):
@@ -160,7 +169,7 @@ def test_a_comparison(demo_run, tmp_path, visit):
     page = visit(path)
     assert "sites.size_km is 85" in page.inner_text("#changes")
     said = page.locator("#clusters tbody td:last-child").all_inner_texts()
-    assert [each.startswith("Yes") for each in said] == table["survives"].tolist()
+    assert [each.startswith("Yes") for each in said[: len(table)]] == table["survives"].tolist()
     first, second, standing = (
         np.array(page.evaluate("async (name) => [...(await load(name))]", name))
         for name in ("first", "second", "agreement")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import check_fit
+from browsing import check_fit, check_holds_its_files
 from markupsafe import Markup
 
 from terrasift import open_study
@@ -126,7 +126,11 @@ def test_mars_fits_names_its_source_and_crosses_units_with_clusters(mars_run, vi
 def test_the_top_gives_one_answer_and_the_map_leads_to_each_anomaly(demo_run, visit):
     page, anomalies = visit(demo_run / "report/index.html"), pd.read_csv(demo_run / "anomalies.csv")
     cluster = f"cluster {anomalies['same_as_cluster'][0]:.0f}"
-    assert page.inner_text(".headline").startswith(f"One new kind of terrain was found: {cluster},")
+    assert page.inner_text(".headline").startswith(
+        f"One new kind of terrain was found: {cluster} ("
+    )
+    assert page.get_attribute(".headline a", "href") == f"{cluster.replace(' ', '-')}.html"
+    assert re.search(r"\d°[NS] [\d.]+°E\)", page.inner_text(".headline"))
     assert "anomaly" not in page.inner_text(".answer") and cluster in page.inner_text("#first")
     page.locator("a.pin", has_text="A1").locator("rect").click()
     page.wait_for_url("**/anomaly-1.html")
@@ -145,6 +149,7 @@ def test_a_report_holds_its_files_its_licence_and_methods_to_copy(demo_run, visi
     assert set(gpd.list_layers(outlines)["name"]) == layers
     whole = gpd.read_file(demo_run / "clusters.gpkg", layer="clusters")
     assert gpd.read_file(outlines, layer="clusters").equals(whole)
+    check_holds_its_files(demo_run / "report")
     assert "Agafonkin" in (files / "leaflet-licence.txt").read_text()
     page = visit(
         demo_run / "report/methods.html", permissions=["clipboard-read", "clipboard-write"]

@@ -96,6 +96,20 @@ def test_an_edit_that_is_still_in_a_geopackages_log_changes_the_units_and_no_clu
     assert not {"plan_sites", "merge_features", "cluster_sites"} & redone
 
 
+def test_other_images_redo_only_the_report_and_no_images_add_no_step(tmp_path):
+    dem = write_raster(tmp_path / "dem.tif", HEIGHTS)
+    write_raster(tmp_path / "ir_1.tif", HEIGHTS)
+    plain, before = (
+        made_from(tmp_path, dem=dem),
+        made_from(tmp_path, dem=dem, images=tmp_path / "ir_*"),
+    )
+    assert set(before) - set(plain) == {"draw_images"}
+    assert changed(plain, before) == {"write_report", "export_gis"}
+    write_raster(tmp_path / "ir_1.tif", -HEIGHTS)
+    after = made_from(tmp_path, dem=dem, images=tmp_path / "ir_*")
+    assert changed(before, after) == {"draw_images", "write_report", "export_gis"}
+
+
 def test_content_counts_and_not_dates_and_an_untouched_file_is_not_read(tmp_path, monkeypatch):
     dem = write_raster(tmp_path / "dem.tif", HEIGHTS)
     time.sleep(0.1)

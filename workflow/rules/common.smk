@@ -25,7 +25,7 @@ from terrasift.ground.options import (
     UnitOptions,
 )
 from terrasift.novelty.options import AnomalyOptions, ThresholdOptions, VerdictOptions
-from terrasift.pages.options import ReliefOptions
+from terrasift.pages.options import ImageOptions, ReliefOptions
 from terrasift.report.options import OutlineOptions, ReportOptions
 from terrasift.study.options import DemoOptions, NoOptions
 from terrasift.study.steps import Step, script_command

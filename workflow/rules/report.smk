@@ -40,6 +40,28 @@ rule draw_relief:
         SCRIPT
 
 
+if settings["images"]:
+    step = Step(study, "draw_images", "report", ImageOptions)
+
+    rule draw_images:
+        """Cut the images into tiles for the report's map. Nothing that is measured depends on them."""
+        input:
+            **step.reads(
+                plan=rules.plan_sites.output.plan,
+                features=rules.merge_features.output.features,
+            ),
+        output:
+            **step.writes(images=directory("images")),
+        log:
+            step.log,
+        threads: 2
+        resources:
+            mem_mb=memory(800, 2),
+            runtime=minutes(20 * len(settings["images"]), 0.01),
+        shell:
+            SCRIPT
+
+
 findings = dict(
     plan=rules.plan_sites.output.plan,
     features=rules.merge_features.output.features,
@@ -62,6 +84,7 @@ rule write_report:
             **findings,
             likeness=rules.measure_likeness.output.likeness,
             relief=rules.draw_relief.output.relief,
+            images=settings["images"] and rules.draw_images.output.images,
         ),
     output:
         **step.writes(

@@ -22,6 +22,10 @@ properties:
     expects: "[west, south, east, north] in degrees"
   mask: &path { type: [string, "null"], path: true, expects: a path }
   names: *path
+  images:
+    type: array
+    items: { type: string, minLength: 1, path: true }
+    expects: a list of paths or globs
   downloads:
     type: object
     additionalProperties: false

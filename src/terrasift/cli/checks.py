@@ -38,7 +38,7 @@ def check_files(
     options: ReportOptions,
     tiles: list[Tile] | None = None,
 ) -> None:
-    """Open the DEM, and the mask, the map, the layers and the names that go with it."""
+    """Open the DEM, and the mask, the map, the layers, the images and the names that go with it."""
     plan = plan_for_model(sites, tiles)
     body = plan.layout.body
     plan_parcels(plan, parcels)
@@ -61,10 +61,24 @@ def check_files(
 
         names = [feature.name for feature in features_of(sites.families)]
         read_model(Path(sites.model)).check_features(sites.model, names + of_layers)
+    if options.images:
+        _check_images(options.images, plan)
     if options.names:
         from terrasift.inputs.tables.names import read_names
 
         read_names(Path(options.names), body.gazetteer_name)
+
+
+def _check_images(patterns: tuple[str, ...], plan: Plan) -> None:
+    from terrasift.inputs.images import open_images
+
+    ground = [tile.placement.extent() for tile in plan.tiles]
+    for pattern, image in zip(patterns, open_images(patterns, plan.layout.body), strict=True):
+        if not any(own.clipped(other) for own in image.extents for other in ground):
+            raise InputError(
+                f"{pattern}: covers {image.extents[0]}, and none of the DEM. Give an image of "
+                "the same ground, or check its coordinates."
+            )
 
 
 def _check_map(options: MapOptions, plan: Plan) -> None:

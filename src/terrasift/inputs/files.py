@@ -44,12 +44,12 @@ SELDOM_RASTERS = (
 NEVER_TILES = (".aux.xml", ".vat.dbf", ".tif.xml", ".ovr", ".msk", ".tfw", ".wld", ".prj", ".hdr")
 
 
-def find_tiles(patterns: Iterable[str]) -> list[Path]:
-    """The DEM files that paths and globs name, each once, in order. A glob skips results."""
+def find_tiles(patterns: Iterable[str], noun: str = "DEM") -> list[Path]:
+    """The rasters that paths and globs name, each once, in order. A glob skips results."""
     found: list[Path] = []
     for pattern in patterns:
         if not (matches := _expand(Path(pattern))):
-            raise InputError(f"{pattern}: no such file. Check the DEM's path.")
+            raise InputError(f"{pattern}: no such file. Check the {noun}'s path.")
         found += map(label_for, matches)
     tiles = _each_once(path for path in found if not path.name.lower().endswith(NEVER_TILES))
     # A product with both labels is one tile.

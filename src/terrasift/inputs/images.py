@@ -137,14 +137,6 @@ def open_images(patterns: Iterable[str | Path], body: Body) -> list[Image]:
     return [_open_image(Path(pattern), body) for pattern in patterns]
 
 
-def image_files(pattern: str | Path) -> list[Path]:
-    """The files that a path or a glob names."""
-    try:
-        return find_tiles([str(pattern)])
-    except InputError:
-        raise InputError(f"{pattern}: no such file. Check the image's path.") from None
-
-
 def finest_colours(
     images: Sequence[Image], lon: np.ndarray, lat: np.ndarray, spacing_m: float
 ) -> np.ndarray:
@@ -157,7 +149,7 @@ def finest_colours(
 
 
 def _open_image(pattern: Path, body: Body) -> Image:
-    opened = [_open_file(path, body) for path in image_files(pattern)]
+    opened = [_open_file(path, body) for path in find_tiles([str(pattern)], "image")]
     files = tuple(file for file, _ in opened)
     probed = np.concatenate([values for _, values in opened])
     black, white = np.percentile(probed, STRETCH_PERCENTILES) if probed.size else (0, 1)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from terrasift.errors import InputError
+from terrasift.inputs.files import find_tiles
 from terrasift.inputs.layers.source import LayerSource
 from terrasift.runtime.options import value_of
 from terrasift.settings import Settings
@@ -13,6 +14,7 @@ INPUT_KEYS = (
     "geology.legend",
     "mask",
     "names",
+    "images",
     "sites.path",
     "clustering.model",
     "layers",
@@ -53,7 +55,9 @@ def other_inputs(settings: Settings, keys: Iterable[str] = INPUT_KEYS) -> list[P
     """The files that a study names under these dotted keys: by default, all but its DEM."""
     files = []
     for key in keys:
-        if key == "layers":
+        if key == "images":
+            files += find_tiles(settings[key], "image")
+        elif key == "layers":
             files += [file for entry in settings[key] for file in LayerSource.of(entry).files]
         elif (path := value_of(settings, key)) and isinstance(path, str):
             files.append(Path(path))

@@ -1,6 +1,6 @@
 """The report's folder: its pages, and the files that they link to."""
 
-import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,24 +35,12 @@ TEMPLATES.filters |= {
 
 
 @pass_context
-def _symbols(context: Context, words: str) -> Markup:
-    """A sentence with the study's unit symbols in letters that tell l from I."""
-    units = context["study"].units if "study" in context else []
-    names = [unit.name for unit in units if "l" in unit.name or "I" in unit.name]
-    pattern = rf"(?<!\w)({'|'.join(map(re.escape, names))})(?!\w)"
-    parts = re.split(pattern, words) if names else [words]
-    mark = Markup('<span class="symbol">{}</span>').format
-    return Markup().join(mark(part) if i % 2 else part for i, part in enumerate(parts))
-
-
-@pass_context
 def _for_readers(context: Context, note: str) -> str:
     study = context.get("study")
     return measures.for_readers(note, study.features.about if study else {})
 
 
 TEMPLATES.filters |= {
-    "symbols": _symbols,
     "for_readers": _for_readers,
     "called": measures.called,
     "valued": measures.valued,
@@ -91,6 +79,11 @@ class Folder:
         """Copy in the stylesheet and the scripts that every page has."""
         for name in ("report.css", "save.js", "reading.js"):
             self.file(name).write_bytes((STATIC / name).read_bytes())
+
+    def add_downloads(self, files: Sequence[Path]) -> None:
+        """Copy in files that a page offers, so that its folder can be sent alone."""
+        for path in files:
+            shutil.copyfile(path, self.file(f"{DOWNLOADS}/{path.name}"))
 
     def add_figure(self, name: str, rows: Sequence[Sequence[svg.Panel]]) -> Figure:
         """Write rows of panels as one figure."""

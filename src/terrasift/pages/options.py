@@ -10,3 +10,11 @@ class ReliefOptions:
     """For the relief."""
 
     megapixels: float = setting("report.relief_megapixels")
+
+
+@dataclass(frozen=True)
+class ImageOptions:
+    """For the images on the map."""
+
+    paths: tuple[str, ...] = setting("images")
+    megapixels: float = setting("report.relief_megapixels")

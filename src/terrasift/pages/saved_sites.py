@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,8 +19,11 @@ from terrasift.pages.folder import Folder
 from terrasift.pages.maps.ground_map import GroundMap
 from terrasift.pages.maps.relief import relief_in
 from terrasift.pages.text.formats import position, span
-from terrasift.study.saved_ground import body_of_study, names_of, tiles_of
+from terrasift.study.saved_ground import body_of_study, images_of, names_of, tiles_of
 from terrasift.study.saved_study import SavedStudy
+
+if TYPE_CHECKING:
+    from terrasift.inputs.images import Image
 
 # For a study that has no report to take its relief from.
 RELIEF_MEGAPIXELS = 2
@@ -36,6 +39,11 @@ class SavedSites:
     def tiles(self) -> list[Tile]:
         """Its DEM."""
         return tiles_of(self.study)
+
+    @cached_property
+    def images(self) -> list["Image"]:
+        """Its mosaics to look at."""
+        return images_of(self.study)
 
     @cached_property
     def names(self) -> Names | None:
@@ -88,7 +96,7 @@ class SavedSites:
         scale = self.study.features.dem.scale
         layout = Layout(body_of_study(self.study), scale.size_km, scale.cells)
         sizes = scale.radius_m / 1000, scale.size_km
-        grounds = read_ground(self.tiles, layout, None, lon, lat)
+        grounds = read_ground(self.tiles, layout, None, lon, lat, images=self.images)
         return [
             PicturedSite(
                 ground,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from terrasift.pages.maps.views import View
 from terrasift.pages.study import Groups, ShownStudy
 from terrasift.runtime.workers import run_tasks
 
+if TYPE_CHECKING:
+    from terrasift.inputs.images import Image
+
 READ_IN_PARTS = 4
 
 
@@ -28,6 +32,7 @@ class SiteAlbum:
 
     study: ShownStudy
     grounds: dict[int, Ground]
+    images: Sequence["Image"] = ()
     _indexes: dict[str, OutlineIndex] = field(default_factory=dict)
 
     @classmethod
@@ -38,9 +43,10 @@ class SiteAlbum:
         rows: Iterable[int],
         mask: str | None,
         drainage: bool,
+        images: Sequence["Image"],
         cores: int,
     ) -> "SiteAlbum":
-        """Cut these sites from the DEM."""
+        """Cut these sites from the DEM and the images."""
         if not (plan and (ground := study.footprints)):
             return cls(study, {})
         wanted = np.array(sorted(set(rows)), int)
@@ -48,9 +54,9 @@ class SiteAlbum:
         for part in np.array_split(wanted, READ_IN_PARTS):
             at = ground.lon[part], ground.lat[part]
             relief_m = None if measured is None else measured[part]
-            tasks.append((plan.tiles, plan.layout, mask, *at, drainage, relief_m))
+            tasks.append((plan.tiles, plan.layout, mask, *at, drainage, relief_m, images))
         grounds = [each for part in run_tasks(read_ground, tasks, cores) for each in part]
-        return cls(study, dict(zip(wanted.tolist(), grounds, strict=True)))
+        return cls(study, dict(zip(wanted.tolist(), grounds, strict=True)), images)
 
     @cached_property
     def exaggeration(self) -> float:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from terrasift.clusters.descriptions import describe_clusters
 from terrasift.clusters.record import Clusters
 from terrasift.ground.features.record import Features
 from terrasift.ground.outlines.record import Outlined, Outlines
@@ -55,6 +56,16 @@ class ShownStudy:
     def words(self) -> Vocabulary:
         """What its things are called."""
         return TABLE if self.is_table else TERRAIN
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether its sites are places that the user listed."""
+        return not self.is_table and self.features.dem.listed
+
+    @property
+    def the_rest(self) -> str:
+        """What a group of its sites is set against."""
+        return "your other places" if self.is_listed else "the rest of the study"
 
     @property
     def name(self) -> str:
@@ -123,11 +134,9 @@ class ShownStudy:
     @cached_property
     def descriptions(self) -> dict[int, str]:
         """By cluster. A saved model's are those of the ground that it was fitted on."""
-        saved = self.clusters.descriptions
-        return {
-            n: saved[n - 1] if saved else self.features.describe(self.labels == n)
-            for n in self.numbers
-        }
+        if saved := self.clusters.descriptions:
+            return {n: saved[n - 1] for n in self.numbers}
+        return describe_clusters(self.features, self.labels, self.numbers)
 
     @cached_property
     def sourced(self) -> tuple[list[str], np.ndarray]:

@@ -24,5 +24,6 @@ class ReportOptions:
     space: SpaceOptions
     verdicts: VerdictOptions
     names: str | None = setting("names")
+    images: tuple[str, ...] = setting("images")
     relief_megapixels: float = setting("report.relief_megapixels")
     drainage: bool = setting("report.drainage")

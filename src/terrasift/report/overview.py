@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from terrasift.ground.sites.footprints import Footprints
 from terrasift.inputs.coordinates import directions
 from terrasift.novelty.pages.anomaly import ShownAnomaly, unusual_places
 from terrasift.novelty.pages.answer import answer
@@ -37,7 +36,6 @@ def write_overview(judged: Judged, name: str, report: Report) -> None:
     leading = [a for a in anomalies if a.significant or a.number <= FEW_PLACES][:MOST_PLACES]
     typical = [row for each in report.shared["clusters"] for row in galleries[each.number].own[:1]]
     listed = shown_places(report)
-    ground = report.study.footprints
     report.add_page(
         name,
         "index.html",
@@ -49,14 +47,17 @@ def write_overview(judged: Judged, name: str, report: Report) -> None:
         listed=listed,
         unusual=unusual_places(judged, report),
         safe_colours=SAFE_COLOURS,
-        map=page_map("clusters", _pins(ground, leading, listed) if ground else []),
+        map=page_map("clusters", _pins(report.study, leading, listed)),
     )
 
 
-def _pins(ground: Footprints, leading: list[ShownAnomaly], listed: list[ShownPlace]) -> list[Pin]:
+def _pins(study: ShownStudy, leading: list[ShownAnomaly], listed: list[ShownPlace]) -> list[Pin]:
+    if not (ground := study.footprints):
+        return []
     pins = []
     for each in leading:
-        at = ground.lon[each.found.heart], ground.lat[each.found.heart]
+        named = study.outlined("anomalies").places[each.number - 1]
+        at = named.lon, named.lat
         colour = ANOMALY_KEY[not each.significant][0]
         meaning = (
             "A significant anomaly"

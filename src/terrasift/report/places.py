@@ -18,8 +18,7 @@ ALWAYS_GIVEN = ("elevation_m", "relief_m", "slope_deg")
 
 def pictured_places(study: ShownStudy) -> list[int]:
     """The rows that are on the page. None unless the places were listed."""
-    is_listed = not study.is_table and study.features.dem.listed
-    return list(range(min(len(study.labels), MOST_PLACES))) if is_listed else []
+    return list(range(min(len(study.labels), MOST_PLACES))) if study.is_listed else []
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from terrasift.pages.shown_units import usgs_legend
 from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.formats import counted, percent
 from terrasift.pages.text.measures import called, units_of
+from terrasift.pages.text.phrases import phrase, symbol
 from terrasift.report.study import ReportedStudy
 from terrasift.runtime.options import flat_settings
 
@@ -73,7 +74,9 @@ def left_out(reported: ReportedStudy) -> list[tuple[str, str, list[str]]]:
 
     def units(chosen: np.ndarray) -> list[str]:
         return [
-            f"{u.symbol} ({study.unit_sites[u.code]:,})" for u in study.legend if chosen[u.code]
+            phrase("{unit} ({sites:,})", unit=symbol(u.symbol), sites=study.unit_sites[u.code])
+            for u in study.legend
+            if chosen[u.code]
         ]
 
     no_unit = f"Clustered, but given no {words.unit}"

@@ -44,17 +44,18 @@ def write_report(
     index: Path,
     cores: int = 1,
     relief: Path | None = None,
+    images: Path | None = None,
 ) -> None:
     """Write the overview to ``index``, and the other pages and the figures beside it.
 
     ``plan`` gives the DEM, and is None for a table. ``relief`` is the folder of ``draw_relief``, if
-    that has been run.
+    that has been run, and ``images`` that of ``draw_images``.
     """
     reported = ReportedStudy(findings, options)
     cores = cores if plan else 1
     report = _begin(reported, plan, Folder(index.parent, findings.features.synthetic), cores)
     # The map is the longest task, so it is begun first.
-    tasks = [partial(_write_map, reported, relief)] if report.views else []
+    tasks = [partial(_write_map, reported, relief, images)] if report.views else []
     tasks.append(partial(write_overview, reported.judged, index.name))
     pages = [page for chapter in report.chapters for page in chapter.pages]
     run_tasks(operator.call, [(task, report) for task in (*tasks, *pages)], cores)
@@ -69,7 +70,13 @@ def _begin(reported: ReportedStudy, plan: Plan | None, folder: Folder, cores: in
         folder.add_table("regions", regions_table(regions))
     chapters = chapters_of(reported)
     pictured = (row for chapter in chapters for row in chapter.pictured)
-    album = SiteAlbum.read(study, plan, pictured, options.features.mask, options.drainage, cores)
+    images = []
+    if plan and options.images:
+        from terrasift.inputs.images import open_images
+
+        images = open_images(options.images, plan.layout.body)
+    mask = options.features.mask
+    album = SiteAlbum.read(study, plan, pictured, mask, options.drainage, images, cores)
     ground = study.footprints
     views = views_of(ground.lon, ground.lat, ground.size_deg) if ground else []
     shared = {
@@ -82,6 +89,7 @@ def _begin(reported: ReportedStudy, plan: Plan | None, folder: Folder, cores: in
         "sources": sources_of(reported, tiles),
         "version": findings.record["versions"]["terrasift"],
         "has_map": bool(views),
+        "has_images": bool(images),
         "left_behind": left_behind(len(study.features)),
     }
     for chapter in chapters:
@@ -89,13 +97,15 @@ def _begin(reported: ReportedStudy, plan: Plan | None, folder: Folder, cores: in
     return Report(study, folder, tiles, album, views, chapters, shared)
 
 
-def _write_map(reported: ReportedStudy, drawn: Path | None, report: Report) -> None:
+def _write_map(
+    reported: ReportedStudy, drawn: Path | None, images: Path | None, report: Report
+) -> None:
     findings, folder, features = reported.findings, report.folder, report.study.features
     if drawn:
         relief = copy_relief(drawn, folder)
     else:
         relief = relief_in(folder, features, report.tiles, reported.options.relief_megapixels)
-    ground_map = GroundMap.of(folder, features, relief)
+    ground_map = GroundMap.of(folder, features, relief, images)
     layers = []
     for chapter in report.chapters:
         layers += chapter.layers(ground_map) if chapter.layers else []

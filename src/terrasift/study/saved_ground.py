@@ -1,6 +1,7 @@
 """The inputs of a finished study, for as long as they are where it read them."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from terrasift.errors import InputError
 from terrasift.ground.sites.named_places import names_for
@@ -12,6 +13,9 @@ from terrasift.inputs.rasters.dem import Tile, open_tiles
 from terrasift.inputs.tables.names import Names
 from terrasift.runtime.options import options_from
 from terrasift.study.saved_study import SavedStudy
+
+if TYPE_CHECKING:
+    from terrasift.inputs.images import Image
 
 
 def body_of_study(study: SavedStudy) -> Body:
@@ -39,6 +43,17 @@ def craters_of(study: SavedStudy) -> Craters | None:
     """Its whole catalogue of craters, on the same terms."""
     source = crater_source_of(study)
     return read_craters(source, body_of_study(study)) if source else None
+
+
+def images_of(study: SavedStudy) -> list["Image"]:
+    """Those of its images that can still be read."""
+    found = []
+    for pattern in study.record["settings"].get("images", []):
+        from terrasift.inputs.images import open_images
+
+        with suppress(InputError):
+            found += open_images([pattern], body_of_study(study))
+    return found
 
 
 def tiles_of(study: SavedStudy) -> list[Tile]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from terrasift.errors import InputError
-from terrasift.inputs.files import file_of, find_tiles, parts_of
+from terrasift.inputs.files import all_parts, file_of, find_tiles, parts_of
 from terrasift.inputs.sources import DEMO, other_inputs, with_demo
 from terrasift.runtime.digests import digest
 from terrasift.runtime.folder import ResultsFolder
@@ -40,6 +40,8 @@ class StudyRun:
                 raise InputError(f"{path}: no such file. Check the path.")
         self.tiles = find_tiles(given["dem"])
         self._parts = {str(path): parts_of(path) for path in [*self.tiles, *other_inputs(given)]}
+        for pattern in given["images"]:
+            self._parts[pattern] = all_parts(find_tiles([pattern], "image"))
         files = [part for parts in self._parts.values() for part in parts]
         self.folder = ResultsFolder(Path(given["out"]), files)
         self._check_folder()

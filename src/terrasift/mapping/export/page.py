@@ -11,7 +11,7 @@ from terrasift.mapping.draft.record import SURE, Draft
 from terrasift.mapping.export.map_layers import draft_layers
 from terrasift.mapping.export.rasters import DraftRasters
 from terrasift.pages.figures import svg
-from terrasift.pages.figures.site_pictures import SIDE, site_pictures
+from terrasift.pages.figures.site_pictures import IMAGE_LEFT, SIDE, site_pictures
 from terrasift.pages.folder import Folder
 from terrasift.pages.maps.map_files import page_map
 from terrasift.pages.maps.map_layer import Pin
@@ -52,6 +52,7 @@ def write_draft_page(
         units=draft.units.assign(description=draft.descriptions).to_dict("records"),
         questions=questions,
         lighting=lighting,
+        is_paired=any(picture and picture.width > SIDE for picture in pictures),
         dispute_count=len(disputes),
         disputes=[
             {"said": said} | _place(sites, views, lon[feature], lat[feature], "Check")
@@ -76,7 +77,9 @@ def _pictures(sites: SavedSites, lon: np.ndarray, lat: np.ndarray) -> tuple[list
         return [None] * len(lon), ""
     (panels,), lighting = site_pictures([pictured])
     ring = [
-        svg.tag("circle", cx=SIDE / 2, cy=SIDE / 2, r=9, fill="none", stroke=ink, stroke_width=wide)
+        svg.tag("circle", cx=x, cy=SIDE / 2, r=9, fill="none", stroke=ink, stroke_width=wide)
+        for x in (SIDE / 2, IMAGE_LEFT + SIDE / 2)
+        if x < panels[0].width
         for ink, wide in (("#ffffff", 4), ("#b3123c", 2))
     ]
     return [replace(p, height=SIDE, parts=[*p.parts, *ring]) for p in panels], lighting.replace(

@@ -14,14 +14,17 @@ from terrasift.novelty.pages.answer import sureness
 from terrasift.novelty.pages.study import Judged
 from terrasift.novelty.pages.verdicts import replicates_caution
 from terrasift.pages.figures import svg
-from terrasift.pages.figures.outlined_region import outlined, view_round
+from terrasift.pages.figures.image_views import image_view
+from terrasift.pages.figures.outlined_region import SIDE, outlined, relief_picture, view_round
 from terrasift.pages.maps.backdrop import read_backdrop
 from terrasift.pages.maps.map_files import page_map
 from terrasift.pages.report import Report, Topic
 from terrasift.pages.shown_units import ShownUnit
+from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.descriptions import differences_between, source_of
-from terrasift.pages.text.formats import listing, sentence
+from terrasift.pages.text.formats import sentence
 from terrasift.pages.text.measures import in_numbers
+from terrasift.pages.text.phrases import listed, phrase, symbol
 from terrasift.pages.typical_sites import typical_rows
 
 MOST_NAMED_UNITS, LEAST_TOLD = 3, 0.005
@@ -32,6 +35,7 @@ class ShownAnomaly:
     """An anomaly with its sites, those that it is set against, and the typical rows of each.
 
     ``other`` names the latter. ``cluster`` is the distinct one on the same ground, or 0.
+    ``place`` opens a line, and ``where`` says the same within a sentence.
     """
 
     number: int
@@ -47,6 +51,7 @@ class ShownAnomaly:
     description: str
     source: str
     place: str
+    where: str
     position: str
     area_km2: float
     sureness: str
@@ -83,7 +88,7 @@ def _shown(judged: Judged, number: int, found: Anomaly) -> ShownAnomaly:
         inside=inside,
         against=against,
         typical=[typical_rows(study, group) for group in pictured],
-        other=_other([study.units[code].symbol for code in found.compared_with]),
+        other=_other(study, found),
         mapped_as=[(study.units[i], shares[i]) for i in largest if shares[i] >= LEAST_TOLD],
         cluster=int(judged.same_as_clusters[number - 1]),
         looks_like=study.unit(found.looks_like),
@@ -91,6 +96,7 @@ def _shown(judged: Judged, number: int, found: Anomaly) -> ShownAnomaly:
         description=description,
         source=source_of(study, rows, np.flatnonzero(against)),
         place=sentence(place.name or study.position_of(place)),
+        where=place.name or f"at {study.position_of(place)}",
         position=study.position_of(place),
         area_km2=outlined.area_km2(number),
         sureness=sureness(found.significant, found.warnings, by_chance),
@@ -99,10 +105,13 @@ def _shown(judged: Judged, number: int, found: Anomaly) -> ShownAnomaly:
     )
 
 
-def _other(symbols: list[str]) -> str:
+def _other(study: ShownStudy, found: Anomaly, opens: bool = False) -> str:
+    """What it is set against. If that ``opens`` a line, it has a capital."""
+    symbols = [symbol(study.units[code].symbol) for code in found.compared_with]
+    words = "the rest of {units}" if symbols else "its surroundings"
     if len(symbols) > MOST_NAMED_UNITS:
-        return f"the rest of its {len(symbols)} main units"
-    return f"the rest of {listing(symbols)}" if symbols else "its surroundings"
+        words = f"the rest of its {len(symbols)} main units"
+    return phrase(sentence(words) if opens else words, units=listed(symbols or [""]))
 
 
 def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> None:
@@ -115,9 +124,11 @@ def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> N
     dem_pixel = min(tile.pixel_m for tile in report.tiles) / (1000 * study.radius_km)
     view = view_round(ground.lon[rows], ground.lat[rows], heart, ground.size_deg, dem_pixel)
     lines = report.album.outline_on(view, judged.anomaly_groups, shown.number)
-    backdrop = read_backdrop(view, report.tiles)
-    close = outlined(backdrop, lines, shown.position, study.radius_km)
-    other = sentence(shown.other)
+    relief = relief_picture(read_backdrop(view, report.tiles))
+    close = [outlined(view, relief, "Shaded relief", lines, shown.position, study.radius_km)]
+    if image := image_view(report.album.images, view, 1000 * study.radius_km, SIDE):
+        close.append(outlined(view, image.picture, "Image", lines, image.name, study.radius_km))
+    other = _other(study, shown.found, opens=True)
     limits = [study.words.fill(WARNINGS[key]) for key in shown.found.warnings.split()]
     limits += replicates_caution(judged) if shown.significant else []
     groups = shown.found.differences, shown.inside, shown.against
@@ -130,7 +141,7 @@ def write_anomaly_page(judged: Judged, shown: ShownAnomaly, report: Report) -> N
             study.features.about, study.features.values, shown.inside, shown.against, shown.other
         ),
         close=close,
-        close_figure=report.folder.add_figure(f"{name}-map", [[svg.title(title)], [close]]),
+        close_figure=report.folder.add_figure(f"{name}-map", [[svg.title(title)], close]),
         gallery=report.gallery(
             f"{name}-sites",
             list(zip((title, other), shown.typical, strict=True)),

@@ -5,7 +5,8 @@ from typing import Any
 
 from terrasift.novelty.pages.study import Judged
 from terrasift.pages.study import ShownStudy
-from terrasift.pages.text.formats import counted, listing
+from terrasift.pages.text.formats import counted
+from terrasift.pages.text.phrases import joined, linked, listed, phrase
 
 FLAWS = {"seam", "interpolated"}
 ADVICE = {
@@ -17,7 +18,7 @@ ADVICE = {
     "cuts_across": "Use it to describe the ground, and not as a discovery.",
     "unstable": "Do not rely on its outline.",
     "too_small": "Ask for a study with smaller {sites} or fewer clusters.",
-    "": "Compare its outline with images, or with a geologic map.",
+    "": "Compare it with images.",
 }
 TABLE_ADVICE = {
     "novel": "Look at its rows: they may deserve a class of their own.",
@@ -62,8 +63,9 @@ def answer(judged: Judged, anomalies: Sequence[Any]) -> tuple[str, str]:
     regions = [each for each in anomalies if each.significant and not each.cluster]
     if clusters or regions:
         return _found(judged, clusters, regions)
-    doubtful = [f"cluster {r.cluster}" for r in table.itertuples() if "borderline" in r.warnings]
-    doubtful += [f"anomaly {a.number}" for a in anomalies if "borderline" in a.found.warnings]
+    unsettled = table["cluster"][table["warnings"].str.contains("borderline")]
+    doubtful = [_cluster(study, number) for number in unsettled]
+    doubtful += [_anomaly(a) for a in anomalies if "borderline" in a.found.warnings]
     if table["p_value"].isna().all():
         return _untested(judged), _borderline(doubtful) or _not_compared(study, bool(anomalies))
     if doubtful:
@@ -82,38 +84,56 @@ def _kind(study: ShownStudy, count: int = 1) -> str:
     return f"group{plural}" if study.is_table else f"kind{plural} of terrain"
 
 
+def _cluster(study: ShownStudy, number: int) -> str:
+    """A link to its page, with the place of its largest part if it has parts."""
+    link = linked(f"cluster {number}", f"cluster-{number}.html")
+    if not (regions := study.regions.get(number)):
+        return link
+    largest = regions[0]
+    place = largest.place or f"at {study.position(largest.row)}"
+    if largest.takes_in:
+        place = f"around {largest.takes_in.split(', ')[0]}"
+    which = "largest part " if len(regions) > 1 else ""
+    return phrase("{link} ({which}{place})", link=link, which=which, place=place)
+
+
+def _anomaly(shown: Any) -> str:
+    link = linked(f"anomaly {shown.number}", f"anomaly-{shown.number}.html")
+    return phrase("{link} ({place})", link=link, place=shown.where)
+
+
 def _found(judged: Judged, clusters: list[int], regions: Sequence[Any]) -> tuple[str, str]:
     study = judged.study
     said = []
-    if len(clusters) == 1:
-        what = study.descriptions[clusters[0]]
-        said.append(f"One new {_kind(study)} was found: cluster {clusters[0]}, {what}.")
-    elif clusters:
+    if clusters:
         kinds = _kind(study, len(clusters))
-        said.append(f"{len(clusters)} new {kinds} were found: clusters {listing(clusters)}.")
-    against = "the way it is mapped" if study.unit_sites.any() else "the ground round it"
-    if len(regions) == 1:
-        which = f"anomaly {regions[0].number} ({regions[0].place})"
-        said.append(f"One {'other ' * bool(clusters)}region stands out from {against}: {which}.")
-    elif regions:
-        which = listing(each.number for each in regions)
-        said.append(
-            f"{len(regions)} {'other ' * bool(clusters)}regions stand out: anomalies {which}."
-        )
+        words = f"{len(clusters)} new {kinds} were found: {{which}}."
+        if len(clusters) == 1:
+            words = f"One new {kinds} was found: {{which}}, {{what}}."
+        which = listed(_cluster(study, number) for number in clusters)
+        said.append(phrase(words, which=which, what=study.descriptions[clusters[0]]))
+    if regions:
+        other = "other " * bool(clusters)
+        against = "the way it is mapped" if study.unit_sites.any() else "the ground round it"
+        words = f"{len(regions)} {other}regions stand out: {{which}}."
+        if len(regions) == 1:
+            words = f"One {other}region stands out from {against}: {{which}}."
+        said.append(phrase(words, which=listed(map(_anomaly, regions))))
     keys = [
         *judged.table["warnings"][judged.table["distinct"]],
         *(a.found.warnings for a in regions),
     ]
     sure = "A difference this large is" if len(keys) == 1 else "Differences this large are"
     caution = f" Read the caution on {'its page' if len(keys) == 1 else 'their pages'}."
-    return " ".join(said), f"{sure} unlikely to be chance.{caution * any(keys)}"
+    return joined(said), f"{sure} unlikely to be chance.{caution * any(keys)}"
 
 
 def _borderline(doubtful: list[str]) -> str:
     if not doubtful:
         return ""
-    verb = "is borderline: it" if len(doubtful) == 1 else "are borderline: they"
-    return f"{listing(doubtful).capitalize()} {verb} may or may not be chance."
+    opening = "One result is" if len(doubtful) == 1 else f"{len(doubtful)} results are"
+    words = "{opening} borderline, and may or may not be chance: {which}."
+    return phrase(words, opening=opening, which=listed(doubtful))
 
 
 def _untested(judged: Judged) -> str:

@@ -32,6 +32,7 @@ from terrasift.pages.text.descriptions import (
 )
 from terrasift.pages.text.formats import figures
 from terrasift.pages.text.measures import in_numbers, units_of
+from terrasift.pages.text.phrases import phrase
 
 UNITS_LISTED = 5
 TOLD_FEATURES = {"elevation_m": "elevation", "relief_m": "relief", "slope_deg": "slope"}
@@ -111,7 +112,11 @@ def write_cluster_page(
     counterpart = judged.counterpart(number, nearest.code)[0] if nearest else ""
     other = f"Cluster {typical.other_cluster}, the most similar cluster"
     if nearest:
-        other = f"{counterpart}, the nearest unit{', outside this cluster' * typical.outside}"
+        other = phrase(
+            "{unit}, the nearest unit{part}",
+            unit=counterpart,
+            part=", outside this cluster" * typical.outside,
+        )
     # A cluster that is like its nearest unit is better told by what sets it apart from the rest.
     is_same = not shown.row.distinct and found.component is None
     from_nearest = _differences(judged, number)
@@ -126,7 +131,7 @@ def write_cluster_page(
         c=shown,
         **report.additions_to(Topic("cluster", number, inside)),
         measured=in_numbers(
-            study.features.about, study.features.values, inside, ~inside, "the rest of the study"
+            study.features.about, study.features.values, inside, ~inside, study.the_rest
         ),
         nearest=nearest,
         counterpart="" if is_same else counterpart,

@@ -41,9 +41,11 @@ def _cluster_layer(judged: Judged, ground_map: GroundMap) -> MapLayer:
         group=FINDINGS,
         data="clusters",
         raster=ground_map.add_groups(study.cluster_groups),
+        by_site=ground_map.add_sites_of(study.cluster_groups),
         key=tuple(key),
         told="Cluster",
         outline=("#1b1f27", 2) if study.site_km2 else ("#ffffff", 1),
+        outlined="cluster",
         pins=tuple(pins),
     )
     pixels = ground_map.painted(study.cluster_groups)
@@ -56,11 +58,11 @@ def _cluster_layer(judged: Judged, ground_map: GroundMap) -> MapLayer:
 
 def _anomaly_layer(judged: Judged, words: Sequence[str], ground_map: GroundMap) -> MapLayer:
     assert judged.anomalies is not None
-    ground, key, pins = ground_map.ground, [], []
+    places, key, pins = judged.study.outlined("anomalies").places, [], []
     for n, (each, said) in enumerate(zip(judged.anomalies.regions, words, strict=True), 1):
         colour, standing = ANOMALY_KEY[not each.significant]
         key.append(Entry(n, colour, f"{sentence(said)} ({standing})", f"A{n}", f"anomaly-{n}.html"))
-        pins.append(Pin(ground.lon[each.heart], ground.lat[each.heart], f"A{n}", colour, n))
+        pins.append(Pin(places[n - 1].lon, places[n - 1].lat, f"A{n}", colour, n))
     against = "the rest of their unit" if judged.study.unit_sites.any() else "their surroundings"
     layer = MapLayer(
         id="anomalies",
@@ -69,6 +71,7 @@ def _anomaly_layer(judged: Judged, words: Sequence[str], ground_map: GroundMap) 
         note=f"Regions unlike {against}.",
         data="anomalies",
         raster=ground_map.add_groups(judged.anomaly_groups),
+        by_site=ground_map.add_sites_of(judged.anomaly_groups),
         key=tuple(key),
         told="Anomaly",
         outline=(OUTLINE, 2),

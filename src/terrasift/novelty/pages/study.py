@@ -14,6 +14,7 @@ from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.record import Verdicts
 from terrasift.novelty.verdicts.tables import cluster_overlay, novelty_table, ranked
 from terrasift.pages.study import Groups, ShownStudy
+from terrasift.pages.text.phrases import phrase, symbol
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,12 @@ class Judged:
 
     def counterpart(self, cluster: int, unit: int) -> tuple[str, np.ndarray]:
         """The name and sites of a unit or, if it is a mixture, of its kind nearest a cluster."""
-        name, members = self.study.units[unit].symbol, self.study.codes == unit
+        name, members = symbol(self.study.units[unit].symbol), self.study.codes == unit
         nearest, kinds = self.comparison.component, self.comparison.site_component
         if nearest is None or kinds is None or kinds[members].max() < 2:
             return name, members
         kind = nearest[self.study.rank(cluster), unit]
-        return f"{name}, kind {kind}", members & (kinds == kind)
+        return phrase("{name}, kind {kind}", name=name, kind=kind), members & (kinds == kind)
 
     @property
     def flaws_checked(self) -> dict[str, str]:

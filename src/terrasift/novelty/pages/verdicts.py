@@ -15,7 +15,8 @@ from terrasift.novelty.headlines import headline, power_details, power_statement
 from terrasift.novelty.pages.study import Judged
 from terrasift.novelty.verdicts.rules import Overlap
 from terrasift.novelty.verdicts.tables import power_table
-from terrasift.pages.text.formats import counted, listing, percent
+from terrasift.pages.text.formats import counted, percent
+from terrasift.pages.text.phrases import listed, symbol
 
 # Each verdict's name in print, and what it means.
 VERDICTS = {
@@ -50,6 +51,9 @@ def main_findings(judged: Judged) -> dict[str, str]:
     words, power = study.words, power_table(judged.verdicts)
     found = dict.fromkeys(("anomalies", "anomaly_power", "anomaly_power_details", "lumpiness"), "")
     found["headline"] = headline(judged.table, words)
+    if not study.units:
+        lacking = "known classes" if study.is_table else "geologic map"
+        found["headline"] = f"With no {lacking}, no cluster can be tested for being new."
     found |= {"power": power_statement(power, words), "power_details": power_details(power, words)}
     if anomalies := judged.anomalies:
         found["anomalies"] = anomaly_headline(
@@ -71,11 +75,15 @@ def _units_of(judged: Judged, row: Any) -> str:
     study = judged.study
     overlap, limits = _overlap(judged, row), judged.options.thresholds
     if row.verdict != "merges":
-        return f"{study.words.unit} {study.units[overlap.shared.argmax()].name}"
+        return study.words.fill(
+            "{unit} {name}", name=symbol(study.units[overlap.shared.argmax()].name)
+        )
     merged = overlap.merged_units(judged.verdicts.smallest_group, limits.merges)
-    names = [study.units[i].name for i in sorted(merged, key=lambda i: -overlap.shared[i])]
+    names: list[str] = [
+        symbol(study.units[i].name) for i in sorted(merged, key=lambda i: -overlap.shared[i])
+    ]
     more = [f"{len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
-    return f"{study.words.units} {listing(names[:MOST_NAMED] + more or [''])}"
+    return study.words.fill("{units} {names}", names=listed(names[:MOST_NAMED] + more or [""]))
 
 
 def verdict_in_brief(judged: Judged, row: Any) -> str:
@@ -96,7 +104,7 @@ def verdict_sentence(judged: Judged, row: Any) -> str:
         of_cluster = judged.overlay.of_group(row.cluster)
         of_units = judged.overlay.of_units(row.cluster)
         facts |= {
-            "main": study.units[main].name,
+            "main": symbol(study.units[main].name),
             "inside": percent(of_cluster[main], *shares),
             "held": percent(of_units[main], *shares),
             "merged": _units_of(judged, row),

@@ -95,18 +95,25 @@ def drawn_outline(lines: Lines, side: float, width: float) -> list[Markup]:
     return [svg.lines(runs, ink, wide, stroke_linejoin="round") for ink, wide in inks]
 
 
-def outlined(backdrop: Backdrop, lines: Lines, name: str, radius_km: float) -> svg.Panel:
-    """Shaded relief, with a region's outline and the ``name`` of where it is."""
-    view, grey = backdrop.view, np.minimum(backdrop.light.astype(int) + 32, 255)
+def relief_picture(backdrop: Backdrop) -> Markup:
+    """For ``outlined``."""
+    grey = np.minimum(backdrop.light.astype(int) + 32, 255)
     image = Image.fromarray(np.where(backdrop.blank, 255, grey).astype(np.uint8))
+    return svg.picture(image, SIDE, SIDE)
+
+
+def outlined(
+    view: View, picture: Markup, title: str, lines: Lines, name: str, radius_km: float
+) -> svg.Panel:
+    """A picture of a view, with a region's outline and a ``name`` under it."""
     width_km, graticule = (view.bounds[1] - view.bounds[0]) * radius_km, graticule_of(view)
     bar_km = round_below(width_km / 4)
     parts = [
-        svg.picture(image, SIDE, SIDE),
+        picture,
         svg.lines([(x * SIDE, y * SIDE) for x, y in graticule.lines], "#000", 0.5, opacity=0.3),
         *drawn_outline(lines, SIDE, 1.8),
         *(svg.label(x * SIDE, y * SIDE + 4, words, "middle") for x, y, words in graticule.labels),
         svg.scale_bar(0, SIDE + 19, SIDE * bar_km / width_km, span(bar_km)),
         svg.text(SIDE, SIDE + 19, svg.clipped(name, 48), "end", font_style="italic"),
     ]
-    return svg.Panel(SIDE, SIDE + 26, parts, "Shaded relief, with the region outlined")
+    return svg.Panel(SIDE, SIDE + 26, parts, f"{title}, with the region outlined")

@@ -3,24 +3,31 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from markupsafe import Markup
-from PIL import Image
+from PIL import Image as Bitmap
 
 from terrasift.ground.sites.plan import Layout
 from terrasift.ground.sites.survey import Scale
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.pages.figures import svg
+from terrasift.pages.figures.image_views import ImageView, image_view
 from terrasift.pages.figures.outlined_region import Lines, drawn_outline
 from terrasift.pages.figures.palette import MUTED, PONDED, STREAM
 from terrasift.pages.figures.shading import hillshade, typical_slope
 from terrasift.pages.maps.views import View
-from terrasift.pages.text.formats import figures, round_below, span
+from terrasift.pages.text.formats import figures, listing, round_below, span
+
+if TYPE_CHECKING:
+    from terrasift.inputs.images import Image
 
 SIDE, SHADED_CELLS, SITES_ACROSS = 200, 192, 2
 SHOWN_SLOPE = 0.3
+# How far to the right of the relief its image lies.
+IMAGE_LEFT = SIDE + 4
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class Ground:
     cell_m: float
     relief_m: float
     streams: np.ndarray | None
+    image: ImageView | None = None
     _pictures: dict[float, Markup] = field(default_factory=dict)
 
     def picture(self, exaggeration: float) -> Markup:
@@ -43,7 +51,7 @@ class Ground:
             shade = 0.04 + 0.95 * hillshade(self.heights_m, self.cell_m, exaggeration)
             # fmin makes the gaps white.
             grey = np.rint(255 * np.fmin(shade, 1)).astype(np.uint8)
-            self._pictures[exaggeration] = svg.picture(Image.fromarray(grey), SIDE, SIDE)
+            self._pictures[exaggeration] = svg.picture(Bitmap.fromarray(grey), SIDE, SIDE)
         return self._pictures[exaggeration]
 
 
@@ -55,6 +63,7 @@ def read_ground(
     lat: np.ndarray,
     drainage: bool = False,
     relief_m: np.ndarray | None = None,
+    images: Sequence["Image"] = (),
 ) -> list[Ground]:
     """Cut the sites at these centres, as the features were, and route them if need be.
 
@@ -76,9 +85,13 @@ def read_ground(
             own = cut_windows(mosaics, window, lon, lat)
             relief_m = np.nanmax(own, axis=(1, 2)) - np.nanmin(own, axis=(1, 2))
     streams = _routed(own, window.cell_m) if drainage else [None] * len(lon)
+    radius_m = layout.body.radius_m
+    size_deg = np.degrees(1000 * window.size_km / radius_m)
+    views = (view_of_site(x, y, size_deg) for x, y in zip(lon, lat, strict=True))
+    seen = [image_view(images, view, radius_m, SIDE) for view in views]
     return [
-        Ground(heights.astype(np.float32), wide.cell_m, float(relief), channels)
-        for heights, relief, channels in zip(around, relief_m, streams, strict=True)
+        Ground(heights.astype(np.float32), wide.cell_m, float(relief), channels, image)
+        for heights, relief, channels, image in zip(around, relief_m, streams, seen, strict=True)
     ]
 
 
@@ -141,20 +154,44 @@ def site_pictures(
         *["Blue is where water would run today, pale in closed basins."]
         * any(site.ground.streams is not None for site in sites),
     ]
-    return [[_picture(site, stretch) for site in row] for row in rows], " ".join(said)
+    panels = [[_picture(site, stretch) for site in row] for row in rows]
+    if names := dict.fromkeys(site.ground.image.name for site in sites if site.ground.image):
+        said.append(
+            f"Beside each is the same ground in the image{'s' * (len(names) > 1)} {listing(names)}."
+        )
+        panels = [[*map(_with_image, own, row)] for own, row in zip(panels, rows, strict=True)]
+    return panels, " ".join(said)
+
+
+def _with_image(panel: svg.Panel, site: PicturedSite) -> svg.Panel:
+    parts = [
+        svg.rect(0, 0, SIDE, SIDE, "#f5f6f8"),
+        svg.text(SIDE / 2, SIDE / 2, "No image here", "middle", fill=MUTED),
+    ]
+    if image := site.ground.image:
+        parts = [image.picture, _square(), *drawn_outline(site.outline, SIDE, 1.1)]
+    beside = svg.tag("g", *parts, transform=f"translate({IMAGE_LEFT} 0)")
+    title = f"{panel.title}, beside its image"
+    return svg.Panel(IMAGE_LEFT + SIDE, panel.height, [*panel.parts, beside], title)
+
+
+def _square() -> Markup:
+    side = SIDE / SITES_ACROSS
+    corner = (SIDE - side) / 2
+    return svg.rect(corner, corner, side, side, "none", stroke="#fff", stroke_opacity=0.8)
 
 
 def _picture(site: PicturedSite, stretch: float) -> svg.Panel:
     ground, left = site.ground, 26 * (site.cluster >= 0)
-    width_km, own = SITES_ACROSS * site.scale.size_km, SIDE / SITES_ACROSS
-    bar_km, corner = round_below(width_km / 3), (SIDE - own) / 2
+    width_km = SITES_ACROSS * site.scale.size_km
+    bar_km = round_below(width_km / 3)
     unit = svg.tag(
         "tspan", site.unit and f"{svg.clipped(site.unit, 10)} ", font_family=svg.SYMBOL_FONT
     )
     streams = [] if ground.streams is None else _streams(ground.streams, site.scale.cells)
     parts = [
         ground.picture(stretch),
-        svg.rect(corner, corner, own, own, "none", stroke="#fff", stroke_opacity=0.8),
+        _square(),
         *streams,
         *drawn_outline(site.outline, SIDE, 1.1),
         *([svg.label(6, 15, svg.clipped(site.name, 30))] if site.name else []),

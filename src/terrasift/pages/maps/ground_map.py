@@ -37,18 +37,25 @@ class GroundMap:
     layers: list[MapLayer]
 
     @classmethod
-    def of(cls, folder: Folder, features: Features, relief: Relief) -> "GroundMap":
-        """For sites that have positions, whose ``relief`` is in the folder."""
+    def of(
+        cls, folder: Folder, features: Features, relief: Relief, images: Path | None = None
+    ) -> "GroundMap":
+        """For sites that have positions, whose ``relief`` is in the folder.
+
+        ``images`` is the folder of ``draw_images``.
+        """
         ground = features.footprints()
         assert ground is not None
         views = [each.view for each in relief.backdrops]
         levels = list(zip(views, relief.levels, strict=True))
         layers = [RELIEF, relief.heights] if relief.heights else []
-        return cls(MapFiles(folder), features, ground, relief.backdrops, levels, layers)
+        files = MapFiles(folder)
+        layers += files.copy_images(images) if images else []
+        return cls(files, features, ground, relief.backdrops, levels, layers)
 
     @classmethod
     def copied(cls, folder: Folder, features: Features, report: Path) -> "GroundMap | None":
-        """With the relief of the same sites' ``report``, if that is whole. It has no backdrops."""
+        """With the relief and images of the same sites' ``report``, if whole, but no backdrops."""
         files, ground = MapFiles(folder), features.footprints()
         assert ground is not None
         views, source = views_of(ground.lon, ground.lat, ground.size_deg), report / REPORT_FILES
@@ -60,9 +67,10 @@ class GroundMap:
             for view, own in zip(views, levels, strict=True):
                 for name in relief_names(view, own):
                     shutil.copyfile(source / f"map/{name}.js", folder.file(f"map/{name}.js"))
+            layers = [RELIEF, *files.copy_images(report)]
         except (OSError, ValueError):
             return None
-        return cls(files, features, ground, [], list(zip(views, levels, strict=True)), [RELIEF])
+        return cls(files, features, ground, [], list(zip(views, levels, strict=True)), layers)
 
     @property
     def views(self) -> list[View]:
@@ -103,6 +111,11 @@ class GroundMap:
         drawn = groups.outlined.polygons
         self.files.add_shapes(groups.name, self.views, drawn.shapes, drawn.labels)
         return True
+
+    def add_sites_of(self, groups: Groups) -> str:
+        """Write each site's group, and return the ``by_site`` of their layer."""
+        self.files.add_array(name := f"site-{groups.name}", groups.labels)
+        return name
 
     def finish(
         self, layers: Sequence[MapLayer], names: Names | None, likeness: MapLayer | None = None

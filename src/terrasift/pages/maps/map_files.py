@@ -3,10 +3,12 @@
 import base64
 import io
 import json
+import shutil
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,8 +22,12 @@ from terrasift.pages.maps.shapes import lines_on
 from terrasift.pages.maps.views import View
 from terrasift.pages.text.formats import decimals_for
 
-SCRIPTS = ("projection", "data", "shapes", "paint", "marks", "key", "legend", "search", "page")
+SCRIPTS = (
+    *("projection", "data", "shapes", "tiles", "paint", "marks"),
+    *("key", "legend", "card", "search", "page"),
+)
 MOST_NAMES, LICENCE = 20_000, "leaflet-licence.txt"
+IMAGES = "images"
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,21 @@ class MapFiles:
         self.add(
             name, {"picture": _address(Image.fromarray(light), "jpeg", quality=70, optimize=1)}
         )
+
+    def add_colours(self, name: str, colours: np.ndarray) -> None:
+        """A tile of an image, which may be partly clear."""
+        self.add(
+            name, {"picture": _address(Image.fromarray(colours), "webp", quality=75, method=1)}
+        )
+
+    def copy_images(self, report: Path) -> list[MapLayer]:
+        """Take the images, if it has any, of another folder whose map has the same views."""
+        source = report / REPORT_FILES / "map"
+        if not (source / f"{IMAGES}.js").is_file():
+            return []
+        for path in [source / f"{IMAGES}.js", *source.glob("*-image-*.js")]:
+            shutil.copyfile(path, self.folder.file(f"map/{path.name}"))
+        return [MapLayer(**stated) for stated in self.read(IMAGES)]
 
     def describe(
         self,

@@ -54,7 +54,8 @@ class MapLayer:
     It has a ``key`` of classes, or a ``ramp`` of colours at ``stops``. With a ``group`` it is in
     the menu. ``told`` titles its line in a chosen site's details. ``outline`` is the colour and
     width of its edges over other layers, and ``outlined`` the noun for one class.
-    A raster's quantity is ``span[0] + span[1] * code``.
+    A raster's quantity is ``span[0] + span[1] * code``. Outlines part from the squares of sites, so
+    ``by_site`` names each site's own class. An image has ``tiles``: each view's levels.
     """
 
     id: str
@@ -79,6 +80,8 @@ class MapLayer:
     pins_on_outline: bool = False
     relief: float = 1
     bare: str = ""
+    by_site: str = ""
+    tiles: dict[str, list[dict[str, object]]] = field(default_factory=dict)
 
     @property
     def described(self) -> dict[str, Any]:

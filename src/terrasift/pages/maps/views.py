@@ -1,18 +1,23 @@
 """The map projections of a report, as grids of pixels that know where they are."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import quote, urlencode
 
 import numpy as np
 from pyproj import Proj
 
-from terrasift.inputs.coordinates import Extent, directions, extent_of_points
+from terrasift.inputs.coordinates import Extent, extent_of_points
 
 GLOBAL_PIXELS, REGIONAL_PIXELS, PIXELS_PER_SITE = (2000, 3000), 1500, 5
 POLAR_LATITUDE, POLAR_SHARE = 55, 0.4
 ROWS_PER_PASS = 64
+PAST_EDGE_DEG = 3
+# The page's script makes this view from the global one. It is used where it is so much narrower.
+FAR_SIDE, NARROWER = "far", 0.7
+# A frame is so many times the size of its subject, and so many sites more.
+ROOM, ROOM_SITES = 1.15, 2.5
 
 
 @dataclass(frozen=True)
@@ -48,18 +53,34 @@ class View:
         return round((top - bottom) / self.pixel), round((right - left) / self.pixel)
 
     def points(
-        self, down: range | None = None, across: range | None = None
+        self,
+        down: range | np.ndarray | None = None,
+        across: range | np.ndarray | None = None,
+        past_edge: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The longitude and latitude of each pixel, or of a window of them. NaN off the map."""
+        """The longitude and latitude of each pixel, or of a window of them. NaN off the map.
+
+        With ``past_edge`` a global map runs on a little, so that its two edges can be joined.
+        """
         (left, right, bottom, top), (rows, columns) = self.bounds, self.shape
-        x = left + (np.array(across or range(columns)) + 0.5) * (right - left) / columns
-        y = top - (np.array(down or range(rows))[:, None] + 0.5) * (top - bottom) / rows
+        x = (
+            left
+            + (np.array(range(columns) if across is None else across) + 0.5)
+            * (right - left)
+            / columns
+        )
+        y = (
+            top
+            - (np.array(range(rows) if down is None else down)[:, None] + 0.5)
+            * (top - bottom)
+            / rows
+        )
         if self.kind == "eqearth":
             # Parallels are straight and evenly divided, so one point a row places them all.
             probe = 1e-3
             east, north = self.projection(np.full(y.shape, probe), y, inverse=True)
             lon, lat = np.broadcast_arrays(east * x / probe, north)
-            on_map = np.abs(lon) <= 180
+            on_map = np.abs(lon) <= 180 + PAST_EDGE_DEG * past_edge
         else:
             # The closed form is several times as quick as PROJ on these millions of pixels.
             squared, centre = np.minimum(x * x + y * y, 4), np.radians(self.lat)
@@ -147,18 +168,35 @@ def _centre(box: Extent) -> tuple[float, float]:
 def close_up(
     views: list[View], lon: np.ndarray, lat: np.ndarray, size_deg: float
 ) -> dict[str, str]:
-    """The view, and the map's ``at``, that frame some sites with ground round them."""
-    points = directions(lon, lat)
-    middle = points.mean(axis=0) / max(np.linalg.norm(points.mean(axis=0)), 1e-12)
-    east, north = np.degrees([np.arctan2(middle[1], middle[0]), np.arcsin(middle[2])])
-    reach = np.degrees(np.arccos(np.clip(points @ middle, -1, 1))).max() + 2 * size_deg
-    # The global view stretches high latitudes past recognition.
-    is_polar = len(views) > 1 and abs(north) > POLAR_LATITUDE + min(reach / 4, 5)
-    view = views[(1 if north > 0 else 2) if is_polar else 0]
-    return {
-        "view": view.name,
-        "at": "" if reach > 60 else f"{east:.6f},{north:.6f},{4 * reach:.5g}",
-    }
+    """The view, and the map's ``at``, that hold all of some sites with ground round them."""
+    view, reach = views[0], np.radians(size_deg)
+    # The global view stretches high latitudes past recognition, and cuts at 180 degrees.
+    if len(views) > 1 and (lat.min() if lat[0] > 0 else -lat.max()) > POLAR_LATITUDE + size_deg / 2:
+        view = views[1 if lat[0] > 0 else 2]
+    box = _box_round(view, lon, lat, reach)
+    if view.kind == "eqearth":
+        turned = replace(view, name=FAR_SIDE, lon=180)
+        other = _box_round(view, lon - 180, lat, reach)
+        if other[1] - other[0] < NARROWER * (box[1] - box[0]):
+            view, box = turned, other
+    left, right, bottom, top = box
+    east, north = view.projection((left + right) / 2, (bottom + top) / 2, inverse=True)
+    sides = np.degrees(ROOM * np.array([right - left, top - bottom]) + ROOM_SITES * reach)
+    return {"view": view.name, "at": f"{east:.6f},{north:.6f},{sides[0]:.5g},{sides[1]:.5g}"}
+
+
+def _box_round(view: View, lon: np.ndarray, lat: np.ndarray, reach: float) -> list[float]:
+    """The left, right, bottom and top of points, and of the ground within an arc of them."""
+    x, y = view.projected(lon, lat)
+    # An equal-area cylinder stretches the ground from east to west toward the poles.
+    wide = reach / np.maximum(np.cos(np.radians(lat)), reach) if view.kind == "eqearth" else reach
+    left, right, bottom, top = view.bounds
+    return [
+        max((x - wide).min(), left),
+        min((x + wide).max(), right),
+        max(y.min() - reach, bottom),
+        min(y.max() + reach, top),
+    ]
 
 
 def map_link(**state: object) -> str:

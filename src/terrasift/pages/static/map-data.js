@@ -3,6 +3,7 @@
 const FOLDER = new URL("map/", document.currentScript.src);
 const arrivals = new Map();
 const loaded = new Map();
+const [MOST_MATCHES, MATCHED_SHARE] = [8, 0.05];
 
 window.terrasiftData = (name, content) => arrivals.get(name)(content);
 
@@ -149,5 +150,20 @@ async function likenessLayer(about, sites, row) {
   }
   const ordered = apart.slice().sort();
   const values = apart.map((value) => 100 - (100 * firstWhere(count, (i) => ordered[i] >= value)) / count);
-  return { ...about.likeness, values, title: `Ground like ${about.site.toLowerCase()} ${sites.site(row).name}` };
+  const title = `Ground like ${about.site.toLowerCase()} ${sites.site(row).name}`;
+  return { ...about.likeness, values, title, pins: matchPins(about, sites, row, apart, ordered) };
+}
+
+// The site, and those most like it. They are kept apart, or its neighbours would take every pin.
+function matchPins(about, sites, row, apart, ordered) {
+  const limit = ordered[Math.min(Math.max(Math.floor(MATCHED_SHARE * ordered.length), MOST_MATCHES), ordered.length - 1)];
+  const best = [...apart.keys()].filter((i) => i !== row && apart[i] <= limit).sort((a, b) => apart[a] - apart[b]);
+  const nearest = about.sites.starts ? Math.cos(Math.max(3 * about.sizeDeg * RADIANS, about.views[0].bounds[3] / 15)) : 1;
+  const pins = [{ ...sites.site(row), text: "This", colour: SUBJECT, ink: INK, meaning: `The chosen ${about.site.toLowerCase()}` }];
+  for (const match of best) {
+    const site = sites.site(match);
+    if (pins.some(({ lon, lat }) => dot(direction(lon, lat), direction(site.lon, site.lat)) > nearest)) continue;
+    if (pins.push({ ...site, text: String(pins.length), colour: WHITE, ink: INK, meaning: "The best matches elsewhere, in order" }) > MOST_MATCHES) break;
+  }
+  return pins;
 }

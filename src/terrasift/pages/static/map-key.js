@@ -1,4 +1,4 @@
-// A layer's key under a saved figure, and what is told of a chosen place.
+// The parts of a key, and the map as a figure to save.
 const FIGURE_WIDTH = 850;
 const FIGURE_MM = 170;
 
@@ -20,23 +20,12 @@ function swatchOf(entry, x = 0, y = 0) {
 }
 
 // A ramp is keyed by its stops, from the highest.
-function entriesOf(layer) {
-  if (!layer.ramp) return layer.key;
+function rampEntries(layer) {
   const ends = { 0: " or less", [layer.stops.length - 1]: layer.isClipped ? " or more" : "" };
   return layer.stops.map((stop, i) => ({ colour: layer.ramp[i], label: quantity(stop, layer.units) + (ends[i] ?? "") })).reverse();
 }
 
 const symbolOf = (layer, { symbol }) => symbol && element("b", { className: layer.hasSymbols ? "symbol" : "" }, symbol, " ");
-
-// What one layer says at the only pixel of `frame`, or null.
-async function factOf(layer, frame, rows) {
-  const [value] = await valuesIn(frame, layer, rows);
-  if (layer.ramp) return Number.isNaN(value) ? null : { text: quantity(value, layer.units), parts: [quantity(value, layer.units)] };
-  const entry = layer.key.find((each) => each.value === value);
-  if (!entry) return null;
-  const [text, parts] = [`${entry.symbol ?? ""} ${entry.label}`.trim(), [symbolOf(layer, entry), entry.label]];
-  return { text, parts: entry.page ? [element("a", { href: entry.page }, ...parts)] : parts };
-}
 
 // The frame as a whole figure: its title, the map, and the key of all that is drawn.
 async function figureOf(screen, about, sites, shown) {
@@ -44,12 +33,15 @@ async function figureOf(screen, about, sites, shown) {
   const frame = { ...screen, pixel: screen.pixel * shrink, width: FIGURE_WIDTH, height: Math.round(screen.height / shrink) };
   const fine = (FIGURE_MM / 25.4) * (DOTS_PER_INCH / FIGURE_WIDTH);
   const [width, height] = [frame.width, frame.height].map((side) => Math.ceil(side * fine));
-  const picture = await paint({ ...frame, pixel: frame.pixel / fine, screenPixel: frame.pixel, width, height }, sites, shown);
+  const seen = nothingSeen();
+  const marks = await marksOf(frame, about, shown, seen);
+  const picture = await paint({ ...frame, pixel: frame.pixel / fine, screenPixel: frame.pixel, width, height }, sites, shown, seen);
   const { layer, pick } = shown;
+  const own = layer.ramp ? rampEntries(layer) : entriesSeen(layer, seen, pick);
   const entries = [
-    ...entriesOf(layer).filter(({ value }) => pick === null || pick === value).map((entry) => ({ ...entry, isSymbol: layer.hasSymbols })),
-    ...overlayEntries(shown),
-    ...shown.lines.filter((each) => each !== layer).flatMap(entriesOf),
+    ...overlayEntries(shown, seen),
+    ...shown.lines.filter((each) => each !== layer).flatMap((each) => entriesSeen(each, seen, null)),
+    ...own.filter(({ value }) => pick === null || pick === value).map((entry) => ({ ...entry, isSymbol: layer.hasSymbols })),
   ];
   const column = 40 + Math.max(0, ...entries.map(({ symbol, label }) => 7.5 * (symbol ?? "").length + 6.2 * label.length));
   const across = Math.max(Math.floor(FIGURE_WIDTH / column), 1);
@@ -68,7 +60,7 @@ async function figureOf(screen, about, sites, shown) {
   return shape("svg", { viewBox: `0 0 ${wide} ${tall}`, width: millimetres(wide), height: millimetres(tall), "font-family": SANS, "font-size": 12, fill: INK },
     shape("rect", { width: wide, height: tall, fill: "#fff" }),
     shape("text", { x: 6, y: 18, "font-size": 14, "font-weight": "bold", "font-family": "Georgia, 'Liberation Serif', serif" }, `${about.title}: ${layer.title}`),
-    shape("svg", { y: 28, width: frame.width, height: frame.height }, image, await marksOf(frame, about, shown)),
+    shape("svg", { y: 28, width: frame.width, height: frame.height }, image, marks),
     ...key,
     ...notes.map((line, i) => shape("text", { x: 6, y: below + 12 + 16 * i, "font-size": 11 }, line)));
 }

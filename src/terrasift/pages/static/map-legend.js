@@ -1,15 +1,28 @@
 // @ts-check
-// The key beside the map, which explains everything that is drawn.
+// The key beside the map, which explains all that is in view: first what is drawn on top.
 
 /**
  * @typedef {{value?: number, colour: string, label: string, symbol?: string, width?: number}} Entry
  * @typedef {{id: string, title: string, note?: string, key?: Entry[], ramp?: string[], stops: number[],
  *   units?: string, isClipped?: boolean, outline?: [string, number], outlined?: string}} Layer
  * @typedef {{layer: Layer, pick: number | null, outlines: Layer[], lines: Layer[],
- *   subject: [string, number] | null, pins: {colour: string, meaning: string}[]}} Shown
+ *   subject: [string, number] | null}} Shown
+ * @typedef {{classes: Map<string, Set<number | undefined>>, outlines: Set<string>,
+ *   pins: {colour: string, meaning?: string}[]}} Seen
  */
 
 const BAR = { width: 230, height: 14 };
+
+/** @returns {Seen} */
+const nothingSeen = () => ({ classes: new Map(), outlines: new Set(), pins: [] });
+
+/**
+ * The classes of a layer that are in view. The picked one stays, so that it can be let go.
+ * @param {Layer} layer
+ * @param {Seen} seen
+ * @param {number | null} pick
+ */
+const entriesSeen = (layer, seen, pick) => (layer.key ?? []).filter(({ value }) => value === pick || seen.classes.get(layer.id)?.has(value));
 
 /**
  * A continuous layer's colours, with its stops evenly spaced.
@@ -33,13 +46,14 @@ function colourBar({ id, ramp = [], stops, units, isClipped }) {
 /**
  * What is drawn over the layer: outlines, and pins that it does not number itself.
  * @param {Shown} shown
+ * @param {Seen} seen
  * @returns {Entry[]}
  */
-function overlayEntries({ outlines, subject, pins }) {
-  const edges = outlines.map(({ id, title, outline = ["", 1], outlined }) => subject?.[0] === id
+function overlayEntries({ outlines, subject }, seen) {
+  const edges = outlines.filter(({ id }) => seen.outlines.has(id)).map(({ id, title, outline = ["", 1], outlined }) => subject?.[0] === id
     ? { colour: SUBJECT, width: 2, isCased: true, label: outlined ? `Outline of ${outlined} ${subject[1]}` : "Outline" }
     : { colour: outline[0], width: outline[1], label: `Outlines of ${title.toLowerCase()}` });
-  const meanings = new Map(pins.filter(({ meaning }) => meaning).map(({ colour, meaning }) => [meaning, colour]));
+  const meanings = new Map(seen.pins.filter(({ meaning }) => meaning).map(({ colour, meaning = "" }) => [meaning, colour]));
   return [...edges, ...[...meanings].map(([label, colour]) => ({ colour, label, isPin: true }))];
 }
 
@@ -65,22 +79,26 @@ function keyList(layer, entries, pick, onPick) {
  * Fill the key. A click on a class picks it out, by `update`.
  * @param {HTMLElement} key
  * @param {Shown} shown
+ * @param {Seen} seen
  * @param {(change: object) => void} update
  */
-function showKey(key, shown, update) {
+function showKey(key, shown, seen, update) {
   const { layer, pick, lines } = shown;
+  const entries = entriesSeen(layer, seen, pick);
+  const own = layer.ramp ? colourBar(layer) : keyList(layer, entries, pick, (value) => update({ pick: value === pick ? "" : String(value) }));
+  const others = lines.filter((each) => each !== layer && entriesSeen(each, seen, null).length).flatMap((each) => [
+    element("strong", {}, each.title),
+    keyList(each, entriesSeen(each, seen, null), null, (value) => update({ layer: each.id, pick: String(value) })),
+  ]);
+  const unseen = (layer.key?.length ?? 0) - entries.length;
+  const notes = [layer.note, unseen && `${unseen} ${entries.length ? "more " : ""}${unseen > 1 ? "are" : "is"} not in view.`];
+  const parts = [keyList(null, overlayEntries(shown, seen), null), ...others, element("strong", {}, layer.title), own, element("p", {}, notes.filter(Boolean).join(" "))];
+  // The map is redrawn at every step of a pan, and a key that is replaced loses a click on it.
+  if (key.innerHTML === parts.map((part) => part.outerHTML).join("")) return;
   const focused = key.querySelector(":focus")?.getAttribute("data-value");
   const scrolled = key.dataset.layer === layer.id ? key.scrollTop : 0;
-  const own = layer.ramp ? colourBar(layer) : keyList(layer, layer.key ?? [], pick, (value) => update({ pick: value === pick ? "" : String(value) }));
-  const others = lines.filter((each) => each !== layer).flatMap((each) => [
-    element("strong", {}, each.title),
-    keyList(each, each.key ?? [], null, (value) => update({ layer: each.id, pick: String(value) })),
-  ]);
-  const [overlays, isLong] = [keyList(null, overlayEntries(shown), null), (layer.key?.length ?? 0) > 12];
-  // Under a long list, the overlays would be out of sight.
-  const parts = [element("strong", {}, layer.title), own, ...others];
-  key.replaceChildren(...(isLong ? [overlays, ...parts] : [...parts, overlays]), element("p", {}, layer.note));
-  key.classList.toggle("long", isLong);
+  key.replaceChildren(...parts);
+  key.classList.toggle("long", entries.length > 12);
   Object.assign(key, { scrollTop: scrolled }).dataset.layer = layer.id;
   const pressed = /** @type {HTMLElement | null} */ (key.querySelector("[aria-pressed=true]"));
   if (pressed && !scrolled && pressed.offsetTop > key.clientHeight - 40) key.scrollTop = pressed.offsetTop - 40;

@@ -53,12 +53,13 @@ function extentOf(frame, sheet) {
   const steps = Array.from({ length: 21 }, (_, i) => 0.0001 + 0.04999 * i);
   const places = steps.flatMap((u) => steps.map((v) => unproject(view, x0 + u * (x1 - x0), y0 + v * (y1 - y0)))).filter(Boolean);
   if (!places.length) return null;
-  const middle = view.kind === "eqearth" ? 0 : places[places.length >> 1][0];
+  const middle = view.kind === "eqearth" ? view.lon : places[places.length >> 1][0];
   const [lons, lats] = [places.map(([lon]) => middle + signed(lon - middle)), places.map(([, lat]) => lat)];
   const [hasSouth, hasNorth] = [-90, 90].map((lat) => sheet.isInside(sheet.anywhere(middle, lat)));
   const [west, east] = [Math.min(...lons), Math.max(...lons)];
   const isRound = (view.kind === "laea" && (hasSouth || hasNorth)) || east - west > 330;
-  return [isRound ? -180 : west, isRound ? 180 : east, hasSouth ? -90 : Math.min(...lats), hasNorth ? 90 : Math.max(...lats)];
+  const centre = view.kind === "eqearth" ? view.lon : 0;
+  return [isRound ? centre - 180 : west, isRound ? centre + 180 : east, hasSouth ? -90 : Math.min(...lats), hasNorth ? 90 : Math.max(...lats)];
 }
 
 function graticule(frame, sheet) {
@@ -89,7 +90,7 @@ function graticule(frame, sheet) {
   return [shape("path", { d, fill: "none", stroke: INK, "stroke-width": 0.6, opacity: 0.35 }), ...labels];
 }
 
-async function linesOf(layer, pick, subject, sheet) {
+async function linesOf(layer, pick, subject, sheet, seen) {
   const [points, { starts, values, owners }] = await Promise.all([load(`${layer.lines}-points`), load(layer.lines)]);
   const paths = layer.key.map(() => "");
   let picked = "";
@@ -100,6 +101,7 @@ async function linesOf(layer, pick, subject, sheet) {
     paths[value] += sheet.path(places);
     if (subject?.[0] === layer.id && owners[line] === subject[1]) picked += sheet.path(places);
   });
+  seen.classes.set(layer.id, new Set(layer.key.map(({ value }) => value).filter((value) => paths[value])));
   const drawn = layer.key.filter(({ value }) => pick === null || pick === value).reverse();
   const glow = picked ? [[CASING, 11], [SUBJECT, 9]].map(([colour, width]) => shape("path", { class: "subject", d: picked, ...strokeOf({ colour, width }) })) : [];
   return [...glow, ...drawn.map((entry) => shape("path", { d: paths[entry.value], ...strokeOf(entry) }))];
@@ -109,10 +111,19 @@ function strokeOf({ colour, width, dashed }) {
   return { fill: "none", stroke: colour, "stroke-width": width, "stroke-linejoin": "round", "stroke-linecap": dashed ? "butt" : "round", "stroke-dasharray": dashed ? "3 3" : "none" };
 }
 
+// A page, a link and a layer may each pin one thing, as "Part A" and as "A". The first is kept.
+function eachOnce(pins) {
+  const kept = new Map();
+  return pins.filter(({ lon, lat, text }) => {
+    const key = direction(lon, lat).map((value) => Math.round(value * 1e6)).join();
+    const there = kept.get(key) ?? kept.set(key, []).get(key);
+    return !there.some((other) => other.endsWith(text) || other.startsWith(text)) && there.push(text);
+  });
+}
+
 function pinsOf(pins, sheet) {
   return pins.flatMap(({ lon, lat, text, colour, ink, page }) => {
     const [at, wide] = [sheet.anywhere(lon, lat), 12 + 7 * text.length];
-    if (!sheet.isInside(at)) return [];
     const spot = [[0, -15], [wide / 2 + 8, 0], [0, 15], [-wide / 2 - 8, 0], [0, -34], [0, 34]].map(([x, y]) => [at[0] + x, at[1] + y]).find((each) => sheet.claim(each, wide, 18));
     const point = shape("circle", { cx: at[0], cy: at[1], r: 2.5, fill: INK, stroke: "#fff" });
     if (!spot) return [point];
@@ -125,7 +136,8 @@ function pinsOf(pins, sheet) {
 // Each patch's symbol, where the patch has room for it.
 function symbolsOf(layer, pick, frame, sheet) {
   const entries = new Map((layer.key ?? []).map((entry) => [entry.value, entry]));
-  return (layer.patches?.[frame.view.name] ?? []).flatMap(([x, y, radius, value]) => {
+  return (layer.patches?.[sourceOf(frame.view)] ?? []).flatMap(([own, y, radius, value]) => {
+    const x = frame.view.source ? own - Math.sign(own) * edgeAt(y) : own;
     const [at, { symbol }] = [[(x - frame.left) / frame.pixel, (frame.top - y) / frame.pixel], entries.get(value)];
     const fits = (pick === value || (pick === null && radius / frame.pixel > 6)) && sheet.claim(at, 7 * symbol.length + 8, 16);
     return fits ? [haloed(at[0], at[1] + 4, symbol, { "font-family": SYMBOL_FONT, class: "symbol" })] : [];
@@ -160,21 +172,23 @@ function scaleBar({ view, left, top, pixel, width, height }, radiusKm, sheet) {
     haloed(10, height - 17, words, { "text-anchor": "start" }))];
 }
 
-async function marksOf(frame, about, shown) {
+async function marksOf(frame, about, shown, seen) {
   const { layer, pick, outlines, lines, place } = shown;
   const sheet = sheetOf(frame);
   const scale = scaleBar(frame, about.radiusKm, sheet);
   const subject = ({ value }) => !shown.marks.length && (!shown.subject || value === shown.subject[1]);
-  const pins = pinsOf([
+  seen.pins = eachOnce([
     ...shown.marks,
     ...shown.pins,
     ...(shown.pins.length && (pick !== null || shown.pins.some(({ meaning }) => !meaning)) ? [] : (layer.pins ?? []).filter(({ value }) => pick === null || pick === value)),
     ...outlines.filter((each) => each !== layer && each.pinsOnOutline).flatMap((each) => each.pins.filter(subject)),
-  ], sheet);
-  const drawn = await Promise.all(lines.map((each) => linesOf(each, each === layer ? pick : null, shown.subject, sheet)));
+  ]).filter(({ lon, lat }) => sheet.isInside(sheet.anywhere(lon, lat)));
+  const pins = pinsOf(seen.pins, sheet);
+  const drawn = await Promise.all(lines.map((each) => linesOf(each, each === layer ? pick : null, shown.subject, sheet, seen)));
   const angles = graticule(frame, sheet);
   const symbols = [...new Set([layer, ...outlines])].flatMap((each) => symbolsOf(each, each === layer ? pick : null, frame, sheet));
-  const names = shown.hasNames ? namesOf(await load("names"), about.radiusKm, frame, sheet) : [];
+  const unpinned = ([name]) => !shown.marks.some(({ text }) => text === name);
+  const names = shown.hasNames ? namesOf((await load("names")).filter(unpinned), about.radiusKm, frame, sheet) : [];
   const at = place && sheet.anywhere(...place);
   const ring = at ? [["#fff", 5], [INK, 2]].map(([stroke, wide]) => shape("circle", { class: "chosen", cx: at[0], cy: at[1], r: 9, fill: "none", stroke, "stroke-width": wide })) : [];
   return shape("g", { "font-family": SANS }, ...drawn.flat(), ...angles, ...names, ...symbols, ...pins, ...ring, ...scale);

@@ -5,6 +5,9 @@ const LEAST_SITES_ACROSS = 4;
 async function setUp(root) {
   const part = (name) => root.querySelector(`.${name}`);
   const [about, page] = [await load("about"), JSON.parse(root.dataset.page)];
+  if (about.views[0].kind === "eqearth") {
+    about.views.push({ ...about.views[0], name: "far", source: about.views[0].name, title: "Global, round 180°E", lon: 180 });
+  }
   const sites = about.sites && (about.sites.starts ? cellsOf : squaresOf)(about.sites);
   const layers = new Map([...page.layers, ...about.layers].map((layer) => [layer.id, layer]));
   const usual = { view: about.views[0].name, outlines: "", pick: "", site: "", like: "", mark: "", focus: "", names: about.hasNames ? "1" : "", at: "", ...page.state };
@@ -26,10 +29,7 @@ async function setUp(root) {
     const pixel = 2 ** -map.getZoom();
     return { view, left: corner.lng, top: corner.lat, pixel, screenPixel: pixel, width, height };
   }
-  function spotAt([x, y]) {
-    const frame = { ...frameOf(), width: 1, height: 1, pixel: 1e-12, left: x, top: y };
-    return [frame, rowsIn(frame, sites)];
-  }
+  const rowAt = (place) => (sites ? sites.finder(2 ** -map.getZoom())(...place) : -1);
   function complain(error) {
     part("details").replaceChildren(error.message);
   }
@@ -44,12 +44,14 @@ async function setUp(root) {
       const frame = frameOf();
       const fine = Math.min(devicePixelRatio, Math.sqrt(MOST_PAINTED_PIXELS / frame.width / frame.height));
       const [width, height] = [frame.width, frame.height].map((side) => Math.max(Math.round(side * fine), 1));
-      const drawing = [paint({ ...frame, pixel: frame.pixel / fine, width, height }, sites, shown), marksOf(frame, about, shown)];
+      const [own, seen] = [shown, nothingSeen()];
+      const drawing = [paint({ ...frame, pixel: frame.pixel / fine, width, height }, sites, own, seen), marksOf(frame, about, own, seen)];
       const [picture, marks] = (await Promise.all(drawing).catch(complain)) ?? [];
       if (!picture) break;
       Object.assign(canvas, { width, height }).getContext("2d").drawImage(picture, 0, 0);
       svg.setAttribute("viewBox", `0 0 ${frame.width} ${frame.height}`);
       svg.replaceChildren(marks);
+      showKey(part("key"), own, seen, update);
       const corners = [[frame.top - frame.height * frame.pixel, frame.left], [frame.top, frame.left + frame.width * frame.pixel]];
       for (const overlay of overlays) overlay.setBounds(L.latLngBounds(corners)).addTo(map);
       await new Promise((resolve) => setTimeout(resolve));
@@ -59,39 +61,32 @@ async function setUp(root) {
     if (toldTurn === turn) root.dataset.drawn = shown.layer.id;
   }
 
-  // `at` is the centre's longitude and latitude, and the degrees of arc across the frame.
+  // `at` is the centre's longitude and latitude, and the degrees of arc across, and perhaps down, that must show.
   function goTo(at) {
     const [[left, right, bottom, top], size] = [view.bounds, map.getSize()];
     const whole = Math.log2(Math.min(size.x / (right - left), size.y / (top - bottom)));
-    const finest = Math.min((right - left) / (view.levels.at(-1)?.width ?? 1) / 16, (LEAST_SITES_ACROSS * about.sizeDeg * RADIANS) / size.x);
-    const [lon, lat, across] = at.split(",").map(Number);
+    const sharpest = [view.levels, ...about.layers.map(({ tiles }) => tiles?.[sourceOf(view)])].map((levels) => levels?.at(-1)?.width ?? 1);
+    const finest = Math.min((right - left) / Math.max(...sharpest) / 16, (LEAST_SITES_ACROSS * about.sizeDeg * RADIANS) / size.x);
+    const [lon, lat, across, down] = at.split(",").map(Number);
     const centre = across > 0 && Math.abs(lat) <= 90 && Number.isFinite(lon) && project(view, lon, lat);
     isMovedByUs = true;
     Object.assign(map.options, { minZoom: whole, maxZoom: Math.max(-Math.log2(finest), whole + 3) });
-    if (centre) map.setView([centre[1], centre[0]], Math.log2(size.x / (across * RADIANS)), { reset: true });
+    if (centre) map.setView([centre[1], centre[0]], Math.log2(Math.min(size.x / across, down > 0 ? size.y / down : Infinity) / RADIANS), { reset: true });
     else map.setView([(bottom + top) / 2, (left + right) / 2], whole, { reset: true });
     isMovedByUs = false;
   }
 
   async function showDetails() {
-    const point = shown.place && project(view, ...shown.place);
+    const [own, point] = [shown, shown.place && project(view, ...shown.place)];
     if (!point) return part("details").replaceChildren();
-    const [own, [frame, rows]] = [shown, spotAt(point)];
-    const told = [...new Set([...about.layers.filter((layer) => layer.told), own.layer])].filter((layer) => layer.data || layer.values);
-    const facts = await Promise.all(told.map((layer) => factOf(layer, frame, rows)));
+    const doing = (change) => () => (part("frame").focus({ preventScroll: true }), update(change));
+    // Like ground may lie anywhere, and the card would cover some of it.
+    const like = { layer: "like", like: String(own.row), pick: "", site: "", mark: "", view: about.views[0].name, at: "" };
+    const buttons = [...(own.row >= 0 && about.likeness ? [["Show ground like this", doing(like)]] : []), ["Clear", doing({ site: "" })]];
+    const card = await cardOf(about, sites, own, spotOf(about.views, view, own.place), buttons);
     if (own !== shown) return;
-    const lines = facts.flatMap((fact, i) => {
-      const isRepeat = told[i].id === "site-units" && facts.slice(0, i).some((other) => other?.text === fact?.text);
-      return fact && !isRepeat ? [element("dt", {}, told[i].told || told[i].title), element("dd", {}, ...fact.parts)] : [];
-    });
-    const site = rows[0] >= 0 && sites.site(rows[0]);
-    const title = site ? `${about.site} ${site.name}, ${positionOf(site.lon, site.lat, about.decimals)}` : positionOf(...own.place, about.decimals);
-    const button = (words, change) => element("button", { type: "button", onclick: () => (part("frame").focus(), update(change)) }, words);
-    part("details").replaceChildren(element("div", {},
-      element("strong", {}, title),
-      element("dl", {}, ...lines),
-      site && about.likeness && button("Show ground like this", { layer: "like", like: String(rows[0]), pick: "" }),
-      button("Clear", { site: "" })));
+    part("details").replaceChildren(card);
+    part("details").classList.toggle("left", map.latLngToContainerPoint([point[1], point[0]]).x > 0.6 * map.getSize().x);
   }
 
   async function show(next, isMoved) {
@@ -110,14 +105,13 @@ async function setUp(root) {
     const [, lon, lat, text] = state.mark.match(/^([-\d.]+),([-\d.]+),(.+)$/) ?? [];
     readOut(null);
     const [place, picked] = [readPosition(state.site)?.place, layer.key?.find(({ value }) => String(value) === state.pick)];
-    const point = place && project(view, ...place);
     shown = {
       layer, place,
       pick: picked ? picked.value : null,
       outlines: over.filter((each) => each.outline),
       lines: [...new Set([layer, ...over])].filter((each) => each.lines),
-      row: point ? spotAt(point)[1][0] : -1,
-      pins: page.pins,
+      row: place ? rowAt(place) : -1,
+      pins: isLike ? [] : page.pins,
       marks: text ? [{ lon: Number(lon), lat: Number(lat), text: text.slice(0, 40), colour: SUBJECT, ink: INK }] : [],
       subject,
       hasNames: about.hasNames && state.names,
@@ -127,7 +121,6 @@ async function setUp(root) {
     part("layer").value = layer.id;
     part("view").value = view.name;
     for (const box of root.querySelectorAll("[type=checkbox]")) box.checked = box.value === "names" ? state.names : over.includes(layers.get(box.value));
-    showKey(part("key"), shown, update);
     part("projection").textContent = view.caption;
     await showDetails();
     toldTurn = Math.max(toldTurn, own);
@@ -143,15 +136,20 @@ async function setUp(root) {
     if (addressOf(next) !== location.hash) history.pushState(next, "", addressOf(next));
     show(next, "at" in change).catch(complain);
   }
-  // A link to a section leaves the map as it is, and Back finds it as it was.
-  function fromAddress() {
-    const isForMap = location.hash.startsWith("#map&");
-    const given = new URLSearchParams(location.hash.slice(5));
-    const stated = Object.fromEntries(Object.entries(usual).map(([key, value]) => [key, given.get(key) ?? value]));
-    const next = isForMap ? stated : (history.state ?? state);
-    if (isForMap) root.scrollIntoView({ block: "nearest" });
+  // Where the map with its key is taller than the screen, it is the ground that must show.
+  function reveal() {
+    root.scrollIntoView({ block: root.offsetHeight < 0.9 * innerHeight ? "nearest" : "start" });
+  }
+  // The state follows any section's name. Back finds the map, and the page, as they were.
+  async function fromAddress() {
+    const [section, ...given] = location.hash.split("&");
+    const values = new URLSearchParams(given.join("&"));
+    const stated = Object.fromEntries(Object.entries(usual).map(([key, value]) => [key, values.get(key) ?? value]));
+    const next = given.length ? stated : (history.state ?? state);
+    const isLink = section === "#map" && given.length && !history.state;
     history.replaceState(next, "");
-    return show(next, true).catch(complain);
+    await show(next, true).catch(complain);
+    if (isLink) reveal();
   }
 
   const placeAt = ({ lat, lng }) => unproject(view, lng, lat);
@@ -162,7 +160,7 @@ async function setUp(root) {
   }
   async function readOut(latlng) {
     const [own, place] = [++readings, latlng && placeAt(latlng)];
-    const fact = place && (shown.layer.data || shown.layer.values) && (await factOf(shown.layer, ...spotAt([latlng.lng, latlng.lat])));
+    const fact = place && (shown.layer.data || shown.layer.values) && (await factOf(shown.layer, spotOf(about.views, view, place), rowAt(place)));
     if (own === readings) part("readout").textContent = place ? `${positionOf(...place, about.decimals + 1)}${fact ? ` · ${fact.text}` : ""}` : "";
   }
   async function search(text) {
@@ -196,8 +194,8 @@ async function setUp(root) {
     const toward = (share) => ({ lng: lng + share * ((left + right) / 2 - lng), lat: lat + share * ((bottom + top) / 2 - lat) });
     const inside = firstWhere(1e6, (step) => placeAt(toward(step / 1e6)));
     const place = placeAt(toward(inside / 1e6));
-    const across = (map.getSize().x * 2 ** -map.getZoom()) / RADIANS;
-    state = { ...state, at: `${written(place)},${across.toPrecision(5)}` };
+    const sides = [map.getSize().x, map.getSize().y].map((side) => ((side * 2 ** -map.getZoom()) / RADIANS).toPrecision(5));
+    state = { ...state, at: `${written(place)},${sides}` };
     history.replaceState(state, "", addressOf(state));
     if (inside) goTo(state.at);
     readOut(null);
@@ -210,6 +208,7 @@ async function setUp(root) {
   map.on("focus", () => map.scrollWheelZoom.enable());
   map.on("blur", () => map.scrollWheelZoom.disable());
   addEventListener("popstate", fromAddress);
+  addEventListener("click", ({ target }) => target.closest("a[href^='#map&']") && reveal());
 
   const groups = new Map();
   for (const { id, title, group, outline, lines } of layers.values()) {
@@ -222,7 +221,13 @@ async function setUp(root) {
   part("over").hidden = !part("over").querySelector("input");
   part("view").parentElement.hidden = about.views.length < 2;
   part("view").append(...about.views.map(({ name, title }) => element("option", { value: name }, title)));
-  part("layer").onchange = ({ target }) => update({ layer: target.value, pick: "", like: "" });
+  part("layer").onchange = ({ target }) => {
+    // An image is looked at to check what was drawn, so that stays as outlines.
+    const { layer, pick, outlines } = shown;
+    const isKept = layers.get(target.value)?.tiles && layer.outline && !outlines.length;
+    const kept = !isKept ? {} : pick === null ? { outlines: layer.id } : { focus: `${layer.id}:${pick}` };
+    update({ layer: target.value, pick: "", like: "", ...kept });
+  };
   part("view").onchange = ({ target }) => {
     lastAt[view.name] = state.at;
     update({ view: target.value, at: lastAt[target.value] ?? "" });

@@ -27,13 +27,18 @@ function rowsIn(frame, sites) {
 
 async function rasterIn(frame, name) {
   const { view, left, top, pixel, width, height } = frame;
-  const [raster, [west, east, south, north]] = [await load(`${view.name}-${name}`), view.bounds];
+  const [raster, [west, east, south, north]] = [await load(`${sourceOf(view)}-${name}`), view.bounds];
   if (raster.steps) return shapesIn(frame, raster);
   const found = new Float32Array(width * height).fill(-1);
   for (let j = 0; j < height; j++) {
     const row = Math.floor(((north - top + (j + 0.5) * pixel) / (north - south)) * raster.height);
+    const edge = view.source ? edgeAt(top - (j + 0.5) * pixel) : 0;
+    // A pixel on the edge of the source may lie off its map.
+    const inset = (2 * (east - west)) / raster.width;
     for (let i = 0; i < width && row >= 0 && row < raster.height; i++) {
-      const column = Math.floor(((left + (i + 0.5) * pixel - west) / (east - west)) * raster.width);
+      const own = left + (i + 0.5) * pixel;
+      const x = edge ? (own < 0 ? 1 : -1) * (edge - Math.max(Math.abs(own), inset)) : own;
+      const column = Math.floor(((x - west) / (east - west)) * raster.width);
       if (column >= 0 && column < raster.width) found[j * width + i] = raster.codes[row * raster.width + column];
     }
   }
@@ -71,32 +76,7 @@ function colourer(layer, pick) {
   };
 }
 
-async function reliefIn({ view, left, top, pixel, width, height }) {
-  const [west, east, south, north] = view.bounds;
-  const pen = newCanvas(width, height).getContext("2d");
-  const fine = view.levels.findIndex((level) => 1.2 * level.width * pixel >= east - west);
-  const place = fine < 0 ? view.levels.length - 1 : fine;
-  const level = view.levels[place];
-  const [across, down] = [(east - west) / level.width / pixel, (north - south) / level.height / pixel];
-  const pending = [];
-  for (let row = 0; row * level.tile < level.height; row++) {
-    for (let column = 0; column * level.tile < level.width; column++) {
-      const [x, y] = [(west - left) / pixel + column * level.tile * across, (top - north) / pixel + row * level.tile * down];
-      if (x < width && y < height && x + level.tile * across > 0 && y + level.tile * down > 0) {
-        pending.push(load(`${view.name}-relief-${place}-${row}-${column}`).then((tile) => [tile, x, y]));
-      }
-    }
-  }
-  pen.fillStyle = "#808080";
-  pen.fillRect(0, 0, width, height);
-  pen.imageSmoothingQuality = "high";
-  for (const [tile, x, y] of await Promise.all(pending)) {
-    const [x0, y0] = [Math.round(x), Math.round(y)];
-    pen.drawImage(tile, x0, y0, Math.round(x + tile.width * across) - x0, Math.round(y + tile.height * down) - y0);
-  }
-  return pen.canvas;
-}
-
+// Returns whether there were any.
 function drawEdges(pen, values, rows, colour, thickness, halo) {
   const { width, height } = pen.canvas;
   const edges = [];
@@ -117,37 +97,57 @@ function drawEdges(pen, values, rows, colour, thickness, halo) {
   const lines = newCanvas(width, height);
   lines.getContext("2d").putImageData(picture, 0, 0);
   pen.drawImage(lines, 0, 0);
+  return edges.length > 0;
+}
+
+function drawPixels(pen, colourAt) {
+  const { width, height } = pen.canvas;
+  const picture = new ImageData(width, height);
+  const pixels = new Uint32Array(picture.data.buffer);
+  for (let i = 0; i < pixels.length; i++) pixels[i] = colourAt(i);
+  const sheet = newCanvas(width, height);
+  sheet.getContext("2d").putImageData(picture, 0, 0);
+  pen.drawImage(sheet, 0, 0);
 }
 
 // `shown` has the layer, the picked class, the layers to outline and the chosen site's row.
-async function paint(frame, sites, shown) {
+// What turns out to be in the frame is added to `seen`, for the key.
+async function paint(frame, sites, shown, seen) {
   const { layer, pick, outlines, row } = shown;
   const { width, height, view } = frame;
   const [rows, hasRelief] = [rowsIn(frame, sites), view.levels.length > 0];
-  const [values, ground, relief] = await Promise.all([
+  const [values, ground, relief, image] = await Promise.all([
     layer.data || layer.values ? valuesIn(frame, layer, rows) : null,
     hasRelief && rasterIn(frame, "ground"),
-    hasRelief && reliefIn(frame),
+    hasRelief && pictureIn(frame, "relief", view.levels),
+    layer.tiles && pictureIn(frame, layer.id, layer.tiles[sourceOf(view)]),
   ]);
-  const [picture, colourOf] = [new ImageData(width, height), values && colourer(layer, pick)];
-  const pixels = new Uint32Array(picture.data.buffer);
-  const [white, bare] = [WHITE, layer.bare ?? BARE].map((colour) => packed(channelsOf(colour)));
-  for (let i = 0; i < pixels.length; i++) {
-    pixels[i] = rows[i] === -2 ? white : (values && colourOf(values[i])) || (ground && ground[i] < 0 ? white : bare);
+  if (values && !layer.ramp) {
+    const classes = new Set();
+    for (let i = 0, last = -1; i < values.length; i++) {
+      if (values[i] !== last && rows[i] > -2) classes.add((last = values[i]));
+    }
+    seen.classes.set(layer.id, classes);
   }
+  const colourOf = values && colourer(layer, pick);
+  const [white, bare] = [WHITE, layer.bare ?? BARE].map((colour) => packed(channelsOf(colour)));
   const pen = newCanvas(width, height).getContext("2d");
-  pen.putImageData(picture, 0, 0);
+  drawPixels(pen, (i) => (rows[i] === -2 ? white : (values && colourOf(values[i])) || (ground && ground[i] < 0 ? white : bare)));
   if (relief) {
     Object.assign(pen, { globalCompositeOperation: "hard-light", globalAlpha: layer.relief ?? 1 });
     pen.drawImage(relief, 0, 0);
     Object.assign(pen, { globalCompositeOperation: "source-over", globalAlpha: 1 });
   }
+  if (image) pen.drawImage(image, 0, 0);
+  if (image || view.source) drawPixels(pen, (i) => (rows[i] === -2 ? white : 0));
   const thin = Math.max(Math.round(frame.screenPixel / frame.pixel), 1);
   for (const each of outlines) {
     const [colour, thickness] = each.outline;
     const own = await valuesIn(frame, each, rows);
-    if (each.id === shown.subject?.[0]) drawEdges(pen, own.map((value) => value === shown.subject[1]), rows, SUBJECT, 2 * thin, CASING);
-    else drawEdges(pen, own, rows, colour, thin * thickness, thickness > 1 && HALO);
+    const isDrawn = each.id === shown.subject?.[0]
+      ? drawEdges(pen, own.map((value) => value === shown.subject[1]), rows, SUBJECT, 2 * thin, CASING)
+      : drawEdges(pen, own, rows, colour, thin * thickness, thickness > 1 && HALO);
+    if (isDrawn) seen.outlines.add(each.id);
   }
   if (row >= 0) drawEdges(pen, rows.map((each) => each === row), rows, "#000000", 2 * thin, HALO);
   return pen.canvas;

@@ -15,11 +15,26 @@ function direction(lon, lat) {
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const reachOf = (view) => (view.name === "region" ? 1.99 : view.bounds[1]);
 
+// The global map may be centred on 180°. It is then drawn from the data of the `source` view.
+const sourceOf = (view) => view.source ?? view.name;
+
+function earthAngle(y) {
+  let t = y;
+  for (let i = 0; i < 8; i++) t -= (earthHeight(t) - y) / earthSlope(t);
+  return t;
+}
+
+// The x of the global map's right edge.
+function edgeAt(y) {
+  const t = earthAngle(Math.max(Math.min(y, 1.3174), -1.3174));
+  return (Math.PI * Math.cos(t)) / HALF_ROOT_3 / earthSlope(t);
+}
+
 // x and y, or null off the map.
 function project(view, lon, lat) {
   if (view.kind === "eqearth") {
     const t = Math.asin(HALF_ROOT_3 * Math.sin(lat * RADIANS));
-    return [(signed(lon) * RADIANS * Math.cos(t)) / HALF_ROOT_3 / earthSlope(t), earthHeight(t)];
+    return [(signed(lon - view.lon) * RADIANS * Math.cos(t)) / HALF_ROOT_3 / earthSlope(t), earthHeight(t)];
   }
   const point = direction(lon - view.lon, lat);
   const stretch = Math.sqrt(2 / (1 + dot(point, direction(0, view.lat))));
@@ -33,12 +48,11 @@ function alongLine(view, y) {
   const [left, right, bottom, top] = view.bounds;
   if (y < bottom || y > top) return () => false;
   if (view.kind === "eqearth") {
-    let t = y;
-    for (let i = 0; i < 8; i++) t -= (earthHeight(t) - y) / earthSlope(t);
+    const t = earthAngle(y);
     const degrees = (HALF_ROOT_3 * earthSlope(t)) / Math.cos(t) / RADIANS;
     const lat = Math.asin(Math.max(Math.min(Math.sin(t) / HALF_ROOT_3, 1), -1)) / RADIANS;
     return (x, place) => {
-      place[0] = (x * degrees + 360) % 360;
+      place[0] = (view.lon + x * degrees + 360) % 360;
       place[1] = lat;
       return Math.abs(x * degrees) <= 180;
     };

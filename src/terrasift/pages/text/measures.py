@@ -7,6 +7,7 @@ import numpy as np
 
 from terrasift.ground.terrain.feature import Feature
 from terrasift.pages.text.formats import MISSING, figures, percent
+from terrasift.pages.text.phrases import joined, phrase
 
 UNIT_SIGNS = {"1": "", "degree": "°"}
 # A feature's own description defines it. These are what it is called.
@@ -100,8 +101,9 @@ def in_numbers(
             valued(float(np.nanmedian(values[name][rows])), about[name], 2)
             for rows in (inside, against)
         )
-        said.append(f"{CHIEF[name]} {own}, against {usual}{f' for {other}' * (not said)}.")
-    return " ".join(said)
+        words = "{opening} {own}, against {usual}" + ("." if said else " for {other}.")
+        said.append(phrase(words, opening=CHIEF[name], own=own, usual=usual, other=other))
+    return joined(said)
 
 
 def for_readers(note: str, about: Mapping[str, Feature]) -> str:

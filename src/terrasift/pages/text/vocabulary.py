@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from terrasift.pages.text.phrases import phrase
+
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -19,7 +21,7 @@ class Vocabulary:
         """One of terrasift's own sentences, with ``{sites}``, ``{Unit}`` and the facts put in."""
         nouns = vars(self)
         capitals = {name.capitalize(): noun.capitalize() for name, noun in nouns.items()}
-        return sentence.format(**nouns, **capitals, **facts)
+        return phrase(sentence, **nouns, **capitals, **facts)
 
 
 TERRAIN = Vocabulary("site", "sites", "unit", "units", "terrain", "terrains")
