@@ -7,6 +7,9 @@ from terrasift.ground.units.record import Units
 from terrasift.novelty.comparison import LEAST_UNIT_SITES
 from terrasift.pages.text.formats import counted, percent
 
+# Ground is said to look like a unit only if that is at least as likely as not.
+LIKELY = 0.5
+
 
 def left_out_of_map(audit: Audit, units: Units) -> str:
     """How many units, and how much of the mapped ground, the clusters were not compared with."""
@@ -29,20 +32,28 @@ def left_out_of_map(audit: Audit, units: Units) -> str:
 
 
 def recognition(audit: Audit) -> str:
-    """By area: how much looks like its own unit, or like another, and what could not be judged."""
+    """By area: how much its own unit matches best, or poorly, and what could not be judged."""
     if audit.is_learnt.sum() < 2:
         return "Fewer than two units are widespread enough to tell apart."
     table = audit.overlaps
     total, right = table["area"].sum(), table.query("unit == looks_like")["area"].sum()
     said = (
-        f"{percent(right / total)} of the mapped ground looks like its own unit, judged from the "
-        "rest of the map. Always guessing the commonest unit would get "
+        f"{percent(right / total)} of the mapped ground is matched best by its own unit, judged "
+        "from the rest of the map. Always guessing the commonest unit would get "
         f"{percent(audit.unit_km2.max() / total)}. "
-        f"{percent(table['flagged'].sum() / total)} clearly looks like another unit."
+        f"{percent(table['flagged'].sum() / total)} fits its unit poorly."
     )
     if (left := (table["area"] - table["tested"]).sum() / total) < 1e-9:
         return said
     return f"{said} {percent(left)} could not be judged, as too little of its unit lies elsewhere."
+
+
+def mismatch_in_words(mapped: str, best: str, probability: float) -> str:
+    """Such as "mNh that looks like lHl (62% likely)"."""
+    likely = f"{percent(probability, LIKELY)} likely"
+    if probability >= LIKELY:
+        return f"{mapped} that looks like {best} ({likely})"
+    return f"{mapped} that fits poorly (the best match, {best}, is only {likely})"
 
 
 def contact_tally(audit: Audit, level: float) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from terrasift.audit.record import Audit
 from terrasift.audit.tables import mismatches_table
-from terrasift.audit.words import contact_tally, left_out_of_map, recognition
+from terrasift.audit.words import contact_tally, left_out_of_map, mismatch_in_words, recognition
 from terrasift.clusters.record import Clusters
 from terrasift.errors import InputError
 from terrasift.ground.features.record import Features
@@ -159,9 +159,9 @@ def _audit(
     ]
     for row in mismatches_table(audit, outlines.mismatches, units)[:3].itertuples():
         where = position(row.lon, row.lat, features.dem.scale.grid.size_deg)
+        what = mismatch_in_words(row.mapped_as, row.looks_like, row.probability)
         lines.append(
-            f"Mismatch {row.mismatch}: ground mapped as {row.mapped_as} looks like "
-            f"{row.looks_like}, at {', '.join(filter(None, [where, row.place]))}"
+            f"Mismatch {row.mismatch}: {what}, at {', '.join(filter(None, [where, row.place]))}"
         )
     return [line for i, line in enumerate(lines) if line or not i]
 

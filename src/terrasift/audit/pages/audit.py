@@ -8,6 +8,7 @@ import numpy as np
 from terrasift.audit.pages.study import Audited
 from terrasift.audit.pages.unit_tree import tree_panel
 from terrasift.audit.record import Contact, Mismatch
+from terrasift.audit.words import LIKELY
 from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.inputs.coordinates import directions
 from terrasift.pages.figures import svg
@@ -31,6 +32,11 @@ class ShownMismatch:
     where: str
     description: str
     source: str
+
+    @property
+    def looks_alike(self) -> bool:
+        """Whether it may be said to look like its best match."""
+        return self.found.probability >= LIKELY
 
 
 def shown_mismatches(audited: Audited) -> list[ShownMismatch]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from terrasift.audit.pages.study import Audited
 from terrasift.audit.record import Audit
+from terrasift.audit.words import mismatch_in_words
 from terrasift.ground.outlines.record import PARTS_PER_UNIT
 from terrasift.pages.figures.palette import KINDS, RAMP
 from terrasift.pages.maps.ground_map import GroundMap
@@ -34,27 +35,32 @@ def audit_layers(audited: Audited, ground_map: GroundMap) -> list[MapLayer]:
         mapped, taken = study.units[found.mapped_as], study.units[found.looks_like]
         pins.append(Pin(found.lon, found.lat, str(n), value=n))
         key.append(
-            Entry(n, taken.colour, f"{mapped.symbol} that looks like {taken.symbol}", str(n))
+            Entry(
+                n,
+                taken.colour,
+                mismatch_in_words(mapped.symbol, taken.symbol, found.probability),
+                str(n),
+            )
         )
     layers = [
         *_looks_like(study, audit, ground_map),
         MapLayer(
             id="probability",
-            title="How sure that is, by site",
+            title="How likely that match is, by site",
             group=UNITS,
-            note="How often such a prediction is the mapped unit.",
+            note="How often such a best match is the mapped unit.",
             data="probability",
             ramp=RAMP,
             stops=(0, 25, 50, 75, 100),
             units="%",
-            told="With probability",
+            told="How likely",
             relief=0.6,
         ),
         MapLayer(
             id="mismatch",
             title="Mismatches",
             group=UNITS,
-            note="Ground that looks like another unit than the mapped one, in that other's colour.",
+            note="Ground that fits its mapped unit poorly, in the colour of its best match.",
             data="mismatches",
             raster=ground_map.add_groups(audited.mismatch_groups),
             key=tuple(key),
@@ -84,13 +90,13 @@ def _looks_like(study: ShownStudy, audit: Audit, ground_map: GroundMap) -> list[
     present = set(np.unique(audit.by_parcel.unit))
     by_site = MapLayer(
         id="looks-like",
-        title="Unit that the ground looks like",
+        title="Unit that best matches the ground",
         group=UNITS,
         note="Predicted from the rest of the map, however unsure.",
         data="site-looks-like",
         key=tuple(entry for entry in unit_entries(study) if entry.value in present),
         has_symbols=True,
-        told="Looks like",
+        told="Best match",
     )
     if audit.looks_like is None:
         return [by_site]

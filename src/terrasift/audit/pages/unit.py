@@ -11,12 +11,14 @@ from terrasift.audit.pages.study import Audited
 from terrasift.ground.outlines.record import PARTS_PER_UNIT
 from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.pages.maps.map_files import page_map
+from terrasift.pages.maps.views import close_up
 from terrasift.pages.report import Report, Topic
 from terrasift.pages.shown_units import ShownUnit
 from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.descriptions import profile, source_of, widest_differences
 from terrasift.pages.text.formats import sentence
 from terrasift.pages.text.measures import in_numbers
+from terrasift.pages.text.phrases import symbol
 from terrasift.pages.typical_sites import typical_rows
 
 MOST_CONFUSED = 5
@@ -40,7 +42,7 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
     is_split = len(typical) > 1
     parts = _parts(study, code, audit.kinds.kind if is_split else audit.kinds.halves)
     kind_titles = [f"Kind {n}: {part['words']}" for n, part in enumerate(parts, 1)]
-    titles = kind_titles if is_split else [unit.symbol]
+    titles = kind_titles if is_split else [symbol(unit.symbol)]
     first_two = [part["sites"] for part in parts[:2]]
     others = audited.confusions
     nearest, names = study.unit(audit.nearest[code]), study.clusters.feature_names
@@ -51,9 +53,7 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
         unit.page,
         "unit.html",
         u=unit,
-        measured=in_numbers(
-            study.features.about, study.features.values, own, ~own, "the rest of the study"
-        ),
+        measured=in_numbers(study.features.about, study.features.values, own, ~own, study.the_rest),
         row=audited.unit_rows[code],
         **report.additions_to(Topic("unit", code, own)),
         description=study.features.describe(own),
@@ -77,9 +77,21 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
             [i for i, c in enumerate(audit.contacts) if code in (c.trace.first, c.trace.second)],
         ),
         map=page_map(
-            "kinds" if is_split else "units", layers=layers, **state | report.framing(own)
+            "kinds" if is_split else "units",
+            layers=layers,
+            **state | _framing(audited, code, report),
         ),
     )
+
+
+def _framing(audited: Audited, code: int, report: Report) -> dict[str, str]:
+    """Its contacts take in the patches that are too small to be the unit of any site."""
+    ground, own = report.study.footprints, report.study.codes == code
+    assert ground is not None
+    traces = (each.trace for each in audited.audit.contacts)
+    edges = [trace.points for trace in traces if code in (trace.first, trace.second)]
+    lon, lat = np.vstack([np.column_stack([ground.lon[own], ground.lat[own]]), *edges]).T
+    return close_up(report.views, lon, lat, ground.size_deg)
 
 
 def _shares(study: ShownStudy, table: pd.DataFrame, which: str) -> list[tuple[ShownUnit, float]]:
