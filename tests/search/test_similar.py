@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import check_fit, details_at
+from browsing import check_fit, check_holds_its_files, details_at
 from shapely import Point, box, buffer, intersects_xy
 from support import RADIUS_M, terrasift, write_map
 
@@ -198,6 +198,7 @@ def test_the_command_writes_its_files_and_a_page_that_agrees(mars_run, tmp_path,
     volcano = listed[listed["place"].str.contains("Ascraeus")].iloc[0]
     assert volcano["elevation_m"] > volcano["around_elevation_m"] + 2000
     page = visit(tmp_path / "similar-report/index.html")
+    check_holds_its_files(tmp_path / "similar-report")
     assert "Given as Example" in details_at(page, 226.2, 18.6)
     assert "Arsia Mons" in page.locator("#trust tbody th").all_inner_texts()
     assert not Axe().run(page, options={"preload": False}).violations_count
@@ -210,6 +211,14 @@ def test_a_study_without_parcels_gets_its_page_at_any_share(tmp_path, percent):
     write_search(found := find_similar(study, ["unit:S"], [], percent=percent), tmp_path, [])
     assert (found.table["region"] > 0).sum() == (1 if percent < 1 else len(study.features))
     assert "Like ground covers" in (tmp_path / "similar-report/index.html").read_text()
+
+
+def test_an_area_that_is_not_to_be_quoted_is_not_given(demo_run, tmp_path):
+    write_search(found := find_similar(SavedStudy(demo_run), ["12,38"], []), tmp_path, [])
+    page = (tmp_path / "similar-report/index.html").read_text()
+    for said in page, summary_of(found, tmp_path):
+        assert "do not quote" in said and "Like ground covers" not in said
+    assert "km²" not in re.search(r'(?s)class="headline">.*?</p>', page)[0]
 
 
 def test_bare_features_of_another_scale_are_searched_with_a_warning(demo_run, tmp_path):

@@ -30,7 +30,7 @@ def compare_folders(first: Path, second: Path | None, out: Path) -> None:
     with folder.locked(f"{WRITER}.lock"), folder.writing(WRITER) as scratch:
         for name, table in found.tables.items():
             write_csv(table, scratch / name)
-        write_comparison_page(found, scratch / PAGE)
+        write_comparison_page(found, scratch / PAGE, [scratch / name for name in found.tables])
     if found.first.features.synthetic or found.second.features.synthetic:
         print(SYNTHETIC)
     print(*findings(found), sep="\n")

@@ -25,7 +25,7 @@ def write_search(found: Similar, out: Path, given: list[str]) -> None:
         write_csv(found.table, scratch / TABLE)
         write_csv(found.regions, scratch / REGIONS)
         write_similar_layers(found, scratch / LAYERS)
-        write_similar_page(found, scratch / PAGE)
+        write_similar_page(found, scratch / PAGE, [scratch / REGIONS, scratch / LAYERS])
 
 
 def summary_of(found: Similar, out: Path) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import check_fit, settle
+from browsing import check_fit, check_holds_its_files, settle
 from scipy.ndimage import gaussian_filter
 from support import terrasift, uniform_planet, write_part
 
@@ -52,17 +52,49 @@ def test_a_finding_that_is_lost_or_new_and_a_changed_unit_are_told(demo_run, tmp
     anomalies.assign(significant=anomalies["anomaly"] == 2).to_csv(other / "anomalies.csv")
     sites.assign(unit=sites["unit"].replace("Ap", "Hr")).to_csv(other / "sites.csv")
     write_comparison_page(
-        compare_studies(SavedStudy(demo_run), SavedStudy(other)), tmp_path / "index.html"
+        compare_studies(SavedStudy(demo_run), SavedStudy(other)), tmp_path / "index.html", []
     )
     page = visit(tmp_path / "index.html")
     said = page.inner_text("main")
     assert "Anomaly 1 is significant in the first study, but is no longer significant" in said
     assert "Anomaly 2 of the second study is a new finding" in said
+    assert page.locator("#findings a[href^='#map']").count() == 3
     assert f"{(sites['unit'] == 'Ap').sum()} from Ap to Hr" in said
     page.locator("#anomalies a").first.click()
     settle(page)
     assert "Anomaly 1" in page.locator(".pin").all_text_contents()
     assert "Outline of anomaly 1" in page.inner_text(".key")
+
+
+def test_the_counts_are_the_tables_and_take_in_what_only_the_second_found(
+    demo_run, tmp_path, visit
+):
+    other = shutil.copytree(
+        demo_run, tmp_path / "b", ignore=shutil.ignore_patterns(".*", "report", "model.nc")
+    )
+    sites, novelty = (pd.read_csv(other / f"{n}.csv") for n in ("sites", "novelty"))
+    count, last = len(novelty), sites["anomaly"].max()
+    # Cluster 1 is cut in three parts that all keep its verdict, and an anomaly is moved.
+    rows = sites.index[sites["cluster"] == 1]
+    sites.loc[rows, "cluster"] = np.resize([1, count + 1, count + 2], len(rows))
+    sites["anomaly"] = sites["anomaly"].replace(last, 0)
+    sites.loc[sites.index[sites["anomaly"] == 0][:6], "anomaly"] = last
+    parts = [novelty.query("cluster == 1").assign(cluster=count + n) for n in (1, 2)]
+    pd.concat([novelty, *parts]).to_csv(other / "novelty.csv")
+    sites.to_csv(other / "sites.csv")
+    found = compare_studies(SavedStudy(demo_run), SavedStudy(other))
+    write_comparison_page(found, tmp_path / "index.html", [])
+    page = visit(tmp_path / "index.html")
+    said, kept = page.inner_text("#findings"), count - 1
+    assert f"Of the {kept} clusters that are in both, {kept} keep their verdict" in said
+    assert (
+        page.locator("#clusters tbody tr:has(td:first-child .badge):has(td + td .badge)").count()
+        == kept
+    )
+    assert f"its clusters 1, {count + 1} and {count + 2}." in said
+    assert page.locator("#clusters td:first-child", has_text="No match").count() == 3
+    assert "Only the first lists 1, and only the second 1." in said
+    assert page.locator("#anomalies td", has_text="Not listed").count() == 2
 
 
 def test_agreement_is_the_closed_form():
@@ -90,6 +122,7 @@ def test_a_study_agrees_fully_with_itself(demo_run, tmp_path, visit):
         features[["correlation", "shift_sd"]], [[1, 0]] * len(features), atol=1e-9
     )
     page = visit(tmp_path / "comparison-report/index.html")
+    check_holds_its_files(tmp_path / "comparison-report")
     assert page.get_by_text("Yes, with its verdict").count() == len(clusters)
     assert not Axe().run(page, options={"preload": False}).violations_count
     check_fit(page)

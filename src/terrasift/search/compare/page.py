@@ -1,11 +1,13 @@
 """The page that sets two studies side by side."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from terrasift.clusters.descriptions import describe_clusters
 from terrasift.clusters.model_file import read_model
 from terrasift.novelty.pages.verdicts import VERDICTS
 from terrasift.pages.figures.palette import ANOMALY_KEY, OUTLINE, cluster_colour
@@ -15,8 +17,9 @@ from terrasift.pages.maps.map_layer import THIN_OUTLINE, Entry, MapLayer
 from terrasift.pages.maps.views import View, close_up, map_link, mark_at
 from terrasift.pages.saved_sites import SavedSites, credits_of
 from terrasift.pages.text.formats import position, sentence
+from terrasift.pages.text.phrases import linked
 from terrasift.search.compare.matching import OTHER, SAME, SPLIT
-from terrasift.search.compare.record import Compared
+from terrasift.search.compare.record import Compared, Finding
 from terrasift.search.compare.words import findings, transferring
 from terrasift.study.saved_study import SavedStudy
 
@@ -28,11 +31,12 @@ STANDINGS = (
 )
 
 
-def write_comparison_page(found: Compared, path: Path) -> None:
+def write_comparison_page(found: Compared, path: Path, tables: Sequence[Path]) -> None:
     """Write the page, and all that it links to beside it. Its map is of the smaller sites."""
     studies = found.first, found.second
     folder = Folder(path.parent, any(study.features.synthetic for study in studies))
     folder.add_static()
+    folder.add_downloads(tables)
     sites, words = [*map(SavedSites, studies)], [*map(_descriptions, studies)]
     drawn = int(len(np.unique(found.rows[1])) > len(np.unique(found.rows[0])))
     ground_map = sites[drawn].ground_map(folder)
@@ -46,12 +50,15 @@ def write_comparison_page(found: Compared, path: Path) -> None:
         shares=[
             len(np.unique(r)) / len(s.features) for r, s in zip(found.rows, studies, strict=True)
         ],
-        findings=findings(found, words[0]),
+        findings=findings(found, words[0], partial(_link, sites, ground_map.views)),
         use=transferring(found),
         descriptions=words,
         verdicts=VERDICTS,
         clusters=_records(found.clusters),
         anomalies=_records(found.anomalies),
+        new_clusters=_new_clusters(found),
+        new_anomalies=found.only_in_second("anomaly"),
+        significant=set(found.second.significant_anomalies["anomaly"]),
         places=partial(_place, sites, ground_map.views),
         features=found.features.sort_values("concordance", ascending=False, kind="stable"),
         map=page_map(layers[0].id),
@@ -72,6 +79,22 @@ def _place(sites: list[SavedSites], views: list[View], which: int, number: int) 
     )
 
 
+def _link(sites: list[SavedSites], views: list[View], finding: Finding) -> str:
+    """To a finding on the map, in the first study in which it is significant."""
+    which = finding.is_significant.index(True)
+    number = finding.numbers[which]
+    if finding.kind == "anomaly":
+        return linked(*_place(sites, views, which, number))
+    return linked("it on the map", map_link(layer=ORDINALS[which], pick=number))
+
+
+def _new_clusters(found: Compared) -> list[tuple[int, str, bool]]:
+    """Those that only the second study has, each with its verdict and whether it is distinct."""
+    told = _records(found.second.table("novelty")) if found.second.has("novelty") else []
+    verdicts = {row["cluster"]: (row["verdict"], row["distinct"]) for row in told}
+    return [(n, *verdicts.get(n, ("", False))) for n in found.only_in_second("cluster")]
+
+
 def _records(table: pd.DataFrame) -> list[dict]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
@@ -81,9 +104,11 @@ def _descriptions(study: SavedStudy) -> dict[int, str]:
     if (labels := study.by_site("cluster")) is None:
         return {}
     saved = read_model(path).descriptions if (path := study.folder / "model.nc").is_file() else ()
+    numbers = np.setdiff1d(labels, [0]).tolist()
+    if saved:
+        return {n: sentence(saved[n - 1]) for n in numbers}
     return {
-        n: sentence(saved[n - 1] if saved else study.features.describe(labels == n))
-        for n in np.setdiff1d(labels, [0]).tolist()
+        n: sentence(said) for n, said in describe_clusters(study.features, labels, numbers).items()
     }
 
 

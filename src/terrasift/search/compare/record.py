@@ -38,6 +38,15 @@ class Compared:
     changes: dict[str, str]
     findings: list[Finding]
 
+    def only_in_second(self, kind: str) -> list[int]:
+        """The second study's clusters, or anomalies, on shared ground that the first lacks."""
+        labels = self.second.by_site(kind)
+        if labels is None or self.first.by_site(kind) is None:
+            return []
+        table = self.clusters if kind == "cluster" else self.anomalies
+        matched = table["match"][table["survives"].astype(bool)].tolist()
+        return np.setdiff1d(labels[self.rows[1]], [0, *matched]).astype(int).tolist()
+
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """By file name."""

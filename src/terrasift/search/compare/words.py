@@ -1,10 +1,13 @@
 """What a comparison of two studies found, in sentences."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from terrasift.clusters.model import RESOLUTION_TOLERANCE
 from terrasift.ground.terrain.fine_texture import FINE
 from terrasift.pages.text.formats import counted, listing, percent
+from terrasift.pages.text.phrases import joined, phrase
 from terrasift.search.compare.matching import SAME, SPLIT
 from terrasift.search.compare.record import Compared, Finding
 from terrasift.search.compare.transfer import GOOD, transferable
@@ -12,15 +15,17 @@ from terrasift.search.compare.transfer import GOOD, transferable
 TEXTURE_SD = 0.5
 
 
-def findings(found: Compared, words: dict[int, str] | None = None) -> list[str]:
+def findings(
+    found: Compared,
+    words: dict[int, str] | None = None,
+    place_of: Callable[[Finding], str] | None = None,
+) -> list[str]:
     """The first is the headline. ``words`` describe the clusters of the first study."""
-    said = [_clusters(found, words or {}), _ground(found), _verdicts(found)]
-    said += [
-        *map(_finding, found.findings),
-        _no_findings(found),
-        _anomalies(found),
-        _features(found),
-    ]
+    said = [_clusters(found, words or {}), _only_second(found), _ground(found), _verdicts(found)]
+    for finding in found.findings:
+        place = phrase("See {place}.", place=place_of(finding)) if place_of else ""
+        said.append(joined([_finding(finding), place]))
+    said += [_no_findings(found), _anomalies(found), _features(found)]
     return list(filter(None, said))
 
 
@@ -36,13 +41,25 @@ def _clusters(found: Compared, words: dict[int, str]) -> str:
     table = found.clusters
     kept = table["cluster"][table["survives"]].tolist()
     if len(kept) == len(table):
+        if found.only_in_second("cluster"):
+            return "Every cluster of the first study appears in the second."
         return "Every cluster appears in both studies."
     if len(kept) == 1:
-        what = f" ({words[kept[0]].lower()})" if words else ""
-        return f"Of {len(table)} clusters, only cluster {kept[0]}{what} appears in both studies."
+        said = f"Of the first study's {len(table)} clusters, only cluster {kept[0]} is in both."
+        return f"{said} It is {words[kept[0]][:1].lower()}{words[kept[0]][1:]}." if words else said
     if not kept:
         return "No cluster of the first study appears in the second."
-    return f"Of the first study's {len(table)} clusters, {listing(kept)} appear in both studies."
+    return (
+        f"{len(kept)} of the first study's {len(table)} clusters appear in both: "
+        f"clusters {listing(kept)}."
+    )
+
+
+def _only_second(found: Compared) -> str:
+    if not (numbers := found.only_in_second("cluster")):
+        return ""
+    which = f"cluster{'s' * (len(numbers) > 1)} {listing(numbers)}"
+    return f"The second study also finds ground that the first does not set apart: its {which}."
 
 
 def _ground(found: Compared) -> str:
@@ -54,11 +71,16 @@ def _ground(found: Compared) -> str:
 
 
 def _verdicts(found: Compared) -> str:
-    table = found.clusters[found.clusters["verdict_survives"].notna()]
+    """A cluster that is not in both has no verdict to keep, whatever its best match's is."""
+    table = found.clusters
+    table = table[table["survives"].astype(bool) & table["verdict_survives"].notna()]
     if not len(table):
         return ""
-    same = table["verdict_survives"].sum()
-    return f"The same verdict is reached for {same} of {counted(len(table), 'clusters')}."
+    same = int(table["verdict_survives"].sum())
+    if len(table) == 1:
+        return f"The cluster that is in both {'keeps' if same else 'changes'} its verdict."
+    keep = "keep their" if same > 1 else "keeps its"
+    return f"Of the {len(table)} clusters that are in both, {same or 'none'} {keep} verdict."
 
 
 def _finding(finding: Finding) -> str:
@@ -82,9 +104,14 @@ def _no_findings(found: Compared) -> str:
 
 
 def _anomalies(found: Compared) -> str:
-    if not len(table := found.anomalies):
+    table, only_second = found.anomalies, len(found.only_in_second("anomaly"))
+    if not (len(table) or only_second):
         return ""
-    return f"Anomalies that both studies list: {table['survives'].sum()} of {len(table)}."
+    both = int(table["survives"].sum())
+    return (
+        f"Anomalies that both studies list: {both}. Only the first lists {len(table) - both}, "
+        f"and only the second {only_second}."
+    )
 
 
 def _features(found: Compared) -> str:

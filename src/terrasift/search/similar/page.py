@@ -1,5 +1,6 @@
 """The page of a search by example."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +19,28 @@ from terrasift.pages.saved_sites import SavedSites, credits_of
 from terrasift.pages.text.descriptions import Difference, profile
 from terrasift.pages.text.formats import position
 from terrasift.search.similar.record import Example, Similar
-from terrasift.search.similar.words import cut_off, inventory, name_of, question, taken, trust
+from terrasift.search.similar.words import (
+    cut_off,
+    inventory,
+    is_arbitrary,
+    name_of,
+    question,
+    taken,
+    trust,
+)
 
 LISTED, REGION_COLOUR, COUNTER_COLOUR = 12, "#f2c230", "#2f6fd0"
 PICTURED_EXAMPLES, PICTURED_MATCHES, MOST_TRAITS, LEAST_LEAN = 4, 8, 6, 0.15
 
 
-def write_similar_page(found: Similar, path: Path) -> None:
-    """Write the page, and all that it links to beside it."""
+def write_similar_page(found: Similar, path: Path, offered: Sequence[Path]) -> None:
+    """Write the page, and all that it links to beside it, with copies of the ``offered`` files."""
     source = SavedSites(found.source)
     searched = source if found.searched is found.source else SavedSites(found.searched)
     features = found.searched.features
     folder = Folder(path.parent, features.synthetic or found.source.features.synthetic)
     folder.add_static()
+    folder.add_downloads(offered)
     ground_map, is_example = searched.ground_map(folder), np.zeros(len(source.ground.lon), bool)
     is_example[np.concatenate([each.sites for each in found.like])] = True
     ground_map.finish(_layers(found, ground_map), searched.names)
@@ -43,6 +53,7 @@ def write_similar_page(found: Similar, path: Path) -> None:
         trust=trust(found),
         inventory=inventory(found),
         cut_off=cut_off(found),
+        is_arbitrary=is_arbitrary(found),
         taken=[taken(each) for each in (*found.like, *found.unlike) if each.taken],
         tried=[
             (name_of(each.part, found), found.source.parcels.area_km2[each.part.rows].sum(), each)

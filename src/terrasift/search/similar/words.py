@@ -30,7 +30,7 @@ def name_of(part: Part, found: Similar) -> str:
 
 
 def inventory(found: Similar) -> str:
-    """How much ground is alike."""
+    """How much ground is alike, unless the cut-off leaves that unknown."""
     regions, parcels = found.regions, found.searched.parcels
     whole_km2 = parcels.area_km2[parcels.site >= 0].sum()
     if regions.empty:
@@ -39,6 +39,8 @@ def inventory(found: Similar) -> str:
         given = int((regions["example_km2"] > 0).sum())
         words = f"The cut-off takes in {len(regions):,} of the {len(parcels):,} places"
         return words + (f", with {given:,} of the examples." if given else ".")
+    if is_arbitrary(found):
+        return f"The most alike ground is listed in {counted(len(regions), 'regions')}."
     total, given = regions["area_km2"].sum(), regions["example_km2"].sum()
     words = (
         f"Like ground covers {area(total)}, or {figures(100 * total / whole_km2, 2)}% of the "
@@ -47,20 +49,28 @@ def inventory(found: Similar) -> str:
     return words + (f", and includes {area(given)} of the examples." if given else ".")
 
 
+def is_arbitrary(found: Similar) -> bool:
+    """Whether neither the user nor the examples set the cut-off."""
+    return not found.is_share_given and 2 * _recovered(found) <= len(found.held_out)
+
+
+def _recovered(found: Similar) -> int:
+    return sum(1 - each.outranks <= found.other_share + 1e-3 for each in found.held_out)
+
+
 def cut_off(found: Similar) -> str:
     """Why that much, and no more."""
-    outranks = np.array([each.outranks for each in found.held_out])
-    recovered = int((1 - outranks <= found.other_share + 1e-3).sum())
-    words = f"recovers {recovered or 'none'} of {counted(len(outranks), 'examples')}"
+    tried, recovered = len(found.held_out), _recovered(found)
+    words = f"recovers {recovered or 'none'} of {counted(tried, 'examples')}"
     if found.is_share_given:
         said = "The cut-off gives the share that was asked for"
-        return f"{said}, and {words} when each is left out." if len(outranks) else f"{said}."
-    if not len(outranks):
+        return f"{said}, and {words} when each is left out." if tried else f"{said}."
+    if not tried:
         return (
             "One example cannot show where likeness ends, so the cut-off is arbitrary: do not "
             "quote how much there is."
         )
-    if 2 * recovered > len(outranks):
+    if not is_arbitrary(found):
         return f"The cut-off was chosen by leaving each example out in turn, and {words}."
     return (
         f"The cut-off stops at the best {percent(MOST_SHARE)} of other ground, and {words} when "
