@@ -28,7 +28,7 @@ def few(units, count):
 def test_leaving_labels_out_equals_fitting_without_them():
     values, points, units = ground(0, rows=60)
     places, hidden = Places(values / 3, points), np.arange(10, 25)
-    kernel, kept = Gaps.to(places)(places).kernel(0.3), np.r_[:10, 25:60]
+    kernel, kept = Gaps.to(places)(places).kernel(), np.r_[:10, 25:60]
     peer = KernelRidge(alpha=0.3, kernel="precomputed")
     peer.fit(kernel[np.ix_(kept, kept)].astype(float), np.eye(3)[units[kept]])
     ridge, expected = Ridge.fit(kernel, units, 3, 0.3), peer.predict(kernel[:, kept])
@@ -51,13 +51,6 @@ def test_labels_that_mean_nothing_give_no_confidence():
     values, points, _ = ground(2)
     units = np.random.default_rng(0).integers(2, size=len(values))
     assert learn(values, points, few(units, 400)).probability[400:].mean() < 0.58
-
-
-def test_nearness_tells_apart_what_terrain_cannot_even_on_a_tiny_dem():
-    values, points, units = ground(3, contrast=0, width_deg=0.01)
-    near, blind = (learn(values, points, few(units, 300), nearness=n) for n in (True, False))
-    assert (near.unit == units)[300:].mean() > 0.7
-    assert (blind.unit == units)[300:].mean() < 0.4
 
 
 def test_one_telling_layer_is_not_drowned_by_many_idle_descriptors():

@@ -40,9 +40,13 @@ def held_out_accuracy(trials: Trials, unit_count: int, rng: np.random.Generator)
     np.add.at(confusion, (trials.truth, trials.unit), weights)
     blocks, called = (tried > 0).sum(axis=0), confusion.sum(axis=0)
     is_scored = blocks >= LEAST_BLOCKS
+    by_shape = np.zeros((trials.shape.max() + 1, unit_count))
+    np.add.at(by_shape, (trials.shape, trials.truth), weights)
     by_unit = pd.DataFrame(
         [
-            _share(hits[:, unit], tried[:, unit], rng) if is_scored[unit] else [np.nan] * 3
+            _share(hits[:, unit], tried[:, unit], by_shape[:, unit], rng)
+            if is_scored[unit]
+            else [np.nan] * 3
             for unit in range(unit_count)
         ],
         columns=["accuracy", "accuracy_low", "accuracy_high"],
@@ -59,7 +63,7 @@ def held_out_accuracy(trials: Trials, unit_count: int, rng: np.random.Generator)
         if total := float(band.sum()):
             bands.append((least, most, total, float(band[is_right].sum()) / total))
     return Accuracy(
-        overall=_share(hits.sum(axis=1), tried.sum(axis=1), rng),
+        overall=_share(hits.sum(axis=1), tried.sum(axis=1), by_shape.sum(axis=1), rng),
         nearest_label=float(weights[trials.nearest_unit == trials.truth].sum()),
         by_unit=by_unit,
         confusion=confusion,
@@ -108,10 +112,17 @@ def accuracy_by_distance(
 
 
 def _share(
-    hits: np.ndarray, tried: np.ndarray, rng: np.random.Generator
+    hits: np.ndarray, tried: np.ndarray, by_shape: np.ndarray, rng: np.random.Generator
 ) -> tuple[float, float, float]:
-    """The share right over all blocks, and its 95% interval from resampling them."""
+    """The share right over all blocks, and its 95% interval from resampling them.
+
+    A few blocks that all agree would give it no width, so it is at least Wilson's for the shapes.
+    """
     hits, tried = hits[tried > 0], tried[tried > 0]
     draws = rng.integers(len(tried), size=(RESAMPLES, len(tried)))
     low, high = np.quantile(hits[draws].sum(axis=1) / tried[draws].sum(axis=1), [0.025, 0.975])
-    return float(hits.sum() / tried.sum()), float(low), float(high)
+    share = float(hits.sum() / tried.sum())
+    spread = 1.96**2 * (by_shape**2).sum() / by_shape.sum() ** 2
+    middle = (share + spread / 2) / (1 + spread)
+    half = np.sqrt(spread * max(share * (1 - share), 0) + spread**2 / 4) / (1 + spread)
+    return share, float(min(low, middle - half)), float(max(high, middle + half))

@@ -1,21 +1,25 @@
 """From the evidence at a place to the chance that its likeliest unit is right.
 
-Held-out labels alone cannot settle it. Twenty points are too few, a mapped corner says little of
-the ground beyond it, and labels that were asked for are the hard cases. So the curve starts from
-one that was fitted to drafts of Mars, and the held-out labels move it as far as they deserve to.
+The curve starts from the scores at their face value: the likeliest unit is right as often as its
+share of them. Nothing in it comes from other ground. Held-out labels then move it as far as they
+deserve to: a mapped corner says little of the ground beyond it, and labels that were asked for are
+the hard cases.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, logit
 
 from terrasift.learning.evidence import Evidence
 
-# The starting weight of each of ``_terms``, and how far from it another ground's may well lie.
-ASSUMED = np.array([-3.27, 4.3, 0.25, 0.26, -0.44, -0.5])
-LATITUDE = np.array([0.5, 1.0, 0.3, 0.2, 0.1, 0.2])
+# The starting weight of each of ``_terms``, and how far from it a ground's own may well lie.
+ASSUMED = np.array([0.0, 1, 0, 0, 0, 0])
+LATITUDE = np.array([1.0, 0.5, 1.0, 0.5, 0.3, 0.3])
+UNIT_LATITUDE = 0.6
+# No share is taken to be nearer than this to 0 or 1.
+LEAST_SHARE = 0.03
 # Far or strange ground must never seem surer for being so.
 SIGNS = np.array([0, 1, 1, 1, -1, -1])
 # Trials that seem harder than the ground by this much probability count for half.
@@ -27,11 +31,13 @@ class Calibration:
     """A logistic curve. ``doubt`` is the standard error of its log odds.
 
     ``spread`` is the chord within which the labels lie, which distances are measured against.
+    ``by_unit`` adds to the log odds, as some units are oftener wrong than they seem.
     """
 
     weights: np.ndarray
     spread: float
     doubt: float
+    by_unit: np.ndarray | None = None
 
     @classmethod
     def assumed(cls, labelled: np.ndarray) -> "Calibration":
@@ -45,10 +51,12 @@ class Calibration:
         weights: np.ndarray,
         labels: float,
         on_ground: float,
+        unit_count: int | None = None,
     ) -> "Calibration":
         """Moved by trials of so many ``labels``, whose ``weights`` add up to 1.
 
         ``on_ground`` is the mean probability that this curve gives the ground to be predicted.
+        With a ``unit_count``, each unit has a level of its own.
         """
         terms = self._terms(trials)
         # Trials at long distances share what they were learnt from, and succeed or fail together.
@@ -73,16 +81,22 @@ class Calibration:
         chances = expit(start + terms @ moves)
         moves[0] -= means @ moves
         doubt = (counts @ (chances * (1 - chances)) + LATITUDE[0] ** -2) ** -0.5
-        return Calibration(self.weights + moves, self.spread, float(doubt))
+        by_unit = None
+        if unit_count:
+            surplus = np.bincount(trials.unit, counts * (is_right - chances), unit_count)
+            weight = np.bincount(trials.unit, counts * chances * (1 - chances), unit_count)
+            by_unit = surplus / (weight + UNIT_LATITUDE**-2)
+        return Calibration(self.weights + moves, self.spread, float(doubt), by_unit)
 
     def __call__(self, evidence: Evidence) -> np.ndarray:
-        return expit(self._terms(evidence) @ self.weights)
+        own = 0 if self.by_unit is None else self.by_unit[evidence.unit]
+        return expit(self._terms(evidence) @ self.weights + own)
 
     def _terms(self, evidence: Evidence) -> np.ndarray:
         return np.column_stack(
             [
                 np.ones(len(evidence.unit)),
-                evidence.share,
+                logit(evidence.share * (1 - 2 * LEAST_SHARE) + LEAST_SHARE),
                 np.clip(evidence.margin, 0, 1),
                 evidence.unit == evidence.nearest_unit,
                 np.log(evidence.distance / self.spread + 0.1),

@@ -1,6 +1,6 @@
 """Every row's unit and the chance that it is right, learnt from the rows that are labelled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -8,21 +8,17 @@ from scipy.spatial import KDTree
 from terrasift.learning.axes import terrain_axes
 from terrasift.learning.calibration import Calibration
 from terrasift.learning.evidence import UNTAUGHT, Evidence
-from terrasift.learning.ridge import Gaps, Places, Ridge
+from terrasift.learning.ridge import Gaps, Places, Ridge, members_of
 from terrasift.learning.sampling import sampled_labels
 from terrasift.learning.validation import (
     Labelled,
     Trials,
     as_hard_as,
     compact_blocks,
-    held_out_groups,
     held_out_rounds,
     matching_weights,
-    members_of,
 )
 
-# In typical distances from the unlabelled ground to its nearest label.
-REACH = 6.0
 # Without nearness, like ground in different units is noise, and many labels hold more of it.
 LEAST_NOISE, NOISE_PER_LABEL = 0.3, 1 / 2500
 # Ground is unlike every label if it is so many times as far from them, in squared terrain distance,
@@ -32,10 +28,8 @@ LEAST_TRIED, TRIAL_BLOCKS = 8, 60
 BLOCKS, LEAST_BLOCK_ROWS, LEAST_ELSEWHERE = 120, 6, 8
 # Scores are rough probabilities. This much is added to each before one is divided by another.
 SCORE_FLOOR = 0.02
-# Where the likeliest unit is wrong: how often the runner-up is right, and some other nearby unit.
-RUNNER_UP_SHARE, OTHER_SHARE = 0.45, 0.15
-# A label is contradicted by a plain case for another unit, or a likely one and none for its own.
-PLAIN, LIKELY = 0.9, 0.5
+# A label is contradicted by a plain case for another unit, if there is none for its own.
+PLAIN = 0.9
 # Few enough for the kernel to stay in the processor's cache.
 PAIRS_PER_PASS = 200_000
 
@@ -54,6 +48,7 @@ class Doubts:
 class Learnt:
     """By row: the likeliest ``unit`` and its ``probability``.
 
+    Where it is wrong, the ``runner_up`` has its share of the chance. ``is_taught`` is by unit.
     ``against_label`` is how many times better that unit explains the terrain than the row's own
     label does, when the label is withheld; it is NaN if its unit has too little ground elsewhere.
     ``doubt`` is the standard error of the log odds of all the probabilities together.
@@ -62,6 +57,8 @@ class Learnt:
     unit: np.ndarray
     probability: np.ndarray
     runner_up: np.ndarray
+    runner_up_share: np.ndarray
+    is_taught: np.ndarray
     margin: np.ndarray
     is_unlike: np.ndarray
     label_distance: np.ndarray
@@ -71,10 +68,13 @@ class Learnt:
     doubts: Doubts | None
 
     def chance_of(self, units: np.ndarray, rows: np.ndarray | slice = np.s_[:]) -> np.ndarray:
-        """The probability of one unit for each row, which need not be the likeliest."""
-        best, share = self.probability[rows], units == self.runner_up[rows]
-        rest = np.minimum(np.where(share, RUNNER_UP_SHARE, OTHER_SHARE) * (1 - best), best)
-        return np.where(units == self.unit[rows], best, rest)
+        """The probability of one unit for each row. Those of all the units add up to 1."""
+        best = self.probability[rows]
+        others = int(self.is_taught.sum()) - 2
+        second = np.minimum(self.runner_up_share[rows] * (1 - best), best)
+        rest = np.where(self.is_taught[units], (1 - best - second) / max(others, 1), 0)
+        is_second = units == self.runner_up[rows]
+        return np.select([units == self.unit[rows], is_second], [best, second], rest)
 
 
 def learn(
@@ -86,12 +86,12 @@ def learn(
     areas: np.ndarray | None = None,
     is_point: np.ndarray | None = None,
     groups: np.ndarray | None = None,
-    nearness: bool = True,
+    nearness: bool = False,
     withhold: float | None = None,
     least_gap: float = 0.0,
     seed: int = 0,
 ) -> Learnt:
-    """From descriptors, unit vectors, and ``units`` that count from 0 or are -1.
+    """By terrain alone, from descriptors, unit vectors, and ``units`` that count from 0 or are -1.
 
     The ``weights`` say how much each descriptor counts at first. Labels that are points are
     not crowded out by the others. Rows that one shape labelled share a number in ``groups``.
@@ -108,43 +108,75 @@ def learn(
     del values
     labelled = places[rows]
     is_wanted = (units < 0) | (withhold is not None) | (units >= 0).all()
-    reach = _reach(points[is_wanted], labelled.points) if nearness else None
     gaps = Gaps.to(labelled)(labelled)
-    noise = LEAST_NOISE if nearness else max(LEAST_NOISE, NOISE_PER_LABEL * len(rows))
-    ridge = Ridge.fit(gaps.kernel(reach), taught, int(units.max()) + 1, noise)
+    noise = max(LEAST_NOISE, NOISE_PER_LABEL * len(rows))
+    ridge = Ridge.fit(gaps.kernel(), taught, int(units.max()) + 1, noise)
 
     against_label = np.full(len(units), np.nan)
     if withhold is None:
-        found = _evidence(places, units, labelled, taught, ridge.weights, reach)
+        found = _evidence(places, units, labelled, taught, ridge.weights)
     else:
-        found, against_label = _withheld(places, units, rows, ridge, reach, withhold)
+        found, against_label = _withheld(places, units, rows, ridge, withhold)
     del places
 
-    ground = np.where(is_point[rows], areas[rows].mean(), areas[rows]) * stands_for
+    labels = Labelled(
+        rows=rows,
+        units=taught,
+        points=labelled.points,
+        areas=np.where(is_point[rows], areas[rows].mean(), areas[rows]) * stands_for,
+        shapes=None if groups is None else groups[rows],
+    )
+    learnt = judged(
+        found, ridge, gaps, labels, is_wanted=is_wanted, areas=areas, least_gap=least_gap
+    )
+    return replace(learnt, against_label=against_label)
+
+
+def judged(
+    found: Evidence,
+    ridge: Ridge,
+    gaps: Gaps,
+    labels: Labelled,
+    *,
+    is_wanted: np.ndarray,
+    areas: np.ndarray,
+    least_gap: float = 0.0,
+    by_unit: bool = False,
+) -> Learnt:
+    """What a fit has found, with the probabilities that its held-out labels bear out."""
+    is_taught = ridge.targets.any(axis=0)
+    rounds = held_out_rounds(ridge, gaps, labels)
     calibration, trials = _validated(
-        rounds=held_out_rounds(ridge, gaps, labelled.points, taught),
-        labels=Labelled(rows=rows, units=taught, points=labelled.points, areas=ground),
+        rounds=rounds,
+        labels=labels,
         wanted=found[is_wanted],
         areas=areas[is_wanted],
         least_gap=least_gap,
+        unit_count=len(is_taught) if by_unit else None,
     )
     doubts = None
-    if groups is not None and len(np.unique(groups[rows])) > 1:
-        apart = np.unique(groups[rows], return_inverse=True)[1]
-        others = held_out_groups(ridge, gaps, apart, taught)
+    if labels.shapes is not None:
+        others = rounds[0]
         chance = calibration(others)
-        is_ruled_out = (chance >= PLAIN) | ((chance >= LIKELY) & (others.own_score < SCORE_FLOOR))
+        is_ruled_out = (chance >= PLAIN) & (others.own_score < SCORE_FLOOR)
         # The only label of a unit has nothing to speak for it.
-        is_ruled_out &= (others.own_score > UNTAUGHT) & (others.unit != taught)
-        doubts = Doubts(rows, others.unit, chance, is_contradicted=is_ruled_out)
+        is_ruled_out &= (others.own_score > UNTAUGHT) & (others.unit != labels.units)
+        is_ruled_out &= trials.weight.any() & ~np.asarray(labels.is_settled)
+        doubts = Doubts(labels.rows, others.unit, chance, is_contradicted=is_ruled_out)
+    count = int(is_taught.sum())
+    second = np.maximum(found.score - found.margin, 0)
+    rest = np.maximum(found.score, 0) * (1 / np.maximum(found.share, 1e-9) - 1)
+    runner_up_share = (second + SCORE_FLOOR) / (rest + SCORE_FLOOR * max(count - 1, 1))
     return Learnt(
         unit=found.unit,
-        probability=calibration(found),
+        probability=np.maximum(calibration(found), 1 / max(count, 2)),
         runner_up=found.runner_up,
+        runner_up_share=np.minimum(runner_up_share, 1) if count > 2 else np.ones(len(rest)),
+        is_taught=is_taught,
         margin=found.margin,
         is_unlike=found.unlikeness > _most_unlikeness(gaps),
         label_distance=found.distance,
-        against_label=against_label,
+        against_label=np.full(len(rest), np.nan),
         doubt=calibration.doubt,
         trials=trials,
         doubts=doubts,
@@ -152,22 +184,29 @@ def learn(
 
 
 def _validated(
-    rounds: list[Evidence], labels: Labelled, wanted: Evidence, areas: np.ndarray, least_gap: float
+    *,
+    rounds: list[Evidence],
+    labels: Labelled,
+    wanted: Evidence,
+    areas: np.ndarray,
+    least_gap: float,
+    unit_count: int | None,
 ) -> tuple[Calibration, Trials]:
     """The calibration for the ``wanted`` ground of these ``areas``, and the trials behind it."""
-    tried, count = Evidence.joined(rounds), len(labels.rows)
+    tried, label = Evidence.joined(rounds), np.tile(np.arange(len(labels.rows)), len(rounds))
     is_counted = np.isfinite(tried.distance) & (tried.distance >= least_gap)
-    tried, label = tried[is_counted], np.tile(np.arange(count), len(rounds))[is_counted]
+    is_counted &= ~np.broadcast_to(labels.is_settled, len(labels.rows))[label]
+    tried, label = tried[is_counted], label[is_counted]
+    shape = labels.shape[label]
     calibration, weights = Calibration.assumed(labels.points), np.zeros(len(label))
-    # With one unit every trial succeeds, which says nothing.
-    if len(np.unique(label)) >= LEAST_TRIED and len(np.unique(labels.units)) > 1:
+    if _is_testable(labels.units[label], shape):
         weights = matching_weights(
-            tried.distance, label, labels.areas[label], wanted.distance, areas
+            tried.distance, shape, labels.areas[label], wanted.distance, areas
         )
         seeming, on_ground = calibration(tried), np.average(calibration(wanted), weights=areas)
-        effective = 1 / (np.bincount(label, weights) ** 2).sum()
+        effective = 1 / (np.bincount(shape, weights) ** 2).sum()
         is_right = tried.unit == labels.units[label]
-        calibration = calibration.fitted(tried, is_right, weights, effective, on_ground)
+        calibration = calibration.fitted(tried, is_right, weights, effective, on_ground, unit_count)
         weights = as_hard_as(weights, seeming, on_ground)
     return calibration, Trials(
         rows=labels.rows[label],
@@ -177,8 +216,16 @@ def _validated(
         probability=calibration(tried),
         distance=tried.distance,
         weight=weights,
-        block=compact_blocks(labels.points, min(TRIAL_BLOCKS, count))[label],
+        block=labels.blocks(TRIAL_BLOCKS)[label],
+        shape=shape,
     )
+
+
+def _is_testable(units: np.ndarray, shapes: np.ndarray) -> bool:
+    """A unit's only shape always fails when it is held out, and with one unit none can."""
+    by_unit = np.bincount(units[np.unique(shapes, return_index=True)[1]])
+    repeated = by_unit[by_unit > 1].sum()
+    return bool(repeated >= max(LEAST_TRIED, by_unit.sum() / 2) and (by_unit > 0).sum() > 1)
 
 
 def _most_unlikeness(gaps: Gaps) -> float:
@@ -191,28 +238,20 @@ def _most_unlikeness(gaps: Gaps) -> float:
     return float(np.clip(UNLIKE_TIMES * np.median(to_most_alike), least, UNLIKE_RANGE[1]))
 
 
-def _reach(wanted: np.ndarray, labelled: np.ndarray) -> float:
-    sample = wanted[:: len(wanted) // 2000 + 1]
-    chords = KDTree(labelled).query(sample, [1, 2])[0]
-    chords = np.where(chords[:, 0] > 0, chords[:, 0], chords[:, 1])
-    return REACH * max(float(np.median(np.minimum(chords, 2))), 1e-12)
-
-
 def _evidence(
     places: Places,
     own: np.ndarray,
     labelled: Places,
     taught: np.ndarray,
     weights: np.ndarray,
-    reach: float | None,
 ) -> Evidence:
     step, parts = max(PAIRS_PER_PASS // len(labelled), 64), []
     weights, is_untaught = weights.astype(np.float32), ~np.isin(range(weights.shape[1]), taught)
     chords, nearest = KDTree(labelled.points).query(places.points)
-    gaps_from = Gaps.to(labelled, on_ground=reach is not None)
+    gaps_from = Gaps.to(labelled, on_ground=False)
     for part in (slice(start, start + step) for start in range(0, len(places), step)):
         gaps = gaps_from(places[part])
-        scores = gaps.kernel(reach) @ weights
+        scores = gaps.kernel() @ weights
         scores[:, is_untaught] = UNTAUGHT
         found = Evidence.of(
             scores,
@@ -230,7 +269,6 @@ def _withheld(
     units: np.ndarray,
     rows: np.ndarray,
     ridge: Ridge,
-    reach: float | None,
     buffer: float,
 ) -> tuple[Evidence, np.ndarray]:
     """Each block's evidence from the labels clear of it, and the odds against each row's label."""
@@ -249,9 +287,7 @@ def _withheld(
             parts.append(Evidence.of_nothing(len(own), int(sizes.argmax())))
             continue
         weights, taught = ridge.weights_without(np.flatnonzero(~is_kept)), units[rows[is_kept]]
-        found = _evidence(
-            places[own], units[own], labelled[is_kept], taught, weights[is_kept], reach
-        )
+        found = _evidence(places[own], units[own], labelled[is_kept], taught, weights[is_kept])
         parts.append(found)
         kept = np.bincount(taught, minlength=len(sizes))
         is_testable = (units[own] >= 0) & ((kept * row_size)[units[own]] >= LEAST_ELSEWHERE)

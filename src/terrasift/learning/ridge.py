@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import inv
 
-# The kernel is near * alike + TERRAIN_SHARE * alike^2 + NEARNESS_SHARE * near.
-TERRAIN_SHARE, NEARNESS_SHARE, TERRAIN_WIDTH = 0.4, 0.1, 1.2
+# The kernel of terrain alone is alike + TERRAIN_SHARE * alike^2.
+TERRAIN_SHARE, TERRAIN_WIDTH = 0.4, 1.2
 
 
 @dataclass(frozen=True)
@@ -41,24 +41,18 @@ class Gaps:
         # On a small DEM the unit vectors agree in most of their digits.
         origin = labelled.points.mean(axis=0)
         points = labelled.points if on_ground else labelled.points[:0]
-        terrain, ground = _columns(labelled.terrain), _columns(points - origin)
+        terrain, ground = as_columns(labelled.terrain), as_columns(points - origin)
 
         def measured(places: Places) -> Gaps:
-            chords = _squared_distances(places.points - origin, ground)
-            return cls(_squared_distances(places.terrain, terrain), np.sqrt(chords, out=chords))
+            chords = squared_distances(places.points - origin, ground)
+            return cls(squared_distances(places.terrain, terrain), np.sqrt(chords, out=chords))
 
         return measured
 
-    def kernel(self, reach: float | None) -> np.ndarray:
-        """Nearness fades by a factor of e over the chord ``reach``, or else plays no part."""
+    def kernel(self) -> np.ndarray:
+        """Of terrain alone."""
         alike = np.exp(self.terrain * np.float32(-1 / TERRAIN_WIDTH))
-        if reach is None:
-            return alike * (1 + np.float32(TERRAIN_SHARE) * alike)
-        near = np.exp(self.ground * np.float32(-1 / reach))
-        near *= alike + np.float32(NEARNESS_SHARE)
-        alike *= alike
-        alike *= np.float32(TERRAIN_SHARE)
-        return np.add(near, alike, out=near)
+        return alike * (1 + np.float32(TERRAIN_SHARE) * alike)
 
 
 @dataclass(frozen=True)
@@ -83,6 +77,14 @@ class Ridge:
         """The scores that these labels get from all the others."""
         return self.targets[hidden] - self._residuals(hidden)
 
+    def held_out_by(self, groups: np.ndarray) -> np.ndarray:
+        """The scores that each label gets when all of its group, from 0, is held out."""
+        scores = self.targets - self.weights / self.inverse.diagonal()[:, None]
+        for hidden in members_of(groups):
+            if len(hidden) > 1:
+                scores[hidden] = self.held_out_scores(hidden)
+        return scores
+
     def weights_without(self, hidden: np.ndarray) -> np.ndarray:
         """The weights of a fit that never saw these labels."""
         return self.weights - self.inverse[hidden].T @ self._residuals(hidden)
@@ -91,12 +93,18 @@ class Ridge:
         return np.linalg.solve(self.inverse[np.ix_(hidden, hidden)], self.weights[hidden])
 
 
-def _columns(rows: np.ndarray) -> np.ndarray:
+def members_of(groups: np.ndarray) -> list[np.ndarray]:
+    """The rows of each group, from 0."""
+    return np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
+
+
+def as_columns(rows: np.ndarray) -> np.ndarray:
     """With the squared lengths carried in two more rows, so that distances are one product."""
     return np.vstack([-2 * rows.T, np.ones(len(rows)), (rows**2).sum(axis=1)]).astype(np.float32)
 
 
-def _squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """From each row to each of those that ``as_columns`` was given."""
     left = np.column_stack([rows, (rows**2).sum(axis=1), np.ones(len(rows))])
     squares = left.astype(np.float32) @ columns
     return np.maximum(squares, 0, out=squares)

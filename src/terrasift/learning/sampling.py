@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import brentq
 
-from terrasift.learning.validation import members_of
+from terrasift.learning.ridge import members_of
 
 # The fit takes time as the cube of this. Points come on top, up to as many again.
 MOST_LABELS = 2500
@@ -12,25 +12,29 @@ SIZE_POWER = 0.7
 
 
 def sampled_labels(
-    units: np.ndarray, is_point: np.ndarray, rng: np.random.Generator
+    units: np.ndarray, is_point: np.ndarray, rng: np.random.Generator, most: int = MOST_LABELS
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Rising rows, and how many labelled rows each stands for. Points are sampled apart."""
+    """Rising rows, and how many labelled rows each stands for. Points are sampled apart.
+
+    Of the others there are about ``most``.
+    """
     stands_for = np.zeros(len(units))
-    for kind in (is_point, ~is_point):
+    for kind, limit in ((is_point, MOST_LABELS), (~is_point, most)):
         rows = np.flatnonzero(kind & (units >= 0))
         if not len(rows):
             continue
         members = [each for each in members_of(units[rows]) if len(each)]
-        for own, quota in zip(members, _quotas(np.array([*map(len, members)])), strict=True):
+        quotas = _quotas(np.array([*map(len, members)]), limit)
+        for own, quota in zip(members, quotas, strict=True):
             # Rows run across the ground, so even steps spread the sample better than chance does.
             taken = ((np.arange(quota) + rng.random()) * len(own) / quota).astype(int)
             stands_for[rows[own[taken]]] = len(own) / quota
     return np.flatnonzero(stands_for), stands_for[stands_for > 0]
 
 
-def _quotas(sizes: np.ndarray) -> np.ndarray:
-    if sizes.sum() <= MOST_LABELS:
+def _quotas(sizes: np.ndarray, most: int) -> np.ndarray:
+    if sizes.sum() <= most:
         return sizes
     wishes = sizes**SIZE_POWER
-    scale = brentq(lambda s: np.minimum(sizes, s * wishes).sum() - MOST_LABELS, 0, sizes.max())
+    scale = brentq(lambda s: np.minimum(sizes, s * wishes).sum() - most, 0, sizes.max())
     return np.clip(np.rint(scale * wishes), 1, sizes).astype(int)

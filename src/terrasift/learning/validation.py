@@ -5,6 +5,7 @@ the rest. The trials are then weighted until their distances match those of the 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -17,12 +18,31 @@ BLOCK_GROWTH, DISTANCE_BANDS, LEAST_BAND_LABELS, MOST_TILT = 3, 8, 8, 6
 
 @dataclass(frozen=True)
 class Labelled:
-    """The rows that are learnt from: their units, unit vectors, and the areas they stand for."""
+    """The rows that are learnt from: their units, unit vectors, and the areas they stand for.
+
+    Those that one stroke or polygon labelled share a number in ``shapes``. One that ``is_settled``
+    lies in ground that is not predicted, and is no test of the rest.
+    """
 
     rows: np.ndarray
     units: np.ndarray
     points: np.ndarray
     areas: np.ndarray
+    shapes: np.ndarray | None = None
+    is_settled: np.ndarray | bool = False
+
+    @cached_property
+    def shape(self) -> np.ndarray:
+        """Of each, from 0. Without ``shapes``, each is one of its own."""
+        if self.shapes is None:
+            return np.arange(len(self.rows))
+        return np.unique(self.shapes, return_inverse=True)[1]
+
+    def blocks(self, count: int) -> np.ndarray:
+        """Of each, from 0: up to ``count`` compact groups of whole shapes."""
+        sizes = np.bincount(self.shape)
+        middles = np.column_stack([np.bincount(self.shape, axis) / sizes for axis in self.points.T])
+        return compact_blocks(middles, min(count, len(sizes)))[self.shape]
 
 
 @dataclass(frozen=True)
@@ -30,7 +50,7 @@ class Trials:
     """Held-out labels: each one's row, its unit in ``truth``, and what the others made of it.
 
     The weights add up to 1, or are 0 if labels are too few. Trials of one ``block`` are too close
-    to count as independent.
+    to count as independent, and those of one ``shape`` are a single piece of evidence.
     """
 
     rows: np.ndarray
@@ -41,6 +61,7 @@ class Trials:
     distance: np.ndarray
     weight: np.ndarray
     block: np.ndarray
+    shape: np.ndarray
 
 
 def compact_blocks(points: np.ndarray, count: int) -> np.ndarray:
@@ -60,22 +81,14 @@ def compact_blocks(points: np.ndarray, count: int) -> np.ndarray:
     return labels
 
 
-def held_out_rounds(
-    ridge: Ridge, gaps: Gaps, points: np.ndarray, units: np.ndarray
-) -> list[Evidence]:
-    """Rounds in which every label is held out once: alone, then in blocks, last in halves."""
-    alone = ridge.targets - ridge.weights / ridge.inverse.diagonal()[:, None]
-    rounds = [_without_own_block(alone, np.arange(len(units)), gaps, units)]
-    count = len(units)
+def held_out_rounds(ridge: Ridge, gaps: Gaps, labels: Labelled) -> list[Evidence]:
+    """Rounds in which every shape is held out once: alone, then in blocks, last in halves."""
+    rounds = [held_out_groups(ridge, gaps, labels.shape, labels.units)]
+    count = int(labels.shape.max()) + 1
     while count > 2:
         count = max(count // BLOCK_GROWTH, 2)
-        rounds.append(held_out_groups(ridge, gaps, compact_blocks(points, count), units))
+        rounds.append(held_out_groups(ridge, gaps, labels.blocks(count), labels.units))
     return rounds
-
-
-def members_of(groups: np.ndarray) -> list[np.ndarray]:
-    """The rows of each group, from 0."""
-    return np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
 
 
 def matching_weights(
@@ -124,10 +137,7 @@ def as_hard_as(weights: np.ndarray, seeming: np.ndarray, on_ground: float) -> np
 
 def held_out_groups(ridge: Ridge, gaps: Gaps, groups: np.ndarray, units: np.ndarray) -> Evidence:
     """What the other labels make of each, when all of its group, from 0, is held out."""
-    scores = np.empty_like(ridge.targets)
-    for hidden in members_of(groups):
-        scores[hidden] = ridge.held_out_scores(hidden)
-    return _without_own_block(scores, groups, gaps, units)
+    return _without_own_block(ridge.held_out_by(groups), groups, gaps, units)
 
 
 def _without_own_block(

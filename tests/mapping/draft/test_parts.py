@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 from terrasift.ground.outlines.polygons import polygons_of_raster
 from terrasift.inputs.coordinates import directions
 from terrasift.mapping.draft.contacts import stretches_of
-from terrasift.mapping.draft.coverage import coverage_of
+from terrasift.mapping.draft.coverage import Guides, coverage_of
 from terrasift.mapping.draft.frame import Frame
 from terrasift.mapping.labels.lines import without
 from terrasift.mapping.labels.record import Claimed
@@ -24,7 +24,8 @@ def covered(drafted, drawn, marks, least_km2):
     """The drawn polygons have ids from 10."""
     places, box = np.arange(len(drawn)), shapely.union_all(drafted.shapes).envelope
     claimed, frame = Claimed(drawn, places + 10, places), Frame(box, box, -180)
-    return coverage_of(drafted, claimed, marks, frame, least_km2, RADIUS_M)
+    guides = Guides(marks, np.ones(len(marks), int), NO_MARKS, NO_MARKS, 1)
+    return coverage_of(drafted, claimed, guides, frame, least_km2, RADIUS_M)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -10,6 +10,7 @@ from terrasift.ground.outlines.longitudes import areas_km2
 from terrasift.ground.outlines.polygons import Polygons
 from terrasift.ground.outlines.specks import without_specks
 from terrasift.mapping.draft.frame import Frame
+from terrasift.mapping.draft.snapping import ribs_of, snapped
 from terrasift.mapping.labels.drawn import first_holder
 from terrasift.mapping.labels.record import AFRESH, NO_FEATURE, UNMAPPED_ID, Claimed
 
@@ -18,6 +19,8 @@ HAIRLINE_DEG = 3e-8
 # Faces are dissolved by group. That of drafted ground is its id, and those of the mapper's shapes
 # count down from here. A negative group never takes in a speck, and is never taken for one.
 FIRST_CLAIM = UNMAPPED_ID - 1
+# Drafted ground in each closed face has groups of its own, so that a contact stays a boundary.
+IDS_PER_FACE = 256
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,24 @@ class Coverage:
     feature: np.ndarray
 
 
+@dataclass(frozen=True)
+class Guides:
+    """The mapper's points with their ``ids``, their lines, and the faces that those close.
+
+    A drafted boundary within ``reach_deg`` of a line moves onto it.
+    """
+
+    marks: np.ndarray
+    ids: np.ndarray
+    lines: np.ndarray
+    faces: np.ndarray
+    reach_deg: float
+
+
 def coverage_of(
     drafted: Polygons,
     claimed: Claimed,
-    marks: np.ndarray,
+    guides: Guides,
     frame: Frame,
     least_km2: float,
     radius_m: float,
@@ -40,24 +57,34 @@ def coverage_of(
     """The frame, filled exactly. Ground that is neither drafted nor claimed is unmapped.
 
     What the mapper's shapes or the frame leave of a drafted polygon joins its neighbour if it is
-    under the least area, unless one of the mapper's ``marks`` touches it. It never joins a polygon
+    under the least area, unless one of the mapper's marks touches it. It never joins a polygon
     of theirs: between them it stays, and outside them, as along a coast, it is unmapped.
     """
     is_whole = np.isclose(shapely.area(drafted.shapes).sum(), frame.world.area, rtol=1e-12)
-    if is_whole and frame.outline.covers(frame.world) and not len(claimed.shapes):
+    if is_whole and frame.outline.covers(frame.world) and not len(claimed) + len(guides.lines):
         return Coverage(drafted.shapes, drafted.labels, np.full(len(drafted.labels), NO_FEATURE))
-    faces, groups = _overlaid(drafted, claimed, frame)
+    marks = guides.marks
+    faces, groups = _overlaid(drafted, claimed, guides, frame)
+    if len(guides.lines):
+        face, mark = shapely.STRtree(marks).query(faces, "covers")
+        is_held = np.isin(np.arange(len(faces)), face[groups[face] == guides.ids[mark]])
+        groups = snapped(faces, groups, guides.lines, guides.reach_deg, is_held)
+    groups = _by_face(faces, groups, guides.faces)
     shapes, groups = _without_hairlines(*_dissolved(faces, groups))
     is_reshape = np.isin(FIRST_CLAIM - groups, np.flatnonzero(claimed.feature == NO_FEATURE))
     if is_reshape.any():
         marks = np.append(marks, shapely.point_on_surface(shapes[is_reshape]))
-        shapes, groups = _dissolved(shapes, _reshaped(shapes, groups, is_reshape, claimed))
+        shapes, groups = _dissolved(
+            shapes, _reshaped(shapes, groups, is_reshape, claimed, guides.faces)
+        )
     areas = areas_km2(shapes, radius_m)
-    shapes, groups = _dissolved(shapes, _tidied(shapes, groups, areas, least_km2, marks, frame))
+    shapes, groups = _dissolved(
+        shapes, _tidied(shapes, groups, areas, least_km2, marks, guides, frame)
+    )
     claim = np.where(groups <= FIRST_CLAIM, FIRST_CLAIM - groups, -1)
     return Coverage(
         shapes=shapes,
-        ids=np.where(claim >= 0, np.append(claimed.ids, 0)[claim], groups),
+        ids=np.where(claim >= 0, np.append(claimed.ids, 0)[claim], _ids_of(groups)),
         feature=np.append(claimed.feature, NO_FEATURE)[claim],
     )
 
@@ -67,15 +94,35 @@ def is_hairline(shapes: np.ndarray) -> np.ndarray:
     return 2 * shapely.area(shapes) <= HAIRLINE_DEG * shapely.length(shapes)
 
 
-def _overlaid(drafted: Polygons, claimed: Claimed, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
+def _by_face(shapes: np.ndarray, groups: np.ndarray, closed: np.ndarray) -> np.ndarray:
+    if not len(closed):
+        return groups
+    face = first_holder(closed, shapely.point_on_surface(shapes)).clip(0)
+    return np.where(groups >= 0, groups + IDS_PER_FACE * face, groups)
+
+
+def _ids_of(groups: np.ndarray) -> np.ndarray:
+    return np.where(groups >= 0, groups % IDS_PER_FACE, groups)
+
+
+def _overlaid(
+    drafted: Polygons, claimed: Claimed, guides: Guides, frame: Frame
+) -> tuple[np.ndarray, np.ndarray]:
     """The faces that all the outlines cut the frame into, and the group of each.
 
     The lines are noded together once, so the faces share their vertices exactly. A drawn polygon
     only gains a vertex where another line meets its edge.
     """
     edges = [frame.outline, frame.dem] if frame.overhangs else [frame.outline]
-    lines = shapely.union_all(shapely.boundary([*edges, *claimed.shapes, *drafted.shapes]))
-    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(lines)))
+    cuts = [*shapely.boundary(edges), *shapely.boundary(claimed.shapes), *guides.lines]
+    if len(guides.lines):
+        cuts += [*ribs_of(guides.lines, guides.reach_deg)]
+    # Most drafted edges meet none of these, and are noded already.
+    own = edges_of(drafted.shapes).lines
+    is_cut = np.zeros(len(own), bool)
+    is_cut[shapely.STRtree(own).query(cuts, "intersects")[1]] = True
+    lines = shapely.get_parts(shapely.union_all([*cuts, *own[is_cut]]))
+    faces = shapely.get_parts(shapely.polygonize(np.append(lines, own[~is_cut])))
     inside = shapely.point_on_surface(faces)
     is_framed = first_holder(np.array([frame.outline]), inside) >= 0
     faces, inside = faces[is_framed], inside[is_framed]
@@ -96,15 +143,21 @@ def _without_hairlines(shapes: np.ndarray, groups: np.ndarray) -> tuple[np.ndarr
 
 
 def _reshaped(
-    shapes: np.ndarray, groups: np.ndarray, is_reshape: np.ndarray, claimed: Claimed
+    shapes: np.ndarray,
+    groups: np.ndarray,
+    is_reshape: np.ndarray,
+    claimed: Claimed,
+    closed: np.ndarray,
 ) -> np.ndarray:
     """Ground that only has an id joins a drawn polygon of that id beside it, or the draft's."""
     is_claim = groups <= FIRST_CLAIM
-    ids = np.where(is_claim, claimed.ids[np.where(is_claim, FIRST_CLAIM - groups, 0)], groups)
+    ids = np.where(
+        is_claim, claimed.ids[np.where(is_claim, FIRST_CLAIM - groups, 0)], _ids_of(groups)
+    )
     pairs = _touching(edges_of(shapes))
     pairs = np.vstack([pairs, pairs[:, ::-1]])
     own, other = pairs[ids[pairs[:, 0]] == ids[pairs[:, 1]]].T
-    groups = np.where(is_reshape, ids, groups)
+    groups = np.where(is_reshape, _by_face(shapes, ids, closed), groups)
     while True:
         is_drawn = groups <= FIRST_CLAIM
         joins = is_reshape[own] & ~is_drawn[own] & is_drawn[other]
@@ -119,6 +172,7 @@ def _tidied(
     areas: np.ndarray,
     least_km2: float,
     marks: np.ndarray,
+    guides: Guides,
     frame: Frame,
 ) -> np.ndarray:
     """The groups, once the scraps have joined their neighbours."""
@@ -131,10 +185,13 @@ def _tidied(
 
     is_at_edge = np.isin(np.arange(len(shapes)), edges.left[edges.right == OUTSIDE])
     is_cut = touches(groups <= FIRST_CLAIM) | is_at_edge
+    is_cut[shapely.STRtree(shapes).query(guides.lines, "dwithin", HAIRLINE_DEG)[1]] = True
     # A piece at the seam may be small only because it goes on across it.
     is_loose = is_cut & shapely.contains_properly(frame.world, shapes)
     is_loose[shapely.STRtree(marks).query(shapes, "intersects")[0]] = False
-    joined = without_specks(groups, areas, touching, least_km2, ~is_loose)
+    face = groups // IDS_PER_FACE
+    in_one_face = touching[face[touching[:, 0]] == face[touching[:, 1]]]
+    joined = without_specks(groups, areas, in_one_face, least_km2, ~is_loose)
     is_scrap = is_loose & (groups >= 0) & (areas < least_km2) & ~touches(groups >= 0)
     is_scrap &= touches(groups <= FIRST_CLAIM) & touches(groups == UNMAPPED_ID)
     return np.where(is_scrap, UNMAPPED_ID, joined)

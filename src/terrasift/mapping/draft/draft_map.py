@@ -1,5 +1,7 @@
 """Draft a geologic map from a mapper's labels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import shapely
@@ -7,9 +9,6 @@ import shapely
 from terrasift.errors import InputError
 from terrasift.ground.outlines.edges import OUTSIDE, edges_of
 from terrasift.ground.outlines.longitudes import areas_km2, from_west
-from terrasift.ground.outlines.polygons import polygons_of_parcels
-from terrasift.ground.outlines.specks import without_specks
-from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.parcels.runs import Runs
 from terrasift.inputs.maps.drafted import UNASSIGNED
 from terrasift.inputs.shapes.polygons import Polygons
@@ -20,10 +19,12 @@ from terrasift.learning.accuracy import (
     held_out_accuracy,
 )
 from terrasift.learning.learner import Learnt
-from terrasift.learning.parcels import learn_parcels
 from terrasift.mapping.draft.contacts import stretches_of
-from terrasift.mapping.draft.coverage import coverage_of
-from terrasift.mapping.draft.frame import Frame, frame_of, past_the_edge
+from terrasift.mapping.draft.coverage import Coverage
+from terrasift.mapping.draft.frame import frame_of
+from terrasift.mapping.draft.ground import Ground, ground_of_study
+from terrasift.mapping.draft.outlining import idle_contacts, outlined
+from terrasift.mapping.draft.partings import partings_of
 from terrasift.mapping.draft.questions import places_to_ask
 from terrasift.mapping.draft.record import (
     DATA_BOUNDARY,
@@ -32,15 +33,23 @@ from terrasift.mapping.draft.record import (
     SURE,
     Draft,
 )
+from terrasift.mapping.draft.sketch import Sketch
+from terrasift.mapping.draft.teaching import Taught, drafted_ids, teach
 from terrasift.mapping.draft.words import unit_description
+from terrasift.mapping.labels.craters import rim_crests
 from terrasift.mapping.labels.lines import CONTACT, parts_units, standing_lines, type_of, without
 from terrasift.mapping.labels.placing import place_labels
-from terrasift.mapping.labels.record import NO_FEATURE, UNMAPPED_ID, Labels
+from terrasift.mapping.labels.record import NO_FEATURE, UNMAPPED_ID, Labels, width_deg
 from terrasift.mapping.work.rows import Row, Work
-from terrasift.pages.text.formats import decimals_for
+from terrasift.pages.text.formats import decimals_for, span
+from terrasift.study.saved_ground import tiles_of
 from terrasift.study.saved_study import SavedStudy
 
-LEAST_PARCELS = 1.5
+# The least polygon: on a map of a stated scale, in parcels, in the labels' spacings, and in cells.
+LEAST_MM, LEAST_PARCELS, LEAST_SPACINGS, LEAST_CELLS = 2, 1.5, 0.4, (6, 60)
+# A contact that misses another by less than this meets it.
+GAP_CELLS, GAP_PARCELS = 2, 0.5
+LOCATED_CELLS, MOST_CANDIDATES = 4, 20_000
 # A line or a polygon is contradicted if this much of it is.
 CONTRADICTED_SHARE = 0.75
 
@@ -58,93 +67,128 @@ def draft_map(study: SavedStudy, work: Work, ask: int = 25) -> Draft:
     """The map that follows from a mapper's work, with ``ask`` places to label next."""
     parcels, seed = study.parcels, study.record["settings"].get("seed", 0)
     frame = frame_of(study, work)
-    labels = place_labels(work, parcels, frame.dem | frame.outline, frame.west)
-    if len(np.unique(labels.unit[labels.feature >= 0])) < 2:
-        raise InputError(
-            f"{labels.files[0]}: its labels lie so close together that all but one unit lose "
-            f"their parcel, which is about {parcels.size_km:g} km wide. Label places farther "
-            "apart, or run the study with a smaller parcels.size_km."
+    ground = ground_of_study(study, frame, work.memory.get("scale", 0))
+    labels = place_labels(work, ground, frame.dem | frame.outline, frame.west)
+    _check_two_units_stand(labels)
+    rims = rim_crests(work, ground.radius_m, frame.west)
+    lines = standing_lines(work, frame.outline, frame.west, rims)
+    cell_deg = width_deg(ground)
+    gap_deg = cell_deg * (GAP_PARCELS if ground.is_parcels else GAP_CELLS)
+    partings = partings_of(lines, frame, cell_deg, gap_deg)
+    is_framed = shapely.intersects_xy(frame.outline, from_west(ground.lon, frame.west), ground.lat)
+    taught = teach(parcels, ground, labels, partings, is_framed, seed)
+    learnt = taught.found.learnt
+    least_km2 = _least_km2(work, ground, taught.found.kernel.spacing)
+    ids = drafted_ids(ground, labels, taught, least_km2)
+    found = outlined(ground, ids, labels, taught.settled, partings, frame, least_km2)
+    polygons, ids, probability, is_drawn = _polygons(found, ground, labels, learnt, ids)
+    notes = idle_contacts(lines, found, labels, frame, cell_deg)
+    if ground.is_parcels and not tiles_of(study):
+        notes.append(
+            "The DEM is no longer where the study read it, so the draft is of the stored parcels, "
+            f"about {span(ground.size_km)} wide. Put it back for a finer one."
         )
-    usual_km2 = float(f"{LEAST_PARCELS * parcels.area_km2.mean():.2g}")
-    least_km2 = work.memory.get("least_km2", usual_km2)
-    learnt = learn_parcels(parcels, labels.unit, labels.is_point, labels.feature, seed)
-    ids = drafted_ids(parcels, labels.unit, learnt, least_km2)
-    polygons, ids, probability, is_drawn = _polygons(parcels, frame, labels, learnt, ids, least_km2)
 
-    is_framed = shapely.intersects_xy(
-        frame.outline, from_west(parcels.lon, frame.west), parcels.lat
-    )
-    is_open, areas = is_framed & (labels.feature < 0), parcels.area_km2
-    is_drafted = is_framed & ~is_drawn
+    is_open, areas = taught.is_open & ~is_drawn, ground.area_km2
     held_out = held_out_accuracy(learnt.trials, len(labels.units), np.random.default_rng(seed))
     expected = None
-    if (is_open & is_drafted).any():
+    if is_open.any() and held_out:
+        is_drafted = is_framed & ~is_drawn
         expected = expected_accuracy(probability[is_drafted], areas[is_drafted], learnt.doubt)
     distances = learnt.label_distance[is_open], probability[is_open], areas[is_open]
-    lines = standing_lines(work, frame.outline, frame.west)
-    contacts = _contacts(polygons, parcels, np.where(probability >= SURE, ids, -1))
-    unit_ids = range(1, len(labels.units) + 1)
+    by_distance = accuracy_by_distance(learnt.trials, *distances, ground.radius_m / 1000)
+    located_km = min(parcels.size_km, LOCATED_CELLS * ground.size_km)
+    contacts = _contacts(polygons, ground, np.where(probability >= SURE, ids, -1), located_km)
     return Draft(
         study=study,
         work=work,
         frame=frame,
-        labels=labels,
+        ground=ground,
+        labels=replace(labels, notes=[*labels.notes, *notes]),
         least_km2=least_km2,
         polygons=polygons,
         contacts=_beside(contacts, lines),
         lines=lines,
         units=_units(labels, polygons, held_out),
-        descriptions=[unit_description(study, is_framed & (ids == n)) for n in unit_ids],
-        questions=_questions(parcels, labels, learnt, is_open & ~labels.is_declined, ask),
-        doubted=_doubted(labels, learnt),
+        descriptions=_descriptions(study, ground, np.where(is_framed, ids, -1), len(labels.units)),
+        questions=_questions(ground, labels, learnt, ids, is_open & ~labels.is_declined, ask),
+        doubted=_doubted(taught),
         ids=ids,
         probability=probability,
         expected=expected,
         held_out=held_out,
-        by_distance=accuracy_by_distance(learnt.trials, *distances, parcels.radius_m / 1000),
+        by_distance=by_distance if held_out else by_distance[:0],
+        sketch=Sketch(
+            ground=ground,
+            ids=ids,
+            probability=probability,
+            is_open=is_open,
+            places=taught.places,
+            labelled=taught.labelled,
+            kernel=taught.found.kernel,
+            scores=taught.found.scores,
+        ),
     )
 
 
-def drafted_ids(
-    parcels: Parcels, units: np.ndarray, learnt: Learnt, least_km2: float
-) -> np.ndarray:
-    """Each parcel's unit from 1, or 0 if it is unlike every label. Labelled ones keep theirs."""
-    ids = 1 + np.where(units >= 0, units, np.where(learnt.is_unlike, -1, learnt.unit))
-    return without_specks(ids, parcels.area_km2, parcels.neighbours, least_km2, units >= 0)
+def _check_two_units_stand(labels: Labels) -> None:
+    features = [labels.feature, labels.marks.rows, labels.craters.feature, labels.claimed.feature]
+    features = np.concatenate(features)
+    teaches = (labels.feature >= 0).any()
+    if not teaches or labels.features["unit"].iloc[features[features >= 0]].nunique() < 2:
+        raise InputError(
+            f"{labels.files[0]}: its labels overrule each other, so that all but one unit lose "
+            "their ground. Label each unit in a place of its own."
+        )
+
+
+def _least_km2(work: Work, ground: Ground, spacing: float) -> float:
+    """As stated; or by the map's scale; or else what the cells and the labels can resolve."""
+    cell_km2 = float(ground.area_km2.mean())
+    if scale := work.memory.get("scale"):
+        least = max((LEAST_MM * scale / 1e6) ** 2, LEAST_PARCELS * cell_km2)
+    elif ground.is_parcels:
+        least = LEAST_PARCELS * cell_km2
+    else:
+        by_labels = (LEAST_SPACINGS * spacing * ground.radius_m / 1000) ** 2
+        least = float(np.clip(by_labels / cell_km2, *LEAST_CELLS)) * cell_km2
+    return work.memory.get("least_km2", float(f"{least:.2g}"))
+
+
+def _descriptions(study: SavedStudy, ground: Ground, ids: np.ndarray, count: int) -> list[str]:
+    """Each from the parcels that its unit mostly covers, or else covers most."""
+    assert ground.parcel is not None
+    sizes = np.maximum(np.bincount(ground.parcel, minlength=len(study.parcels)), 1)
+    found = []
+    for unit_id in range(1, count + 1):
+        share = np.bincount(ground.parcel[ids == unit_id], minlength=len(sizes)) / sizes
+        found.append(unit_description(study, (share > 0) & (share >= min(0.5, share.max()))))
+    return found
 
 
 def _polygons(
-    parcels: Parcels,
-    frame: Frame,
-    labels: Labels,
-    learnt: Learnt,
-    ids: np.ndarray,
-    least_km2: float,
+    found: Coverage, ground: Ground, labels: Labels, learnt: Learnt, ids: np.ndarray
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
-    """The map; and at each parcel's middle its id, its probability, and whether it was drawn."""
-    assert isinstance(parcels.ground, Runs)
-    outlined = polygons_of_parcels(past_the_edge(parcels.ground, frame), ids, frame.west)
-    marks = labels.shapes[shapely.get_dimensions(labels.shapes) < 2]
-    found = coverage_of(outlined, labels.claimed, marks, frame, least_km2, parcels.radius_m)
+    """The map; and at each cell's middle its id, its probability, and whether it was drawn."""
     feature, own_ids = found.feature, found.ids
 
     rows = np.arange(len(feature))
     cover = Polygons(found.shapes, rows, np.full(len(rows), "", dtype=object), rows)
-    holder = cover.rows_at(parcels.lon, parcels.lat)
+    holder = cover.rows_at(ground.lon, ground.lat)
     is_held = (holder >= 0) & (own_ids[holder] != UNMAPPED_ID)
     ids = np.where(is_held, own_ids[holder], ids)
     is_drawn = is_held & (feature[holder] != NO_FEATURE)
     chance = np.where(ids > 0, learnt.chance_of(ids - 1), 0)
-    # However the rest lean, the mapper's word for a parcel is the likeliest thing known of it.
+    # However the rest lean, the mapper's word for a cell is the likeliest thing known of it.
     is_vouched = (labels.feature >= 0) & (ids == labels.unit + 1)
     chance = np.where(is_vouched, np.maximum(chance, SURE), chance)
 
-    weights = parcels.area_km2[is_held]
+    weights = ground.area_km2[is_held]
     area = np.bincount(holder[is_held], weights, len(rows))
     total = np.bincount(holder[is_held], weights * chance[is_held], len(rows))
-    # A polygon that holds no parcel's middle is a part of the one under it.
+    # A polygon that holds no cell's middle is a part of the one under it.
     inner = cover.inner_points()
-    under = parcels.rows_at(inner.lon, inner.lat)
+    under = ground.rows_at(inner.lon, inner.lat)
     beside = np.where(under >= 0, learnt.chance_of(own_ids.clip(0) - 1, under), 0)
     probability = np.where(own_ids > 0, np.divide(total, area, out=beside, where=area > 0), 0)
     table = pd.DataFrame(
@@ -152,7 +196,7 @@ def _polygons(
             "geometry": found.shapes,
             "id": own_ids,
             "probability": np.where(feature >= 0, 1, probability),
-            "area_km2": areas_km2(shapely.segmentize(found.shapes, 1), parcels.radius_m),
+            "area_km2": areas_km2(shapely.segmentize(found.shapes, 1), ground.radius_m),
             "feature": feature,
         }
     )
@@ -160,7 +204,9 @@ def _polygons(
     return table, ids, np.where(is_drawn, 1, chance), is_drawn
 
 
-def _contacts(polygons: pd.DataFrame, parcels: Parcels, sure_ids: np.ndarray) -> pd.DataFrame:
+def _contacts(
+    polygons: pd.DataFrame, ground: Ground, sure_ids: np.ndarray, located_km: float
+) -> pd.DataFrame:
     edges = edges_of(polygons["geometry"].to_numpy())
     is_rim = edges.right == OUTSIDE
     sides = np.array([edges.left, np.where(is_rim, edges.left, edges.right)])
@@ -181,14 +227,14 @@ def _contacts(polygons: pd.DataFrame, parcels: Parcels, sure_ids: np.ndarray) ->
             "is_certain": True,
         }
     )
-    is_ours, width = is_contact & ~is_drawn, 1000 * parcels.size_km / parcels.radius_m
-    cut = stretches_of(edges.lines[is_ours], ids[:, is_ours], parcels.points, sure_ids, width)
+    is_ours, width = is_contact & ~is_drawn, 1000 * located_km / ground.radius_m
+    cut = stretches_of(edges.lines[is_ours], ids[:, is_ours], ground.points, sure_ids, width)
     ours = pd.DataFrame(
         {
             "geometry": cut.lines,
             "kind": CONTACT,
             "feature": NO_FEATURE,
-            "leeway_m": np.where(np.isinf(cut.leeway), np.nan, cut.leeway * parcels.radius_m),
+            "leeway_m": np.where(np.isinf(cut.leeway), np.nan, cut.leeway * ground.radius_m),
             "is_located": cut.is_located,
             "is_certain": cut.is_located | (chances[:, is_ours] >= SURE).all(axis=0)[cut.owners],
         }
@@ -234,31 +280,35 @@ def _units(labels: Labels, polygons: pd.DataFrame, held_out: Accuracy | None) ->
 
 
 def _questions(
-    parcels: Parcels, labels: Labels, learnt: Learnt, is_open: np.ndarray, count: int
+    ground: Ground, labels: Labels, learnt: Learnt, ids: np.ndarray, is_open: np.ndarray, count: int
 ) -> pd.DataFrame:
-    radius_km = parcels.radius_m / 1000
-    rows = places_to_ask(learnt, parcels.points, parcels.area_km2 / radius_km**2, is_open, count)
-    names, is_unlike = np.array([unit.symbol for unit in labels.units]), learnt.is_unlike[rows]
-    # Fine enough that the place, as it is written, is still in its parcel.
-    decimals = decimals_for(np.degrees(parcels.size_km / radius_km)) + 2
+    radius_km = ground.radius_m / 1000
+    if not ground.is_parcels:
+        is_open = is_open & (is_open.cumsum() % (is_open.sum() // MOST_CANDIDATES + 1) == 0)
+    rows = places_to_ask(learnt, ground.points, ground.area_km2 / radius_km**2, is_open, count)
+    names = np.array([unit.symbol for unit in labels.units])
+    drafted = ids[rows] - 1
+    is_unlike = drafted < 0
+    is_best = drafted == learnt.unit[rows]
+    # Fine enough that the place, as it is written, is still in its cell.
+    decimals = decimals_for(np.degrees(ground.size_km / radius_km)) + 2
     return pd.DataFrame(
         {
             "rank": np.arange(len(rows)) + 1,
-            "lon": parcels.lon[rows].astype(float).round(decimals),
-            "lat": parcels.lat[rows].astype(float).round(decimals),
-            "likeliest": np.where(is_unlike, UNASSIGNED, names[learnt.unit[rows]]),
-            "probability": np.where(is_unlike, 0, learnt.probability[rows].round(2)),
-            "runner_up": names[np.where(is_unlike, learnt.unit[rows], learnt.runner_up[rows])],
+            "lon": ground.lon[rows].astype(float).round(decimals),
+            "lat": ground.lat[rows].astype(float).round(decimals),
+            "likeliest": np.where(is_unlike, UNASSIGNED, names[drafted]),
+            "probability": np.where(is_unlike, 0, learnt.chance_of(drafted, rows).round(2)),
+            "runner_up": names[np.where(is_best, learnt.runner_up[rows], learnt.unit[rows])],
             "is_unlike": is_unlike,
         }
     )
 
 
-def _doubted(labels: Labels, learnt: Learnt) -> pd.DataFrame:
+def _doubted(taught: Taught) -> pd.DataFrame:
     """Labels most of whose ground the others give, with confidence, to one other unit."""
-    assert learnt.doubts is not None
-    doubts = learnt.doubts
-    feature = labels.feature[doubts.rows]
+    doubts, feature = taught.found.learnt.doubts, taught.feature
+    assert doubts is not None
     told = pd.DataFrame(
         {
             "feature": feature,

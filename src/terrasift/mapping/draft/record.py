@@ -9,6 +9,8 @@ from terrasift.inputs.maps.drafted import UNASSIGNED, UNMAPPED
 from terrasift.inputs.maps.unit import Unit
 from terrasift.learning.accuracy import Accuracy
 from terrasift.mapping.draft.frame import Frame
+from terrasift.mapping.draft.ground import Ground
+from terrasift.mapping.draft.sketch import Sketch
 from terrasift.mapping.labels.record import Labels
 from terrasift.mapping.work.rows import Row, Work
 from terrasift.study.saved_study import SavedStudy
@@ -31,13 +33,15 @@ class Draft:
     ``units`` is draft_units.csv, with each unit's ``descriptions`` beside it.
     ``questions``: rank, lon, lat, likeliest, probability, runner_up, is_unlike.
     ``doubted``: feature, looks_like, probability, for labels that the others contradict.
-    ``ids`` and ``probability`` are by parcel. ``expected`` is the share of the drafted ground that
-    should be right, with its 95% interval; it is None if the mapper's polygons cover it all.
+    ``ids`` and ``probability`` are by cell of ``ground``. ``expected`` is the share of the drafted
+    ground that should be right, with its 95% interval. It is None if the mapper's work covers it
+    all, or the labels cannot be tested.
     """
 
     study: SavedStudy
     work: Work
     frame: Frame
+    ground: Ground
     labels: Labels
     least_km2: float
     polygons: pd.DataFrame
@@ -52,6 +56,7 @@ class Draft:
     expected: tuple[float, float, float] | None
     held_out: Accuracy | None
     by_distance: pd.DataFrame
+    sketch: Sketch
 
     @property
     def units_by_id(self) -> list[Unit]:

@@ -15,14 +15,14 @@ UNTYPICAL = 0.07
 
 def headline(draft: Draft) -> str:
     """How much of the drafted ground should be right."""
-    if draft.expected is None:
+    if not draft.sketch.is_open.any():
         return "Your labels cover all the ground, so there was nothing left to draft."
-    share, low, high = draft.expected
-    if draft.held_out is None:
+    if draft.expected is None:
         return (
-            f"Perhaps {percent(share)} of the drafted ground is right. The labels are too few to "
-            "test, so that figure and the probabilities are only a guess."
+            "The labels are too few to test, so no accuracy is given, and the probabilities are "
+            "only a guess. Label each unit in several separate places."
         )
+    share, low, high = draft.expected
     return (
         f"About {percent(share)} of the drafted ground should be right. The likely range is "
         f"{percent(low)} to {percent(high)}."
@@ -74,7 +74,7 @@ def _mapped(draft: Draft) -> pd.DataFrame:
 
 def disputes(draft: Draft) -> list[tuple[int, str]]:
     """Each label that lost its place or that the others contradict, and what is wrong with it."""
-    labels, size = draft.labels, span(draft.study.parcels.size_km)
+    labels = draft.labels
     units, places = labels.features["unit"].to_numpy(), labels.features["where"].to_numpy()
     polygons = set(labels.owners[shapely.get_dimensions(labels.shapes) == 2])
 
@@ -84,7 +84,7 @@ def disputes(draft: Draft) -> list[tuple[int, str]]:
     def clash(lost: int, won: int) -> str:
         if lost in polygons:
             return f"{named(lost)} conflicts with {named(won)}, which overrules it where they meet."
-        cause = "lies inside" if won in polygons else f"is in one parcel, about {size} wide, with"
+        cause = "lies inside" if won in polygons else "is in one place with"
         return f"{named(lost)} was not used. It conflicts: it {cause} {named(won)}."
 
     def doubt(feature: int, looks_like: int, probability: float) -> str:

@@ -20,7 +20,7 @@ from terrasift.mapping.draft.record import (
 from terrasift.mapping.export import gems_schema as gems
 from terrasift.mapping.export.gems_schema import CERTAIN, MAP_UNIT, QUESTIONABLE, UNKNOWN_M
 from terrasift.mapping.labels.drawn import Drawn, first_holder
-from terrasift.mapping.labels.lines import parts_units, type_of
+from terrasift.mapping.labels.lines import is_concealed, parts_units, type_of
 from terrasift.mapping.labels.record import UNMAPPED_ID
 from terrasift.mapping.work.answers import ASKED
 from terrasift.mapping.work.layers import IS_RESHAPE, NOTES, REPLACES, SOURCE, UNIT
@@ -150,7 +150,7 @@ def _own_lines(draft: Draft, layer: Layout) -> list[Feature]:
             "IdentityConfidence": CERTAIN,
             **filled({name: value for name, value in row.fields.items() if name != REPLACES}),
             "Type": type_of(row),
-            "IsConcealed": "Y" if re.match("(?i)[yt1]", row.text("IsConcealed")) else "N",
+            "IsConcealed": "Y" if is_concealed(row) else "N",
             SOURCE: source_of(row),
         }
         leeway_m = fields.get("LocationConfidenceMeters")

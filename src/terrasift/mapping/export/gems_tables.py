@@ -18,6 +18,7 @@ from terrasift.mapping.draft.words import against_nearest, headline
 from terrasift.mapping.export import gems_layers
 from terrasift.mapping.export import gems_schema as gems
 from terrasift.mapping.export.gems_layers import filled, source_of
+from terrasift.mapping.labels.craters import RIM_CREST
 from terrasift.mapping.labels.lines import CONTACT
 from terrasift.mapping.work import layers
 from terrasift.mapping.work.entries import Merges, entries_of, is_heading, key_of
@@ -39,6 +40,7 @@ DEFINITIONS = {
     CONTACT: "A boundary between two map units. Where the model drew it, LocationConfidenceMeters "
     "is how far the line is from ground that is certain on each side.",
     "fault": "A fracture along which the ground has moved.",
+    RIM_CREST: "The crest of a crater's rim, as a circle of the diameter that the mapper gave.",
     SOURCE_BOUNDARY: "The edge of one of the mapper's polygons, with the same unit on both sides.",
     MAP_BOUNDARY: "The edge of the map, or of its range of longitudes.",
     DATA_BOUNDARY: "The edge of unmapped ground.",

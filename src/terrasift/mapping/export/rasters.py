@@ -31,12 +31,12 @@ class DraftRasters:
         ids = np.append(polygons["id"], NODATA).astype(np.uint8)[holder]
         percent = np.append(np.rint(100 * polygons["probability"]), NODATA).astype(np.uint8)[holder]
         is_drafted = np.append(polygons["feature"] < 0, False)
-        # Where a smoothed outline strays into another unit's parcel, the polygon's mean stands.
+        # Where a smoothed outline strays into another unit's cell, the polygon's mean stands.
         own_ids = np.append(np.where(draft.probability < 1, draft.ids, -1), -1)
         own_percent = np.append(np.rint(100 * draft.probability).clip(0, 99), 0)
         lon, lats = grid.centres()
         for row, lat in enumerate(lats):
-            under = draft.study.parcels.rows_at(lon, np.full(len(lon), lat))
+            under = draft.ground.runs.rows_at(lon, np.full(len(lon), lat))
             agrees = is_drafted[holder[row]] & (own_ids[under] == ids[row])
             percent[row, agrees] = own_percent[under[agrees]]
         return cls(grid, ids, percent)

@@ -41,11 +41,14 @@ class Drawn:
         )
 
 
-def circles(centres: Points, radius_deg: float, west: float) -> np.ndarray:
+def circles(
+    centres: Points, radius_deg: float | np.ndarray, west: float, corners: int = CIRCLE_CORNERS
+) -> np.ndarray:
     """Circles on the ground, in longitudes from ``west``."""
-    bearings = np.linspace(0, 360, CIRCLE_CORNERS, endpoint=False)
+    bearings = np.linspace(0, 360, corners, endpoint=False)
     lon, lat, bearing = np.broadcast_arrays(centres.lon[:, None], centres.lat[:, None], bearings)
-    lon, lat, _ = IN_DEGREES.fwd(lon, lat, bearing, np.full(lon.shape, radius_deg))
+    radii = np.ones(lon.shape) * np.reshape(radius_deg, (-1, 1))
+    lon, lat, _ = IN_DEGREES.fwd(lon, lat, bearing, radii)
     return Drawn.of(shapely.polygons(np.stack([lon, lat], axis=-1))).polygons.in_degrees(west)
 
 

@@ -1,6 +1,7 @@
 """The mapper's contacts, faults and other lines. A later line replaces any that it lies along."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,9 +30,24 @@ def parts_units(kind: str) -> bool:
     )
 
 
-def standing_lines(work: Work, outline: shapely.Geometry, west: float) -> list[Row]:
-    """What is left of them within the ``outline``, as single lines that do not cross themselves."""
-    rows = sorted(work[LINES], key=lambda row: (row.drawn_round, row.precedence[1]))
+def is_fault(row: Row) -> bool:
+    """Labels reach across these, unlike the other lines that part units."""
+    return bool(re.search("(?i)fault|thrust", type_of(row))) and parts_units(type_of(row))
+
+
+def is_concealed(row: Row) -> bool:
+    """Such a line lies under the units of the map, and bounds none of them."""
+    return bool(re.match("(?i)[yt1]", row.text("IsConcealed")))
+
+
+def standing_lines(
+    work: Work, outline: shapely.Geometry, west: float, rims: Sequence[Row] = ()
+) -> list[Row]:
+    """What is left of them within the ``outline``, as single lines that do not cross themselves.
+
+    The ``rims`` of craters count as drawn before all the rest.
+    """
+    rows = [*rims, *sorted(work[LINES], key=lambda row: (row.drawn_round, row.precedence[1]))]
     drawn = Drawn.of([row.shape for row in rows]).lines
     courses = [row.fields.get(REPLACES) or None for row in rows]
     replaced = Drawn.of(shapely.from_wkt(np.array(courses, object), on_invalid="ignore")).lines

@@ -6,21 +6,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.spatial import KDTree
 
 from terrasift.errors import InputError
 from terrasift.ground.outlines.longitudes import from_west
-from terrasift.ground.parcels.record import Parcels
-from terrasift.inputs.coordinates import extent_of_points
+from terrasift.inputs.coordinates import directions, extent_of_points
 from terrasift.inputs.maps.drafted import NO_UNITS, UNASSIGNED, UNMAPPED
 from terrasift.inputs.shapes.points import Points
+from terrasift.mapping.labels.craters import craters_of
 from terrasift.mapping.labels.drawn import Drawn
 from terrasift.mapping.labels.record import (
     AFRESH,
     NO_FEATURE,
     UNASSIGNED_ID,
     UNMAPPED_ID,
+    Cells,
     Claimed,
     Labels,
+    width_deg,
 )
 from terrasift.mapping.labels.rules import rule
 from terrasift.mapping.labels.spelling import likely_slips
@@ -31,10 +34,12 @@ from terrasift.mapping.work.rows import FILE, Origin, Row, Work
 from terrasift.pages.text.formats import counted, listing
 
 MOST_UNITS, MOST_LISTED = 250, 8
+# Where the mapper could not say, the ground this near is not asked about either.
+DECLINED_CELLS = 4
 NOT_UNITS = (DONT_KNOW, *NO_UNITS)
 
 
-def place_labels(work: Work, parcels: Parcels, ground: shapely.Geometry, west: float) -> Labels:
+def place_labels(work: Work, parcels: Cells, ground: shapely.Geometry, west: float) -> Labels:
     """``ground`` is all that the DEM or the map covers. Shapes get longitudes from ``west``."""
     merges = Merges(work)
     rows = [
@@ -63,9 +68,15 @@ def place_labels(work: Work, parcels: Parcels, ground: shapely.Geometry, west: f
     anchors = anchors[is_unit[anchors.rows]]
     placed, first = np.unique(anchors.rows, return_index=True)
     lost = np.setdiff1d(np.flatnonzero(is_unit), placed)
-    _check_enough(files, drawn, set(symbols[placed]), len(lost), parcels)
+    craters = craters_of(work, ground, parcels.radius_m, west)
+    crater_units = [merges.unit_of(row) for row in craters.rows]
+    on_ground = {*symbols[placed], *crater_units} if len(placed) else set()
+    _check_enough(files, drawn, on_ground, len(lost), parcels)
 
-    counts = Counter(symbols[placed])
+    feature_units = [*symbols[placed], *crater_units]
+    feature_rows = [*(rows[row] for row in placed), *craters.rows]
+    _check_few_enough(files, set(feature_units))
+    counts = Counter(feature_units)
     units = units_in_order(work, counts)
     ids = {unit.symbol: place + 1 for place, unit in enumerate(units)}
     ids |= {UNASSIGNED: UNASSIGNED_ID, UNMAPPED: UNMAPPED_ID, DONT_KNOW: AFRESH}
@@ -73,10 +84,10 @@ def place_labels(work: Work, parcels: Parcels, ground: shapely.Geometry, west: f
     feature_of[placed] = np.arange(len(placed))
     features = pd.DataFrame(
         {
-            "unit": [ids[symbol] - 1 for symbol in symbols[placed]],
-            "where": [where(rows[row]) for row in placed],
-            "lon": anchors.lon[first],
-            "lat": anchors.lat[first],
+            "unit": [ids[symbol] - 1 for symbol in feature_units],
+            "where": [where(row) for row in feature_rows],
+            "lon": np.append(anchors.lon[first], craters.centres.lon),
+            "lat": np.append(anchors.lat[first], craters.centres.lat),
         }
     )
     is_reshape = np.array([bool(row.fields.get(IS_RESHAPE)) for row in rows])
@@ -91,24 +102,31 @@ def place_labels(work: Work, parcels: Parcels, ground: shapely.Geometry, west: f
     shapes = np.concatenate([outlines, drawn.lines.in_degrees(west), dots])
     owners = feature_of[np.concatenate([outline_rows, drawn.lines.rows, points.rows])]
     clashes = feature_of[np.array(ruling.clashes, dtype=int).reshape(-1, 2)]
+    standing = ruling.marks[ruling.is_standing]
     if len(lost) > len(placed):
         # A whole planet's map may well serve a study of one region.
         lost = np.setdiff1d(lost, drawn.polygons.rows)
     return Labels(
         files=files,
         units=units,
-        rows=[rows[row] for row in placed],
+        rows=feature_rows,
         features=features,
         shapes=shapes[owners >= 0],
         owners=owners[owners >= 0],
         claimed=claimed,
+        craters=Claimed(
+            shapes=craters.shapes,
+            ids=np.array([ids[symbol] for symbol in crater_units], dtype=int),
+            feature=len(placed) + np.arange(len(crater_units)),
+        ),
+        marks=Points(standing.lon, standing.lat, feature_of[standing.rows]),
         feature=feature_of[ruling.by_parcel],
         is_point=ruling.is_marked & np.isin(ruling.by_parcel, points.rows),
         is_marked=ruling.is_marked,
         is_declined=_declined(work, parcels),
         clashes=[(loser, won) for loser, won in clashes.tolist() if min(loser, won) >= 0],
         alarms=_slips(counts, known_units(work)) + _off_the_ground([rows[row] for row in lost]),
-        notes=_unfinished(work),
+        notes=_unfinished(work) + craters.notes,
     )
 
 
@@ -129,9 +147,13 @@ def _files_of(work: Work) -> list[str]:
     return list(dict.fromkeys(names)) or named or [FILE]
 
 
-def _declined(work: Work, parcels: Parcels) -> np.ndarray:
+def _declined(work: Work, parcels: Cells) -> np.ndarray:
     points = Drawn.of([row.shape for row in work[POINTS] if row.unit == DONT_KNOW]).points
-    return np.isin(np.arange(len(parcels)), parcels.rows_at(points.lon, points.lat))
+    if not points:
+        return np.zeros(len(parcels), bool)
+    reach = np.radians(DECLINED_CELLS * width_deg(parcels))
+    tree = KDTree(directions(points.lon, points.lat))
+    return np.isfinite(tree.query(parcels.points, distance_upper_bound=reach)[0])
 
 
 def _check_few_enough(files: list[str], units: set[str]) -> None:
@@ -143,7 +165,7 @@ def _check_few_enough(files: list[str], units: set[str]) -> None:
 
 
 def _check_enough(
-    files: list[str], drawn: Drawn, units: set[str], lost: int, parcels: Parcels
+    files: list[str], drawn: Drawn, units: set[str], lost: int, parcels: Cells
 ) -> None:
     if not units:
         marks = Points.joined(drawn.points, drawn.lines.middles(), drawn.polygons.inner_points())

@@ -1,11 +1,13 @@
 """A mapper's labels, once they are placed on the ground."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from terrasift.inputs.maps.unit import Unit
+from terrasift.inputs.shapes.points import Points
 from terrasift.mapping.work.rows import Row
 
 # Units have ids from 1, in the legend's order.
@@ -13,6 +15,40 @@ UNASSIGNED_ID, UNMAPPED_ID = 0, -1
 # In place of an id, for a polygon that hands its ground back to the model.
 AFRESH = -2
 NO_FEATURE = -1
+
+
+class Cells(Protocol):
+    """Pieces of ground that labels can be put on, about ``size_km`` wide, such as parcels."""
+
+    @property
+    def lon(self) -> np.ndarray:
+        """Of a point in the middle of each."""
+
+    @property
+    def lat(self) -> np.ndarray:
+        """Of the same."""
+
+    @property
+    def points(self) -> np.ndarray:
+        """The same, as unit vectors."""
+
+    @property
+    def size_km(self) -> float:
+        """Their width."""
+
+    @property
+    def radius_m(self) -> float:
+        """The body's."""
+
+    def __len__(self) -> int: ...
+
+    def rows_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        """The one that holds each point, or -1."""
+
+
+def width_deg(cells: Cells) -> float:
+    """A cell's width as an arc."""
+    return float(np.degrees(1000 * cells.size_km / cells.radius_m))
 
 
 @dataclass(frozen=True)
@@ -26,6 +62,17 @@ class Claimed:
     ids: np.ndarray
     feature: np.ndarray
 
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def over(self, other: "Claimed") -> "Claimed":
+        """Both, with these winning."""
+        return Claimed(
+            shapes=np.concatenate([self.shapes, other.shapes]),
+            ids=np.concatenate([self.ids, other.ids]),
+            feature=np.concatenate([self.feature, other.feature]),
+        )
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -35,9 +82,11 @@ class Labels:
     is in the mapper's files, and a ``lon`` and ``lat`` on it. ``shapes`` are their parts in
     degrees, and ``owners`` each part's feature.
 
-    By parcel, ``feature`` is the one that labels it, or -1; ``is_point`` says that this is a point,
+    By cell, ``feature`` is the one that labels it, or -1; ``is_point`` says that this is a point,
     and ``is_marked`` a point or a line. ``is_declined`` is where the mapper could not say.
     ``clashes`` pairs each feature that lost within its own round with the one that beat it.
+    ``marks`` are the points, and places along the lines, that are not overruled, by feature.
+    ``craters`` lie over all else, and teach nothing.
     """
 
     files: list[str]
@@ -47,6 +96,8 @@ class Labels:
     shapes: np.ndarray
     owners: np.ndarray
     claimed: Claimed
+    craters: Claimed
+    marks: Points
     feature: np.ndarray
     is_point: np.ndarray
     is_marked: np.ndarray
@@ -57,5 +108,5 @@ class Labels:
 
     @property
     def unit(self) -> np.ndarray:
-        """By parcel: its place in ``units``, or -1."""
+        """By cell: its place in ``units``, or -1."""
         return np.append(self.features["unit"].to_numpy(), -1)[self.feature]

@@ -4,7 +4,7 @@ The later round wins. Within a round, the mapper's own file beats the draft; the
 line, a line a polygon, and a small polygon a large one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +12,11 @@ import pandas as pd
 import shapely
 
 from terrasift.ground.outlines.longitudes import from_west
-from terrasift.ground.parcels.record import Parcels
 from terrasift.inputs.coordinates import directions, extent_of_points
 from terrasift.inputs.shapes.lines import Lines
 from terrasift.inputs.shapes.points import Points
 from terrasift.mapping.labels.drawn import Drawn, circles, first_holder
+from terrasift.mapping.labels.record import Cells, width_deg
 from terrasift.mapping.work.rows import Origin, Row
 
 STEPS_PER_PARCEL = 8
@@ -24,6 +24,8 @@ STEPS_PER_PARCEL = 8
 LEAST_CROSSING = 0.3
 # A polygon that loses ground to one this much of its size is in dispute, and not just overlain.
 RIVAL_SHARE = 0.5
+# A point is in one place with a rival that is this share of a parcel away: an equal, or a better.
+SAME_PLACE, CORRECTED = 0.02, 0.5
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Ruling:
 
     ``areas`` are the shapes that settle ground, from the one that wins every overlap: polygons,
     and patches round the points and lines that overrule one. ``by_parcel`` is what labels each
-    parcel. ``marks`` are on the points and lines, and ``clashes`` pairs a loser with its winner.
+    parcel. ``marks`` are on the points and lines, and ``is_standing`` where they are not
+    overruled. ``clashes`` pairs a loser with its winner.
     """
 
     areas: np.ndarray
@@ -40,6 +43,7 @@ class Ruling:
     by_parcel: np.ndarray
     is_marked: np.ndarray
     marks: Points
+    is_standing: np.ndarray
     clashes: list[tuple[int, int]]
 
 
@@ -52,7 +56,7 @@ def standing_of(rows: Sequence[Row]) -> np.ndarray:
 
 
 def rule(
-    rows: Sequence[Row], drawn: Drawn, names: np.ndarray, parcels: Parcels, west: float
+    rows: Sequence[Row], drawn: Drawn, names: np.ndarray, parcels: Cells, west: float
 ) -> Ruling:
     """``names`` are the rows' units, and empty for a polygon that only takes ground away."""
     standing = standing_of(rows)
@@ -70,7 +74,7 @@ def rule(
         return np.append(polygons.rows, -1)[holder]
 
     points = drawn.points[parcels.rows_at(drawn.points.lon, drawn.points.lat) >= 0]
-    marks = Points.joined(points, _along_lines(drawn.lines, parcels))
+    marks = Points.joined(points, _along_lines(drawn.lines, parcels, polygon_at))
     within = polygon_at(marks.lon, marks.lat)
     is_overruled = (within >= 0) & (standing[within] > standing[marks.rows])
     under = parcels.rows_at(marks.lon, marks.lat)
@@ -87,6 +91,14 @@ def rule(
     winner = np.where(is_overruled, within, by_parcel[under])
     has_won = names[winner] == names[marks.rows]
     is_point = np.arange(len(marks)) < len(points)
+    # Points that only share a parcel are each drawn where they are.
+    best = np.zeros(len(parcels), int)
+    best[taken] = order[first]
+    places = directions(marks.lon, marks.lat)
+    gap = np.linalg.norm(places - places[best[under]], axis=1) / np.radians(width_deg(parcels))
+    least_gap = np.where(standing[winner] > standing[marks.rows], CORRECTED, SAME_PLACE)
+    has_won |= is_point & ~is_overruled & (gap > least_gap)
+    _overrule_repeats(has_won, winner, marks[is_point], names, standing)
     carves = has_won & ~is_overruled & (within >= 0)
     carves &= (names[within] != names[marks.rows]) & (names[within] != "")
     lost = is_point & ~has_won
@@ -106,6 +118,7 @@ def rule(
         by_parcel=by_parcel,
         is_marked=is_marked,
         marks=marks,
+        is_standing=has_won & ~is_overruled,
         clashes=[
             (int(loser), int(won))
             for loser, won in dict.fromkeys(clashes)
@@ -114,29 +127,46 @@ def rule(
     )
 
 
+def _overrule_repeats(
+    has_won: np.ndarray, winner: np.ndarray, points: Points, names: np.ndarray, standing: np.ndarray
+) -> None:
+    """Of the points in one very place the last word stands, whoever has their parcel."""
+    table = pd.DataFrame({"lon": points.lon, "lat": points.lat, "row": points.rows}).round(9)
+    table = table.iloc[np.lexsort((points.rows, standing[points.rows]))]
+    last = table.groupby(["lon", "lat"])["row"].transform("last").sort_index().to_numpy()
+    beaten = np.flatnonzero(names[last] != names[points.rows])
+    has_won[beaten] = False
+    winner[beaten] = last[beaten]
+
+
 def _areas(polygons: np.ndarray) -> np.ndarray:
     """Within their outer rings, in square degrees of arc."""
     outer = shapely.polygons(shapely.get_exterior_ring(polygons))
     return shapely.area(outer) * np.cos(np.radians(shapely.get_y(shapely.centroid(outer))))
 
 
-def _width_deg(parcels: Parcels) -> float:
-    return float(np.degrees(1000 * parcels.size_km / parcels.radius_m))
+def _along_lines(
+    lines: Lines, parcels: Cells, polygon_at: Callable[[np.ndarray, np.ndarray], np.ndarray]
+) -> Points:
+    """A point in each parcel and polygon that a line crosses, half way across.
 
-
-def _along_lines(lines: Lines, parcels: Parcels) -> Points:
-    """A point in each parcel that a line crosses. A short line has one where most of it lies."""
+    A short line has one where most of it lies.
+    """
     if not lines:
         return Points(np.empty(0), np.empty(0), np.empty(0, dtype=int))
-    width_deg = _width_deg(parcels)
-    near = extent_of_points(parcels.lon, parcels.lat).widened(2 * width_deg)
-    steps, lengths = lines.along(width_deg / STEPS_PER_PARCEL, near)
+    width = width_deg(parcels)
+    near = extent_of_points(parcels.lon, parcels.lat).widened(2 * width)
+    steps, lengths = lines.along(width / STEPS_PER_PARCEL, near)
     under = parcels.rows_at(steps.lon, steps.lat)
-    table = pd.DataFrame({"row": steps.rows, "parcel": under, "length": lengths})[under >= 0]
+    table = pd.DataFrame({"row": steps.rows, "parcel": under, "length": lengths})
+    table = table.assign(polygon=polygon_at(steps.lon, steps.lat))[under >= 0]
     crossed = table.groupby(["row", "parcel"])["length"].transform("sum")
     longest = crossed.groupby(table["row"]).transform("max")
-    table = table[crossed >= np.minimum(LEAST_CROSSING * width_deg, longest)]
-    return steps[table.drop_duplicates(["row", "parcel"]).index.to_numpy()]
+    is_crossing = crossed >= np.minimum(LEAST_CROSSING * width, longest)
+    is_first_in_polygon = ~table.duplicated(["row", "polygon"]) & (table["polygon"] >= 0)
+    parts = table[is_crossing | is_first_in_polygon].groupby(["row", "parcel", "polygon"])
+    is_middle = parts.cumcount() == parts["length"].transform("size") // 2
+    return steps[is_middle.index[is_middle].to_numpy()]
 
 
 def _rival_polygons(
@@ -151,7 +181,7 @@ def _rival_polygons(
     return list(zip(rows[lost[is_rival]], rows[won[is_rival]], strict=True))
 
 
-def _add_small_polygons(by_parcel: np.ndarray, inner: Points, parcels: Parcels) -> None:
+def _add_small_polygons(by_parcel: np.ndarray, inner: Points, parcels: Cells) -> None:
     """One that covers no parcel's middle teaches by the parcel under it, if that is free."""
     small = inner[~np.isin(inner.rows, by_parcel)]
     under = parcels.rows_at(small.lon, small.lat)
@@ -160,13 +190,13 @@ def _add_small_polygons(by_parcel: np.ndarray, inner: Points, parcels: Parcels) 
 
 
 def _patches(
-    drawn: Drawn, rows: np.ndarray, parcels: Parcels, west: float
+    drawn: Drawn, rows: np.ndarray, parcels: Cells, west: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The ground that these points and lines take from a polygon: a parcel's width of it."""
+    """The ground that these points and lines take from a polygon: a parcel each way."""
     if not len(rows):
         return np.empty(0, dtype=object), rows
-    width_deg = _width_deg(parcels)
-    steps, _ = drawn.lines[np.isin(drawn.lines.rows, rows)].along(width_deg / STEPS_PER_PARCEL)
+    width = width_deg(parcels)
+    steps, _ = drawn.lines[np.isin(drawn.lines.rows, rows)].along(width / STEPS_PER_PARCEL)
     centres = Points.joined(drawn.points[np.isin(drawn.points.rows, rows)], steps)
-    discs = pd.Series(circles(centres, width_deg / 2, west)).groupby(centres.rows)
+    discs = pd.Series(circles(centres, width, west)).groupby(centres.rows)
     return np.array([shapely.union_all(own.to_numpy()) for _, own in discs], dtype=object), rows

@@ -11,7 +11,7 @@ from terrasift.inputs.maps.drafted import NO_UNITS
 from terrasift.inputs.maps.legend import colour_of
 from terrasift.inputs.maps.unit import Unit
 from terrasift.mapping.work.entries import Entries, Merges, entries_of, is_heading
-from terrasift.mapping.work.layers import DONT_KNOW, LABELS, ORDER, UNIT, UNITS
+from terrasift.mapping.work.layers import APRON_UNIT, CRATERS, DONT_KNOW, LABELS, ORDER, UNIT, UNITS
 from terrasift.mapping.work.rows import Origin, Row, Work
 from terrasift.pages.figures.palette import channels, unit_colours
 from terrasift.pages.shown_units import legend_order, usgs_legend
@@ -37,10 +37,16 @@ def as_rgb(colour: str) -> str:
     return "{:03},{:03},{:03}".format(*channels(colour))
 
 
+def apron_of(crater: Row) -> Row:
+    """The same row, with the unit of its ejecta."""
+    return replace(crater, fields={**crater.fields, UNIT: crater.text(APRON_UNIT) or crater.unit})
+
+
 def labelled_units(work: Work) -> set[str]:
     """The symbols that the labels have now."""
     merges = Merges(work)
     symbols = {merges.unit_of(row) for layer in LABELS for row in work[layer]}
+    symbols |= {merges.unit_of(part) for row in work[CRATERS] for part in (row, apron_of(row))}
     return symbols - {"", DONT_KNOW, *NO_UNITS}
 
 
