@@ -34,7 +34,7 @@ def by_the_audit(mars: MappedGround, kept: np.ndarray, folds: np.ndarray) -> np.
     found, is_taught = np.empty_like(codes), np.isin(mapped, codes[kept])
     for held in (folds == fold for fold in range(FOLDS)):
         labels = np.where(is_taught & (parcels.overlap_km2 @ held == 0), mapped, -1)
-        learnt = learn(x, parcels.points, labels, weights=weights, nearness=False)
+        learnt = learn(x, parcels.points, labels, weights=weights)
         by_parcel = Prediction(learnt.unit, learnt.probability, np.zeros(len(parcels), bool))
         found[held] = by_parcel.of_sites(parcels.overlap_km2, codes).unit[held]
     return found

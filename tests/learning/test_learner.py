@@ -72,7 +72,7 @@ def test_a_withheld_label_is_judged_by_the_rest():
     values, points, units = ground(6, contrast=4)
     is_wrong = np.linalg.norm(points - directions(5, 15), axis=1) < 0.05
     mapped = np.where(is_wrong, 1, units)
-    found = learn(values, points, mapped, nearness=False, withhold=0.1)
+    found = learn(values, points, mapped, withhold=0.1)
     assert (found.unit[is_wrong] == 0).mean() > 0.9
     assert np.median(found.against_label[is_wrong]) > 10
     assert np.mean(found.against_label[~is_wrong] > 10) < 0.02

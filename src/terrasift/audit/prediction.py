@@ -82,7 +82,6 @@ def predict_units(
         labels,
         weights=weights,
         areas=areas,
-        nearness=False,
         withhold=withhold,
         seed=seed,
     )

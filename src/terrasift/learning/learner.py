@@ -71,7 +71,7 @@ class Learnt:
         """The probability of one unit for each row. Those of all the units add up to 1."""
         best = self.probability[rows]
         others = int(self.is_taught.sum()) - 2
-        second = np.minimum(self.runner_up_share[rows] * (1 - best), best)
+        second = np.minimum(self.runner_up_share[rows] * (1 - best), best if others else 1)
         rest = np.where(self.is_taught[units], (1 - best - second) / max(others, 1), 0)
         is_second = units == self.runner_up[rows]
         return np.select([units == self.unit[rows], is_second], [best, second], rest)
@@ -86,7 +86,6 @@ def learn(
     areas: np.ndarray | None = None,
     is_point: np.ndarray | None = None,
     groups: np.ndarray | None = None,
-    nearness: bool = False,
     withhold: float | None = None,
     least_gap: float = 0.0,
     seed: int = 0,
@@ -119,17 +118,27 @@ def learn(
         found, against_label = _withheld(places, units, rows, ridge, withhold)
     del places
 
+    reach = max(float(np.quantile(found.distance[is_wanted], 0.9)), least_gap)
     labels = Labelled(
         rows=rows,
         units=taught,
         points=labelled.points,
         areas=np.where(is_point[rows], areas[rows].mean(), areas[rows]) * stands_for,
-        shapes=None if groups is None else groups[rows],
+        shapes=None if groups is None else _pieces(groups[rows], labelled.points, reach),
     )
     learnt = judged(
         found, ridge, gaps, labels, is_wanted=is_wanted, areas=areas, least_gap=least_gap
     )
     return replace(learnt, against_label=against_label)
+
+
+def _pieces(shapes: np.ndarray, points: np.ndarray, reach: float) -> np.ndarray:
+    """A shape is one piece of evidence, unless it is far wider than labels have to ``reach``."""
+    pieces = np.zeros(len(shapes), int)
+    for own in members_of(np.unique(shapes, return_inverse=True)[1]):
+        count = int(points[own].var(axis=0).sum() / (reach + 1e-12) ** 2)
+        pieces[own] = pieces.max() + 1 + compact_blocks(points[own], min(count, len(own)))
+    return pieces
 
 
 def judged(
@@ -169,7 +178,7 @@ def judged(
     runner_up_share = (second + SCORE_FLOOR) / (rest + SCORE_FLOOR * max(count - 1, 1))
     return Learnt(
         unit=found.unit,
-        probability=np.maximum(calibration(found), 1 / max(count, 2)),
+        probability=calibration(found),
         runner_up=found.runner_up,
         runner_up_share=np.minimum(runner_up_share, 1) if count > 2 else np.ones(len(rest)),
         is_taught=is_taught,

@@ -64,7 +64,9 @@ def learn_map(
     is_wanted = is_wanted | ~is_wanted.any()
     learnt = judged(found, ridge, gaps, labels, is_wanted=is_wanted, areas=areas, by_unit=True)
     is_unlike = learnt.is_unlike & (found.unlikeness > _usual_unlikeness(gaps, labels.shapes))
-    return LearntMap(replace(learnt, is_unlike=is_unlike), scores, kernel)
+    # The likeliest of so many units cannot be less likely than this.
+    probability = np.maximum(learnt.probability, 1 / max(learnt.is_taught.sum(), 2))
+    return LearntMap(replace(learnt, probability=probability, is_unlike=is_unlike), scores, kernel)
 
 
 def label_spacing(wanted: np.ndarray, labelled: np.ndarray, least: float) -> float:

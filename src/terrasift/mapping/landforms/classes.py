@@ -60,7 +60,6 @@ def learnt(
         areas=parcels.area_km2,
         is_point=labels.is_point,
         groups=labels.shape,
-        nearness=False,
         least_gap=least_gap,
         seed=seed,
     )
