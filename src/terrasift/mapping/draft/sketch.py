@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import vstack
 
-from terrasift.inputs.coordinates import directions
+from terrasift.ground.parcels.runs import Runs
 from terrasift.learning.kernel import Kernel, MapPlaces
-from terrasift.mapping.draft.ground import Ground
 
-MOST_NEW, NEAR_LABELS, NEAR_CELLS = 12, 80, 8000
+MOST_NEW, NEAR_LABELS = 12, 36
+# Cells are redrawn within so many of the labels' spacings, up to so many of them.
+NEAR_SPACINGS, NEAR_CELLS = 6, 20_000
 # A change of the scores that is smaller than this redraws nothing, and is not kept.
 LEAST_CHANGE = 0.02
 
@@ -25,7 +26,7 @@ class Sketch:
     ``changes`` are what later labels have added to the ``scores``, each at some rising cells.
     """
 
-    ground: Ground
+    runs: Runs
     ids: np.ndarray
     probability: np.ndarray
     is_open: np.ndarray
@@ -37,7 +38,7 @@ class Sketch:
 
     def cells_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The cell that holds each point, or -1."""
-        return self.ground.runs.rows_at(lon, lat)
+        return self.runs.rows_at(lon, lat)
 
     def taught(self, lon: np.ndarray, lat: np.ndarray, unit_id: int) -> "Sketch":
         """With these places labelled. The id counts from 1, and may be that of a new unit."""
@@ -48,7 +49,7 @@ class Sketch:
             return self
         cells = touched[:: -(-len(touched) // MOST_NEW)]
         new = self.places[cells]
-        near = self._near(directions(lon, lat).mean(axis=0))
+        near = self._near(new.points)
         count = max(unit_id, self.scores.shape[1], *(each.shape[1] for _, each in self.changes))
         misses = np.eye(count)[unit_id - 1] - self._scores_at(cells, count)
         change = self._influence(new, near) @ misses.astype(np.float32)
@@ -72,10 +73,13 @@ class Sketch:
             changes=(*self.changes, (near, change)) if len(near) else self.changes,
         )
 
-    def _near(self, middle: np.ndarray) -> np.ndarray:
-        closeness = self.places.points @ middle
-        count = min(NEAR_CELLS, len(closeness))
-        return np.sort(np.argpartition(-closeness, count - 1)[:count])
+    def _near(self, new: np.ndarray) -> np.ndarray:
+        reach, middle = NEAR_SPACINGS * self.kernel.spacing, new[len(new) // 2]
+        widest = reach + np.linalg.norm(new - middle, axis=1).max()
+        cells = np.flatnonzero(self.places.points @ middle >= 1 - widest**2 / 2)
+        squares = 2 - 2 * (new @ self.places.points[cells].T).max(axis=0)
+        most = min(NEAR_CELLS, len(cells)) - 1
+        return cells[squares <= min(reach**2, np.partition(squares, most)[most])]
 
     def _influence(self, new: MapPlaces, cells: np.ndarray) -> np.ndarray:
         """By (cell, new label): how much of that label's miss the cell takes up."""
