@@ -130,6 +130,53 @@ def draft(
     print(summary_of(redraft(SavedStudy(study), named, ask, out or study), out or study))
 
 
+@app.command("map")
+def map_live(
+    study: Annotated[
+        Path | None, typer.Argument(metavar="[STUDY_DIR]", help="A study's results.")
+    ] = None,
+    dem: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="DEM files or globs, to measure first.")
+    ] = None,
+    labels: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Shapes, or a table with lon and lat.")
+    ] = None,
+    contacts: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Contacts, faults and other lines.")
+    ] = None,
+    image: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A mosaic to look at.")
+    ] = None,
+    legend: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The units' order, names and colours.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="By default: the study's folder, or results.")
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="0 takes any. By default: 8642 if free."),
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Only print the page's address.")
+    ] = False,
+) -> None:
+    """Draw a geologic map in your browser, where each stroke redraws it. With no input, a demo."""
+    from contextlib import closing
+
+    from terrasift.mapping.live.worker import Worker
+
+    with closing(Worker()) as worker:
+        from terrasift.cli.map import measured, serve
+        from terrasift.mapping.work.given_files import Named
+        from terrasift.study.saved_study import SavedStudy
+
+        if dem or not study:
+            study = measured(dem or [], study or out or Path("results"))
+        named = Named(labels=labels or [], contacts=contacts or [], legend=legend)
+        serve(SavedStudy(study), named, image or [], out or study, worker, port, not no_browser)
+
+
 @app.command()
 def similar(
     study: Annotated[Path, typer.Argument(metavar="STUDY_DIR", help="A study's results.")],
@@ -286,9 +333,8 @@ def _spread_lists(arguments: list[str]) -> list[str]:
             os.path.isfile(f"{word}/{name}")  # noqa: PTH113
             for name in ("run.json", "features.nc")
         )
-        if flag in ("--dem", "--like", "--unlike", "--labels", "--contacts") and not (
-            is_study or re.match(r"-\D", word)
-        ):
+        takes_many = flag in ("--dem", "--like", "--unlike", "--labels", "--contacts", "--image")
+        if takes_many and not (is_study or re.match(r"-\D", word)):
             spread.append(flag)
         spread.append(word)
     return spread

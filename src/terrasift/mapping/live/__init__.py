@@ -1,0 +1,1 @@
+"""``terrasift map``: a local page on which each stroke redraws the map."""
