@@ -10,6 +10,7 @@ from terrasift.errors import InputError
 from terrasift.ground.outlines.edges import OUTSIDE, edges_of
 from terrasift.ground.outlines.longitudes import areas_km2, from_west
 from terrasift.ground.parcels.runs import Runs
+from terrasift.ground.parcels.surroundings import averaging
 from terrasift.inputs.maps.drafted import UNASSIGNED
 from terrasift.inputs.shapes.polygons import Polygons
 from terrasift.learning.accuracy import (
@@ -127,6 +128,7 @@ def draft_map(study: SavedStudy, work: Work, ask: int = 25) -> Draft:
             labelled=taught.labelled,
             kernel=taught.found.kernel,
             scores=taught.found.scores,
+            smoothing=None if ground.is_parcels else averaging(taught.links, ground.area_km2),
         ),
     )
 
