@@ -37,7 +37,8 @@ def check_fit(page):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 900})
         settle(page)
-        assert page.evaluate(OVERFLOWING) == [], (page.url, media)
+        overflowing = page.evaluate(OVERFLOWING)
+        assert overflowing == [], (page.url, media, overflowing)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 

@@ -50,7 +50,7 @@ def map_region(settings: Settings, labels: Path | None, cores: int | None) -> No
     with (
         folder.locked(f"{WRITER}.lock"),
         folder.writing(WRITER) as scratch,
-        Console(stderr=True).status("Cutting and classifying parcels"),
+        Console(stderr=True).status("Measuring and classifying the ground"),
     ):
         found = map_landforms(inputs, options)
         used = select(settings, keys_of(LandformOptions)) | {"labels": labels and str(labels)}

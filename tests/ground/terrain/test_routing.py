@@ -4,7 +4,7 @@ import rasterio
 from skimage.morphology import reconstruction
 
 from terrasift.ground.terrain.drainage import network_exponents
-from terrasift.ground.terrain.routing import OUTLET, accumulate, flood, route
+from terrasift.ground.terrain.routing import OUTLET, accumulate, route
 
 
 def peer_fill(heights):
@@ -67,11 +67,3 @@ def test_scheideggers_network_has_its_known_exponents():
     tau, gamma = network_exponents(area, length)
     assert tau[0] == pytest.approx(1 / 3, abs=0.03)
     assert gamma[0] == pytest.approx(1 / 2, abs=0.03)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_one_large_grid_is_filled_as_a_stack_is(seed):
-    rng = np.random.default_rng(seed)
-    heights = np.round(5 * rng.normal(size=(40, 31)), seed % 2).astype(np.float32)
-    heights[rng.random(heights.shape) < 0.02] = np.nan
-    assert np.array_equal(flood(heights)[0], route(heights[None]).filled_m[0], equal_nan=True)

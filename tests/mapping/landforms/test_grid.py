@@ -70,7 +70,6 @@ def test_tiles_across_the_seam_give_the_map_of_a_crop_of_the_whole(tmp_path):
     east = write_part(tmp_path / "east.tif", PLANET, rows, slice(0, 60))
     expected, found = (mapped(dem, region=[340, -20, 30, 20]) for dem in (whole, [west, east]))
     assert found.grid.transform == expected.grid.transform == Affine(2, 0, -20, 0, -2, 20)
-    assert np.array_equal(found.heights_m, np.roll(PLANET, 10, axis=1)[35:55, :25])
     assert np.array_equal(found.classes, expected.classes)
     assert mapped([east, west]).grid.shape == (80, 120)
 
@@ -78,7 +77,7 @@ def test_tiles_across_the_seam_give_the_map_of_a_crop_of_the_whole(tmp_path):
 def test_the_classes_of_a_whole_planet_add_up_to_its_area(tmp_path):
     found = mapped(write_raster(tmp_path / "whole.tif", PLANET))
     assert found.grid.transform.c == -180
-    assert np.array_equal(found.heights_m, np.roll(PLANET, 90, axis=1))
+    assert (found.classes != NODATA).all()
     assert found.legend["area_km2"].sum() == pytest.approx(4e-6 * np.pi * RADIUS_M**2, rel=1e-3)
     assert found.legend["area_km2"].is_monotonic_decreasing
 
@@ -88,7 +87,9 @@ def test_a_region_of_a_polar_grid_keeps_just_the_cells_centred_in_it(tmp_path):
     lon, lat = open_tile(dem).placement.centres(*map(range, PATCH.shape))
     found = mapped(dem, region=[10, 70, 100, 88])
     inside = (lon >= 10) & (lon <= 100) & (lat <= 88)
-    assert np.array_equal(found.heights_m[found.classes != NODATA], PATCH[inside])
+    window = slice(found.grid.rows.start, found.grid.rows.stop), found.grid.columns
+    assert np.array_equal(found.classes != NODATA, inside[window])
+    assert inside[window].sum() == inside.sum()
     assert found.classes.size < PATCH.size / 2
 
 

@@ -9,7 +9,8 @@ from support import MARS, RADIUS_M, write_map, write_raster
 
 from benchmarks.studies import options
 from terrasift.errors import InputError
-from terrasift.mapping.landforms.labels import label_parcels
+from terrasift.inputs.coordinates import directions
+from terrasift.mapping.landforms.labels import label_cells
 from terrasift.mapping.landforms.mapping import LandformOptions, open_inputs
 
 SHAPES = [
@@ -21,21 +22,32 @@ EXPECTED = np.zeros((20, 20), dtype=int)
 EXPECTED[10:18, 2:10], EXPECTED[14:16, 4:6], EXPECTED[2, 14], EXPECTED[11, 8] = 3, 1, 2, 2
 
 
-def burnt(labels, field="class"):
-    """The labels of a map whose every cell is a parcel."""
-    corner = Affine(0.1, 0, 340, 0, -0.1, 60)
-    dem = write_raster(labels.parent / "dem.tif", np.zeros((20, 20), np.float32), corner)
-    inputs = open_inputs(options(LandformOptions, dem=dem, landforms__class_field=field), labels)
-    grid = inputs.grid.placement
+class Pixels:
+    """The cells of a map of 20 by 20 pixels."""
 
-    def rows_at(lon, lat):
-        found, (inside, row, column) = np.full(len(lon), -1), grid.cells_at(lon, lat)
+    size_km, radius_m = np.radians(0.05) * RADIUS_M / 1000, RADIUS_M
+
+    def __init__(self, grid):
+        self.grid = grid
+        self.lon, self.lat = (axis.ravel() for axis in grid.centres(range(20), range(20)))
+        self.points = directions(self.lon, self.lat)
+
+    def __len__(self):
+        return len(self.lon)
+
+    def rows_at(self, lon, lat):
+        found, (inside, row, column) = np.full(len(lon), -1), self.grid.cells_at(lon, lat)
         found[inside] = 20 * row + column
         return found
 
-    lon, lat = (axis.ravel() for axis in grid.centres(range(20), range(20)))
-    found = label_parcels(inputs.labels, lon, lat, rows_at, 0.05)
-    return found.of_parcel.reshape(20, 20) + 1, found.names, found.notes
+
+def burnt(labels, field="class"):
+    """The labels of a map whose cells are its pixels."""
+    corner = Affine(0.1, 0, 340, 0, -0.1, 60)
+    dem = write_raster(labels.parent / "dem.tif", np.zeros((20, 20), np.float32), corner)
+    inputs = open_inputs(options(LandformOptions, dem=dem, landforms__class_field=field), labels)
+    found = label_cells(inputs.labels, Pixels(inputs.grid.placement))
+    return found.of_cell.reshape(20, 20) + 1, found.names, found.notes
 
 
 @pytest.mark.parametrize(
@@ -63,11 +75,14 @@ def test_a_line_labels_what_it_crosses_and_what_is_left_out_is_noted(tmp_path):
         ("knob", Point(-18.26, 58.26)),
     ]
     codes, names, notes = burnt(write_map(tmp_path / "l.gpkg", SHAPES + extra, field="class"))
+    # Of two points in one cell, the one nearer its middle counts.
+    assert codes[17, 17] == 3
+    codes[17, 17] = 0
     assert np.array_equal(codes[:19], EXPECTED[:19]) and np.flatnonzero(codes[19]).tolist() == [
         *range(10, 15)
     ]
     assert "far" not in names
-    for words in ("2 labels with no class, or off", "1 parcel labelled as different", ": far."):
+    for words in ("2 labels with no class, or off", ": far."):
         assert words in " ".join(notes)
 
 

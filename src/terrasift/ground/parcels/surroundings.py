@@ -48,23 +48,3 @@ def relative_height(height: np.ndarray, around: np.ndarray) -> np.ndarray:
     """On a signed logarithmic scale, so that a few canyons do not set it for all the ground."""
     above = height - around
     return np.arcsinh(above / (np.nanmedian(np.abs(above)) or 1))
-
-
-def standardised(descriptors: dict[str, np.ndarray]) -> np.ndarray:
-    """As (parcels, descriptors), each with mean 0 and variance 1. A gap counts as average."""
-    columns = np.zeros((len(next(iter(descriptors.values()))), len(descriptors)), np.float32)
-    for column, values in zip(columns.T, descriptors.values(), strict=True):
-        if len(known := values[np.isfinite(values)]) and (spread := known.std(dtype=float)):
-            column[:] = np.nan_to_num((values - known.mean(dtype=float)) / spread)
-    return columns
-
-
-def with_surroundings(own: dict[str, np.ndarray], step: csr_array) -> dict[str, np.ndarray]:
-    """Each measure of a landform map's parcels, at every scale."""
-    found = dict(own)
-    for name, values in own.items():
-        means = means_around(values[None], step, [Scale.NEAR, Scale.MID, Scale.FAR])
-        for scale, (mean,) in means.items():
-            around = relative_height(values, mean) if name == "height" else mean
-            found[f"{name}_{scale.name.lower()}"] = around
-    return found

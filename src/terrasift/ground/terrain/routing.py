@@ -50,20 +50,6 @@ def route(heights_m: np.ndarray) -> Flow:
     return Flow(filled[:, 1:-1, 1:-1], receiver, area, length)
 
 
-def flood(heights_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One large grid filled, in little memory, and the cell from which the flood reached each."""
-    filled = _bordered(heights_m[None])[0]
-    keys = np.empty(filled.size, dtype=np.uint64)
-    keys = keys[: _make_keys(filled.ravel(), keys)[0]]
-    keys.sort()
-    rising = keys.astype(np.uint32)
-    del keys
-    receiver = np.full(heights_m.shape, OUTLET, dtype=np.int32)
-    order = np.empty(heights_m.size, dtype=np.int32)
-    _flood(filled.ravel(), rising, heights_m.shape[1], receiver.ravel(), order)
-    return filled[1:-1, 1:-1], receiver
-
-
 def _bordered(heights_m: np.ndarray) -> np.ndarray:
     grids, rows, columns = heights_m.shape
     bordered = np.full((grids, rows + 2, columns + 2), np.nan, dtype=np.float32)

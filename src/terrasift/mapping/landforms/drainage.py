@@ -1,98 +1,102 @@
-"""Flooding and contributing area, with descent and area measured on the body."""
+"""Flooding and contributing area, among cells that know only which others they touch."""
+
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import label
-
-from terrasift.ground.terrain.routing import OUTLET, flood
-from terrasift.mapping.landforms.metric import Metric
-from terrasift.runtime.compiled import kernel
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import breadth_first_order, connected_components, minimum_spanning_tree
 
 
-def drain(heights_m: np.ndarray, metric: Metric) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The filled surface, and contributing area in square metres before and after filling.
+@dataclass(frozen=True)
+class Drainage:
+    """By cell. Contributing areas are on the ground as it is, and on the filled surface."""
 
-    Water leaves at the grid's edge, and through gaps that reach it. It crosses an enclosed gap, or
-    one missing pixel would empty a crater. ``heights_m`` is changed meanwhile, and restored.
-    """
-    gaps = np.isnan(heights_m)
-    if gaps.any():
-        _bridge(heights_m, _enclosed(gaps))
-    filled, receiver = flood(heights_m)
-    filled = np.ascontiguousarray(filled)
+    flood_depth_m: np.ndarray
+    area_km2: np.ndarray
+    filled_area_km2: np.ndarray
+
+
+def drain(
+    heights_m: np.ndarray,
+    points: np.ndarray,
+    area_km2: np.ndarray,
+    neighbours: np.ndarray,
+    is_outlet: np.ndarray,
+) -> Drainage:
+    """``points`` are the cells' places, in any unit. Water leaves only at the outlets."""
+    spill = _ways_out(heights_m, neighbours, is_outlet)
+    filled_m = _highest_along(heights_m, spill)
+    own = np.arange(len(heights_m))
     # Level ground keeps the flood's way to its spill point.
-    filled_area = _contributing_area(filled, receiver, metric)
-    receiver[:] = OUTLET
-    area = _contributing_area(heights_m, receiver, metric)
-    for layer in (heights_m, filled, area, filled_area):
-        layer[gaps] = np.nan
-    return filled, area, filled_area
+    filled_receiver = _steepest(filled_m, points, neighbours, otherwise=spill)
+    receiver = _steepest(heights_m, points, neighbours, otherwise=own)
+    return Drainage(
+        flood_depth_m=filled_m - heights_m,
+        area_km2=_gathered(area_km2, np.where(is_outlet, own, receiver)),
+        filled_area_km2=_gathered(area_km2, np.where(spill == own, own, filled_receiver)),
+    )
 
 
-def _enclosed(gaps: np.ndarray) -> np.ndarray:
-    patches, count = label(gaps, np.ones((3, 3)))
-    enclosed = np.arange(count + 1) > 0
-    for edge in (patches[0], patches[-1], patches[:, 0], patches[:, -1]):
-        enclosed[edge] = False
-    return enclosed[patches]
+def _ways_out(heights_m: np.ndarray, neighbours: np.ndarray, is_outlet: np.ndarray) -> np.ndarray:
+    """The next cell on the way to an outlet that climbs least. An outlet's is itself.
+
+    Every such way runs along the minimum spanning tree of the passes between cells.
+    """
+    count = len(heights_m)
+    _, island = connected_components(_graph(neighbours, np.ones(len(neighbours)), count), False)
+    lowest_first = np.lexsort((heights_m, island))
+    lowest = lowest_first[np.diff(island[lowest_first], prepend=-1) > 0]
+    outlets = np.union1d(
+        np.flatnonzero(is_outlet), lowest[~np.isin(island[lowest], island[is_outlet])]
+    )
+    sea = count
+    pairs = np.vstack([neighbours, np.column_stack([outlets, np.full(len(outlets), sea)])])
+    passes = np.append(heights_m[neighbours].max(axis=1), heights_m[outlets])
+    # The tree takes a weight of 0 for no edge.
+    tree = minimum_spanning_tree(_graph(pairs, passes.astype(float) - passes.min() + 1, count + 1))
+    onward = breadth_first_order(tree, sea, directed=False)[1][:count]
+    return np.where(onward == sea, np.arange(count), onward)
 
 
-def _bridge(heights_m: np.ndarray, holes: np.ndarray) -> None:
-    for row in np.flatnonzero(holes.any(axis=1)):
-        known, missing = np.flatnonzero(~np.isnan(heights_m[row])), np.flatnonzero(holes[row])
-        heights_m[row, missing] = np.interp(missing, known, heights_m[row, known])
+def _graph(pairs: np.ndarray, weights: np.ndarray, count: int) -> coo_array:
+    """A pair that is listed twice counts once."""
+    low, high = np.sort(pairs, axis=1).T.astype(np.int64)
+    _, first = np.unique(low * count + high, return_index=True)
+    ends = low[first].astype(np.int32), high[first].astype(np.int32)
+    return coo_array((weights[first], ends), (count, count))
 
 
-def _contributing_area(heights_m: np.ndarray, receiver: np.ndarray, metric: Metric) -> np.ndarray:
-    area = np.empty_like(heights_m)
-    _descend(heights_m, metric.steps_m, metric.tall, metric.wide, receiver, area)
-    _accumulate(receiver.ravel(), area.ravel())
-    return area
+def _highest_along(heights_m: np.ndarray, onward: np.ndarray) -> np.ndarray:
+    """Each pass looks twice as far down every way as the one before."""
+    while True:
+        heights_m = np.maximum(heights_m, heights_m[onward])
+        if np.array_equal(farther := onward[onward], onward):
+            return heights_m
+        onward = farther
 
 
-@kernel()
-def _descend(
-    heights: np.ndarray,
-    steps: np.ndarray,
-    tall: int,
-    wide: int,
-    receiver: np.ndarray,
-    area: np.ndarray,
-) -> None:
-    """Point each cell that has a lower neighbour down its steepest slope, and set its own area."""
-    rows, columns = heights.shape
-    steepest = np.empty(wide, np.float32)
-    for row in range(rows):
-        for left in range(0, columns, wide):
-            width, shear, height = steps[row // tall, left // wide]
-            area[row, left : left + wide] = width * height
-            steepest[:] = 0
-            for down in range(max(-1, -row), min(2, rows - row)):
-                for across in range(-1, 2):
-                    if down == 0 and across == 0:
-                        continue
-                    per_m = np.float32(1 / np.hypot(across * width + down * shear, down * height))
-                    start, stop = max(left, -across), min(left + wide, columns - max(across, 0))
-                    here, there = heights[row, start:], heights[row + down, start + across :]
-                    best, target = steepest[start - left :], receiver[row, start:]
-                    first = np.int32((row + down) * columns + start + across)
-                    for i in range(stop - start):
-                        slope = (here[i] - there[i]) * per_m
-                        steeper = slope > best[i]
-                        best[i] = slope if steeper else best[i]
-                        target[i] = np.int32(first + i) if steeper else target[i]
+def _steepest(
+    heights_m: np.ndarray, points: np.ndarray, neighbours: np.ndarray, otherwise: np.ndarray
+) -> np.ndarray:
+    first, second = neighbours.T
+    fall = (heights_m[first] - heights_m[second]) / np.linalg.norm(
+        points[first] - points[second], axis=1
+    )
+    high, low = np.where(fall > 0, (first, second), (second, first))
+    steepest = np.zeros(len(heights_m), fall.dtype)
+    np.maximum.at(steepest, high, np.abs(fall))
+    is_taken = (np.abs(fall) == steepest[high]) & (fall != 0)
+    receiver = otherwise.copy()
+    receiver[high[is_taken]] = low[is_taken]
+    return receiver
 
 
-@kernel()
-def _accumulate(receiver: np.ndarray, area: np.ndarray) -> None:
-    """Walk down from each source, as far as the first cell that still waits for a donor."""
-    waiting = np.zeros(receiver.size, np.int8)
-    for below in receiver:
-        if below != OUTLET:
-            waiting[below] += 1
-    for source in range(receiver.size):
-        cell = source
-        while waiting[cell] == 0 and receiver[cell] != OUTLET:
-            waiting[cell] = -1
-            area[receiver[cell]] += area[cell]
-            cell = receiver[cell]
-            waiting[cell] -= 1
+def _gathered(area_km2: np.ndarray, receiver: np.ndarray) -> np.ndarray:
+    """Each cell's area with all that drains to it, by doubling the reach again."""
+    sea = len(receiver)
+    onward = np.append(np.where(receiver == np.arange(sea), sea, receiver), sea)
+    total = np.append(area_km2.astype(float), 0)
+    while (onward != sea).any():
+        total += np.bincount(onward, total, sea + 1)
+        onward = onward[onward]
+    return total[:sea]

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 import shapely
-from scipy.ndimage import map_coordinates
 
+from terrasift.inputs.rasters.overview import coarse_heights
 from terrasift.mapping.landforms.export import CONFIDENCE_COLOURS
 from terrasift.mapping.landforms.grid import positions
 from terrasift.mapping.landforms.mapping import NODATA, LandformMap
@@ -30,7 +30,7 @@ def write_map(
     """Write the map's files and figures, and return its view."""
     files, view, radius_m = MapFiles(folder), _view(found), found.grid.body.radius_m
     heights_at, pixel = partial(_heights, found), found.grid.pixel_m / radius_m
-    backdrop = Backdrop.of(view, heights_at(*view.points(), 0), radius_m)
+    backdrop = Backdrop.of(view, heights_at(*view.points(), view.pixel * radius_m), radius_m)
     levels = write_relief(
         files, [backdrop], heights_at, radius_m, found.grid.pixel_m, megapixels, cores
     )
@@ -76,12 +76,11 @@ def _drawn(found: LandformMap, view: View, values: np.ndarray, codes: np.ndarray
     return drawn
 
 
-def _heights(found: LandformMap, lon: np.ndarray, lat: np.ndarray, _: float) -> np.ndarray:
+def _heights(found: LandformMap, lon: np.ndarray, lat: np.ndarray, spacing_m: float) -> np.ndarray:
     grid, heights = found.grid.placement, np.full(lon.shape, np.nan, dtype=np.float32)
     shown, row, column = grid.cells_at(lon, lat)
     shown[shown] = found.classes[row, column] != NODATA
-    at = grid.pixels(lon[shown], lat[shown])
-    heights[shown] = map_coordinates(found.heights_m, at, order=1, mode="nearest")
+    heights[shown] = coarse_heights(found.tiles, lon[shown], lat[shown], spacing_m)
     return heights
 
 

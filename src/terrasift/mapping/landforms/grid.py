@@ -1,4 +1,4 @@
-"""The window of the DEM's own pixel grid that is mapped, and its heights."""
+"""The window of the DEM's own pixel grid that is mapped."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,8 +17,6 @@ from terrasift.inputs.rasters.raster import ALIGNMENT_PX, Placement, crs_of, ope
 # A full MOLA tile at 128 pixels a degree has 64,880,640.
 MAX_CELLS = 65_000_000
 STRIP_CELLS = 2**21
-# Cells round the map that are read, so that its edge has neighbours and water a way out.
-MARGIN = 10
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ def choose_grid(mosaics: list[Mosaic], region: Extent | None, assumed_crs: str |
     if len(rows) * len(columns) > MAX_CELLS:
         raise InputError(
             f"{first.tile.path}: the map would be {len(rows):,} by {len(columns):,} cells, more "
-            f"than the {MAX_CELLS:,} that fit in 4 GB. Crop it with "
+            f"than the {MAX_CELLS:,} that fit in 2 GB. Crop it with "
             "--set 'region=[west, south, east, north]', in degrees."
         )
     with open_raster(Path(first.tile.path)) as dataset:
@@ -96,27 +94,15 @@ def strips(rows: int, columns: int) -> list[range]:
     return [range(top, min(top + step, rows)) for top in range(0, rows, step)]
 
 
-def read_heights(mosaic: Mosaic, grid: Grid) -> np.ndarray:
-    """Heights in metres of the window and its margin, NaN in gaps."""
-    rows = range(grid.rows.start - MARGIN, grid.rows.stop + MARGIN)
-    columns = range(grid.columns.start - MARGIN, grid.columns.stop + MARGIN)
-    heights = np.empty((len(rows), len(columns)), dtype=np.float32)
-    for top in range(0, len(rows), 256):
-        heights[top : top + 256] = mosaic.read(rows[top : top + 256], columns)
-    if not grid.placement.projected:
-        lat = positions(mosaic.placement, np.array(rows), np.zeros(1))[1]
-        heights[np.abs(lat) > 90 + 1e-9] = np.nan
-    return heights
-
-
-def cells_to_map(grid: Grid, heights_m: np.ndarray, region: Extent | None) -> np.ndarray:
-    """Which cells of the window have a height, and are centred in ``region``."""
-    wanted = ~np.isnan(heights_m)
-    if region:
-        for rows in strips(*grid.shape):
-            inside = region.holds(*grid.placement.centres(rows, range(grid.shape[1])))
-            wanted[rows.start : rows.stop] &= inside
-    return wanted
+def pixels_to_map(mosaic: Mosaic, grid: Grid, region: Extent | None) -> np.ndarray:
+    """Which pixels of the window have a height, and are centred in ``region``."""
+    is_mapped = np.empty(grid.shape, dtype=bool)
+    for rows in strips(*grid.shape):
+        part = slice(rows.start, rows.stop)
+        is_mapped[part] = ~np.isnan(mosaic.read(grid.rows[part], grid.columns))
+        if region:
+            is_mapped[part] &= region.holds(*grid.placement.centres(rows, range(grid.shape[1])))
+    return is_mapped
 
 
 def _span(member: Member, region: Extent | None) -> tuple[np.ndarray, ...] | None:

@@ -1,29 +1,32 @@
-"""A geologist's labelled points, lines and polygons, as classes of parcels."""
+"""A geologist's labelled points, lines and polygons, placed by the rules of a draft."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body
 from terrasift.inputs.shapes.reading import read_shapes
 from terrasift.inputs.shapes.shapes import Shapes
+from terrasift.mapping.draft.ground import Ground
+from terrasift.mapping.labels.drawn import Drawn
+from terrasift.mapping.labels.rules import rule
+from terrasift.mapping.work.file_rows import parts_of_rows
+from terrasift.mapping.work.rows import Row
 from terrasift.pages.text.formats import counted, listing
 
-MAX_CLASSES = 50
+MAX_CLASSES, WEST = 50, -180
 
 
 @dataclass(frozen=True)
-class Labels:
-    """By parcel: its place in ``names`` or -1, and whether a point labels it, and which shape."""
+class LabelledCells:
+    """By cell: its place in ``names`` or -1, which shape labels it, and whether that is a point."""
 
     names: list[str]
-    of_parcel: np.ndarray
-    is_point: np.ndarray
+    of_cell: np.ndarray
     shape: np.ndarray
+    is_point: np.ndarray
     notes: list[str]
 
 
@@ -39,41 +42,39 @@ def read_labels(path: Path, field: str, body: Body) -> Shapes:
     return shapes
 
 
-def label_parcels(
-    shapes: Shapes,
-    lon: np.ndarray,
-    lat: np.ndarray,
-    rows_at: Callable[[np.ndarray, np.ndarray], np.ndarray],
-    cell_deg: float,
-) -> Labels:
-    """Points overrule lines, then small polygons, then large. Equals that disagree are dropped."""
-    parcel, row = shapes.select(shapes.labels != "").touched(lon, lat, rows_at, cell_deg)
-    kinds = [np.isin(row, shapes.points.rows), np.isin(row, shapes.lines.rows)]
-    rank = np.select(kinds, [2, 1], -np.bincount(row)[row])
-    given = pd.DataFrame({"parcel": parcel, "row": row, "name": shapes.labels[row], "rank": rank})
-    given = given[rank == given.groupby("parcel")["rank"].transform("max")]
-    is_agreed = given.groupby("parcel")["name"].transform("nunique") == 1
-    agreed, disputed = given[is_agreed], given[~is_agreed]["parcel"].nunique()
-    if len(names := sorted(set(agreed["name"]))) < 2:
+def label_cells(shapes: Shapes, ground: Ground) -> LabelledCells:
+    """Points overrule lines, lines polygons, and small polygons large ones."""
+    parts = list(parts_of_rows(shapes.select(shapes.labels != ""), WEST))
+    rows = [Row({}, shape) for _, _, shape in parts]
+    owners = np.array([row for _, row, _ in parts], dtype=int)
+    drawn = Drawn.of([row.shape for row in rows])
+    ruling = rule(rows, drawn, shapes.labels[owners], ground, WEST)
+    part = ruling.by_parcel
+    names, of_labelled = np.unique(shapes.labels[owners[part[part >= 0]]], return_inverse=True)
+    if len(names) < 2:
         raise InputError(
             f"{shapes.path}: labels ground of {counted(len(names), 'classes')} on the map. "
             "Label at least 2 there, and check its coordinates."
         )
-    (of_parcel, shape), is_point = np.full((2, len(lon)), -1), np.zeros(len(lon), bool)
-    shape[agreed["parcel"]] = agreed["row"]
-    of_parcel[agreed["parcel"]] = pd.Index(names).get_indexer(agreed["name"])
-    is_point[agreed["parcel"]] = agreed["rank"] == 2
-
-    notes, folded = (
-        [n for n in shapes.notes if "left out" not in n],
-        [name.casefold() for name in names],
+    of_cell = np.full(len(part), -1)
+    of_cell[part >= 0] = of_labelled
+    used = {*owners[part[part >= 0]], *owners[ruling.marks.rows]}
+    return LabelledCells(
+        names=names.tolist(),
+        of_cell=of_cell,
+        shape=part,
+        is_point=np.isin(part, drawn.points.rows),
+        notes=_notes(shapes, names.tolist(), len(shapes) - len(used)),
     )
-    if unused := len(shapes) - len(set(row)):
+
+
+def _notes(shapes: Shapes, names: list[str], unused: int) -> list[str]:
+    notes = [note for note in shapes.notes if "left out" not in note]
+    if unused:
         notes.append(f"Left out {counted(unused, 'labels')} with no class, or off the map.")
-    if disputed:
-        notes.append(f"Left out {counted(disputed, 'parcels')} labelled as different classes.")
     if absent := sorted(set(shapes.labels) - {"", *names}):
-        notes.append(f"Not mapped, as no parcel has their label: {listing(absent)}.")
+        notes.append(f"Not mapped, as no ground has their label: {listing(absent)}.")
+    folded = [name.casefold() for name in names]
     if alike := [name for name in names if folded.count(name.casefold()) > 1]:
         notes.append(f"These classes differ only in case, and were kept apart: {listing(alike)}.")
-    return Labels(names=names, of_parcel=of_parcel, is_point=is_point, shape=shape, notes=notes)
+    return notes

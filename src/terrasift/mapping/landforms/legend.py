@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from terrasift.ground.sites.window import Window, cut_windows
 from terrasift.ground.terrain.landforms import FORMS, geomorphons
-from terrasift.mapping.landforms.layers import SmallParcels
-from terrasift.mapping.landforms.metric import Metric
+from terrasift.inputs.rasters.mosaic import Mosaic
+from terrasift.mapping.landforms.cells import LandformCells
 from terrasift.pages.figures.palette import cluster_colour, heat_colour
 
-FORM_SAMPLE, REACH = 400, 10
+# So many cells of each class are looked at, to this many pixels round them.
+SAMPLE, REACH = 150, 10
 DRY = ("#fbf6d5", "#a9dc8c", "#3f9e6b", "#e8b62f", "#dd6420", "#a51d4d", "#43123f")
 FLOODED = ("#8fd0e6", "#1c4f9c")
 
@@ -17,12 +19,11 @@ def legend_of(
     names: list[str],
     areas_km2: np.ndarray,
     classes: np.ndarray,
-    parcels: SmallParcels,
-    heights_m: np.ndarray,
-    metric: Metric,
+    cells: LandformCells,
+    mosaics: list[Mosaic],
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """A row for each class, with the medians of its parcels and its commonest geomorphon."""
+    """A row for each class, with the medians of its cells and its commonest geomorphon."""
     numbers = np.arange(1, len(names) + 1)
     legend = {
         "class": numbers,
@@ -31,36 +32,51 @@ def legend_of(
         "area_km2": areas_km2,
         "share": areas_km2 / areas_km2.sum(),
     }
-    sample = (
-        parcels.layers.sample(frac=1, random_state=rng)
-        .groupby(pd.Series(classes))
-        .head(FORM_SAMPLE)
-        .index
+    drainage = cells.drainage
+    measured = pd.DataFrame(
+        {
+            "elevation_m": cells.heights_m,
+            "flood_depth_m": drainage.flood_depth_m,
+            "contributing_area_km2": drainage.area_km2,
+            "filled_contributing_area_km2": drainage.filled_area_km2,
+        }
     )
-    row, column = (np.rint(axis[sample]).astype(int) for axis in (parcels.row, parcels.column))
-    flat = np.tan(np.radians(parcels.layers["slope_deg"].median())) / 2
-    shares = pd.crosstab(
-        classes[sample], forms_at(heights_m, metric, row, column, flat), normalize="index"
-    )
-    shares = shares.reindex(columns=list(FORMS), fill_value=0)
-    typical = parcels.layers.groupby(classes).median() + 0.0
-    typical = typical.assign(geomorphon=shares.idxmax(axis=1), geomorphon_share=shares.max(axis=1))
+    shuffled = rng.permutation(len(classes))
+    sample = shuffled[pd.Series(shuffled).groupby(classes[shuffled]).cumcount() < SAMPLE]
+    pixel_m, side = cells.grid.pixel_m, 2 * REACH + 1
+    window = Window(cells.ground.radius_m, side * pixel_m / 1000, side)
+    heights_m = cut_windows(mosaics, window, cells.ground.lon[sample], cells.ground.lat[sample])
+    shapes = shapes_of(heights_m, pixel_m, np.bincount(classes)[classes[sample]])
+    is_dry = drainage.flood_depth_m[sample] == 0
+    shapes.insert(1, "filled_slope_deg", shapes["slope_deg"].where(is_dry, 0))
+    forms = pd.crosstab(classes[sample], shapes.pop("form"), normalize="index")
+    forms = forms.reindex(columns=list(FORMS), fill_value=0)
+    typical = measured.groupby(classes).median().join(shapes.groupby(classes[sample]).median())
+    typical = typical.astype(float) + 0.0
+    typical = typical.assign(geomorphon=forms.idxmax(axis=1), geomorphon_share=forms.max(axis=1))
     return pd.DataFrame(legend).join(typical)
 
 
-def forms_at(
-    heights_m: np.ndarray, metric: Metric, row: np.ndarray, column: np.ndarray, flat: float
-) -> np.ndarray:
-    """The geomorphons of some cells, from the cells nearest to a square lattice round each."""
-    width, shear, height = metric.steps_at(row, column)[..., None, None]
-    down, across = np.ogrid[-REACH : REACH + 1, -REACH : REACH + 1]
-    east = np.rint((across * height - down * shear) / width).astype(int)
-    cells = row[:, None, None] + down, column[:, None, None] + east
-    around = heights_m[
-        tuple(at.clip(0, n - 1) for at, n in zip(cells, heights_m.shape, strict=True))
-    ]
-    forms = geomorphons(around / height, 1.0, REACH, np.full(len(row), flat))[:, REACH, REACH]
-    return np.array([*FORMS, ""])[forms]
+def shapes_of(heights_m: np.ndarray, pixel_m: float, weights: np.ndarray) -> pd.DataFrame:
+    """At the middle of each window: the slope, the geomorphon, and minus the Laplacian per km."""
+    here = heights_m[:, REACH, REACH]
+    east, west = heights_m[:, REACH, REACH + 1], heights_m[:, REACH, REACH - 1]
+    north, south = heights_m[:, REACH - 1, REACH], heights_m[:, REACH + 1, REACH]
+    tangent = np.hypot(east - west, north - south) / (2 * pixel_m)
+    is_known = np.isfinite(tangent)
+    usual = 0.0
+    if is_known.any():
+        usual = np.quantile(
+            tangent[is_known], 0.5, weights=weights[is_known], method="inverted_cdf"
+        )
+    forms = geomorphons(heights_m, pixel_m, REACH, np.full(len(here), usual / 2))
+    return pd.DataFrame(
+        {
+            "slope_deg": np.degrees(np.arctan(tangent)),
+            "curvature_per_km": 1000 * (4 * here - east - west - north - south) / pixel_m**2,
+            "form": np.array([*FORMS, ""])[forms[:, REACH, REACH]],
+        }
+    )
 
 
 def is_flooded(legend: pd.DataFrame) -> pd.Series:

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from terrasift.errors import InputError
 from terrasift.ground.outlines.polygons import polygons_of_raster
-from terrasift.inputs.coordinates import Extent, directions
+from terrasift.inputs.coordinates import Extent
 from terrasift.inputs.files import find_tiles
 from terrasift.inputs.maps.mask import Mask
 from terrasift.inputs.maps.mask_files import read_mask
@@ -19,11 +19,11 @@ from terrasift.inputs.rasters.mosaic import open_mosaics
 from terrasift.inputs.shapes.shapes import Shapes
 from terrasift.learning.accuracy import Accuracy
 from terrasift.mapping.landforms import grid as grids
+from terrasift.mapping.landforms.areas import pixel_areas
+from terrasift.mapping.landforms.cells import cells_of
 from terrasift.mapping.landforms.classes import clustered, learnt, rounded_off
-from terrasift.mapping.landforms.labels import label_parcels, read_labels
-from terrasift.mapping.landforms.layers import cut_ground
+from terrasift.mapping.landforms.labels import LabelledCells, label_cells, read_labels
 from terrasift.mapping.landforms.legend import colours_by_slope, legend_of
-from terrasift.mapping.landforms.metric import metric_of
 from terrasift.runtime.options import setting
 
 NODATA = 255
@@ -65,12 +65,12 @@ class LandformMap:
     """
 
     grid: grids.Grid
-    heights_m: np.ndarray
+    tiles: list[Tile]
     classes: np.ndarray
     confidence: np.ndarray | None
     legend: pd.DataFrame
     polygons: pd.DataFrame
-    parcel_count: int
+    cell_km: float
     accuracy: Accuracy | None
     block_km: float
     synthetic: bool
@@ -90,8 +90,8 @@ def open_inputs(options: LandformOptions, labels: Path | None) -> Inputs:
     field, block_km = options.class_field, options.block_km
     if labels and block_km and block_km < (least := LEAST_BLOCK_CELLS * grid.pixel_m / 1000):
         raise InputError(
-            f"landforms.block_km: {block_km:g} is less than the {least:.3g} km that a parcel "
-            "and its neighbours span, so no label would be held out. Raise it."
+            f"landforms.block_km: {block_km:g} is less than the {least:.3g} km that describe "
+            "one place, so no label would be held out. Raise it."
         )
     drawn = read_labels(labels, field, grid.body) if labels else None
     return Inputs(tiles, grid, region, mask, drawn)
@@ -99,76 +99,75 @@ def open_inputs(options: LandformOptions, labels: Path | None) -> Inputs:
 
 @threadpool_limits.wrap(1)
 def map_landforms(inputs: Inputs, options: LandformOptions) -> LandformMap:
-    """Cut the ground into parcels, give each a class, and outline the classes."""
-    grid, edge, radius_m = inputs.grid, grids.MARGIN, inputs.grid.body.radius_m
-    with open_mosaics(inputs.tiles, inputs.mask) as (mosaic,):
-        heights = grids.read_heights(mosaic, grid)
-    wanted = grids.cells_to_map(grid, heights[edge:-edge, edge:-edge], inputs.region)
-    if (count := int(wanted.sum())) < MIN_CELLS:
-        raise InputError(
-            f"{inputs.tiles[0].path}: has {count} heights in the region and outside the mask, too "
-            f"few to map (at least {MIN_CELLS}). Cover more ground."
-        )
-    wider = grids.window_of(grid.placement, *(range(-edge, n + edge) for n in grid.shape))
-    parcels = cut_ground(heights, metric_of(wider, radius_m), wanted)
-    heights, metric = heights[edge:-edge, edge:-edge], metric_of(grid.placement, radius_m)
-
-    def parcels_at(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        found, (inside, *cells) = np.full(lon.shape, -1), grid.placement.cells_at(lon, lat)
-        found[inside] = parcels.of_cell[*cells]
-        return found
-
-    def on_grid(values: np.ndarray) -> np.ndarray:
-        return np.append(values, NODATA).astype(np.uint8)[parcels.of_cell]
-
-    notes, rng = (
-        [n for tile in inputs.tiles for n in tile.notes],
-        np.random.default_rng(options.seed),
-    )
-    block_km, confidence = options.block_km or BLOCK_CELLS * grid.pixel_m / 1000, None
-    if inputs.labels:
-        at = grids.positions(grid.placement, parcels.row, parcels.column)
-        labels = label_parcels(inputs.labels, *at, parcels_at, np.degrees(grid.pixel_m / radius_m))
-        gap, names, taught = 500 * block_km / radius_m, labels.names, labels.of_parcel
-        found = learnt(parcels, directions(*at), labels, gap, options.seed)
-        assert found.probability is not None
-        confidence = on_grid(np.rint(100 * found.probability))
+    """Give each cell of the ground a class, and outline the classes on the DEM's pixels."""
+    grid, radius_m = inputs.grid, inputs.grid.body.radius_m
+    areas = pixel_areas(grid.placement, radius_m)
+    cells = cells_of(inputs.tiles, grid, _pixels_to_map(inputs), areas)
+    notes = [note for tile in inputs.tiles for note in tile.notes]
+    rng = np.random.default_rng(options.seed)
+    block_km = options.block_km or BLOCK_CELLS * grid.pixel_m / 1000
+    labels = label_cells(inputs.labels, cells.ground) if inputs.labels else None
+    if labels:
+        names, found = labels.names, learnt(cells, labels, 500 * block_km / radius_m, options.seed)
         notes += labels.notes
     else:
-        found = clustered(parcels, options.k, rng)
-        names = [f"Class {number + 1}" for number in range(found.of_parcel.max() + 1)]
+        found = clustered(cells, options.k, rng)
+        names = [f"Class {number + 1}" for number in range(found.of_cell.max() + 1)]
         if len(names) < options.k:
             notes.append(
                 f"The ground is too uniform for {options.k} classes, and has {len(names)}."
             )
 
-    classes = rounded_off(on_grid(found.of_parcel + 1), NODATA, parcels.cells.mean() ** 0.5)
+    percent = [] if found.probability is None else [np.rint(100 * found.probability)]
+    classes, *confidence = cells.on_pixels([found.of_cell + 1, *percent], NODATA)
+    classes = rounded_off(classes, NODATA, cells.width_pixels)
     outlined = polygons_of_raster(classes.view(np.int8), Affine.identity())
-    piece_km2 = metric.areas_km2(outlined.shapes)
+    piece_km2 = areas.of_shapes(outlined.shapes)
     areas_km2 = np.bincount(outlined.labels - 1, piece_km2, len(names))
     # Clusters count from the largest.
-    order = np.arange(len(names)) if inputs.labels else np.argsort(-areas_km2, kind="stable")
+    order = np.arange(len(names)) if labels else np.argsort(-areas_km2, kind="stable")
     number = np.arange(NODATA + 1, dtype=np.uint8)
     number[order + 1] = np.arange(len(names)) + 1
     pieces = {"class": number[outlined.labels], "shape": outlined.shapes, "area_km2": piece_km2}
-    of_parcel = number[found.of_parcel + 1].astype(int) - 1
-    legend = legend_of(names, areas_km2[order], of_parcel, parcels, heights, metric, rng)
-    if inputs.labels:
-        legend["labelled_cells"] = np.bincount(taught + 1, parcels.cells)[1:].astype(int)
-        scores = ["blocks", "accuracy", "accuracy_low", "accuracy_high", "precision"]
-        legend[scores] = found.accuracy.by_unit[scores] if found.accuracy else [0] + [np.nan] * 4
+    of_cell = number[found.of_cell + 1].astype(int) - 1
+    with open_mosaics(inputs.tiles, inputs.mask) as mosaics:
+        legend = legend_of(names, areas_km2[order], of_cell, cells, mosaics, rng)
+    if labels:
+        pixels_a_cell = cells.is_mapped.sum() / len(cells.ground)
+        legend = _with_scores(legend, labels, pixels_a_cell, found.accuracy)
     else:
         legend["colour"] = colours_by_slope(legend)
     return LandformMap(
         grid=grid,
-        heights_m=heights,
+        tiles=inputs.tiles,
         classes=number[classes],
-        confidence=confidence,
+        confidence=confidence[0] if confidence else None,
         legend=legend,
         polygons=pd.DataFrame(pieces).astype({"class": int}),
-        parcel_count=len(parcels.cells),
+        cell_km=cells.ground.size_km,
         accuracy=found.accuracy,
         block_km=block_km,
         synthetic=any(tile.synthetic for tile in inputs.tiles),
         notes=notes,
     )
+
+
+def _pixels_to_map(inputs: Inputs) -> np.ndarray:
+    with open_mosaics(inputs.tiles, inputs.mask) as (mosaic,):
+        is_mapped = grids.pixels_to_map(mosaic, inputs.grid, inputs.region)
+    if (count := int(is_mapped.sum())) < MIN_CELLS:
+        raise InputError(
+            f"{inputs.tiles[0].path}: has {count} heights in the region and outside the mask, too "
+            f"few to map (at least {MIN_CELLS}). Cover more ground."
+        )
+    return is_mapped
+
+
+def _with_scores(
+    legend: pd.DataFrame, labels: LabelledCells, pixels_a_cell: float, accuracy: Accuracy | None
+) -> pd.DataFrame:
+    labelled = np.bincount(labels.of_cell + 1)[1:] * pixels_a_cell
+    legend = legend.assign(labelled_cells=np.rint(labelled).astype(int))
+    scores = ["blocks", "accuracy", "accuracy_low", "accuracy_high", "precision"]
+    legend[scores] = accuracy.by_unit[scores] if accuracy else [0] + [np.nan] * 4
+    return legend

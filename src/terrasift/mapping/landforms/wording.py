@@ -41,11 +41,9 @@ def cautions(found: LandformMap) -> list[str]:
         )
     for row in legend.itertuples():
         if row.accuracy < 0.5:
-            notes.append(
-                f"Most held-out parcels labelled {row.name} were mapped as something else."
-            )
+            notes.append(f"Most held-out cells labelled {row.name} were mapped as something else.")
         if row.precision < 0.5:
-            notes.append(f"Most held-out parcels mapped as {row.name} were labelled otherwise.")
+            notes.append(f"Most held-out cells mapped as {row.name} were labelled otherwise.")
     return notes + found.notes
 
 

@@ -70,7 +70,7 @@ def label_rows(study: SavedStudy, path: Path, unit_field: str, legend: Path | No
         shapes = _labelled_shapes(study, path, unit_field)
     found = FileRows(notes=[*shapes.notes, *_blank_rows(shapes)])
     columns = {layer.name: _columns(shapes.table, layer.fields) for layer in layers.LABELS}
-    for layer, row, shape in _parts(shapes, study.features.dem.west):
+    for layer, row, shape in parts_of_rows(shapes, study.features.dem.west):
         unit = shapes.labels[row]
         is_declined = unit == DONT_KNOW and layer is layers.POINTS
         if is_declined or unit not in ("", DONT_KNOW, *NO_UNITS):
@@ -95,7 +95,7 @@ def contact_rows(study: SavedStudy, path: Path) -> FileRows:
     columns |= _columns(table, added)
     found = FileRows(added_fields=added, notes=list(shapes.notes))
     guesses = _is_from_model(table)
-    for _, row, shape in _parts(shapes.select(~guesses), study.features.dem.west):
+    for _, row, shape in parts_of_rows(shapes.select(~guesses), study.features.dem.west):
         line = Row(_fields_at(columns, row), shape, place=table.where(row))
         found.rows.append((layers.LINES, line))
     found.rows += _gems_tables(shapes)
@@ -107,7 +107,7 @@ def boundary_rows(study: SavedStudy, path: Path) -> FileRows:
     shapes = read_shapes(path, body_of_study(study), kinds=["polygon"])
     rows = [
         (layers.BOUNDARY, Row({}, shape, place=shapes.table.where(row)))
-        for _, row, shape in _parts(shapes, study.features.dem.west)
+        for _, row, shape in parts_of_rows(shapes, study.features.dem.west)
     ]
     return FileRows(rows=rows, notes=list(shapes.notes))
 
@@ -151,7 +151,7 @@ def _studys_map(study: SavedStudy, stated: dict[str, Any]) -> Shapes:
     return replace(shapes, labels=np.array([groups.get(s, s) for s in shapes.labels], dtype=object))
 
 
-def _parts(shapes: Shapes, west: float) -> Iterator[tuple[Layout, int, shapely.Geometry]]:
+def parts_of_rows(shapes: Shapes, west: float) -> Iterator[tuple[Layout, int, shapely.Geometry]]:
     """Each point, and each row's lines and polygons, in the study's longitudes."""
     points = shapely.points(from_west(shapes.points.lon, west), shapes.points.lat)
     for row, point in zip(shapes.points.rows, points, strict=True):
