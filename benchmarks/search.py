@@ -18,7 +18,8 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.studies import mars_layers, measured, options, parcels_for
 from terrasift.ground.features.record import Features, write_features
 from terrasift.ground.options import UnitOptions
-from terrasift.ground.parcels.record import Parcels, write_parcels
+from terrasift.ground.parcels.files import write_parcels
+from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.terrain.landforms import FEATURES
 from terrasift.ground.units.assign_units import assign_units
 from terrasift.inputs.tables.names import read_names

@@ -23,9 +23,10 @@ from terrasift.ground.options import (
     SpaceOptions,
 )
 from terrasift.ground.parcels.cut_parcels import cut_block
+from terrasift.ground.parcels.files import read_parcels, write_parcels
 from terrasift.ground.parcels.merge_parcels import merge_parcels
 from terrasift.ground.parcels.plan_parcels import plan_parcels
-from terrasift.ground.parcels.record import Parcels, parcels_of_sites, read_parcels, write_parcels
+from terrasift.ground.parcels.record import Parcels, parcels_of_sites
 from terrasift.ground.sites.plan import Plan
 from terrasift.ground.sites.plan_sites import plan_sites
 from terrasift.ground.space.build_space import build_space

@@ -6,7 +6,7 @@ from terrasift.audit.contacts.testing import tested_contacts
 from terrasift.audit.options import ContactOptions
 from terrasift.audit.record import Contacts
 from terrasift.ground.features.record import Features
-from terrasift.ground.parcels.record import read_parcels
+from terrasift.ground.parcels.files import read_working_parcels
 from terrasift.ground.units.record import Units
 from terrasift.inputs.maps.geology import open_map
 from terrasift.runtime.job import Job
@@ -18,7 +18,7 @@ def main(job: Job) -> None:
     units, options = read_store(Units, job.input["units"]), job.options(ContactOptions)
     found = Contacts(())
     if units.sites.any():
-        parcels = read_parcels(job.input["parcels"], features)
+        parcels = read_working_parcels(job.input["parcels"], features)
         units_at = open_map(**asdict(options.geology)).units_at
         found = Contacts(
             tested_contacts(features, parcels, units, units_at, options.seed, job.threads)

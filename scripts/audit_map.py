@@ -7,7 +7,7 @@ from terrasift.audit.record import Audit, Contacts
 from terrasift.audit.tables import audit_tables
 from terrasift.audit.units import audit_map
 from terrasift.ground.features.record import Features
-from terrasift.ground.parcels.record import read_parcels
+from terrasift.ground.parcels.files import read_working_parcels
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
 from terrasift.novelty.nulls.drawn import drawn_for
@@ -26,7 +26,7 @@ def main(job: Job) -> None:
     audit = audit_map(
         audit, features, space, units, options, job.threads, null_field, drawn_for(job)
     )
-    parcels = read_parcels(job.input["parcels"], features)
+    parcels = read_working_parcels(job.input["parcels"], features)
     write_store(audit, job.output["audit"])
     for name, table in audit_tables(audit, features, parcels, units).items():
         write_csv(table, job.output[name])

@@ -1,7 +1,7 @@
 """Outline the findings, and write the tables of sites, clusters, anomalies and mismatches."""
 
 from terrasift.audit.tables import mismatches_table
-from terrasift.ground.parcels.record import read_parcels
+from terrasift.ground.parcels.files import read_working_parcels
 from terrasift.ground.sites.named_places import names_for
 from terrasift.novelty.anomalies.tables import anomalies_table, same_as_clusters
 from terrasift.novelty.verdicts.tables import novelty_tables
@@ -18,7 +18,7 @@ def main(job: Job) -> None:
     found = read_stores(job.input)
     verdicts = found.pop("verdicts")
     features = found["features"]
-    parcels = read_parcels(job.input["parcels"], features)
+    parcels = read_working_parcels(job.input["parcels"], features)
     names = names_for(features, job.options(OutlineOptions).names)
     outlines = draw_outlines(parcels=parcels, names=names, cores=job.threads, **found)
     write_store(outlines, job.output["outlines"])

@@ -51,7 +51,7 @@ rule merge_parcels:
             blocks=rules.plan_parcels.output.blocks,
         ),
     output:
-        **step.writes(parcels="results/parcels.nc"),
+        **step.writes(parcels="parcels.npy", parcel_file="results/parcels.nc"),
     log:
         step.log,
     resources:

@@ -10,7 +10,8 @@ import pandas as pd
 
 from terrasift.errors import InputError
 from terrasift.ground.features.record import Features, read_features
-from terrasift.ground.parcels.record import Parcels, read_parcels
+from terrasift.ground.parcels.files import read_parcels
+from terrasift.ground.parcels.record import Parcels
 from terrasift.inputs.files import file_of
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.provenance import read_record

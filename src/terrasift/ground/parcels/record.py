@@ -1,8 +1,7 @@
-"""The parcels that outlines, drafts and searches are made of, and their file, parcels.nc."""
+"""The parcels that outlines, drafts and searches are made of."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
@@ -11,13 +10,10 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.parcels.carrying import carried, largest_in_rows, likeness_links
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.sites.footprints import Cells, Footprints, Squares
-from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.space.neighbours import connected_patches, neighbour_pairs
 from terrasift.ground.space.scaling import fit_scaling
 from terrasift.inputs.coordinates import directions
 
-FORMAT_VERSION = 1
-RUN_FIELDS = ("first", "length", "parcel")
 # Each measure of a parcel, and the feature that stands for it where the parcels are sites.
 MEASURES = {"elevation_m": "elevation_m", "relief_m": "relief_m", "slope_deg": "slope_deg"}
 
@@ -124,74 +120,6 @@ def parcels_of_sites(features: Features) -> Parcels:
         measures={n: features.values[f] for n, f in MEASURES.items() if f in features.values},
         own=own,
         from_sites=tuple(own),
-    )
-
-
-def write_parcels(parcels: Parcels | None, path: Path) -> None:
-    """Write parcels.nc. With no parcels, as for listed places, it says that the sites serve."""
-    import xarray as xr
-
-    from terrasift.runtime.netcdf import write_dataset
-
-    stored = xr.Dataset(attrs={"is_cut": 0})
-    if parcels is not None:
-        runs = parcels.ground
-        assert isinstance(runs, Runs)
-        sizes = {"size_km": parcels.size_km, "cell_km": runs.grid.size_km}
-        stored = xr.Dataset(
-            {
-                "area_km2": ("parcel", parcels.area_km2),
-                **{n: ("parcel", v, {"role": "measure"}) for n, v in parcels.measures.items()},
-                **{
-                    n: ("parcel", v, {"role": "descriptor", "followed": int(n in parcels.followed)})
-                    for n, v in parcels.own.items()
-                },
-                "neighbours": (("pair", "side"), parcels.neighbours),
-                **{f"run_{n}": ("run", getattr(runs, n)) for n in RUN_FIELDS},
-            },
-            {
-                "lon": ("parcel", parcels.lon, {"units": "degrees_east"}),
-                "lat": ("parcel", parcels.lat, {"units": "degrees_north"}),
-            },
-            {"is_cut": 1, "radius_m": parcels.radius_m, **sizes},
-        )
-    write_dataset(stored, path, "parcels", FORMAT_VERSION)
-
-
-def read_parcels(path: Path, features: Features) -> Parcels:
-    """Load parcels.nc. Without one, the parcels are the sites."""
-    from terrasift.runtime.netcdf import read_dataset
-
-    if not path.is_file():
-        return parcels_of_sites(features)
-    stored = read_dataset(path, "parcels", FORMAT_VERSION)
-    if not stored.attrs["is_cut"]:
-        return parcels_of_sites(features)
-    sites, radius_m = features.footprints(), float(stored.attrs["radius_m"])
-    assert sites is not None
-    grid = SiteGrid(radius_m, float(stored.attrs["cell_km"]))
-    own = {str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "descriptor"}
-    # Counts, classes and directions have no plain mean over a parcel, so it takes its site's.
-    names = [n for n, f in features.about.items() if f.layer and f"{f.layer}_level" not in own]
-    of_sites = transformed_features(features, names) if names else {}
-    if of_sites:
-        site = sites.rows_at(stored["lon"].values, stored["lat"].values)
-        for name, values in of_sites.items():
-            own[name] = np.where(site >= 0, values[site], np.float32("nan"))
-    return Parcels(
-        ground=Runs(grid, *(stored[f"run_{n}"].values for n in RUN_FIELDS)),
-        sites=sites,
-        is_cut=True,
-        radius_m=radius_m,
-        size_km=float(stored.attrs["size_km"]),
-        lon=stored["lon"].values,
-        lat=stored["lat"].values,
-        area_km2=stored["area_km2"].values,
-        neighbours=stored["neighbours"].values,
-        measures={str(n): v.values for n, v in stored.items() if v.attrs.get("role") == "measure"},
-        own=own,
-        followed=tuple(str(n) for n, v in stored.items() if v.attrs.get("followed")),
-        from_sites=tuple(of_sites),
     )
 
 
