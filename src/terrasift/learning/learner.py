@@ -118,13 +118,12 @@ def learn(
         found, against_label = _withheld(places, units, rows, ridge, withhold)
     del places
 
-    reach = max(float(np.quantile(found.distance[is_wanted], 0.9)), least_gap)
     labels = Labelled(
         rows=rows,
         units=taught,
         points=labelled.points,
         areas=np.where(is_point[rows], areas[rows].mean(), areas[rows]) * stands_for,
-        shapes=None if groups is None else _pieces(groups[rows], labelled.points, reach),
+        shapes=None if groups is None else _pieces(groups[rows], labelled.points, 2 * least_gap),
     )
     learnt = judged(
         found, ridge, gaps, labels, is_wanted=is_wanted, areas=areas, least_gap=least_gap
@@ -132,11 +131,11 @@ def learn(
     return replace(learnt, against_label=against_label)
 
 
-def _pieces(shapes: np.ndarray, points: np.ndarray, reach: float) -> np.ndarray:
-    """A shape is one piece of evidence, unless it is far wider than labels have to ``reach``."""
+def _pieces(shapes: np.ndarray, points: np.ndarray, widest: float) -> np.ndarray:
+    """A shape is one piece of evidence, unless it spreads far beyond the ``widest`` landform."""
     pieces = np.zeros(len(shapes), int)
     for own in members_of(np.unique(shapes, return_inverse=True)[1]):
-        count = int(points[own].var(axis=0).sum() / (reach + 1e-12) ** 2)
+        count = int(points[own].var(axis=0).sum() / (widest + 1e-12) ** 2)
         pieces[own] = pieces.max() + 1 + compact_blocks(points[own], min(count, len(own)))
     return pieces
 

@@ -5,7 +5,7 @@ import pytest
 from shapely import Point
 from support import write_map
 
-from benchmarks.landforms import KINDS, korolev_zones, mapped
+from benchmarks.landforms import KINDS, korolev_zones, mapped, write_labels
 from terrasift.errors import InputError
 from terrasift.mapping.landforms.mapping import NODATA
 from terrasift.mapping.landforms.wording import cautions, headline
@@ -15,6 +15,16 @@ def points_of(path, terrain, cells):
     *_, kinds, grid = terrain
     shapes = [(KINDS[kinds[r, c]], Point(grid @ (c + 0.5, r + 0.5))) for r, c in cells]
     return write_map(path, shapes, field="class")
+
+
+def test_a_plain_drawn_as_one_polygon_is_tested_on_its_own_far_parts(terrain, tmp_path):
+    dem, _, _, kinds, grid = terrain
+    is_west = np.arange(kinds.shape[1]) < kinds.shape[1] * 0.7
+    found = mapped(
+        dem, write_labels(tmp_path / "west.gpkg", np.where(is_west, kinds, NODATA), grid)
+    )
+    truth = (found.classes == kinds + 1)[:, ~is_west].mean()
+    assert found.accuracy.overall[0] == pytest.approx(truth, abs=0.06)
 
 
 def test_synthetic_landforms_are_mapped_right_and_the_stated_accuracy_is_true(terrain):
