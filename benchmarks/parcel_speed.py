@@ -13,9 +13,10 @@ import rasterio
 from scipy import ndimage
 from skimage.segmentation import slic
 
+from benchmarks.raster_parcels import cut_raster
 from benchmarks.studies import measured, parcels_for
 from terrasift.ground.parcels.layout import CELLS_ACROSS
-from terrasift.ground.parcels.superpixels import COMPACTNESS, ROUNDS, cut_raster
+from terrasift.ground.parcels.superpixels import COMPACTNESS, ROUNDS
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

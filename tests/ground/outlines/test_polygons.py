@@ -8,12 +8,13 @@ from pyproj import Proj
 from scipy.ndimage import gaussian_filter
 from skimage.measure import label as pieces_of
 
+from benchmarks.raster_parcels import sides_on_raster
 from terrasift.ground.outlines.edges import OUTSIDE, edges_of
 from terrasift.ground.outlines.longitudes import areas_km2, framed
 from terrasift.ground.outlines.polygons import polygons_of_parcels, polygons_of_raster
 from terrasift.ground.outlines.specks import without_specks
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.sides import sides_on_raster, touching
+from terrasift.ground.parcels.sides import touching
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.seam import western_edge
 from terrasift.inputs.coordinates import Extent, directions

@@ -11,6 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from support import RADIUS_M, pixel_centres, uniform_planet, write_part, write_raster
 
+from benchmarks.raster_parcels import cut_raster, sides_on_raster
 from benchmarks.studies import measured, options, parcels_for
 from terrasift.errors import InputError
 from terrasift.ground.options import ParcelOptions, PlanOptions
@@ -19,8 +20,8 @@ from terrasift.ground.parcels.cut_parcels import cut_block
 from terrasift.ground.parcels.descriptors import Family, describe
 from terrasift.ground.parcels.merge_parcels import merge_parcels
 from terrasift.ground.parcels.plan_parcels import blocks_by_content, plan_parcels
-from terrasift.ground.parcels.sides import sides_on_raster, sides_on_sphere, touching
-from terrasift.ground.parcels.superpixels import cut_raster, despeckled
+from terrasift.ground.parcels.sides import sides_on_sphere, touching
+from terrasift.ground.parcels.superpixels import despeckled
 from terrasift.ground.sites.plan import Layout
 from terrasift.ground.sites.plan_sites import plan_sites
 from terrasift.inputs.body import Body

@@ -1,4 +1,4 @@
-"""The four neighbours of each cell, on the banded grid of a sphere or on a plain raster."""
+"""The four neighbours of each cell, on the banded grid of a sphere."""
 
 import numpy as np
 
@@ -17,14 +17,6 @@ def sides_on_sphere(grid: SiteGrid, cells: np.ndarray) -> np.ndarray:
     sides = np.full((len(cells), 4), -1, np.int32)
     _find_sides(cells, grid.starts, sides)
     return sides
-
-
-def sides_on_raster(valid: np.ndarray) -> np.ndarray:
-    """The same for the ``valid`` cells of a raster, row by row."""
-    rows = np.full(np.add(valid.shape, 2), -1, np.int32)
-    rows[1:-1, 1:-1][valid] = np.arange(valid.sum())
-    shifted = rows[1:-1, :-2], rows[1:-1, 2:], rows[:-2, 1:-1], rows[2:, 1:-1]
-    return np.column_stack([each[valid] for each in shifted])
 
 
 def three_by_three(sides: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from terrasift.ground.parcels.sides import NORTH, SOUTH, sides_on_raster, three_by_three
+from terrasift.ground.parcels.sides import NORTH, SOUTH, three_by_three
 from terrasift.runtime.compiled import kernel
 
 ROUNDS = 2
@@ -37,21 +37,6 @@ def cut(
     points = np.ascontiguousarray(np.hstack([values, COMPACTNESS * positions], dtype=np.float32))
     labels, centres = _settle(points, home, three_by_three(seed_sides), ROUNDS)
     return _connected(points, labels, centres, sides, LEAST_SHARE * width_cells**2)
-
-
-def cut_raster(values: np.ndarray, width_cells: float) -> np.ndarray:
-    """The parcel, from 0, of each cell of (rows, columns, values). It is -1 where one is NaN."""
-    valid = ~np.isnan(values).any(axis=-1)
-    positions = (np.argwhere(valid) + 0.5) / width_cells
-    seeds = np.ones(np.ceil(np.divide(valid.shape, width_cells)).astype(int) + 1, bool)
-    home = np.ravel_multi_index(tuple(positions.astype(int).T), seeds.shape)
-    found = cut(
-        values[valid], positions, sides_on_raster(valid), home, sides_on_raster(seeds), width_cells
-    )
-    numbers = np.cumsum(np.bincount(found + 1)[1:] > 0) - 1
-    labels = np.full(valid.shape, -1, np.int32)
-    labels[valid] = np.append(numbers, -1)[found]
-    return labels
 
 
 @kernel()
