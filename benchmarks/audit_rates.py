@@ -1,12 +1,13 @@
 """How often the audit is right, on real maps and on maps that are changed in known ways.
 
 Usage: python -m benchmarks.audit_rates DATA [--turns N] [CHECK...], with the checks contacts,
-units, patches and cuts. The audit was developed on Mars.
+lines, units, patches and cuts. The audit was developed on Mars.
 """
 
 import argparse
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,9 @@ GROUNDS = {
     "United States": ("earth/us_prism_4km.tif", "earth/us_provinces.gpkg"),
 }
 PLAINS, HIGHLAND, PATCH_SITES = "lHl", "mNh", 30
-FIRST_SEED = 2000
+FIRST_SEED, LEVEL = 2000, 0.05
+CHECKS = ("contacts", "lines", "units", "patches", "cuts")
+LINES, STRIPE_SITES, CUT_UNITS = ("meridians", "parallels", "oblique"), 3, 3
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,8 @@ class MappedGround:
 
     def contacts(self) -> tuple[Contact, ...]:
         """Tested as in a run."""
-        return tested_contacts(self.features, self.parcels, self.units, self.geology.units_at, 0, 1)
+        given = self.features, self.parcels, self.units, self.geology.units_at
+        return tested_contacts(*given, LEVEL, 0, 1)
 
     def predicted(self) -> Audit:
         """The audit of what the ground looks like, and no more."""
@@ -138,19 +142,45 @@ def cut_unit(mars: MappedGround, symbol: str, seed: int) -> bool:
 
 
 def contact_counts(contacts: Iterable[Contact]) -> pd.Series:
-    """How many there are, were tested and pass, and the lengths in all, tested and supported."""
+    """How many there are, were tested and pass, and the lengths of each kind of stretch."""
     return pd.DataFrame(
         {
             "contacts": 1,
             "tested": each.p_value >= 0,
-            "p": each.p_value <= 0.05,
-            "q": each.q_value <= 0.05,
+            "p": each.p_value <= LEVEL,
+            "q": each.passes,
             "km": each.trace.length_km,
-            "tested_km": each.stretch_km[each.stretch_p_values >= 0].sum(),
+            "tested_km": each.tested_km,
+            "beating_km": each.stretch_km[each.stretch_p_values <= LEVEL].sum(),
             "supported_km": each.supported_km,
         }
         for each in contacts
     ).sum()
+
+
+def straight_lines(ground: MappedGround, code: int, kind: str, seed: int) -> list[Contact]:
+    """The contacts that ``LINES`` make through one unit: meridians, parallels or great circles.
+
+    Nothing changes across them but what changes anywhere in the unit.
+    """
+    rng = np.random.default_rng(seed)
+    features = ground.features
+    turn = Rotation.random(random_state=seed).as_matrix() if kind == "oblique" else np.eye(3)
+    step_deg, offset = STRIPE_SITES * features.dem.scale.grid.size_deg, rng.random()
+    count = int(np.ceil(360 / step_deg)) + 2
+
+    def units_at(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        east, north = lon_lat(directions(lon, lat) @ turn)
+        across_deg = north + 90 if kind == "parallels" else east % 360
+        stripe = (across_deg / step_deg + offset).astype(int)
+        return np.where(ground.geology.units_at(lon, lat) == code, stripe, -1)
+
+    # Every site of the unit is searched for contacts.
+    is_own = ground.units.codes == code
+    legend = tuple(Unit(str(n)) for n in range(count))
+    none = np.full(len(features), -1)
+    units = Units(legend, np.arange(count), none, is_own / 2, is_own.astype(float))
+    return list(tested_contacts(features, ground.parcels, units, units_at, LEVEL, seed, 1))
 
 
 def calibration(audit: Audit, codes: np.ndarray) -> pd.DataFrame:
@@ -176,13 +206,26 @@ def print_contacts(ground: MappedGround, turns: int) -> None:
     """Of the real map, and of turned ones."""
     turned = (ground.turned(FIRST_SEED + i) for i in range(turns))
     for title, maps in (("real", [ground]), (f"{turns} turned", turned)):
-        n = contact_counts(contact for each in maps for contact in each.contacts())
-        print(
-            f"  {title}: {n.tested:.0f} of {n.contacts:.0f} contacts tested; p passes {n.p:.0f}, q "
-            f"{n.q:.0f}; stretches: {n.tested_km / n.km:.0%} of the length tested, and "
-            f"{n.supported_km / n.tested_km:.1%} of that supported",
-            flush=True,
-        )
+        _print_counts(title, [contact for each in maps for contact in each.contacts()])
+
+
+def print_lines(ground: MappedGround, seeds: range) -> None:
+    """Of straight lines through each of the largest units, and of the real map."""
+    _print_counts("real", ground.contacts())
+    for code, kind in product(np.argsort(-ground.units.sites)[:CUT_UNITS], LINES):
+        lines = [line for seed in seeds for line in straight_lines(ground, code, kind, seed)]
+        _print_counts(f"{kind} in {ground.units.legend[code].symbol}", lines)
+
+
+def _print_counts(title: str, contacts: Iterable[Contact]) -> None:
+    n = contact_counts(contacts)
+    print(
+        f"  {title}: {n.tested:.0f} of {n.contacts:.0f} contacts tested; p passes {n.p:.0f}, q "
+        f"{n.q:.0f}; stretches: {n.tested_km / n.km:.0%} of the length tested, of which "
+        f"{n.beating_km / n.tested_km:.1%} beats its copies and "
+        f"{n.supported_km / n.tested_km:.1%} is supported",
+        flush=True,
+    )
 
 
 def print_units(ground: MappedGround) -> None:
@@ -201,7 +244,7 @@ def main() -> None:
     """Print the rates."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("checks", nargs="*", default=["contacts", "units", "patches", "cuts"])
+    parser.add_argument("checks", nargs="*", default=CHECKS)
     parser.add_argument("--turns", type=int, default=10)
     given = parser.parse_intermixed_args()
     seeds = range(FIRST_SEED, FIRST_SEED + given.turns)
@@ -210,6 +253,8 @@ def main() -> None:
         ground = MappedGround.of(given.data.resolve(), name)
         if "contacts" in given.checks:
             print_contacts(ground, given.turns)
+        if "lines" in given.checks:
+            print_lines(ground, seeds[:2])
         if "units" in given.checks:
             print_units(ground)
         if "patches" in given.checks and name == "Mars":

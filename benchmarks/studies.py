@@ -87,9 +87,11 @@ def audit_for(
     auditing = options(AuditOptions, **given)
     units_at = units_at or open_map(**asdict(auditing.geology)).units_at
     audit = audit_parcels(features, space, parcels, units, auditing, units_at)
-    contacts = tested_contacts(features, parcels, units, units_at, auditing.seed, 1)
+    splitting = options(KindOptions, **given)
+    testing = splitting.p_value, splitting.seed, 1
+    contacts = tested_contacts(features, parcels, units, units_at, *testing)
     audit, field = replace(audit, contacts=contacts), fit_nulls(features, space, units)
-    return audit_map(audit, features, space, units, options(KindOptions, **given), 1, field)
+    return audit_map(audit, features, space, units, splitting, 1, field)
 
 
 def mars_layers(data: Path) -> list[dict[str, Any]]:

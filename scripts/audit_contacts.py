@@ -20,7 +20,6 @@ def main(job: Job) -> None:
     if units.sites.any():
         parcels = read_working_parcels(job.input["parcels"], features)
         units_at = open_map(**asdict(options.geology)).units_at
-        found = Contacts(
-            tested_contacts(features, parcels, units, units_at, options.seed, job.threads)
-        )
+        testing = options.p_value, options.seed, job.threads
+        found = Contacts(tested_contacts(features, parcels, units, units_at, *testing))
     write_store(found, job.output["tested_contacts"])

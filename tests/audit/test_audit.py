@@ -1,6 +1,7 @@
 """The audit, on closed forms, on planted truths, and on Mars."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -153,3 +154,10 @@ def test_the_front_of_the_rockies_passes_and_few_turned_contacts_do(provinces_ru
     turned = [c for seed in (2000, 2001, 2002) for c in provinces_run.turned(seed).contacts()]
     counts = audit_rates.contact_counts(turned)
     assert counts["tested"] > 60 and counts["p"] <= 0.08 * counts["tested"]
+
+
+def test_few_straight_lines_through_one_province_pass(provinces_run):
+    plains = provinces_run.code("Great Plains")
+    every = (audit_rates.straight_lines(provinces_run, plains, k, 1) for k in audit_rates.LINES)
+    counts = audit_rates.contact_counts(chain(*every))
+    assert counts["tested"] >= 15 and counts["p"] <= 0.15 * counts["tested"] and not counts["q"]

@@ -20,6 +20,7 @@ class ContactOptions:
     """For testing the map's contacts."""
 
     geology: MapOptions
+    p_value: float = setting("novelty.thresholds.p_value")
     seed: int = setting("seed")
 
 

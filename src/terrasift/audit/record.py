@@ -1,6 +1,7 @@
 """How each parcel, unit and contact of the map stands against the ground."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,18 @@ from terrasift.ground.parcels.runs import Runs
 # Not a setting: with its 99 copies, a stretch could pass no much stricter test.
 STRETCH_LEVEL = 0.05
 SUPPORT = ("supported", "unsupported", "untested")
+SUPPORTED, UNSUPPORTED, UNTESTED = range(len(SUPPORT))
+# A contact that passes shows only weakly if less than this share of its tested length does.
+CLEAR_SHARE = 0.5
+
+
+class Answer(StrEnum):
+    """Whether the ground shows a contact."""
+
+    YES = "yes"
+    WEAKLY = "weakly"
+    NO = "no"
+    UNTESTED = "untested"
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,7 @@ class Contact:
     """A traced contact, and the ``pairs`` of sites that steps across it join, first unit first.
 
     Each line of the ``trace`` is a stretch. The numbers of what is too short to test are NaN.
+    It ``passes`` if, as a whole, its q-value is within the study's level.
     """
 
     trace: Trace
@@ -46,18 +60,38 @@ class Contact:
     contrast: float
     p_value: float
     q_value: float
+    passes: bool
     stretch_km: np.ndarray
     stretch_p_values: np.ndarray
 
     @property
     def support(self) -> np.ndarray:
-        """For each stretch, its place in ``SUPPORT``."""
-        return np.where(np.isnan(self.stretch_p_values), 2, self.stretch_p_values > STRETCH_LEVEL)
+        """For each stretch, its place in ``SUPPORT``.
+
+        One stretch in twenty beats its copies by chance, so it counts only if its contact passes.
+        """
+        is_supported = (self.stretch_p_values <= STRETCH_LEVEL) & self.passes
+        is_untested = np.isnan(self.stretch_p_values)
+        return np.select([is_supported, is_untested], [SUPPORTED, UNTESTED], UNSUPPORTED)
+
+    @property
+    def tested_km(self) -> float:
+        """The length in stretches that are long enough to test by themselves."""
+        return float(self.stretch_km[self.support != UNTESTED].sum())
 
     @property
     def supported_km(self) -> float:
         """The length across which the ground changes more than chance gives."""
-        return float(self.stretch_km[self.support == 0].sum())
+        return float(self.stretch_km[self.support == SUPPORTED].sum())
+
+    @property
+    def answer(self) -> Answer:
+        """The whole line decides. Its stretches can only tell a clear contact from a weak one."""
+        if np.isnan(self.q_value):
+            return Answer.UNTESTED
+        if not self.passes:
+            return Answer.NO
+        return Answer.YES if self.supported_km >= CLEAR_SHARE * self.tested_km else Answer.WEAKLY
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The tables of the audit: of units, parcels, contacts and mismatches."""
 
+from operator import attrgetter
+
 import numpy as np
 import pandas as pd
 
@@ -98,17 +100,21 @@ def unit_distances_table(audit: Audit, units: Units) -> pd.DataFrame:
 
 def contacts_table(audit: Audit, units: Units) -> pd.DataFrame:
     """A row for each two units that touch, the longest contact first."""
-    rows = [
-        (
-            *units.symbols(np.array([c.trace.first, c.trace.second])),
-            *(c.trace.length_km, c.supported_km, c.contrast, c.p_value, c.q_value, len(c.pairs)),
-        )
-        for c in audit.contacts
-    ]
-    numbers = dict.fromkeys(
-        ["length_km", "supported_km", "contrast", "p_value", "q_value"], float
-    ) | {"site_pairs": int}
-    return pd.DataFrame(rows, columns=["unit_a", "unit_b", *numbers]).astype(numbers)
+
+    def column(name: str, kind: type = float) -> "pd.Series":
+        return pd.Series([attrgetter(name)(each) for each in audit.contacts], dtype=kind)
+
+    return pd.DataFrame(
+        {
+            "unit_a": units.symbols(column("trace.first", int).to_numpy()),
+            "unit_b": units.symbols(column("trace.second", int).to_numpy()),
+            "answer": column("answer.value", str),
+            "length_km": column("trace.length_km"),
+            **{name: column(name) for name in ("tested_km", "supported_km")},
+            **{name: column(name) for name in ("contrast", "p_value", "q_value")},
+            "site_pairs": np.array([len(each.pairs) for each in audit.contacts], dtype=int),
+        }
+    )
 
 
 def stretches_table(audit: Audit, units: Units) -> pd.DataFrame:

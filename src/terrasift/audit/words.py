@@ -1,14 +1,23 @@
 """The audit of the map in sentences, for the closing summary and the report alike."""
 
+from collections import Counter
+
 import numpy as np
 
-from terrasift.audit.record import Audit
+from terrasift.audit.record import Answer, Audit
 from terrasift.ground.units.record import Units
 from terrasift.novelty.comparison import LEAST_UNIT_SITES
 from terrasift.pages.text.formats import counted, percent
 
 # Ground is said to look like a unit only if that is at least as likely as not.
 LIKELY = 0.5
+# To the question of whether the ground shows a contact.
+ANSWERS = {
+    Answer.YES: "Yes",
+    Answer.WEAKLY: "Weakly",
+    Answer.NO: "No",
+    Answer.UNTESTED: "Too short to test",
+}
 
 
 def left_out_of_map(audit: Audit, units: Units) -> str:
@@ -56,18 +65,18 @@ def mismatch_in_words(mapped: str, best: str, probability: float) -> str:
     return f"{mapped} that fits poorly (the best match, {best}, is only {likely})"
 
 
-def contact_tally(audit: Audit, level: float) -> str:
-    """How many contacts show in the ground. Empty if there are none."""
+def contact_tally(audit: Audit) -> str:
+    """How many contacts have each answer. Empty if there are none."""
     if not audit.contacts:
         return ""
-    q_values = np.array([contact.q_value for contact in audit.contacts])
-    every, tested = counted(len(q_values), "contacts"), int((~np.isnan(q_values)).sum())
-    if not tested:
+    counts = Counter(contact.answer for contact in audit.contacts)
+    every = counted(len(audit.contacts), "contacts")
+    if not (tested := len(audit.contacts) - counts[Answer.UNTESTED]):
         return f"Of {every}, none is long enough to test."
-    supported_km = sum(contact.supported_km for contact in audit.contacts)
-    length_km = sum(contact.trace.length_km for contact in audit.contacts)
-    return (
-        f"Of {every}, {tested:,} {'is' if tested == 1 else 'are'} long enough to test. "
-        f"The ground shows {(q_values <= level).sum():,} of those, beyond what chance would. "
-        f"By length, the ground supports {percent(supported_km / length_km)} of them all."
-    )
+    said = f"Of {every}, {tested:,} {'is' if tested == 1 else 'are'} long enough to test."
+    clear, weak, unseen = (counts[each] for each in (Answer.YES, Answer.WEAKLY, Answer.NO))
+    if not clear + weak:
+        return f"{said} The ground does not show {'it' if tested == 1 else 'any of them'}."
+    shown = [f"{clear:,} clearly"] * bool(clear) + [f"{weak:,} weakly"] * bool(weak)
+    rest = f" It does not show the other {unseen:,}." if unseen else ""
+    return f"{said} The ground shows {' and '.join(shown)}.{rest}"

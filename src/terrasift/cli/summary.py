@@ -112,7 +112,7 @@ def summary_of(
         same_as = same_as_clusters(anomalies, features, clusters, verdicts)
         lines += _anomalies(anomalies, outlines, same_as, features, units, limits)
     if audit and outlines and units and units.sites.any():
-        lines += _audit(audit, outlines, features, units, limits.p_value)
+        lines += _audit(audit, outlines, features, units)
     every = features, units, clusters, verdicts, anomalies, audit
     stores = [store for store in every if store is not None]
     lines += [f"Note: {note}" for store in stores for note in store.notes]
@@ -148,13 +148,11 @@ def _anomalies(
     return lines
 
 
-def _audit(
-    audit: Audit, outlines: Outlines, features: Features, units: Units, level: float
-) -> list[str]:
+def _audit(audit: Audit, outlines: Outlines, features: Features, units: Units) -> list[str]:
     lines = [
         "",
         recognition(audit),
-        contact_tally(audit, level),
+        contact_tally(audit),
         left_out_of_map(audit, units),
     ]
     for row in mismatches_table(audit, outlines.mismatches, units)[:3].itertuples():

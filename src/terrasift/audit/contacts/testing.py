@@ -29,7 +29,13 @@ MOST_WIDTHS = 20_000
 
 
 def tested_contacts(
-    features: Features, parcels: Parcels, units: Units, units_at: UnitsAt, seed: int, cores: int
+    features: Features,
+    parcels: Parcels,
+    units: Units,
+    units_at: UnitsAt,
+    level: float,
+    seed: int,
+    cores: int,
 ) -> tuple[Contact, ...]:
     """One for every two units that touch, the longest first. Listed places have none."""
     if not isinstance(parcels.sites, Cells) or not isinstance(parcels.ground, Runs):
@@ -62,6 +68,7 @@ def tested_contacts(
             contrast=support.contrast,
             p_value=float(p_value),
             q_value=float(q_value),
+            passes=bool(q_value <= level),
             stretch_km=crossings.trace.length_km * crossings.arcs / crossings.arcs.sum(),
             stretch_p_values=support.stretch_p_values,
         )

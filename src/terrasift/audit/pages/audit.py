@@ -8,7 +8,7 @@ import numpy as np
 from terrasift.audit.pages.study import Audited
 from terrasift.audit.pages.unit_tree import tree_panel
 from terrasift.audit.record import Contact, Mismatch
-from terrasift.audit.words import LIKELY
+from terrasift.audit.words import ANSWERS, LIKELY
 from terrasift.ground.terrain.description import NO_ONE_TRAIT
 from terrasift.inputs.coordinates import directions
 from terrasift.pages.figures import svg
@@ -62,25 +62,24 @@ def shown_mismatches(audited: Audited) -> list[ShownMismatch]:
 
 
 def shown_contacts(audited: Audited, report: Report, chosen: list[int]) -> list[dict[str, Any]]:
-    """Those that show in the ground, then those that do not, then the untested; longest first."""
+    """In the order of their answers, from yes to untested, and then the longest first."""
     study, shown = report.study, []
     for number in chosen:
         contact = audited.audit.contacts[number]
-        shows = contact.q_value <= audited.level
-        is_attributed = shows and len(contact.pairs) and study.layer_names
+        is_attributed = contact.passes and len(contact.pairs) and study.layer_names
         shown.append(
             {
                 "number": number,
                 "found": contact,
                 "units": [study.units[contact.trace.first], study.units[contact.trace.second]],
-                "shows": shows,
+                "answer": ANSWERS[contact.answer],
                 "source": source_of(study, *map(np.unique, contact.pairs.T))
                 if is_attributed
                 else "",
                 "address": _contact_address(report, number, contact),
             }
         )
-    return sorted(shown, key=lambda each: (np.isnan(each["found"].q_value), not each["shows"]))
+    return sorted(shown, key=lambda each: list(ANSWERS).index(each["found"].answer))
 
 
 def _contact_address(report: Report, number: int, contact: Contact) -> str:

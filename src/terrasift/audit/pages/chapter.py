@@ -22,7 +22,7 @@ def audit_chapter(study: ShownStudy, audit: Audit | None, level: float) -> Chapt
     findings = {
         "left_out": left_out_of_map(audit, study.mapped),
         "recognition": recognition(audit),
-        "contacts": contact_tally(audit, level),
+        "contacts": contact_tally(audit),
     }
     return Chapter(
         shared={

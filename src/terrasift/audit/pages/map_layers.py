@@ -1,12 +1,12 @@
-"""The audit on the map: mismatches, contacts by their support, and kinds within a unit."""
+"""The audit on the map: mismatches, contacts by their answers, and kinds within a unit."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from terrasift.audit.pages.study import Audited
-from terrasift.audit.record import Audit
-from terrasift.audit.words import mismatch_in_words
+from terrasift.audit.record import SUPPORTED, Answer, Audit, Contact
+from terrasift.audit.words import ANSWERS, mismatch_in_words
 from terrasift.ground.outlines.record import PARTS_PER_UNIT
 from terrasift.pages.figures.palette import KINDS, RAMP
 from terrasift.pages.maps.ground_map import GroundMap
@@ -15,10 +15,14 @@ from terrasift.pages.maps.map_layer import UNITS, Entry, MapLayer, Pin
 from terrasift.pages.maps.unit_layers import unit_entries
 from terrasift.pages.study import ShownStudy
 
+# A line has the place of its answer in ``ANSWERS``, or else this.
+CLEAR_STRETCH = len(ANSWERS)
 CONTACT_KEY = (
-    Entry(0, "#7a0177", "The ground changes across it", width=2.2),
-    Entry(1, "#1c5fb0", "No more change than chance gives", width=1.3, dashed=True),
-    Entry(2, "#55595f", "Too short to test", width=0.6),
+    Entry(0, "#7a0177", ANSWERS[Answer.YES], width=2.2),
+    Entry(CLEAR_STRETCH, "#c2410c", f"{ANSWERS[Answer.WEAKLY]}, but clearly here", width=2.2),
+    Entry(1, "#c2410c", ANSWERS[Answer.WEAKLY], width=1),
+    Entry(2, "#1c5fb0", ANSWERS[Answer.NO], width=1.3, dashed=True),
+    Entry(3, "#55595f", ANSWERS[Answer.UNTESTED], width=0.6),
 )
 
 
@@ -107,9 +111,15 @@ def _looks_like(study: ShownStudy, audit: Audit, ground_map: GroundMap) -> list[
     return [drawn, replace(by_site, id="site-looks-like", group="")]
 
 
+def _line_classes(contact: Contact) -> np.ndarray:
+    """Every stretch has its contact's answer, so the map says what the tables do."""
+    is_clear = (contact.support == SUPPORTED) & (contact.answer is Answer.WEAKLY)
+    return np.where(is_clear, CLEAR_STRETCH, list(ANSWERS).index(contact.answer))
+
+
 def _contacts(audit: Audit, files: MapFiles) -> MapLayer:
     sizes = [np.bincount(contact.trace.lines) for contact in audit.contacts]
-    classes = np.concatenate([contact.support for contact in audit.contacts])
+    classes = np.concatenate([_line_classes(contact) for contact in audit.contacts])
     owners = np.repeat(np.arange(len(sizes)), [*map(len, sizes)])
     starts = np.concatenate([[0], *sizes]).cumsum()
     points = np.concatenate([contact.trace.points for contact in audit.contacts])
@@ -123,9 +133,7 @@ def _contacts(audit: Audit, files: MapFiles) -> MapLayer:
         {"starts": starts.tolist(), "values": classes.tolist(), "owners": owners.tolist()},
     )
     files.add_array("contacts-points", points.astype("<f4"))
-    note = (
-        "Each stretch is tested alone. A contact that the ground does not show may still be real."
-    )
+    note = "Does the ground show each contact? One that it does not show may still be real."
     return MapLayer(
         "contacts", "Contacts", UNITS, note, key=CONTACT_KEY, lines="contacts", relief=0.5
     )
