@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+import shapely.affinity
 
 from terrasift import open_study
+from terrasift.search.similar.find_similar import find_similar
+from terrasift.study.saved_study import SavedStudy
 
 # Outlines are smoothed within a cell, which moves a small one's shares by a point or two.
 POINTS = 0.025
@@ -106,3 +109,31 @@ def test_a_finding_has_one_name_and_position_and_its_outline_bears_them_out(
             centre = names.loc[name.removesuffix(" crater")]
             lon = (centre["Center_Longitude"] + 180) % 360 - 180
             assert shapely.intersects_xy(outline, lon, centre["Center_Latitude"])
+
+
+def test_a_contact_has_one_answer_on_every_page_and_in_every_table(mars_run):
+    contacts = pd.read_csv(mars_run / "contacts.csv")
+    words = contacts["answer"].str.capitalize().replace("Untested", "Too short to test")
+    told = set()
+    for path in [mars_run / "report/audit.html", *mars_run.glob("report/unit-*.html")]:
+        for number, row in re.findall(r'(?s)data-contact="(\d+)">(.*?)</tr>', path.read_text()):
+            assert row.rpartition("<td>")[2].partition("<")[0].strip() == words[int(number)]
+            told.add(words[int(number)])
+    assert len(told) == 4
+    stretches = pd.read_csv(mars_run / "contact_stretches.csv").query("support == 'supported'")
+    assert set(stretches.merge(contacts, on=["unit_a", "unit_b"])["answer"]) == {"yes", "weakly"}
+    drawn = gpd.read_file(mars_run / "clusters.gpkg", layer="contacts")
+    assert drawn["answer"].tolist() == contacts["answer"].tolist()
+
+
+def test_a_match_is_said_to_be_on_a_unit_only_if_most_of_its_outline_is(mars_run, data):
+    found = find_similar(SavedStudy(mars_run), ["Olympus Mons"], [], percent=4)
+    geology = gpd.read_file(data / "mars/sim3292_rebuilt.gpkg")
+    told = found.regions.query("unit != ''")[:12]
+    assert len(told) >= 5 and (found.regions["unit"] == "").any()
+    for row in told.itertuples():
+        pieces = equal_area(found.outlines.shapes[found.outlines.labels == row.region])
+        mapped = equal_area(geology.geometry[geology["Unit"] == row.unit].to_numpy())
+        both = [shapely.affinity.translate(each, east) for each in pieces for east in (0, -360)]
+        shared = shapely.area(shapely.intersection(np.array(both)[:, None], mapped)).sum()
+        assert shared / shapely.area(pieces).sum() > 0.5 - 2 * POINTS

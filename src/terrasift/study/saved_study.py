@@ -97,6 +97,21 @@ class SavedStudy:
         values = self._sites[column]
         return values.fillna("").to_numpy(str) if column in TEXT_COLUMNS else values.to_numpy()
 
+    @cached_property
+    def parcel_units(self) -> pd.DataFrame:
+        """By parcel, its ``unit`` and the ``share`` of it on that unit. Uncut sites count whole."""
+        if self.parcels.is_cut and self.has("parcels") and len(table := self.table("parcels")):
+            if not np.array_equal(table["parcel"], np.arange(len(self.parcels)) + 1):
+                raise InputError(
+                    f"{self.folder / 'parcels.csv'}: does not list the parcels of parcels.nc in "
+                    "their order, so it was edited. Move it away, and run the study again."
+                )
+            units, shares = table["unit"].fillna(""), table["unit_share"].fillna(0)
+            return pd.DataFrame({"unit": units, "share": shares})
+        by_site = self.by_site("unit")
+        by_site = np.full(len(self.features), "") if by_site is None else by_site
+        return pd.DataFrame({"unit": np.append(by_site, "")[self.parcels.site], "share": 1.0})
+
     def input_file(self, path: str | None) -> Path | None:
         """An input that the record names, if it is there and still has its size."""
         if not path:

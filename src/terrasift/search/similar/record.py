@@ -137,13 +137,12 @@ class Similar:
         area_km2 = np.bincount(self.outlines.labels, pieces_km2, self.region.max() + 1)[numbers]
         given = inside @ (parcels.area_km2 * self.marked(self.like)) / (inside @ parcels.area_km2)
         lon, lat = parcels.lon[hearts], parcels.lat[hearts]
-        units = self.searched.by_site("unit")
         table = {
             "region": numbers,
             "lon": lon,
             "lat": lat,
             "place": features.site[hearts] if features.dem.listed else self._names(area_km2),
-            "unit": "" if units is None else np.append(units, "")[parcels.site[hearts]],
+            "unit": self._main_units(numbers),
             "area_km2": area_km2,
             "example_km2": given * area_km2,
             "score": (inside @ self.scores / inside.sum(axis=1)).round(3),
@@ -155,6 +154,15 @@ class Similar:
                 mean = rows @ (known_km2 * np.nan_to_num(values))
                 table[column] = mean / np.where(total_km2, total_km2, np.nan)
         return pd.DataFrame(table)
+
+    def _main_units(self, numbers: np.ndarray) -> np.ndarray:
+        """The unit that is mapped on most of each region, or an empty text if none is."""
+        ground = self.searched.parcel_units.assign(region=self.region)[self.region > 0]
+        area_km2 = self.searched.parcels.area_km2[self.region > 0]
+        ground["share"] *= area_km2 / np.bincount(ground["region"], area_km2)[ground["region"]]
+        shares = ground.groupby(["region", "unit"], as_index=False)["share"].sum()
+        main = shares[shares["share"] > 0.5].set_index("region")["unit"]
+        return main.reindex(numbers, fill_value="").to_numpy(str)
 
     def _names(self, sizes_km2: np.ndarray) -> list[str]:
         """Of the regions, each from all its ground."""
