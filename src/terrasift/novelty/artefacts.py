@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from terrasift.ground.flaws.kinds import FILLED, Flaw, Flaws
+from terrasift.ground.flaws.texture_edges import Course, Texture
 from terrasift.ground.sites.survey import Coverage
 from terrasift.inputs.coordinates import directions
 
@@ -16,6 +17,8 @@ WARNINGS = {
     "So it is not taken as significant.",
     "interpolated": "Most of its {sites} touch ground that is interpolated or dead flat. So it is "
     "not taken as significant.",
+    "texture_edge": "It ends along a straight line, across which the finest relief changes at "
+    "once. A DEM does that where its source changes. So it is not taken as significant.",
     "contacts": "Most of its {sites} lie on contacts between {units}, so it may be a mixture "
     "of {terrains} and not a {terrain}.",
     "unmapped": "Most of its {sites} lie on ground that the map leaves without a {unit}.",
@@ -35,6 +38,7 @@ WARNINGS = {
 SHORT_WARNINGS = {
     "seam": "follows a seam",
     "interpolated": "follows filled ground",
+    "texture_edge": "follows a straight change of texture",
     "contacts": "mostly on contacts",
     "unmapped": "mostly unmapped",
     "gaps": "beside gaps in the DEM",
@@ -90,6 +94,7 @@ def warnings_of(
     coverage: Coverage | None,
     points: np.ndarray | None,
     layer_gaps: Sequence[np.ndarray] = (),
+    texture: Texture | None = None,
 ) -> list[list[str]]:
     """For each group (counted from 1), the keys of the ``WARNINGS`` that its sites call for."""
     sources = {}
@@ -104,7 +109,10 @@ def warnings_of(
         keys |= {key for key, source in sources.items() if _follows_one(source, inside)}
         if any(gap[inside].mean() > 0.5 or _mostly(~gap, inside, 0.8) for gap in layer_gaps):
             keys.add("layer_gaps")
-        if points is not None and _follows_band(points, inside):
+        edges = texture.edges_round(inside) if texture else set()
+        if edges:
+            keys.add("texture_edge")
+        if Course.PARALLEL in edges or (points is not None and _follows_band(points, inside)):
             keys.add("latitude")
         found.append([key for key in WARNINGS if key in keys])
     return found

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from terrasift.ground.features.record import Features
+from terrasift.ground.flaws.texture_edges import Texture, relief_by_scale
 from terrasift.ground.units.record import Units
 from terrasift.novelty.artefacts import flaw_flags, map_flags, warnings_of
 
@@ -28,4 +29,14 @@ def cautions(
         survey.coverage if survey else None,
         features.points,
         list(features.layer_gaps(used).values()),
+        texture_of(features),
     )
+
+
+def texture_of(features: Features) -> Texture | None:
+    """Of a DEM's sites, if they touch."""
+    if not len(features.neighbours) or (relief := relief_by_scale(features.values)) is None:
+        return None
+    assert features.points is not None
+    width_rad = np.radians(features.dem.scale.grid.size_deg)
+    return Texture(*relief, features.points, features.neighbours, width_rad)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from terrasift.novelty.standing import FLAWS
 from terrasift.pages.text.vocabulary import Vocabulary
 
 
@@ -15,6 +16,10 @@ def headline(novelty: pd.DataFrame, words: Vocabulary) -> str:
     borderline = novelty[novelty["warnings"].str.contains("borderline")]
     if distinct.empty and len(borderline):
         return f"No cluster is shown to be new. {_clusters_are(borderline)} borderline."
+    flawed = novelty[novelty["warnings"].str.contains("|".join(FLAWS))]
+    if distinct.empty and len(flawed):
+        which = _clusters_are(flawed)
+        return f"No cluster is shown to be new. {which} shaped by a flaw in the elevation data."
     if distinct.empty:
         return f"No cluster differs from the {words.units} by more than chance could explain."
     novel = distinct["verdict"] == "novel"

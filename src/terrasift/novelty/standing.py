@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-DISQUALIFYING = ("borderline", "seam", "interpolated")
+FLAWS = ("seam", "interpolated", "texture_edge")
+DISQUALIFYING = ("borderline", *FLAWS)
 
 
 def is_significant(p_value: float, level: float, warnings: Iterable[str]) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from terrasift.novelty.standing import FLAWS
+
 
 @dataclass(frozen=True)
 class Anomaly:
@@ -31,6 +33,11 @@ class Anomaly:
     differences: np.ndarray
     is_slope: bool
     warnings: str
+
+    @property
+    def follows_flaw(self) -> bool:
+        """Whether it follows a flaw of the DEM, and so is no finding."""
+        return not set(self.warnings.split()).isdisjoint(FLAWS)
 
 
 @dataclass(frozen=True)

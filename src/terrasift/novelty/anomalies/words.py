@@ -20,6 +20,11 @@ def anomaly_headline(anomalies: Anomalies, same_as: np.ndarray, is_mapped: bool)
         return "No region differs at all from the ground that it was set against."
     significant = np.array([each.significant for each in anomalies.regions])
     against = "the rest of the same units" if is_mapped else "the ground round about"
+    if not significant.any() and (flawed := _flawed(anomalies)):
+        which = f"Anomaly {flawed[0]} follows"
+        if len(flawed) > 1:
+            which = f"Anomalies {listing(flawed)} follow"
+        return f"No anomaly is significant. {which} a flaw in the elevation data."
     if not significant.any() and "borderline" in anomalies.regions[0].warnings.split():
         return "No anomaly is significant. The first is borderline: it may or may not be chance."
     if not significant.any():
@@ -39,6 +44,10 @@ def anomaly_headline(anomalies: Anomalies, same_as: np.ndarray, is_mapped: bool)
             else f"{which} significant: more unlike {against} than chance could explain."
         )
     return " ".join(said)
+
+
+def _flawed(anomalies: Anomalies) -> list[int]:
+    return [number for number, each in enumerate(anomalies.regions, 1) if each.follows_flaw]
 
 
 def slope_in_words(tilt_deg: np.ndarray, inside: np.ndarray, against: np.ndarray) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from terrasift.novelty.pages.study import Judged
+from terrasift.novelty.standing import FLAWS
 from terrasift.pages.study import ShownStudy
 from terrasift.pages.text.formats import counted
 from terrasift.pages.text.phrases import joined, linked, listed, phrase
 
-FLAWS = {"seam", "interpolated"}
 ADVICE = {
     "novel": "Look at images of the places below. If the difference shows there too, it may "
     "deserve a {unit} of its own.",
@@ -33,7 +33,7 @@ def sureness(is_significant: bool, warnings: str, otherwise: str) -> str:
     if is_significant:
         narrowly = " It passes the test only narrowly, though." * ("marginal" in keys)
         return f"A difference this large is unlikely to be chance.{narrowly}"
-    if keys & FLAWS:
+    if keys.intersection(FLAWS):
         return "It follows a flaw in the elevation data, so it is not a finding."
     return "It is borderline: it may or may not be chance." if "borderline" in keys else otherwise
 

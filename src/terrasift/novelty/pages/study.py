@@ -9,6 +9,7 @@ import pandas as pd
 from terrasift.ground.outlines.overlay import Overlay
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.novelty.anomalies.tables import same_as_clusters
+from terrasift.novelty.cautions import texture_of
 from terrasift.novelty.comparison import Comparison
 from terrasift.novelty.options import VerdictOptions
 from terrasift.novelty.verdicts.record import Verdicts
@@ -63,7 +64,10 @@ class Judged:
         if not (survey := self.study.features.survey):
             return {}
         checked = {"seam": "a seam in the elevation data", "interpolated": "filled-in ground"}
-        checked = (checked if survey.flaws else {}) | {"gaps": "the edge of the data"}
+        checked = checked if survey.flaws else {}
+        if texture_of(self.study.features):
+            checked["texture_edge"] = "a long, straight change of texture"
+        checked["gaps"] = "the edge of the data"
         checked |= {"tile": "one tile"} if survey.coverage.tile.max() > 0 else {}
         checked |= {"layer_gaps": "the gaps in a layer"} if self.study.layer_names else {}
         return checked | {"latitude": "a band of latitude"}
