@@ -44,6 +44,12 @@ def test_ground_at_the_edge_of_a_box_is_put_in_nothing(names, lon, lat):
     assert re.match(r"\d+ km", said) and not re.search("Planitia|Terra|Tartarus", said)
 
 
+def test_a_caption_gives_no_distance_that_could_be_taken_as_from_a_rim(names):
+    """Korolev's centre is at 72.77 N, and its rim 41 km from there."""
+    captions = [place_name(names, 164.58, lat, RADIUS_KM, 12, brief=True) for lat in (71.9, 70.9)]
+    assert captions == ["S of Korolev", "110 km S of Korolev"]
+
+
 def test_no_random_place_is_put_in_a_province_that_its_unit_or_height_belies(data):
     """What each province is made of is model-labelled."""
     table = checked_places(data, *random_places(50, 0))
@@ -90,12 +96,12 @@ def test_an_outline_says_what_is_in_a_feature_and_a_box_does_not(tmp_path, with_
         assert not place_name(names, lon, lat, RADIUS_KM, 100).startswith("in ")
 
 
-def disc(names, lon, lat, radius_km):
+def disc(names, lon, lat, radius_km, size_km=180):
     def holds(x, y):
         return SPHERE.inv(*np.broadcast_arrays(lon, lat, x, y))[2] < radius_km
 
-    spread = np.array(random_places(40_000, 0))
-    region = RegionGround(holds, np.pi * radius_km**2, RADIUS_KM, 180)
+    spread = np.c_[np.array(random_places(40_000, 0)), [lon, lat]]
+    region = RegionGround(holds, np.pi * radius_km**2, RADIUS_KM, size_km)
     return place_of_region(names, region, (lon, lat), *spread[:, holds(*spread)])
 
 
@@ -103,6 +109,7 @@ def test_a_region_is_named_by_what_lies_in_it_and_by_what_all_of_it_lies_in(name
     assert disc(names, 178.3, 14.1, 300).name == "around Orcus Patera"
     assert disc(names, 137.8, -5.4, 150).crater == "Gale"
     assert disc(names, 117, 46, 250).name.startswith("in Utopia Planitia, ")
+    assert disc(names, 164.5, 72.8, 20, size_km=2).name == "in Korolev crater"
     # It holds the centre of the Tartarus Colles, but little of them.
     assert "Tartarus Colles" not in disc(names, 175.2, 21.2, 400).takes_in
     # Its heart is surely in Arcadia Planitia, but its edge may not be.

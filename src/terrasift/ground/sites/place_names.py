@@ -32,9 +32,11 @@ def place_name(
     holders = features_holding(names, lon, lat, radius_km, size_km)
     if not holders:
         return from_landmark(names, lon, lat, radius_km, size_km, brief=brief)
-    holder = holders[0]
-    is_wide = names.is_province[holder] or names.diameter_km[holder] > NEAR_SITES * size_km
-    if brief or not is_wide:
+    is_wide = names.is_province[holders] | (names.diameter_km[holders] > NEAR_SITES * size_km)
+    # A crater is known better, and bounded more surely, than a plain on its floor.
+    best = (names.is_crater[holders] & ~is_wide).argmax()
+    holder = holders[best]
+    if brief or not is_wide[best]:
         return inside_of(names, holder)
     offset = from_landmark(names, lon, lat, radius_km, size_km, holders)
     return ", ".join(filter(None, [inside_of(names, holder), offset]))
@@ -87,6 +89,9 @@ def from_landmark(
     rows = names.near(lon, lat, NEAR_SITES * size_km, radius_km, NEAR_DIAMETERS)
     distances_km = apart_km(names, rows, lon, lat, radius_km)
     reach_km = np.maximum(NEAR_SITES * size_km, NEAR_DIAMETERS * names.diameter_km[rows])
+    if holders:
+        # A landmark that is farther off than its holder is wide adds nothing.
+        reach_km = np.minimum(reach_km, names.diameter_km[holders[0]])
     # To give a province as the landmark would suggest that the place is in it.
     serves = (distances_km <= reach_km) & ~names.is_province[rows]
     serves &= is_notable(names, rows, size_km, LEAST_LANDMARK) & ~np.isin(rows, holders or [])
@@ -105,7 +110,8 @@ def from_landmark(
         return f"at {landmark}"
     point = round(_bearing_deg(names.lon[i], names.lat[i], lon, lat) / 45) % len(COMPASS)
     if brief:
-        return f"{_length(distance_km)} {BRIEF_COMPASS[point]} of {names.name[i]}"
+        side = f"{BRIEF_COMPASS[point]} of {names.name[i]}"
+        return side if is_close else f"{_length(distance_km)} {side}"
     return f"{_length(distance_km)} {COMPASS[point]} of {landmark}"
 
 
