@@ -211,10 +211,14 @@ def print_contacts(ground: MappedGround, turns: int) -> None:
 
 def print_lines(ground: MappedGround, seeds: range) -> None:
     """Of straight lines through each of the largest units, and of the real map."""
-    _print_counts("real", ground.contacts())
+    _print_counts("real", real := ground.contacts())
+    # The more of a map's contacts pass, the higher is the p-value that each may have.
+    bar, passing = max(each.p_value for each in real if each.passes), 0
     for code, kind in product(np.argsort(-ground.units.sites)[:CUT_UNITS], LINES):
         lines = [line for seed in seeds for line in straight_lines(ground, code, kind, seed)]
         _print_counts(f"{kind} in {ground.units.legend[code].symbol}", lines)
+        passing += sum(line.p_value <= bar for line in lines)
+    print(f"  {passing} of these lines would pass among the real contacts, at p <= {bar:.3f}")
 
 
 def _print_counts(title: str, contacts: Iterable[Contact]) -> None:

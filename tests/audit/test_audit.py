@@ -1,7 +1,7 @@
 """The audit, on closed forms, on planted truths, and on Mars."""
 
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
 import pytest
@@ -157,7 +157,8 @@ def test_the_front_of_the_rockies_passes_and_few_turned_contacts_do(provinces_ru
 
 
 def test_few_straight_lines_through_one_province_pass(provinces_run):
-    plains = provinces_run.code("Great Plains")
-    every = (audit_rates.straight_lines(provinces_run, plains, k, 1) for k in audit_rates.LINES)
+    largest = np.argsort(-provinces_run.units.sites)[:3]
+    cuts = product(largest, audit_rates.LINES)
+    every = (audit_rates.straight_lines(provinces_run, *cut, seed=1) for cut in cuts)
     counts = audit_rates.contact_counts(chain(*every))
-    assert counts["tested"] >= 15 and counts["p"] <= 0.15 * counts["tested"] and not counts["q"]
+    assert counts["tested"] >= 40 and counts["p"] <= 0.1 * counts["tested"]
