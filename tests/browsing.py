@@ -64,7 +64,7 @@ def point_at(page, lon, lat):
             side / np.radians(arc) for side, arc in zip((width, height), sides, strict=False)
         )
         centre, scale = project(east, north), max(min(fitting), scale)
-    x, y = scale * np.subtract(project(lon, lat), centre)
+    x, y = (scale * (own - middle) for own, middle in zip(project(lon, lat), centre, strict=True))
     return box["x"] + box["width"] / 2 + x, box["y"] + box["height"] / 2 - y
 
 

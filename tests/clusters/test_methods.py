@@ -83,4 +83,4 @@ def test_a_k_beyond_the_data_gives_a_note_and_a_result():
     x = np.repeat(np.eye(3), 20, axis=0)
     partitions, notes = sweep(Rows.of(x), [Recipe(method, 9) for method in METHODS], 0, 1)
     assert [len(set(partition.labels)) for partition in partitions] == [3] * len(METHODS)
-    assert "No k above 3" in notes[0]
+    assert "No more than 3 clusters" in notes[0]

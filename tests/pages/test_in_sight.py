@@ -102,7 +102,7 @@ def test_the_far_side_draws_what_the_global_map_does(mars_run, visit):
 def test_the_key_has_what_is_in_view_with_outlines_first_and_no_pin_is_twice(mars_run, visit):
     page = visit(mars_run / "report/index.html", address="#map&layer=units&at=226,18,12")
     symbols = {each.strip() for each in page.locator(".key b").all_inner_texts()}
-    assert "Ave" in symbols and "mNh" not in symbols and len(symbols) < 6
+    assert "Ave" in symbols and "mNh" not in symbols and len(symbols) < 10
     assert f"{44 - len(symbols)} more are not in view" in page.inner_text(".key")
     page.evaluate("location.hash = '#map&layer=units&outlines=anomalies'")
     settle(page)

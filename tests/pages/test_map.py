@@ -166,7 +166,7 @@ def test_the_keyboard_alone_reads_a_site_and_opens_its_cluster(demo_run, visit):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     cluster = pd.read_csv(demo_run / "sites.csv", index_col="site")["cluster"][site]
-    page.wait_for_url(f"**/cluster-{cluster}.html")
+    page.wait_for_url(f"**/cluster-{cluster}.html*")
 
 
 def test_places_are_found_by_name_or_by_coordinates(mars_run, visit):

@@ -119,6 +119,10 @@ def check_audit(out, visit):
             path
         )
     sites, contacts = study.sites, study.contacts
+    listed = (out / "report/index.html").read_text().partition('id="anomalies"')[2]
+    cells = re.findall(r'(?s)data-label="Mapped as">(.*?)</td>', listed.partition("</table>")[0])
+    mapped_as = {n: re.sub("<.*?>", " ", cell).split() for n, cell in enumerate(cells, 1)}
+    assert len(mapped_as) == len(study.anomalies)
     for path in (out / "report").glob("unit-*.html"):
         unit, said = re.search(r"<title>Unit (\S+):", path.read_text())[1], prose_of(path)
         own = sites[sites["unit"] == unit]
@@ -126,9 +130,8 @@ def check_audit(out, visit):
             assert int(stated[1]) == pytest.approx(100 * (own["looks_like"] == unit).mean(), abs=1)
         touching = contacts[["unit_a", "unit_b"]].eq(unit).any(axis=1).sum()
         assert path.read_text().count('data-contact="') == touching
-        for number in own["anomaly"][own["anomaly"] > 0].unique():
-            if (sites["unit"][sites["anomaly"] == number] == unit).mean() > 0.25:
-                assert f"anomaly-{number}.html" in path.read_text()
+        linked = re.findall(r'href="anomaly-(\d+).html"', path.read_text())
+        assert set(map(int, linked)) == {n for n, units in mapped_as.items() if unit in units}
 
 
 def test_the_demo(demo_run, visit):

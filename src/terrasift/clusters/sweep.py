@@ -47,15 +47,15 @@ def sweep(
     rows: Rows, recipes: list[Recipe], seed: int, cores: int
 ) -> tuple[list[Partition], list[str]]:
     """Fit the recipes that the data can support. Also returns notes on those that they cannot."""
-    x, kind = rows.x, "sites" if rows.weights is None else "segments"
+    x, kind = rows.x, "sites" if rows.weights is None else "segments (patches of like sites)"
     distinct = len(np.unique(x, axis=0)) if x.size else 1
     most = max(min(distinct, len(x) // MIN_SITES_PER_CLUSTER), 1)
     usable, notes = [recipe for recipe in recipes if recipe.k <= most], []
     if len(usable) < len(recipes):
-        notes.append(
-            f"No k above {most} was tried: there are {len(x):,} {kind}, "
-            f"and {distinct:,} different rows of features among them."
-        )
+        few = f"only {len(x):,} {kind} to group"
+        if distinct < len(x):
+            few = f"{len(x):,} {kind} to group, and only {distinct:,} that differ"
+        notes.append(f"No more than {most} clusters were tried: there are {few}.")
         tried = {recipe.method for recipe in usable}
         fallbacks = {r.method: replace(r, k=most) for r in recipes if r.method not in tried}
         usable += fallbacks.values()

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from terrasift.novelty.standing import FLAWS
+from terrasift.pages.text.formats import listing
 from terrasift.pages.text.vocabulary import Vocabulary
 
 
@@ -52,12 +53,14 @@ def power_details(power: pd.DataFrame, words: Vocabulary) -> str:
     if power.empty:
         return ""
     said = [f"Made-up {words.terrains} were planted in this study, to see which would be found."]
-    for row in power.itertuples():
-        result = "none was found."
-        if row.smallest_share == row.smallest_share:
-            result = f"the smallest that was found had {row.smallest_sites:,.0f} {words.sites}."
+    is_missed = power["smallest_share"].isna()
+    if is_missed.any():
+        missed = listing(f"{each:g}" for each in power["separation_sd"][is_missed])
+        said.append(f"At {missed} standard deviations from their {words.unit}, none was found.")
+    for row in power[~is_missed].itertuples():
         said.append(
-            f"At {row.separation_sd:g} standard deviations from their {words.unit}, {result}"
+            f"At {row.separation_sd:g} standard deviations from their {words.unit}, the smallest "
+            f"that was found had {row.smallest_sites:,.0f} {words.sites}."
         )
     return " ".join(said)
 

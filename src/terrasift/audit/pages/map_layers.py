@@ -79,7 +79,7 @@ def audit_layers(audited: Audited, ground_map: GroundMap) -> list[MapLayer]:
 
 def kinds_layer(study: ShownStudy, code: int, words: list[str], is_split: bool) -> MapLayer:
     """One unit's kinds, or else the halves in which it would split."""
-    noun, symbol = "Kind" if is_split else "Half", study.units[code].symbol
+    noun, symbol = "Kind" if is_split else "Group", study.units[code].symbol
     key = tuple(
         Entry(code * PARTS_PER_UNIT + n, KINDS[n - 1], said, f"{noun} {n}")
         for n, said in enumerate(words, 1)

@@ -22,7 +22,7 @@ PHRASES = {
     "profile": {
         "hypsometric_integral": (
             "hills rising from a level floor",
-            "hollows cut into a higher surface",
+            "slopes falling from a level top",
         )
     },
     "position": {"topographic_position": ("higher surroundings", "lower surroundings")},
@@ -48,7 +48,7 @@ LAYER_PHRASES = {
     "North-south trend of ": ("{} east to west", "{} north to south"),
     "Northeast-southwest trend of ": ("{} northwest to southeast", "{} northeast to southwest"),
 }
-PROFILE = "hypsometric_integral"
+PROFILE, POLARITY, BASINS = "hypsometric_integral", "coarse_extreme_skew", "flooded_share"
 NOTABLE, EXTREME, MOST_PHRASES, MOST_SITES = 0.2, 0.47, 4, 20_000
 # A trait is named only if this share of the group lies on that side of the others' median.
 LEAST_AGREEING = 0.75
@@ -90,10 +90,13 @@ def describe_group(
 def in_words(leans: Mapping[str, float], themes: list[Theme], profile: float = 0.5) -> str:
     """From the rank of a group's median in each feature, between -0.5 and 0.5.
 
-    Hills or hollows are named only if its hypsometric integral, ``profile``, shows them outright.
+    A level floor or top is named only if its hypsometric integral, ``profile``, shows it outright.
     """
     if PHRASES["profile"] in themes and np.sign(leans.get(PROFILE, 0)) * (profile - 0.5) < 0.1:
         leans = {name: lean for name, lean in leans.items() if name != PROFILE}
+    # Hollows among the landforms need not be closed, so pits never gainsay the closed basins.
+    if leans.get(POLARITY, 0) * leans.get(BASINS, 0) > 0 and abs(leans[BASINS]) >= NOTABLE:
+        leans = {name: lean for name, lean in leans.items() if name != POLARITY}
     found = []
     for theme in themes:
         name = max((n for n in theme if n in leans), key=lambda n: abs(leans[n]), default="")

@@ -53,7 +53,7 @@ def _flawed(anomalies: Anomalies) -> list[int]:
 def slope_in_words(tilt_deg: np.ndarray, inside: np.ndarray, against: np.ndarray) -> str:
     """A regional slope, with the tilt of the ground that it is set against."""
     own, other = (figures(float(np.median(tilt_deg[rows])), 2) for rows in (inside, against))
-    return f"a regional slope of {own}°, where {other}° is usual"
+    return f"a regional slope of {own}° (against {other}°)"
 
 
 def anomaly_power(anomalies: Anomalies) -> str:

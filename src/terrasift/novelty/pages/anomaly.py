@@ -28,6 +28,8 @@ from terrasift.pages.text.phrases import listed, phrase, symbol
 from terrasift.pages.typical_sites import typical_rows
 
 MOST_NAMED_UNITS, LEAST_TOLD = 3, 0.005
+# An anomaly is listed under each unit that has this share of it.
+MAIN_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class ShownAnomaly:
     sureness: str
     takes_in: list[str]
     crater: str
+
+    @property
+    def main_units(self) -> list[tuple[ShownUnit, float]]:
+        """The first of ``mapped_as``, and any other that has much of it."""
+        return self.mapped_as[:1] + [each for each in self.mapped_as[1:] if each[1] >= MAIN_SHARE]
 
 
 def shown_anomalies(judged: Judged) -> list[ShownAnomaly]:

@@ -50,5 +50,10 @@ def novelty_chapter(judged: Judged) -> Chapter:
 def _anomalies_on_unit(anomalies: list[ShownAnomaly], report: Report, topic: Topic) -> Markup:
     if topic.kind != "unit" or not anomalies:
         return Markup()
-    own = [each for each in anomalies if (each.inside & topic.inside).any()]
+    own = [
+        (each, share)
+        for each in anomalies
+        for unit, share in each.main_units
+        if unit.code == topic.number
+    ]
     return report.rendered("anomalies-on-unit.html", own=own)

@@ -39,7 +39,7 @@ BRIEFS = {
     "merges": "It joins {which}.",
     "cuts_across": "It spreads over several {units}, with no evidence that it is new.",
     "unstable": "Its outline changes when part of the study is left out.",
-    "too_small": "It is too small to judge.",
+    "too_small": "It has only {size}, which is too few to judge.",
     "": "The {units} cannot judge it.",
 }
 FEW_BLOCKS, PUBLISHABLE_REPLICATES, MOST_NAMED = 3, 199, 5
@@ -82,15 +82,17 @@ def _units_of(judged: Judged, row: Any) -> str:
     names: list[str] = [
         symbol(study.units[i].name) for i in sorted(merged, key=lambda i: -overlap.shared[i])
     ]
-    more = [f"{len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
-    return study.words.fill("{units} {names}", names=listed(names[:MOST_NAMED] + more or [""]))
+    if len(names) > MOST_NAMED + 1:
+        names[MOST_NAMED:] = [f"{len(names) - MOST_NAMED} more"]
+    return study.words.fill("{units} {names}", names=listed(names or [""]))
 
 
 def verdict_in_brief(judged: Judged, row: Any) -> str:
     """The verdict in this row of novelty.csv, in a few words."""
     study = judged.study
     brief = BRIEFS[row.verdict].replace("Its outline", "It" if study.is_table else "Its outline")
-    return study.words.fill(brief, which=_units_of(judged, row) if "{which}" in brief else "")
+    which = _units_of(judged, row) if "{which}" in brief else ""
+    return study.words.fill(brief, which=which, size=counted(row.sites, study.words.sites))
 
 
 def verdict_sentence(judged: Judged, row: Any) -> str:
@@ -146,8 +148,9 @@ def verdict_sentence(judged: Judged, row: Any) -> str:
         text = "It matches no one {unit}, and may or may not be chance."
     if row.distinct and row.verdict != "novel":
         text += " It also differs from every {unit} by more than chance could explain."
-    said = study.words.fill(text, **facts)
-    return f"{said} {verdict_by_sites(judged, row)}" if _outline_differs(judged, row) else said
+    if _outline_differs(judged, row):
+        text += " The verdict itself counts whole sites, and so leaves out small patches of a unit."
+    return study.words.fill(text, **facts)
 
 
 def verdict_by_sites(judged: Judged, row: Any) -> str:
@@ -155,11 +158,11 @@ def verdict_by_sites(judged: Judged, row: Any) -> str:
     if not judged.study.site_km2 or row.verdict not in ("confirms", "subdivides", "merges"):
         return ""
     overlap, units = _overlap(judged, row), _judged_units(judged, row)
-    which = "that unit, which has" if len(units) == 1 else "those units, which have"
+    which = "that unit" if len(units) == 1 else "those units"
     return (
         "The verdict counts whole sites, each as its main unit, and not the area of the outline. "
-        f"Of its {row.sites:,} sites, {overlap.shared[units].sum():,} are in {which} "
-        f"{overlap.unit_sites[units].sum():,}."
+        f"Of its {row.sites:,} sites, {overlap.shared[units].sum():,} are in {which}. "
+        f"The whole study has {overlap.unit_sites[units].sum():,} sites in {which}."
     )
 
 

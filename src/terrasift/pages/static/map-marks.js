@@ -166,7 +166,8 @@ function scaleBar({ view, left, top, pixel, width, height }, radiusKm, sheet) {
   const kmPerPixel = radiusKm * Math.hypot(...from.map((value, i) => value - to[i]));
   const km = roundBelow(kmPerPixel * Math.min(width / 4, 150));
   const words = `${km >= 1 ? `${km.toLocaleString("en")} km` : `${1000 * km} m`}${view.kind === "eqearth" ? " east–west, at the centre" : ""}`;
-  sheet.claim([90, height - 18], 170, 30);
+  const wide = Math.min(Math.max(7 * words.length, km / kmPerPixel), width - 12);
+  sheet.claim([10 + wide / 2, height - 18], wide, 30);
   return [shape("g", { class: "scale" },
     shape("rect", { x: 10, y: height - 12, width: km / kmPerPixel, height: 4, fill: INK, stroke: "#fff" }),
     haloed(10, height - 17, words, { "text-anchor": "start" }))];

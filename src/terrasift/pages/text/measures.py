@@ -102,6 +102,8 @@ def in_numbers(
             for rows in (inside, against)
         )
         words = "{opening} {own}, against {usual}" + ("." if said else " for {other}.")
+        if own == usual:
+            words = "{opening} {own}, about the same as for {other}."
         said.append(phrase(words, opening=CHIEF[name], own=own, usual=usual, other=other))
     return joined(said)
 
