@@ -133,7 +133,7 @@ def test_the_top_gives_one_answer_and_the_map_leads_to_each_anomaly(demo_run, vi
     assert re.search(r"\d°[NS] [\d.]+°E\)", page.inner_text(".headline"))
     assert "anomaly" not in page.inner_text(".answer") and cluster in page.inner_text("#first")
     page.locator("a.pin", has_text="A1").locator("rect").click()
-    page.wait_for_url("**/anomaly-1.html")
+    page.wait_for_url("**/anomaly-1.html*")
     assert f"same ground as {cluster}, so they are one finding" in page.inner_text("#verdict")
     assert [each.locator("image").count() for each in page.locator(".gallery").all()] == [4, 4]
     last = visit(demo_run / f"report/anomaly-{len(anomalies)}.html")

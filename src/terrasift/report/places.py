@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from terrasift.ground.features.table import features_table
-from terrasift.ground.terrain.description import NO_ONE_TRAIT, in_words, themes_of
+from terrasift.ground.terrain.description import in_words, themes_of
 from terrasift.pages.report import Report
 from terrasift.pages.shown_units import ShownUnit
 from terrasift.pages.study import ShownStudy
@@ -46,7 +46,7 @@ def shown_places(report: Report) -> list[ShownPlace]:
             name=str(features.site[row]),
             where=study.where(row),
             words=in_words({n: rank[row] / 100 - 0.5 for n, rank in ranks.items()}, themes)
-            or NO_ONE_TRAIT,
+            or "not unusual in any one way",
             unit=None if at_point is None else study.unit(at_point[row]),
             cluster=int(study.labels[row]),
             address=report.address(np.array([row]), (row, features.site[row])),

@@ -18,6 +18,7 @@ from terrasift.pages.maps.views import View, close_up, map_link, mark_at
 from terrasift.pages.saved_sites import SavedSites, credits_of
 from terrasift.pages.text.formats import position, sentence
 from terrasift.pages.text.phrases import linked
+from terrasift.pages.text.vocabulary import TERRAIN
 from terrasift.search.compare.matching import OTHER, SAME, SPLIT
 from terrasift.search.compare.record import Compared, Finding
 from terrasift.search.compare.words import findings, transferring
@@ -54,6 +55,7 @@ def write_comparison_page(found: Compared, path: Path, tables: Sequence[Path]) -
         use=transferring(found),
         descriptions=words,
         verdicts=VERDICTS,
+        meanings=_meanings(found),
         clusters=_records(found.clusters),
         anomalies=_records(found.anomalies),
         new_clusters=_new_clusters(found),
@@ -93,6 +95,18 @@ def _new_clusters(found: Compared) -> list[tuple[int, str, bool]]:
     told = _records(found.second.table("novelty")) if found.second.has("novelty") else []
     verdicts = {row["cluster"]: (row["verdict"], row["distinct"]) for row in told}
     return [(n, *verdicts.get(n, ("", False))) for n in found.only_in_second("cluster")]
+
+
+def _meanings(found: Compared) -> list[tuple[str, str]]:
+    """Of the verdicts in its table."""
+    kept = found.clusters[found.clusters["survives"].astype(bool)]
+    given = {*found.clusters["verdict"], *kept["match_verdict"]}
+    given |= {verdict for _, verdict, _ in _new_clusters(found)}
+    return [
+        (name, TERRAIN.fill(meaning))
+        for verdict, (name, meaning) in VERDICTS.items()
+        if verdict and verdict in given
+    ]
 
 
 def _records(table: pd.DataFrame) -> list[dict]:

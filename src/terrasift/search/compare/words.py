@@ -59,7 +59,7 @@ def _only_second(found: Compared) -> str:
     if not (numbers := found.only_in_second("cluster")):
         return ""
     which = f"cluster{'s' * (len(numbers) > 1)} {listing(numbers)}"
-    return f"The second study also finds ground that the first does not set apart: its {which}."
+    return f"Only the second study finds its {which}."
 
 
 def _ground(found: Compared) -> str:
