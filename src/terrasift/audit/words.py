@@ -27,6 +27,8 @@ def left_out_of_map(audit: Audit, units: Units) -> str:
     of_small, of_mixed = (mapped[rows].sum() / mapped.sum() for rows in (small, units.codes < 0))
     if audit.audited.all() and not of_mixed:
         return "All of the map was compared with the clusters."
+    if not audit.audited.any():
+        return "The clusters were not compared with the map."
     said = f"{percent(of_small + of_mixed)} of the mapped ground was not compared with the clusters"
     parts = [f"{percent(of_mixed)} lies in sites of mixed units"] * bool(of_mixed)
     if left := int((~audit.audited).sum()):

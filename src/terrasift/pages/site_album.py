@@ -79,8 +79,7 @@ class SiteAlbum:
     def _pictured(self, row: int, groups: Groups) -> PicturedSite:
         study, ground = self.study, self.study.footprints
         assert ground is not None
-        codes = study.codes if study.mapped.at_point is None else study.mapped.at_point
-        unit = study.unit(codes[row])
+        unit = study.unit_of(row)
         view = view_of_site(ground.lon[row], ground.lat[row], ground.size_deg)
         return PicturedSite(
             ground=self.grounds[row],

@@ -62,6 +62,11 @@ class ShownStudy:
         """Whether its sites are places that the user listed."""
         return not self.is_table and self.features.dem.listed
 
+    def unit_of(self, row: int) -> ShownUnit | None:
+        """That at a listed place's very point, and otherwise a site's main unit."""
+        codes = self.codes if self.mapped.at_point is None else self.mapped.at_point
+        return self.unit(codes[row])
+
     @property
     def the_rest(self) -> str:
         """What a group of its sites is set against."""

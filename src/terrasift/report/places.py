@@ -39,7 +39,6 @@ def shown_places(report: Report) -> list[ShownPlace]:
     study, features = report.study, report.study.features
     ranks = _ranks(study)
     themes = themes_of(features.about, True)
-    at_point = study.mapped.at_point
     return [
         ShownPlace(
             row=row,
@@ -47,7 +46,7 @@ def shown_places(report: Report) -> list[ShownPlace]:
             where=study.where(row),
             words=in_words({n: rank[row] / 100 - 0.5 for n, rank in ranks.items()}, themes)
             or "not unusual in any one way",
-            unit=None if at_point is None else study.unit(at_point[row]),
+            unit=study.unit_of(row),
             cluster=int(study.labels[row]),
             address=report.address(np.array([row]), (row, features.site[row])),
         )

@@ -107,7 +107,9 @@ def left_out(reported: ReportedStudy) -> list[tuple[str, str, list[str]]]:
             units(skipped & small),
             words.units,
             f"Not compared, with fewer than the {least} {words.sites} needed to model a "
-            f"{words.unit}. A cluster could resemble one of these and still be called distinct.",
+            f"{words.unit}."
+            + " A cluster could resemble one of these and still be called distinct."
+            * (not skipped.all()),
         ),
         (
             units(skipped & ~small),

@@ -106,11 +106,14 @@ def write_audit_page(audited: Audited, report: Report) -> None:
     if len(codes) > 1:
         distances = np.nan_to_num(audit.distances.distance[np.ix_(codes, codes)])
         tree = tree_panel([study.units[code] for code in codes], distances)
+    # Mismatches were sought only if there is ground to join, and two units to tell apart.
+    has_mismatches = not study.is_listed and audit.is_learnt.sum() > 1
     title = [svg.title("Distance between every two units")]
     report.add_page(
         "audit.html",
         "audit.html",
         rows=audited.unit_rows,
+        has_mismatches=has_mismatches,
         tree=tree,
         tree_units=len(codes),
         tree_figure=tree and report.folder.add_figure("unit-distances", [title, [tree]]),
@@ -128,5 +131,5 @@ def write_audit_page(audited: Audited, report: Report) -> None:
             report,
             [i for i, c in enumerate(audit.contacts) if c.q_value >= 0][:MOST_CONTACTS],
         ),
-        map=page_map("mismatch"),
+        map=page_map("mismatch" if has_mismatches else "units"),
     )

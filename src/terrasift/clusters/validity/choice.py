@@ -56,12 +56,12 @@ def edge_note(k: int, tried: list[int]) -> list[str]:
     """A caution when the choice could not have gone farther one way."""
     if len(tried) > 1 and k == max(tried):
         return [
-            f"The chosen k = {k} is the largest that was tried, so the terrain may hold more "
+            f"{k} clusters is the most that was tried, so the terrain may hold more "
             "groups, or vary smoothly with no natural number of them. Widen clustering.k to see."
         ]
     if len(tried) > 1 and k == min(tried) > 1:
         return [
-            f"The chosen k = {k} is the smallest that was tried, so there may be fewer groups, "
+            f"{k} clusters is the fewest that was tried, so there may be fewer groups, "
             "or none. Start clustering.k at 1 to see."
         ]
     return []

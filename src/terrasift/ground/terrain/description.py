@@ -32,8 +32,10 @@ PHRASES = {
     },
     "grain": {"anisotropy": ("no preferred direction", "a ~strong directional grain")},
     "scale": {"hurst": ("mostly small landforms", "mostly broad landforms")},
-    "drainage": {"tau": ("long gathering drainage", "short dispersed drainage")},
-    "channels": {"rho": ("uneven drainage", "even drainage")},
+    "drainage": {
+        "tau": ("long gathering drainage", "short dispersed drainage"),
+        "rho": ("uneven drainage", "even drainage"),
+    },
     "polarity": {"coarse_extreme_skew": ("many pits", "few pits")},
     "ridges": {"ridge_share": ("~few ridges", "many ridges")},
 }

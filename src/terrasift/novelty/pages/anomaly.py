@@ -190,7 +190,7 @@ def unusual_places(judged: Judged, report: Report, most: int = 10) -> list[dict[
                 site=f"{ground.lon[each.row]},{ground.lat[each.row]}",
             ),
             "name": features.site[each.row] if features.dem.listed else "",
-            "unit": study.units[code] if (code := study.codes[each.row]) >= 0 else None,
+            "unit": study.unit_of(each.row),
             "anomaly": anomalies.labels[each.row],
             "traits": traits(each.row, each.differences),
         }

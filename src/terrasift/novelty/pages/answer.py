@@ -20,6 +20,10 @@ ADVICE = {
     "too_small": "Ask for a study with smaller {sites} or fewer clusters.",
     "": "Compare it with images.",
 }
+LISTED_ADVICE = {
+    "unstable": "Do not rely on it.",
+    "too_small": "List more places, or sort these with the clusters of a study of the whole body.",
+}
 TABLE_ADVICE = {
     "novel": "Look at its rows: they may deserve a class of their own.",
     "unstable": "Do not rely on it.",
@@ -50,6 +54,8 @@ def advice(study: ShownStudy, row: Any) -> str:
     verdict = "novel" if row.distinct else row.verdict
     if study.is_table:
         return TABLE_ADVICE.get(verdict, "Use it to describe the table, and not as a discovery.")
+    if study.is_listed and verdict in LISTED_ADVICE:
+        return LISTED_ADVICE[verdict]
     return study.words.fill(ADVICE[verdict])
 
 

@@ -90,7 +90,7 @@ def _units_of(judged: Judged, row: Any) -> str:
 def verdict_in_brief(judged: Judged, row: Any) -> str:
     """The verdict in this row of novelty.csv, in a few words."""
     study = judged.study
-    brief = BRIEFS[row.verdict].replace("Its outline", "It" if study.is_table else "Its outline")
+    brief = BRIEFS[row.verdict].replace("Its outline", "Its outline" if study.site_km2 else "It")
     which = _units_of(judged, row) if "{which}" in brief else ""
     return study.words.fill(brief, which=which, size=counted(row.sites, study.words.sites))
 

@@ -72,15 +72,17 @@ def _ground(found: Compared) -> str:
 
 def _verdicts(found: Compared) -> str:
     """A cluster that is not in both has no verdict to keep, whatever its best match's is."""
-    table = found.clusters
-    table = table[table["survives"].astype(bool) & table["verdict_survives"].notna()]
-    if not len(table):
+    kept = found.clusters["verdict_survives"][found.clusters["survives"].astype(bool)]
+    if not (judged := kept.count()):
         return ""
-    same = int(table["verdict_survives"].sum())
-    if len(table) == 1:
+    same = int(kept.sum())
+    if len(kept) == 1:
         return f"The cluster that is in both {'keeps' if same else 'changes'} its verdict."
     keep = "keep their" if same > 1 else "keeps its"
-    return f"Of the {len(table)} clusters that are in both, {same or 'none'} {keep} verdict."
+    said = f"Of the {len(kept)} clusters that are in both, {same or 'none'} {keep} verdict."
+    if lacking := len(kept) - judged:
+        said += f" {counted(lacking, 'clusters')} had none in one study, or in both."
+    return said
 
 
 def _finding(finding: Finding) -> str:
@@ -108,6 +110,8 @@ def _anomalies(found: Compared) -> str:
     if not (len(table) or only_second):
         return ""
     both = int(table["survives"].sum())
+    if both == len(table) and not only_second:
+        return "Both studies list the same anomalies."
     return (
         f"Anomalies that both studies list: {both}. Only the first lists {len(table) - both}, "
         f"and only the second {only_second}."
