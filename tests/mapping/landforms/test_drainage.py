@@ -72,3 +72,19 @@ def test_a_bowl_has_its_true_slope_curvature_depth_and_catchment(tmp_path, crs, 
     slope = np.degrees(np.arctan(2 * BEND * r[45, columns // 2]))
     assert shapes["slope_deg"].tolist() == pytest.approx([0, slope], abs=0.05)
     assert shapes["curvature_per_km"].tolist() == pytest.approx([-4000 * BEND] * 2, rel=0.15)
+
+
+def test_a_ramp_is_as_steep_at_its_ragged_edge_as_within(tmp_path):
+    row, column = np.indices((120, 120))
+    heights = (40.0 * column).astype(np.float32)
+    heights[column > 100 + 10 * np.sin(row / 3)] = np.nan
+    crs, transform, _ = GRIDS["equator"]
+    tiles = open_tiles([write_raster(tmp_path / "dem.tif", heights, transform, crs)], None)
+    with open_mosaics(tiles) as mosaics:
+        grid = choose_grid(mosaics, None, None)
+    cells = cells_of(tiles, grid, ~np.isnan(heights), pixel_areas(grid.placement, RADIUS_M))
+    truth = 40 * ((cells.ground.lon - 10) / STEP - 0.5)
+    # An edge may be as low as a cell three in, which is six pixels.
+    assert np.abs(cells.heights_m - truth).max() < 6 * 40
+    log_slope = cells.ground.fine[cells.ground.lon > 10.1, 1]
+    assert np.ptp(log_slope) < 0.1

@@ -9,8 +9,10 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 from terrasift.ground.sites.grid import SiteGrid
+from terrasift.inputs.coordinates import directions
 from terrasift.inputs.rasters.dem import Tile
 from terrasift.inputs.rasters.overview import coarse_heights
 
@@ -107,13 +109,18 @@ def _height_and_rise(tiles: list[Tile], lattice: Lattice) -> tuple[np.ndarray, .
     heights = coarse_heights(tiles, lons, lats, 500 * lattice.grid.size_km)
     known = heights[np.isfinite(heights)]
     heights -= np.median(known) if len(known) else 0
-    here = heights[0]
-    # Beside a gap, any height within the cell will do.
-    for beside in heights[1:]:
-        here = np.where(np.isnan(here), beside, here)
-    here = np.nan_to_num(here)
-    east, west, north, south = np.where(np.isnan(heights[1:]), here, heights[1:])
-    return here, east - west, north - south
+    here, east, west, north, south = heights
+    found = np.stack([here, east - west, north - south])
+    is_whole = np.isfinite(found).all(axis=0)
+    if is_whole.all() or not is_whole.any():
+        return tuple(np.nan_to_num(found))
+    # A cell at an edge or a gap takes what it lacks from the nearest whole one. Any constant would
+    # make a cliff there.
+    points = directions(lon, lat)
+    nearest = KDTree(points[is_whole], balanced_tree=False).query(points[~is_whole])[1]
+    own = found[:, ~is_whole]
+    found[:, ~is_whole] = np.where(np.isnan(own), found[:, is_whole][:, nearest], own)
+    return tuple(found)
 
 
 def _strike(lon: np.ndarray, lat: np.ndarray, tensor: np.ndarray) -> np.ndarray:

@@ -60,6 +60,8 @@ def class_descriptions(found: LandformMap) -> list[str]:
         if row.geomorphon_share >= 0.4:
             form = "even slope" if row.geomorphon == "slope" else row.geomorphon
             parts.append(f"{'mostly' if row.geomorphon_share > 0.5 else 'often'} {form}s")
+        if abs(row.curvature_per_km) > legend["curvature_per_km"].abs().median():
+            parts.append("convex" if row.curvature_per_km > 0 else "concave")
         if abs(row.elevation_m - middle) > spread / 2:
             parts.append(f"{'high' if row.elevation_m > middle else 'low'} on this map")
         if is_wet:
