@@ -47,6 +47,14 @@ def test_the_stated_accuracy_is_the_true_one(contrast):
     assert held_out.overall[0] == pytest.approx(truth, abs=0.07)
 
 
+@pytest.mark.parametrize("unit_count", [2, 3])
+def test_the_probabilities_of_the_units_at_a_place_add_up_to_one(unit_count):
+    values, points, units = ground(3, contrast=1)
+    found = learn(values, points, few(units % unit_count, 100))
+    chances = np.array([found.chance_of(np.full(1500, unit)) for unit in range(unit_count)])
+    assert chances.min() >= 0 and chances.sum(axis=0) == pytest.approx(1, abs=1e-5)
+
+
 def test_labels_that_mean_nothing_give_no_confidence():
     values, points, _ = ground(2)
     units = np.random.default_rng(0).integers(2, size=len(values))

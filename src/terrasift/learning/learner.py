@@ -152,7 +152,7 @@ def judged(
     by_unit: bool = False,
 ) -> Learnt:
     """What a fit has found, with the probabilities that its held-out labels bear out."""
-    is_taught = ridge.targets.any(axis=0)
+    is_taught = ridge.targets.sum(axis=0) > 0
     rounds = held_out_rounds(ridge, gaps, labels)
     calibration, trials = _validated(
         rounds=rounds,

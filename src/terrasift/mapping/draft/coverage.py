@@ -1,6 +1,7 @@
 """The polygons of a draft: the mapper's own, untouched, and the drafted ground round them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -9,6 +10,7 @@ from terrasift.ground.outlines.edges import OUTSIDE, Edges, edges_of
 from terrasift.ground.outlines.longitudes import areas_km2
 from terrasift.ground.outlines.polygons import Polygons
 from terrasift.ground.outlines.specks import without_specks
+from terrasift.inputs.shapes import polygons as on_the_body
 from terrasift.mapping.draft.frame import Frame
 from terrasift.mapping.draft.snapping import ribs_of, snapped
 from terrasift.mapping.labels.drawn import first_holder
@@ -30,6 +32,12 @@ class Coverage:
     shapes: np.ndarray
     ids: np.ndarray
     feature: np.ndarray
+
+    @cached_property
+    def polygons(self) -> on_the_body.Polygons:
+        """What finds the one under a longitude and latitude."""
+        rows = np.arange(len(self.shapes))
+        return on_the_body.Polygons(self.shapes, rows, np.full(len(rows), "", dtype=object), rows)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,6 @@ from terrasift.ground.outlines.edges import OUTSIDE, edges_of
 from terrasift.ground.outlines.longitudes import areas_km2, from_west
 from terrasift.ground.parcels.runs import Runs
 from terrasift.ground.parcels.surroundings import averaging
-from terrasift.inputs.maps.drafted import UNASSIGNED
-from terrasift.inputs.shapes.polygons import Polygons
 from terrasift.learning.accuracy import (
     Accuracy,
     accuracy_by_distance,
@@ -26,7 +24,7 @@ from terrasift.mapping.draft.frame import frame_of
 from terrasift.mapping.draft.ground import Ground, ground_of_study
 from terrasift.mapping.draft.outlining import idle_contacts, outlined
 from terrasift.mapping.draft.partings import partings_of
-from terrasift.mapping.draft.questions import places_to_ask
+from terrasift.mapping.draft.questions import questions_of
 from terrasift.mapping.draft.record import (
     DATA_BOUNDARY,
     MAP_BOUNDARY,
@@ -42,7 +40,7 @@ from terrasift.mapping.labels.lines import CONTACT, parts_units, standing_lines,
 from terrasift.mapping.labels.placing import place_labels
 from terrasift.mapping.labels.record import NO_FEATURE, UNMAPPED_ID, Labels, width_deg
 from terrasift.mapping.work.rows import Row, Work
-from terrasift.pages.text.formats import decimals_for, span
+from terrasift.pages.text.formats import span
 from terrasift.study.saved_ground import tiles_of
 from terrasift.study.saved_study import SavedStudy
 
@@ -50,7 +48,7 @@ from terrasift.study.saved_study import SavedStudy
 LEAST_MM, LEAST_PARCELS, LEAST_SPACINGS, LEAST_CELLS = 2, 1.5, 0.4, (6, 60)
 # A contact that misses another by less than this meets it.
 GAP_CELLS, GAP_PARCELS = 2, 0.5
-LOCATED_CELLS, MOST_CANDIDATES = 4, 20_000
+LOCATED_CELLS = 4
 # A line or a polygon is contradicted if this much of it is.
 CONTRADICTED_SHARE = 0.75
 
@@ -83,7 +81,7 @@ def draft_map(study: SavedStudy, work: Work, ask: int = 25) -> Draft:
     ids = drafted_ids(ground, labels, taught, least_km2)
     found = outlined(ground, ids, labels, taught.settled, partings, frame, least_km2)
     polygons, ids, probability, is_drawn = _polygons(found, ground, labels, learnt, ids)
-    notes = idle_contacts(lines, found, labels, frame, cell_deg)
+    notes = idle_contacts(lines, found, labels, frame, cell_deg, gap_deg)
     if ground.is_parcels and not tiles_of(study):
         notes.append(
             "The DEM is no longer where the study read it, so the draft is of the stored parcels, "
@@ -112,7 +110,7 @@ def draft_map(study: SavedStudy, work: Work, ask: int = 25) -> Draft:
         lines=lines,
         units=_units(labels, polygons, held_out),
         descriptions=_descriptions(study, ground, np.where(is_framed, ids, -1), len(labels.units)),
-        questions=_questions(ground, labels, learnt, ids, is_open & ~labels.is_declined, ask),
+        questions=questions_of(found, ground, labels, learnt, is_open, ask),
         doubted=_doubted(taught),
         ids=ids,
         probability=probability,
@@ -134,8 +132,9 @@ def draft_map(study: SavedStudy, work: Work, ask: int = 25) -> Draft:
 
 
 def _check_two_units_stand(labels: Labels) -> None:
-    features = [labels.feature, labels.marks.rows, labels.craters.feature, labels.claimed.feature]
-    features = np.concatenate(features)
+    features = np.concatenate(
+        [labels.feature, labels.marks.rows, labels.craters.feature, labels.claimed.feature]
+    )
     teaches = (labels.feature >= 0).any()
     if not teaches or labels.features["unit"].iloc[features[features >= 0]].nunique() < 2:
         raise InputError(
@@ -174,8 +173,7 @@ def _polygons(
     """The map; and at each cell's middle its id, its probability, and whether it was drawn."""
     feature, own_ids = found.feature, found.ids
 
-    rows = np.arange(len(feature))
-    cover = Polygons(found.shapes, rows, np.full(len(rows), "", dtype=object), rows)
+    rows, cover = np.arange(len(feature)), found.polygons
     holder = cover.rows_at(ground.lon, ground.lat)
     is_held = (holder >= 0) & (own_ids[holder] != UNMAPPED_ID)
     ids = np.where(is_held, own_ids[holder], ids)
@@ -277,32 +275,6 @@ def _units(labels: Labels, polygons: pd.DataFrame, held_out: Accuracy | None) ->
             "probability": (right / np.where(area > 0, area, np.nan)).round(3),
             "name": [unit.description for unit in labels.units],
             "colour": [unit.colour for unit in labels.units],
-        }
-    )
-
-
-def _questions(
-    ground: Ground, labels: Labels, learnt: Learnt, ids: np.ndarray, is_open: np.ndarray, count: int
-) -> pd.DataFrame:
-    radius_km = ground.radius_m / 1000
-    if not ground.is_parcels:
-        is_open = is_open & (is_open.cumsum() % (is_open.sum() // MOST_CANDIDATES + 1) == 0)
-    rows = places_to_ask(learnt, ground.points, ground.area_km2 / radius_km**2, is_open, count)
-    names = np.array([unit.symbol for unit in labels.units])
-    drafted = ids[rows] - 1
-    is_unlike = drafted < 0
-    is_best = drafted == learnt.unit[rows]
-    # Fine enough that the place, as it is written, is still in its cell.
-    decimals = decimals_for(np.degrees(ground.size_km / radius_km)) + 2
-    return pd.DataFrame(
-        {
-            "rank": np.arange(len(rows)) + 1,
-            "lon": ground.lon[rows].astype(float).round(decimals),
-            "lat": ground.lat[rows].astype(float).round(decimals),
-            "likeliest": np.where(is_unlike, UNASSIGNED, names[drafted]),
-            "probability": np.where(is_unlike, 0, learnt.chance_of(drafted, rows).round(2)),
-            "runner_up": names[np.where(is_best, learnt.runner_up[rows], learnt.unit[rows])],
-            "is_unlike": is_unlike,
         }
     )
 

@@ -118,8 +118,8 @@ def _footprint(placement: Placement, west: float) -> shapely.Geometry:
     bottom = placement.top - placement.height * placement.step_y
     box = shapely.box(placement.left, bottom, right, placement.top)
     if placement.projected:
-        corners = shapely.get_coordinates(box).T
-        if np.isfinite(projection(placement.projected)(*corners, inverse=True)).all():
+        x, y = shapely.get_coordinates(box).T
+        if np.isfinite(projection(placement.projected)(x, y, inverse=True)).all():
             one, plane = np.zeros(1, int), np.array([placement.projected], dtype=object)
             return Polygons(np.array([box]), one, plane, one).in_degrees(west)[0]
     return _box(placement.extent(), west)

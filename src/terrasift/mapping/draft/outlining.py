@@ -2,26 +2,23 @@
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from terrasift.ground.outlines.longitudes import from_west
 from terrasift.ground.outlines.polygons import polygons_of_parcels
-from terrasift.inputs.coordinates import directions
 from terrasift.mapping.draft.coverage import Coverage, Guides, coverage_of
 from terrasift.mapping.draft.frame import Frame, past_the_edge
 from terrasift.mapping.draft.ground import Ground
 from terrasift.mapping.draft.partings import Partings
-from terrasift.mapping.labels.drawn import circles, first_holder
+from terrasift.mapping.draft.patches import with_patches
+from terrasift.mapping.labels.drawn import first_holder
 from terrasift.mapping.labels.lines import is_concealed, is_fault, parts_units, type_of
 from terrasift.mapping.labels.placing import where
-from terrasift.mapping.labels.record import NO_FEATURE, Claimed, Labels, width_deg
+from terrasift.mapping.labels.record import AFRESH, UNMAPPED_ID, Claimed, Labels, width_deg
 from terrasift.mapping.work.rows import Row
 from terrasift.pages.text.formats import counted, listing
 
 # A boundary moves onto a line from this many cells away, or this share of a parcel.
 SNAP_CELLS, SNAP_PARCELS = 2.5, 1.0
-# The radius, in cells, of the ground that is given to a label which the outlines have missed.
-PATCH_CELLS = 0.6
 SAMPLES = 9
 
 
@@ -36,7 +33,7 @@ def outlined(
 ) -> Coverage:
     """Craters lie on top. Under them are the mapper's polygons, settled faces, and the ``ids``."""
     drafted = polygons_of_parcels(past_the_edge(ground.runs, frame), ids, frame.west)
-    marks = labels.marks
+    marks = labels.vouched
     points = shapely.points(from_west(marks.lon, frame.west), marks.lat)
     own_ids = labels.features["unit"].to_numpy()[marks.rows] + 1
     guides = Guides(
@@ -48,40 +45,31 @@ def outlined(
     )
     under = labels.claimed.over(settled)
 
-    def covered(claimed: Claimed) -> Coverage:
+    def covered(is_patched: np.ndarray) -> Coverage:
+        claimed = with_patches(under, guides, is_patched, partings, frame.west)
         claimed = labels.craters.over(claimed)
         return coverage_of(drafted, claimed, guides, frame, least_km2, ground.radius_m)
 
     is_shown = first_holder(labels.craters.shapes, points) < 0
     is_shown &= first_holder(np.array([frame.outline]), points) >= 0
-    found = covered(under)
-    holder = first_holder(found.shapes, points)
-    missed = np.flatnonzero(is_shown & (found.ids[holder] != own_ids))
-    if not len(missed):
-        return found
-    radii = np.full(len(missed), PATCH_CELLS * width_deg(ground))
-    places = directions(marks.lon, marks.lat)
-    for unit in np.unique(own_ids[missed]):
-        is_own = own_ids[missed] == unit
-        rival = KDTree(places[own_ids != unit]).query(places[missed[is_own]])[0]
-        radii[is_own] = np.minimum(radii[is_own], np.degrees(rival) / 2.01)
-    if len(partings.contacts):
-        gaps = shapely.distance(shapely.MultiLineString([*partings.contacts]), points[missed])
-        radii = np.minimum(radii, 0.9 * gaps * np.cos(np.radians(marks.lat[missed])))
-    # A label right on a contact is on the edge of its unit already.
-    missed, radii = missed[radii > 1e-7], radii[radii > 1e-7]
-    if not len(missed):
-        return found
-    discs = circles(marks[missed], radii, frame.west)
-    return covered(Claimed(discs, own_ids[missed], np.full(len(missed), NO_FEATURE)).over(under))
+    expected = np.append(drafted.labels, UNMAPPED_ID)[first_holder(drafted.shapes, points)]
+    claimed_ids = np.append(under.ids, AFRESH)[first_holder(under.shapes, points)]
+    expected = np.where(claimed_ids == AFRESH, expected, claimed_ids)
+    is_patched = is_shown & (expected != own_ids)
+    found = covered(is_patched)
+    # Moving a boundary onto a line can leave a few more on the wrong side.
+    is_missed = is_shown & ~is_patched & (found.ids[first_holder(found.shapes, points)] != own_ids)
+    return covered(is_patched | is_missed) if is_missed.any() else found
 
 
 def idle_contacts(
-    lines: list[Row], found: Coverage, labels: Labels, frame: Frame, cell_deg: float
+    lines: list[Row], found: Coverage, labels: Labels, frame: Frame, cell_deg: float, gap_deg: float
 ) -> list[str]:
-    """A note of those that have one unit on both sides for most of their length."""
+    """A note of those that have one unit on both sides for most of their length. An overshoot is none."""
     contacts = [row for row in lines if parts_units(type_of(row)) and not is_fault(row)]
-    contacts = [row for row in contacts if not is_concealed(row)]
+    contacts = [
+        row for row in contacts if not is_concealed(row) and shapely.length(row.shape) > gap_deg
+    ]
     if not contacts:
         return []
     shapes = np.array([row.shape for row in contacts])

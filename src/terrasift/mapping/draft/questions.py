@@ -1,8 +1,20 @@
 """The places where one more label would help most."""
 
 import numpy as np
+import pandas as pd
 
+from terrasift.inputs.maps.drafted import UNASSIGNED
 from terrasift.learning.learner import Learnt
+from terrasift.mapping.draft.coverage import Coverage
+from terrasift.mapping.draft.ground import Ground
+from terrasift.mapping.labels.record import (
+    NO_FEATURE,
+    UNASSIGNED_ID,
+    UNMAPPED_ID,
+    Labels,
+    width_deg,
+)
+from terrasift.pages.text.formats import decimals_for
 
 # Questions keep this share of the distance that would part them on an even grid.
 SPACING = 0.35
@@ -10,6 +22,45 @@ SPACING = 0.35
 CLOSE_MARGIN = 0.1
 # The most of the questions that go to ground unlike every label ahead of their turn.
 UNLIKE_SHARE = 0.2
+MOST_CANDIDATES = 20_000
+
+
+def questions_of(
+    drafted: Coverage,
+    ground: Ground,
+    labels: Labels,
+    learnt: Learnt,
+    is_open: np.ndarray,
+    count: int,
+) -> pd.DataFrame:
+    """Each names the unit that the polygons show at its place, as that place is written."""
+    rows = np.flatnonzero(is_open & ~labels.is_declined)
+    if not ground.is_parcels:
+        rows = rows[:: len(rows) // MOST_CANDIDATES + 1]
+    # Fine enough that the place is still in its cell.
+    decimals = decimals_for(width_deg(ground)) + 2
+    lon, lat = (each.astype(float).round(decimals) for each in (ground.lon, ground.lat))
+    holder = drafted.polygons.rows_at(lon[rows], lat[rows])
+    is_drafted = (holder >= 0) & (drafted.feature[holder] == NO_FEATURE)
+    shown = np.full(len(ground), UNMAPPED_ID)
+    shown[rows[is_drafted]] = drafted.ids[holder[is_drafted]]
+
+    steradians = ground.area_km2 / (ground.radius_m / 1000) ** 2
+    rows = places_to_ask(learnt, ground.points, steradians, shown != UNMAPPED_ID, count)
+    names = np.array([unit.symbol for unit in labels.units])
+    unit, is_unlike = shown[rows] - 1, shown[rows] == UNASSIGNED_ID
+    is_best = unit == learnt.unit[rows]
+    return pd.DataFrame(
+        {
+            "rank": np.arange(len(rows)) + 1,
+            "lon": lon[rows],
+            "lat": lat[rows],
+            "likeliest": np.where(is_unlike, UNASSIGNED, names[unit]),
+            "probability": np.where(is_unlike, 0, learnt.chance_of(unit, rows).round(2)),
+            "runner_up": names[np.where(is_best, learnt.runner_up[rows], learnt.unit[rows])],
+            "is_unlike": is_unlike,
+        }
+    )
 
 
 def places_to_ask(

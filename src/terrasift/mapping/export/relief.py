@@ -32,7 +32,8 @@ def write_relief(draft: Draft, folder: ResultsFolder) -> bool:
     finest_deg = np.degrees(min(tile.pixel_m for tile in tiles) / body.radius_m)
     grid = _grid(bounds, finest_deg, draft.frame.west)
     spacing_m = np.radians(-grid.transform.e) * body.radius_m
-    heights = coarse_heights(tiles, *np.meshgrid(*grid.centres()), spacing_m)
+    lon, lat = np.meshgrid(*grid.centres())
+    heights = coarse_heights(tiles, lon, lat, spacing_m)
     stretch = SHOWN_SLOPE / typical_slope(heights[::2, ::2], 2 * spacing_m)
     light = np.where(np.isnan(heights), NODATA, light_of(heights, spacing_m, min(stretch, 1000)))
     with folder.writing(WRITER, Entry(study=made_from)) as scratch:

@@ -57,14 +57,14 @@ def place_labels(work: Work, parcels: Cells, ground: shapely.Geometry, west: flo
     drawn = Drawn.of([row.shape for row in rows])
     ruling = rule(rows, drawn, np.where(is_unit, symbols, ""), parcels, west)
 
-    is_polygon = np.isin(ruling.area_rows, drawn.polygons.rows)
     # An island, or a polygon in a gap of the DEM, teaches nothing but still belongs on the map.
     shapely.prepare(ground)
     is_on_ground = shapely.intersects(ground, ruling.areas)
-    outlines = ruling.areas[is_polygon & is_on_ground]
-    outline_rows = ruling.area_rows[is_polygon & is_on_ground]
-    inner = shapely.get_coordinates(shapely.point_on_surface(outlines))
-    anchors = Points.joined(ruling.marks, Points(inner[:, 0] % 360, inner[:, 1], outline_rows))
+    outlines = ruling.areas[is_on_ground]
+    outline_rows = ruling.area_rows[is_on_ground]
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(outlines)).T
+    inner = Points(lon % 360, lat, outline_rows)
+    anchors = Points.joined(ruling.marks[ruling.is_teaching], ruling.marks, inner)
     anchors = anchors[is_unit[anchors.rows]]
     placed, first = np.unique(anchors.rows, return_index=True)
     lost = np.setdiff1d(np.flatnonzero(is_unit), placed)
@@ -91,18 +91,17 @@ def place_labels(work: Work, parcels: Cells, ground: shapely.Geometry, west: flo
         }
     )
     is_reshape = np.array([bool(row.fields.get(IS_RESHAPE)) for row in rows])
-    is_outlined = is_polygon & ~is_reshape[ruling.area_rows]
     claimed = Claimed(
-        shapes=ruling.areas[is_on_ground],
-        ids=np.array([ids[name] for name in symbols[ruling.area_rows[is_on_ground]]], dtype=int),
-        feature=np.where(is_outlined, feature_of[ruling.area_rows], NO_FEATURE)[is_on_ground],
+        shapes=outlines,
+        ids=np.array([ids[name] for name in symbols[outline_rows]], dtype=int),
+        feature=np.where(is_reshape[outline_rows], NO_FEATURE, feature_of[outline_rows]),
     )
     points = drawn.points
     dots = shapely.points(from_west(points.lon, west), points.lat)
     shapes = np.concatenate([outlines, drawn.lines.in_degrees(west), dots])
     owners = feature_of[np.concatenate([outline_rows, drawn.lines.rows, points.rows])]
     clashes = feature_of[np.array(ruling.clashes, dtype=int).reshape(-1, 2)]
-    standing = ruling.marks[ruling.is_standing]
+    marks = Points(ruling.marks.lon, ruling.marks.lat, feature_of[ruling.marks.rows])
     if len(lost) > len(placed):
         # A whole planet's map may well serve a study of one region.
         lost = np.setdiff1d(lost, drawn.polygons.rows)
@@ -119,7 +118,8 @@ def place_labels(work: Work, parcels: Cells, ground: shapely.Geometry, west: flo
             ids=np.array([ids[symbol] for symbol in crater_units], dtype=int),
             feature=len(placed) + np.arange(len(crater_units)),
         ),
-        marks=Points(standing.lon, standing.lat, feature_of[standing.rows]),
+        marks=marks[ruling.is_teaching],
+        vouched=marks[ruling.is_standing],
         feature=feature_of[ruling.by_parcel],
         is_point=ruling.is_marked & np.isin(ruling.by_parcel, points.rows),
         is_marked=ruling.is_marked,

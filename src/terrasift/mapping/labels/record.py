@@ -65,6 +65,9 @@ class Claimed:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __getitem__(self, which: np.ndarray) -> "Claimed":
+        return Claimed(self.shapes[which], self.ids[which], self.feature[which])
+
     def over(self, other: "Claimed") -> "Claimed":
         """Both, with these winning."""
         return Claimed(
@@ -85,7 +88,8 @@ class Labels:
     By cell, ``feature`` is the one that labels it, or -1; ``is_point`` says that this is a point,
     and ``is_marked`` a point or a line. ``is_declined`` is where the mapper could not say.
     ``clashes`` pairs each feature that lost within its own round with the one that beat it.
-    ``marks`` are the points, and places along the lines, that are not overruled, by feature.
+    ``vouched`` are the points, and places close together along the lines, that are not overruled,
+    by feature. ``marks`` are those that teach: each point, and one in each cell of a line.
     ``craters`` lie over all else, and teach nothing.
     """
 
@@ -98,6 +102,7 @@ class Labels:
     claimed: Claimed
     craters: Claimed
     marks: Points
+    vouched: Points
     feature: np.ndarray
     is_point: np.ndarray
     is_marked: np.ndarray

@@ -4,18 +4,19 @@ The later round wins. Within a round, the mapper's own file beats the draft; the
 line, a line a polygon, and a small polygon a large one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.spatial import KDTree
 
 from terrasift.ground.outlines.longitudes import from_west
 from terrasift.inputs.coordinates import directions, extent_of_points
 from terrasift.inputs.shapes.lines import Lines
 from terrasift.inputs.shapes.points import Points
-from terrasift.mapping.labels.drawn import Drawn, circles, first_holder
+from terrasift.mapping.labels.drawn import Drawn, first_holder
 from terrasift.mapping.labels.record import Cells, width_deg
 from terrasift.mapping.work.rows import Origin, Row
 
@@ -24,18 +25,20 @@ STEPS_PER_PARCEL = 8
 LEAST_CROSSING = 0.3
 # A polygon that loses ground to one this much of its size is in dispute, and not just overlain.
 RIVAL_SHARE = 0.5
-# A point is in one place with a rival that is this share of a parcel away: an equal, or a better.
-SAME_PLACE, CORRECTED = 0.02, 0.5
+# A mark is in one place with a rival that is this share of a parcel away: an equal, or a better.
+SAME_PLACE, CORRECTED = 0.02, 0.25
+# So many of the marks nearest to each are looked at.
+MOST_RIVALS = 16
 
 
 @dataclass(frozen=True)
 class Ruling:
     """All is by the labels' rows, with -1 for none.
 
-    ``areas`` are the shapes that settle ground, from the one that wins every overlap: polygons,
-    and patches round the points and lines that overrule one. ``by_parcel`` is what labels each
-    parcel. ``marks`` are on the points and lines, and ``is_standing`` where they are not
-    overruled. ``clashes`` pairs a loser with its winner.
+    ``areas`` are the polygons, from the one that wins every overlap. ``by_parcel`` is what labels
+    each parcel. ``marks`` are the points, and places close together along the lines. They are
+    ``is_standing`` where they are not overruled, and ``is_teaching`` once in each parcel that a
+    line crosses. ``clashes`` pairs a loser with its winner.
     """
 
     areas: np.ndarray
@@ -44,6 +47,7 @@ class Ruling:
     is_marked: np.ndarray
     marks: Points
     is_standing: np.ndarray
+    is_teaching: np.ndarray
     clashes: list[tuple[int, int]]
 
 
@@ -74,51 +78,44 @@ def rule(
         return np.append(polygons.rows, -1)[holder]
 
     points = drawn.points[parcels.rows_at(drawn.points.lon, drawn.points.lat) >= 0]
-    marks = Points.joined(points, _along_lines(drawn.lines, parcels, polygon_at))
+    steps, is_midway = _along_lines(drawn.lines, parcels)
+    marks = Points.joined(points, steps)
+    is_point = np.arange(len(marks)) < len(points)
     within = polygon_at(marks.lon, marks.lat)
-    is_overruled = (within >= 0) & (standing[within] > standing[marks.rows])
-    under = parcels.rows_at(marks.lon, marks.lat)
-    offset = np.linalg.norm(directions(marks.lon, marks.lat) - parcels.points[under], axis=1)
+    is_covered = (within >= 0) & (standing[within] > standing[marks.rows])
+    winner = within.copy()
+    winner[~is_covered] = _better_marks(marks[~is_covered], names, standing, width_deg(parcels))
+    is_standing = winner < 0
+    is_teaching = is_standing & np.append(np.ones(len(points), bool), is_midway)
+
+    teachers = marks[is_teaching]
+    under = parcels.rows_at(teachers.lon, teachers.lat)
+    offset = np.linalg.norm(directions(teachers.lon, teachers.lat) - parcels.points[under], axis=1)
     # Of equals the one nearer the parcel's middle wins, and of two in one place the later.
-    order = np.lexsort((-marks.rows, offset.round(9), -standing[marks.rows]))
-    order = order[~is_overruled[order]]
+    order = np.lexsort((-teachers.rows, offset.round(9), -standing[teachers.rows]))
     taken, first = np.unique(under[order], return_index=True)
     covering = polygon_at(parcels.lon, parcels.lat)
     by_parcel = covering.copy()
-    by_parcel[taken] = marks.rows[order[first]]
+    by_parcel[taken] = teachers.rows[order[first]]
     is_marked = by_parcel != covering
+    inner = polygons.inner_points()
+    _add_small_polygons(by_parcel, inner[polygon_at(inner.lon, inner.lat) == inner.rows], parcels)
 
-    winner = np.where(is_overruled, within, by_parcel[under])
-    has_won = names[winner] == names[marks.rows]
-    is_point = np.arange(len(marks)) < len(points)
-    # Points that only share a parcel are each drawn where they are.
-    best = np.zeros(len(parcels), int)
-    best[taken] = order[first]
-    places = directions(marks.lon, marks.lat)
-    gap = np.linalg.norm(places - places[best[under]], axis=1) / np.radians(width_deg(parcels))
-    least_gap = np.where(standing[winner] > standing[marks.rows], CORRECTED, SAME_PLACE)
-    has_won |= is_point & ~is_overruled & (gap > least_gap)
-    _overrule_repeats(has_won, winner, marks[is_point], names, standing)
-    carves = has_won & ~is_overruled & (within >= 0)
-    carves &= (names[within] != names[marks.rows]) & (names[within] != "")
-    lost = is_point & ~has_won
+    carves = is_standing & (within >= 0) & (names[within] != "")
+    lost = is_point & ~is_standing
     clashes = [
         *zip(marks.rows[lost], winner[lost], strict=True),
         *zip(within[carves], marks.rows[carves], strict=True),
         *_rival_polygons(outlines, polygons.rows, standing),
     ]
-    inner = polygons.inner_points()
-    _add_small_polygons(by_parcel, inner[polygon_at(inner.lon, inner.lat) == inner.rows], parcels)
-    patches, patch_rows = _patches(drawn, np.unique(marks.rows[carves]), parcels, west)
-    area_rows = np.concatenate([polygons.rows, patch_rows])
-    order = np.argsort(-standing[area_rows], kind="stable")
     return Ruling(
-        areas=np.concatenate([outlines, patches])[order],
-        area_rows=area_rows[order],
+        areas=outlines,
+        area_rows=polygons.rows,
         by_parcel=by_parcel,
         is_marked=is_marked,
         marks=marks,
-        is_standing=has_won & ~is_overruled,
+        is_standing=is_standing,
+        is_teaching=is_teaching,
         clashes=[
             (int(loser), int(won))
             for loser, won in dict.fromkeys(clashes)
@@ -127,16 +124,28 @@ def rule(
     )
 
 
-def _overrule_repeats(
-    has_won: np.ndarray, winner: np.ndarray, points: Points, names: np.ndarray, standing: np.ndarray
-) -> None:
-    """Of the points in one very place the last word stands, whoever has their parcel."""
-    table = pd.DataFrame({"lon": points.lon, "lat": points.lat, "row": points.rows}).round(9)
-    table = table.iloc[np.lexsort((points.rows, standing[points.rows]))]
-    last = table.groupby(["lon", "lat"])["row"].transform("last").sort_index().to_numpy()
-    beaten = np.flatnonzero(names[last] != names[points.rows])
-    has_won[beaten] = False
-    winner[beaten] = last[beaten]
+def _better_marks(
+    marks: Points, names: np.ndarray, standing: np.ndarray, parcel_deg: float
+) -> np.ndarray:
+    """For each, the row of one of another unit that overrules it by being in its place, or -1.
+
+    Of equals in one place the last word stands.
+    """
+    winner = np.full(len(marks), -1)
+    if not marks:
+        return winner
+    places = directions(marks.lon, marks.lat) / np.radians(parcel_deg)
+    gaps, near = KDTree(places).query(places, MOST_RIVALS, distance_upper_bound=CORRECTED)
+    mark, rank = np.nonzero(np.isfinite(gaps))
+    own, other = marks.rows[mark], marks.rows[near[mark, rank]]
+    is_later_equal = (standing[other] == standing[own]) & (other > own)
+    is_better = (standing[other] > standing[own]) | (
+        is_later_equal & (gaps[mark, rank] < SAME_PLACE)
+    )
+    unit = pd.factorize(names)[0]
+    is_beaten = is_better & (unit[other] != unit[own])
+    np.maximum.at(winner, mark[is_beaten], other[is_beaten])
+    return winner
 
 
 def _areas(polygons: np.ndarray) -> np.ndarray:
@@ -145,28 +154,33 @@ def _areas(polygons: np.ndarray) -> np.ndarray:
     return shapely.area(outer) * np.cos(np.radians(shapely.get_y(shapely.centroid(outer))))
 
 
-def _along_lines(
-    lines: Lines, parcels: Cells, polygon_at: Callable[[np.ndarray, np.ndarray], np.ndarray]
-) -> Points:
-    """A point in each parcel and polygon that a line crosses, half way across.
+def _along_lines(lines: Lines, parcels: Cells) -> tuple[Points, np.ndarray]:
+    """Steps along them with their ends, and which step is half way across each parcel they cross.
 
-    A short line has one where most of it lies.
+    A short line crosses the parcel where most of it lies.
     """
     if not lines:
-        return Points(np.empty(0), np.empty(0), np.empty(0, dtype=int))
+        return Points(np.empty(0), np.empty(0), np.empty(0, dtype=int)), np.empty(0, bool)
     width = width_deg(parcels)
     near = extent_of_points(parcels.lon, parcels.lat).widened(2 * width)
     steps, lengths = lines.along(width / STEPS_PER_PARCEL, near)
     under = parcels.rows_at(steps.lon, steps.lat)
+    steps, lengths, under = steps[under >= 0], lengths[under >= 0], under[under >= 0]
     table = pd.DataFrame({"row": steps.rows, "parcel": under, "length": lengths})
-    table = table.assign(polygon=polygon_at(steps.lon, steps.lat))[under >= 0]
-    crossed = table.groupby(["row", "parcel"])["length"].transform("sum")
+    parts = table.groupby(["row", "parcel"])
+    crossed = parts["length"].transform("sum")
     longest = crossed.groupby(table["row"]).transform("max")
     is_crossing = crossed >= np.minimum(LEAST_CROSSING * width, longest)
-    is_first_in_polygon = ~table.duplicated(["row", "polygon"]) & (table["polygon"] >= 0)
-    parts = table[is_crossing | is_first_in_polygon].groupby(["row", "parcel", "polygon"])
-    is_middle = parts.cumcount() == parts["length"].transform("size") // 2
-    return steps[is_middle.index[is_middle].to_numpy()]
+    is_midway = is_crossing & (parts.cumcount() == parts["length"].transform("size") // 2)
+    # A line that was drawn freehand has far more vertices than it needs steps.
+    is_kept = is_midway | (
+        np.diff(lengths.cumsum() * 2 * STEPS_PER_PARCEL // width, prepend=-1) > 0
+    )
+    lon, lat = shapely.get_coordinates(shapely.get_point(lines.parts[:, None], [0, -1])).T
+    ends = Points(lon % 360, lat, np.repeat(lines.rows, 2))
+    ends = ends[parcels.rows_at(ends.lon, ends.lat) >= 0]
+    is_midway = np.append(is_midway[is_kept], np.zeros(len(ends), bool))
+    return Points.joined(steps[is_kept.to_numpy()], ends), is_midway
 
 
 def _rival_polygons(
@@ -187,16 +201,3 @@ def _add_small_polygons(by_parcel: np.ndarray, inner: Points, parcels: Cells) ->
     under = parcels.rows_at(small.lon, small.lat)
     is_free = (under >= 0) & (by_parcel[under] < 0)
     by_parcel[under[is_free]] = small.rows[is_free]
-
-
-def _patches(
-    drawn: Drawn, rows: np.ndarray, parcels: Cells, west: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The ground that these points and lines take from a polygon: a parcel each way."""
-    if not len(rows):
-        return np.empty(0, dtype=object), rows
-    width = width_deg(parcels)
-    steps, _ = drawn.lines[np.isin(drawn.lines.rows, rows)].along(width / STEPS_PER_PARCEL)
-    centres = Points.joined(drawn.points[np.isin(drawn.points.rows, rows)], steps)
-    discs = pd.Series(circles(centres, width, west)).groupby(centres.rows)
-    return np.array([shapely.union_all(own.to_numpy()) for _, own in discs], dtype=object), rows

@@ -122,12 +122,11 @@ def _in_legend_order(work: Work, entries: Entries, listed: Collection[str]) -> l
 
     def place(key: str) -> tuple[bool, bool, bool, float]:
         order = entries.get(key, {}).get(ORDER)
-        is_stated = isinstance(order, int | float)
         return (
             key in NO_UNITS,
             is_heading(key),
             key not in in_legend,
-            order if is_stated else np.inf,
+            order if isinstance(order, int | float) else np.inf,
         )
 
     return sorted(plain, key=place)
