@@ -9,7 +9,11 @@ gives each place the unit of its nearest label. ``noise`` is Hamersley's map on 
 
 Cases: N (random points), strokes, polygons (one for each unit), contacts (all, and a point in each
 polygon), third (of the contacts, and 100 points), slips (a twentieth of 400 points are wrong), and
-cost (ten times the points, and the contacts).
+cost (ten times the points, the contacts, and the ground).
+
+``stated`` is the accuracy that the draft expects, where it is ``given``. It says how far it leads
+the peer, and whether that is plain. ``units held`` is how often a unit's interval holds its truth,
+and ``units off`` how far its stated probability is from that, on average over the map.
 """
 
 import argparse
@@ -31,6 +35,7 @@ from terrasift.inputs.coordinates import directions
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.shapes.reading import read_shapes
 from terrasift.mapping.draft.draft_map import draft_map
+from terrasift.mapping.draft.ground import CELL_MM
 from terrasift.mapping.draft.record import Draft
 from terrasift.mapping.labels.drawn import first_holder
 from terrasift.mapping.work import layers
@@ -133,7 +138,7 @@ class Mapper:
         lines = shapely.get_parts(shapely.line_merge(shapely.union_all(outlines, grid_size=1e-7)))
         return shapely.set_precision(lines, 0)
 
-    def draft(self, labels: list, contacts: Iterable[shapely.Geometry] = ()) -> Draft:
+    def work(self, labels: list, contacts: Iterable[shapely.Geometry] = ()) -> Work:
         work = Work()
         for unit, shape in labels:
             layer = layers.LABELS[shapely.get_dimensions(shape)]
@@ -141,7 +146,10 @@ class Mapper:
         for line in contacts:
             work.add(layers.LINES, Row({}, line))
         work.add(layers.BOUNDARY, Row({}, self.boundary))
-        return draft_map(self.study, work)
+        return work
+
+    def draft(self, labels: list, contacts: Iterable[shapely.Geometry] = ()) -> Draft:
+        return draft_map(self.study, self.work(labels, contacts))
 
     def judged(self, labels: list, contacts: Iterable[shapely.Geometry] = ()) -> dict[str, float]:
         """In percent, but for the last three."""
@@ -162,15 +170,19 @@ class Mapper:
         expected = table["probability"].reindex(drafted).fillna(0).to_numpy()
         by_unit = (is_right - expected).groupby(drafted).sum().abs().sum() / len(truth)
         is_point = shapely.get_dimensions(shapes) == 0
+        gain, tests = is_right.mean() - np.mean(nearest == truth), draft.held_out
+        is_plain = bool(tests and tests.is_plainly_different)
         shares = {
             "draft": is_right.mean(),
             "nearest": np.mean(nearest == truth),
-            "gain": is_right.mean() - np.mean(nearest == truth),
+            "gain": gain,
             "stated": draft.expected[0] if draft.expected else np.nan,
             "given": draft.expected is not None,
-            "held out": draft.held_out.overall[0] if draft.held_out else np.nan,
+            "said gain": tests.overall[0] - tests.nearest_label if tests else np.nan,
+            "said plain": is_plain,
+            "said falsely": is_plain and (tests.overall[0] > tests.nearest_label) != (gain > 0),
             "units held": holds.mean(),
-            "units off": by_unit,
+            "units off": by_unit if draft.expected else np.nan,
             "unassigned": np.mean(drafted == "unassigned"),
             "points kept": pd.Series(units_of(draft, shapes[is_point]) == units[is_point]).mean(),
         }
@@ -188,13 +200,22 @@ class Mapper:
     def cost(self, rng: np.random.Generator) -> dict[str, float]:
         """How many times the CPU time, for ten times as many."""
         contacts, points = rng.permutation(self.contacts()), self.points(3000, rng)
-        self.draft(points[:300])
+        cell_mm = 1e6 * self.draft(points[:300]).ground.size_km * 10**0.5
         base = self.judged(points[:300])["cpu s"]
         few = self.judged(points[:300], contacts[: len(contacts) // 10])["cpu s"]
+        # A smaller scale has the same ground in fewer cells, and each ground is measured afresh.
+        coarse, fine = (self.seconds(points[:300], scale) for scale in (cell_mm / CELL_MM, 0))
         return {
+            "x ground": fine / coarse,
             "x labels": self.judged(points)["cpu s"] / base,
             "x contacts": self.judged(points[:300], contacts)["cpu s"] / few,
         }
+
+    def seconds(self, labels: list, scale: float) -> float:
+        work, started = self.work(labels), time.process_time()
+        work.memory["scale"] = round(scale)
+        draft_map(self.study, work)
+        return time.process_time() - started
 
     def case(self, name: str, rng: np.random.Generator) -> dict[str, float]:
         if name.isdigit():

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit, logit, stdtrit
 
 from terrasift.learning.validation import Trials
 
@@ -17,12 +17,15 @@ PERCENT_BANDS = ((0, 49), (50, 69), (70, 89), (90, 100))
 class Accuracy:
     """``overall`` is the share right with its 95% interval, beside that of the ``nearest_label``.
 
+    ``is_plainly_different`` if the gap between the two is more than chance is likely to give.
+
     ``confusion`` has shares by label and then by prediction. ``bands`` has each range of stated
     probability in percent, its share of the ground, and its accuracy.
     """
 
     overall: tuple[float, float, float]
     nearest_label: float
+    is_plainly_different: bool
     by_unit: pd.DataFrame
     confusion: np.ndarray
     bands: list[tuple[int, int, float, float]]
@@ -65,6 +68,7 @@ def held_out_accuracy(trials: Trials, unit_count: int, rng: np.random.Generator)
     return Accuracy(
         overall=_share(hits.sum(axis=1), tried.sum(axis=1), by_shape.sum(axis=1), rng),
         nearest_label=float(weights[trials.nearest_unit == trials.truth].sum()),
+        is_plainly_different=_differs_from_nearest(trials),
         by_unit=by_unit,
         confusion=confusion,
         bands=bands,
@@ -109,6 +113,16 @@ def accuracy_by_distance(
             expected = ground @ probability / ground.sum()
             rows.append([near, far, ground.sum() / areas.sum(), expected, labels, *right])
     return pd.DataFrame(rows, columns=names)
+
+
+def _differs_from_nearest(trials: Trials) -> bool:
+    """By a paired test at 5%, in which each block of labels counts once."""
+    gains = (trials.unit == trials.truth).astype(float) - (trials.nearest_unit == trials.truth)
+    gain = trials.weight @ gains
+    strays = np.bincount(trials.block, trials.weight * (gains - gain))
+    blocks = len(np.unique(trials.block[trials.weight > 0]))
+    error = np.sqrt(strays @ strays * blocks / (blocks - 1))
+    return bool(abs(gain) > stdtrit(blocks - 1, 0.975) * error)
 
 
 def _share(

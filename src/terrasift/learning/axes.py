@@ -9,6 +9,9 @@ MOST_SCORE = 5
 # A descriptor that tells no unit from another keeps this much say, where a perfect one has 1 more.
 # Few labels show little of which is which, so they are diluted with so many that show nothing.
 LEAST_RELEVANCE, DOUBTING_LABELS = 0.2, 100
+# So much scatter within units is taken to lie in every direction, in shares of the mean; and a
+# direction in which no units differ keeps this much say.
+EVEN_SCATTER, LEAST_TELLING = 2, 0.02
 
 
 def terrain_axes(
@@ -35,6 +38,29 @@ def terrain_axes(
     for part in (slice(i, i + ROWS_PER_PASS) for i in range(0, len(values), ROWS_PER_PASS)):
         axes[part] = (_scores(values[part], scaling) - centre) @ loadings
     return axes
+
+
+def sharpened(axes: np.ndarray, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The axes, stretched where the ``units`` of these rows differ, and shrunk where each varies.
+
+    This is Fisher's discriminant, taken only as far as the labels bear. The variance stays 1.
+    """
+    member = units[:, None] == np.unique(units)
+    freedom = len(units) - member.shape[1]
+    means = member @ (member.T @ axes[rows].astype(float) / member.sum(axis=0)[:, None])
+    scatter = axes[rows] - means
+    within, vectors = np.linalg.eigh(scatter.T @ scatter)
+    if within.max() < 1e-9:
+        return axes
+    # With few labels it gains nothing, and only makes each look right when it is held out.
+    trust = freedom**2 / (freedom**2 + DOUBTING_LABELS**2)
+    evened = vectors / np.sqrt(trust * within / within.mean() + EVEN_SCATTER)
+    apart = (means - means.mean(axis=0)) @ evened
+    between, vectors = np.linalg.eigh(apart.T @ apart)
+    telling = np.sqrt(between.clip(0) / (between.max() + 1e-12))
+    loadings = evened @ vectors * np.sqrt(1 - trust + trust * telling + LEAST_TELLING)
+    sample = axes[:: len(axes) // MOST_FITTED + 1] @ loadings
+    return axes @ (loadings / np.sqrt(sample.var(axis=0).sum() + 1e-12)).astype(np.float32)
 
 
 def _relevance(scores: np.ndarray, units: np.ndarray) -> np.ndarray:

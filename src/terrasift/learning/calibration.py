@@ -1,9 +1,9 @@
 """From the evidence at a place to the chance that its likeliest unit is right.
 
-The curve starts from the scores at their face value: the likeliest unit is right as often as its
-share of them. Nothing in it comes from other ground. Held-out labels then move it as far as they
-deserve to: a mapped corner says little of the ground beyond it, and labels that were asked for are
-the hard cases.
+Held-out labels alone cannot settle it. Twenty points are too few, a mapped corner says little of
+the ground beyond it, and labels that were asked for are the hard cases. So the curve starts from
+one that benchmarks/calibration.py fits to drafts of real maps, and the held-out labels move it as
+far as they deserve to.
 """
 
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ from scipy.special import expit, log_expit, logit
 
 from terrasift.learning.evidence import Evidence
 
-# The starting weight of each of ``_terms``, and how far from it a ground's own may well lie.
-ASSUMED = np.array([0.0, 1, 0, 0, 0, 0])
-LATITUDE = np.array([1.0, 0.5, 1.0, 0.5, 0.3, 0.3])
+# The starting weight of each of the ``terms``, and how far from it a ground's own may well lie.
+ASSUMED = np.array([-0.6, 1.43, 0.0, 0.0, -0.31, -0.1])
+LATITUDE = np.array([0.6, 0.5, 1.0, 0.5, 0.3, 0.3])
 UNIT_LATITUDE = 0.6
 # No share is taken to be nearer than this to 0 or 1.
 LEAST_SHARE = 0.03
@@ -58,7 +58,7 @@ class Calibration:
         ``on_ground`` is the mean probability that this curve gives the ground to be predicted.
         With a ``unit_count``, each unit has a level of its own.
         """
-        terms = self._terms(trials)
+        terms = self.terms(trials)
         # Trials at long distances share what they were learnt from, and succeed or fail together.
         count = min(labels, 3 * (self.spread / (weights @ trials.distance + 1e-12)) ** 3)
         # Hard cases do worse than they seem, so they are believed only if they do better.
@@ -90,9 +90,10 @@ class Calibration:
 
     def __call__(self, evidence: Evidence) -> np.ndarray:
         own = 0 if self.by_unit is None else self.by_unit[evidence.unit]
-        return expit(self._terms(evidence) @ self.weights + own)
+        return expit(self.terms(evidence) @ self.weights + own)
 
-    def _terms(self, evidence: Evidence) -> np.ndarray:
+    def terms(self, evidence: Evidence) -> np.ndarray:
+        """By (place, weight)."""
         return np.column_stack(
             [
                 np.ones(len(evidence.unit)),

@@ -10,11 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from terrasift.learning.ridge import as_columns, squared_distances
+from terrasift.learning.ridge import as_columns, as_rows, squared_distances
 
 # What sets a label apart from its neighbours is mostly an outcrop, this many spacings wide, and
 # only for the rest a slip. So it is drawn round the label, and not smoothed away.
 OUTCROP, OUTCROP_SHARE = 0.15, 0.75
+# Beyond so many spacings nothing is left of it.
+OUTCROP_ENDS = 1.5
+# Processors are slow to work with tinier numbers.
+LEAST_EXPONENT = -20
 
 
 @dataclass(frozen=True)
@@ -78,21 +82,22 @@ class Kernel:
         origin = labelled.points.mean(axis=0)
         positions = (labelled.points - origin) / self.spacing
         ground = as_columns(positions)
-        terrain = as_columns(self._terrain(labelled))
+        terrain = -as_columns(self._terrain(labelled))
         sides = np.ascontiguousarray(labelled.sides.toarray().T, np.float32)
 
         def measured(places: MapPlaces) -> np.ndarray:
             own = (places.points - origin) / self.spacing
             squares = squared_distances(own, ground)
-            outcrop = _faded(np.sqrt(squares), OUTCROP)
-            outcrop *= np.float32(OUTCROP_SHARE * self.noise)
+            close = np.flatnonzero(squares < OUTCROP_ENDS**2)
+            outcrop = _faded(np.sqrt(squares.take(close)), OUTCROP)
             if self.stretch:
                 near = self._near_by_grain(squares, own, places.strike, positions, labelled.strike)
             else:
                 near = _faded(np.sqrt(squares, out=squares), self.reach)
-            alike = _faded(squared_distances(self._terrain(places), terrain), 1)
+            alike = as_rows(self._terrain(places)) @ terrain
+            np.exp(np.maximum(alike, LEAST_EXPONENT, out=alike), out=alike)
             near *= alike * np.float32(1 - self.nearness_alone) + np.float32(self.nearness_alone)
-            near += outcrop
+            near.ravel()[close] += np.float32(OUTCROP_SHARE * self.noise) * outcrop
             alike *= alike
             alike *= np.float32(self.terrain_alone)
             near += alike
@@ -136,9 +141,9 @@ class Kernel:
 
 
 def _faded(distances: np.ndarray, reach: float) -> np.ndarray:
-    """In place. It stops short of the tiny numbers that processors are slow to work with."""
+    """In place."""
     distances *= np.float32(-1 / reach)
-    return np.exp(np.maximum(distances, -20, out=distances), out=distances)
+    return np.exp(np.maximum(distances, LEAST_EXPONENT, out=distances), out=distances)
 
 
 def _parting(sides: csr_array, labels_sides: np.ndarray) -> np.ndarray:

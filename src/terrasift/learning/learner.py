@@ -29,7 +29,7 @@ BLOCKS, LEAST_BLOCK_ROWS, LEAST_ELSEWHERE = 120, 6, 8
 # Scores are rough probabilities. This much is added to each before one is divided by another.
 SCORE_FLOOR = 0.02
 # A label is contradicted by a plain case for another unit, if there is none for its own.
-PLAIN = 0.9
+PLAIN = 0.7
 # Few enough for the kernel to stay in the processor's cache.
 PAIRS_PER_PASS = 200_000
 

@@ -24,6 +24,7 @@ class LearntMap:
     learnt: Learnt
     scores: np.ndarray
     kernel: Kernel
+    evidence: Evidence
 
 
 def learn_map(
@@ -64,9 +65,12 @@ def learn_map(
     is_wanted = is_wanted | ~is_wanted.any()
     learnt = judged(found, ridge, gaps, labels, is_wanted=is_wanted, areas=areas, by_unit=True)
     is_unlike = learnt.is_unlike & (found.unlikeness > _usual_unlikeness(gaps, labels.shapes))
+    # Where the terrain says nothing of the units, strange terrain is no reason to doubt one.
+    is_unlike &= kernel.coarse > 0
     # The likeliest of so many units cannot be less likely than this.
     probability = np.maximum(learnt.probability, 1 / max(learnt.is_taught.sum(), 2))
-    return LearntMap(replace(learnt, probability=probability, is_unlike=is_unlike), scores, kernel)
+    learnt = replace(learnt, probability=probability, is_unlike=is_unlike)
+    return LearntMap(learnt, scores, kernel, found)
 
 
 def label_spacing(wanted: np.ndarray, labelled: np.ndarray, least: float) -> float:

@@ -74,15 +74,17 @@ class Ridge:
         return cls(targets, inverse, inverse @ targets)
 
     def held_out_scores(self, hidden: np.ndarray) -> np.ndarray:
-        """The scores that these labels get from all the others."""
+        """The scores that these labels get from all the others. Each row may be a group."""
         return self.targets[hidden] - self._residuals(hidden)
 
     def held_out_by(self, groups: np.ndarray) -> np.ndarray:
         """The scores that each label gets when all of its group, from 0, is held out."""
         scores = self.targets - self.weights / self.inverse.diagonal()[:, None]
-        for hidden in members_of(groups):
-            if len(hidden) > 1:
-                scores[hidden] = self.held_out_scores(hidden)
+        sizes, order = np.bincount(groups), np.argsort(groups, kind="stable")
+        starts = sizes.cumsum() - sizes
+        for size in np.unique(sizes[sizes > 1]):
+            hidden = order[starts[sizes == size, None] + np.arange(size)]
+            scores[hidden] = self.held_out_scores(hidden)
         return scores
 
     def weights_without(self, hidden: np.ndarray) -> np.ndarray:
@@ -90,7 +92,9 @@ class Ridge:
         return self.weights - self.inverse[hidden].T @ self._residuals(hidden)
 
     def _residuals(self, hidden: np.ndarray) -> np.ndarray:
-        return np.linalg.solve(self.inverse[np.ix_(hidden, hidden)], self.weights[hidden])
+        return np.linalg.solve(
+            self.inverse[hidden[..., None], hidden[..., None, :]], self.weights[hidden]
+        )
 
 
 def members_of(groups: np.ndarray) -> list[np.ndarray]:
@@ -103,8 +107,12 @@ def as_columns(rows: np.ndarray) -> np.ndarray:
     return np.vstack([-2 * rows.T, np.ones(len(rows)), (rows**2).sum(axis=1)]).astype(np.float32)
 
 
+def as_rows(rows: np.ndarray) -> np.ndarray:
+    """The other factor of that product."""
+    return np.column_stack([rows, (rows**2).sum(axis=1), np.ones(len(rows))]).astype(np.float32)
+
+
 def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """From each row to each of those that ``as_columns`` was given."""
-    left = np.column_stack([rows, (rows**2).sum(axis=1), np.ones(len(rows))])
-    squares = left.astype(np.float32) @ columns
+    squares = as_rows(rows) @ columns
     return np.maximum(squares, 0, out=squares)

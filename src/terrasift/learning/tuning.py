@@ -18,7 +18,7 @@ TURNS: tuple[tuple[dict[str, float], ...], ...] = (
     (
         NO_TERRAIN,
         {"fine": 0.5, "coarse": 0.05, "nearness_alone": 0.1},
-        {"coarse": 0.7, "nearness_alone": 0.1, "terrain_alone": 0.4, "noise": 0.3},
+        {"coarse": 0.7, "nearness_alone": 0.1, "terrain_alone": 0.25, "noise": 0.3, "reach": 9.0},
     ),
     ({"stretch": 8.0}, {"stretch": 30.0}),
     ({"reach": 3.0}, {"reach": 12.0}),

@@ -76,12 +76,14 @@ def test_terrain_is_used_where_it_tells_and_not_where_it_does_not(study):
     def across(lon, lat):
         return np.array([*"abcd"])[(lat * 1.4 + 0.3 * np.sin(3 * lon)).astype(int) % 4]
 
-    given, places, gains = scattered(60, 0), scattered(3000, 1), []
-    nearest = KDTree(given * (0.7, 1)).query(places * (0.7, 1))[1]
-    for truth in (belt, across):
+    def gain(truth, seed):
+        given, places = scattered(60, seed), scattered(3000, 100)
+        nearest = KDTree(given * (0.7, 1)).query(places * (0.7, 1))[1]
         is_right = units_at(drafted(study, labelled(given, truth)), places) == truth(*places.T)
-        gains.append(is_right.mean() - np.mean(truth(*given[nearest].T) == truth(*places.T)))
-    assert gains[0] > 0.05 and gains[1] > -0.01
+        return is_right.mean() - np.mean(truth(*given[nearest].T) == truth(*places.T))
+
+    assert gain(belt, 0) > 0.05
+    assert np.mean([gain(across, seed) for seed in range(5)]) > -0.01
 
 
 def test_without_its_dem_a_draft_is_of_the_parcels_and_says_so(study, moved):

@@ -65,7 +65,7 @@ def outlined(
 def idle_contacts(
     lines: list[Row], found: Coverage, labels: Labels, frame: Frame, cell_deg: float, gap_deg: float
 ) -> list[str]:
-    """A note of those that have one unit on both sides for most of their length. An overshoot is none."""
+    """A note of those, but for overshoots, with one unit on both sides for most of their length."""
     contacts = [row for row in lines if parts_units(type_of(row)) and not is_fault(row)]
     contacts = [
         row for row in contacts if not is_concealed(row) and shapely.length(row.shape) > gap_deg

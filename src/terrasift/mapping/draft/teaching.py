@@ -11,7 +11,7 @@ from terrasift.ground.parcels.record import Parcels
 from terrasift.ground.parcels.surroundings import Scale, averaging
 from terrasift.inputs.coordinates import directions
 from terrasift.inputs.shapes.points import Points
-from terrasift.learning.axes import terrain_axes
+from terrasift.learning.axes import sharpened, terrain_axes
 from terrasift.learning.kernel import MapPlaces
 from terrasift.learning.map_learner import LearntMap, label_spacing, learn_map
 from terrasift.learning.sampling import sampled_labels
@@ -23,7 +23,7 @@ from terrasift.mapping.labels.record import Claimed, Labels, width_deg
 
 # Of the cells under strokes and polygons, so many are learnt from.
 MOST_CELLS = 1200
-SMOOTHING_STEPS = 2
+SMOOTHING_STEPS, UNLIKE_STEPS = 1, 4
 # A label keeps the cells whose middles are within this share of a cell, so outlines pass round it.
 HELD_CELLS = 0.9
 
@@ -107,7 +107,8 @@ def drafted_ids(ground: Ground, labels: Labels, taught: Taught, least_km2: float
         scores, unlike = np.maximum(taught.found.scores, -1), is_unlike.astype(np.float32)
         for _ in range(SMOOTHING_STEPS):
             scores = step @ scores
-            unlike = step @ (step @ unlike)
+        for _ in range(UNLIKE_STEPS):
+            unlike = step @ unlike
         units, is_unlike = scores.argmax(axis=1), unlike > 0.5
     known = np.where(taught.known >= 0, taught.known, _beside_marks(ground, labels))
     ids = 1 + np.where(known >= 0, known, np.where(is_unlike, -1, units))
@@ -152,10 +153,11 @@ def _axes(
     under = ground.parcel[cells]
     once = np.unique(shapes * len(parcels) + under, return_index=True)[1]
     coarse = terrain_axes(table.matrix(), table.weights, under[once], units[once])
+    coarse = sharpened(coarse, under[once], units[once])
     if ground.is_parcels:
         return ground.fine, coarse
     fine = terrain_axes(ground.fine, relief.WEIGHTS, cells[once], units[once])
-    return fine, coarse[ground.parcel]
+    return sharpened(fine, cells[once], units[once]), coarse[ground.parcel]
 
 
 def _links(neighbours: np.ndarray, places: MapPlaces) -> np.ndarray:

@@ -38,6 +38,8 @@ def against_nearest(draft: Draft) -> str:
         f"Of labels that were held out, the draft got {percent(own)} right, and the nearest "
         f"label's unit got {percent(nearest)}."
     )
+    if not draft.held_out.is_plainly_different:
+        said += " A difference of that size could be chance."
     if own < draft.expected[0] - UNTYPICAL:
         return f"{said} Those tests are probably harder than most of the ground."
     if own > draft.expected[0] + UNTYPICAL:
