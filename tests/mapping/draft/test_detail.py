@@ -53,6 +53,11 @@ def test_every_label_that_is_not_overruled_lies_in_its_own_unit(belts_run, reque
     assert units_at(draft, asked[["lon", "lat"]].to_numpy()).tolist() == asked["likeliest"].tolist()
 
 
+def test_no_question_lies_at_the_very_edge_of_the_dem(study):
+    asked = drafted(study, dots("a", (11.8, 45)) + dots("b", (12.2, 45))).questions
+    assert asked["lon"].between(10.04, 13.96).all() and asked["lat"].between(43.04, 46.96).all()
+
+
 def test_a_point_takes_nothing_from_a_later_polygon_beside_it(study):
     old, new = shapely.box(11, 44, 12, 45), shapely.box(11.5, 44.2, 11.8, 44.8)
     draft = drafted(study, [("a", old)], dots("b", (11.497, 44.5)), [("c", new)])

@@ -23,6 +23,9 @@ CLOSE_MARGIN = 0.1
 # The most of the questions that go to ground unlike every label ahead of their turn.
 UNLIKE_SHARE = 0.2
 MOST_CANDIDATES = 20_000
+# No one can tell the unit of ground so few cells from where the DEM ends. Inner cells have five
+# neighbours or more.
+RIM_CELLS, INNER_NEIGHBOURS = 4, 5
 
 
 def questions_of(
@@ -36,6 +39,7 @@ def questions_of(
     """Each names the unit that the polygons show at its place, as that place is written."""
     rows = np.flatnonzero(is_open & ~labels.is_declined)
     if not ground.is_parcels:
+        rows = rows[_is_inner(ground)[rows]]
         rows = rows[:: len(rows) // MOST_CANDIDATES + 1]
     # Fine enough that the place is still in its cell.
     decimals = decimals_for(width_deg(ground)) + 2
@@ -61,6 +65,16 @@ def questions_of(
             "is_unlike": is_unlike,
         }
     )
+
+
+def _is_inner(ground: Ground) -> np.ndarray:
+    """By cell. On a strip that is all rim, every cell is."""
+    one, other = ground.neighbours.T
+    is_inner = np.bincount(ground.neighbours.ravel(), minlength=len(ground)) >= INNER_NEIGHBOURS
+    for _ in range(RIM_CELLS - 1):
+        is_outer = ~(is_inner[one] & is_inner[other])
+        is_inner[ground.neighbours[is_outer]] = False
+    return is_inner | ~is_inner.any()
 
 
 def places_to_ask(
