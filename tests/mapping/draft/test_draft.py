@@ -113,7 +113,8 @@ def test_the_geopackage_keeps_the_rules_of_gems(tutorial_run):
     assert units.loc["Ap", "AreaFillRGB"] == "143,191,127"
     assert "Slopes are typically" in units.loc["Ap", "Description"]
     terms = {*lines["Type"], *lines["ExistenceConfidence"], *polygons["IdentityConfidence"]}
-    assert terms | {*units["ParagraphStyle"]} == set(layers["Glossary"]["Term"])
+    terms |= {*units["ParagraphStyle"], *units["GeoMaterialConfidence"].dropna()}
+    assert terms == set(layers["Glossary"]["Term"])
     sources = layers["DataSources"].set_index("DataSources_ID")["Source"]
     assert {*polygons["DataSourceID"], *lines["DataSourceID"]} == set(sources.index)
     assert "model's draft" in sources.iloc[0]

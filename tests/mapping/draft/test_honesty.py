@@ -38,7 +38,7 @@ def test_the_figures_of_the_draft_and_of_the_nearest_label_are_true(study, truth
     found = [is_right[truth(*places.T) == unit].mean() for unit in units.index]
     assert ((units["accuracy_low"] <= found) & (found <= units["accuracy_high"])).mean() >= 0.8
     assert (units["accuracy_high"] > units["accuracy_low"]).all()
-    assert len(draft.doubted) <= 3
+    assert len(draft.doubted) < 0.03 * len(given)
 
 
 def test_a_slip_is_listed_for_checking(study):
