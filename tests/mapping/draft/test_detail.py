@@ -1,5 +1,7 @@
 """A draft is as fine as its DEM and its labels, and keeps every label in its own unit."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import shapely
@@ -7,6 +9,7 @@ from drafting import belt, dots, drafted, ground_of, labelled, scattered, units_
 from scipy.spatial import KDTree
 
 from terrasift.mapping.labels.record import width_deg
+from terrasift.study.saved_study import SavedStudy
 
 
 def random_labels(rng):
@@ -97,6 +100,17 @@ def test_without_its_dem_a_draft_is_of_the_parcels_and_says_so(study, moved):
     assert len(coarse.ground) == len(moved.parcels) < len(fine.ground) / 50
     assert "DEM is no longer where" in coarse.labels.notes[0] and not fine.labels.notes
     assert np.mean(units_at(coarse, places) == belt(*places.T)) > 0.85
+
+
+@pytest.mark.parametrize("folder", ["v1_results", "v2/stored", "v3/stored"])
+def test_the_folders_of_earlier_releases_are_drafted(folder):
+    earlier = SavedStudy(Path(__file__).parents[2] / "stored" / folder)
+    lon, lat = (each[:: len(each) // 12] for each in (earlier.parcels.lon, earlier.parcels.lat))
+    places = np.column_stack([(lon + 180) % 360 - 180, lat])
+    units = np.where(lat > np.median(lat), "north", "south")
+    draft = drafted(earlier, list(zip(units, shapely.points(places), strict=True)))
+    assert units_at(draft, places).tolist() == units.tolist()
+    assert shapely.coverage_is_valid(draft.polygons["geometry"].to_numpy())
 
 
 def test_a_smaller_scale_gives_larger_and_smoother_polygons(study):

@@ -32,13 +32,16 @@ class DraftRasters:
         percent = np.append(np.rint(100 * polygons["probability"]), NODATA).astype(np.uint8)[holder]
         is_drafted = np.append(polygons["feature"] < 0, False)
         # Where a smoothed outline strays into another unit's cell, the polygon's mean stands.
-        own_ids = np.append(np.where(draft.probability < 1, draft.ids, -1), -1)
-        own_percent = np.append(np.rint(100 * draft.probability).clip(0, 99), 0)
+        own_ids = np.append(np.where(draft.probability < 1, draft.ids, -1), -1).astype(np.int16)
+        own_percent = np.append(np.rint(100 * draft.probability).clip(0, 99), 0).astype(np.uint8)
         lon, lats = grid.centres()
-        for row, lat in enumerate(lats):
-            under = draft.ground.runs.rows_at(lon, np.full(len(lon), lat))
-            agrees = is_drafted[holder[row]] & (own_ids[under] == ids[row])
-            percent[row, agrees] = own_percent[under[agrees]]
+        runs = draft.ground.runs
+        bands = runs.grid.band_of(runs.grid.site_at(np.zeros(len(lats)), lats))
+        for band in np.unique(bands):
+            rows = slice(*np.searchsorted(bands, [band, band + 1]))
+            under = runs.rows_at(lon, np.full(len(lon), lats[rows.start]))
+            agrees = is_drafted[holder[rows]] & (own_ids[under] == ids[rows])
+            percent[rows] = np.where(agrees, own_percent[under], percent[rows])
         return cls(grid, ids, percent)
 
     def write(self, draft: Draft, units: Path, probability: Path) -> None:

@@ -144,7 +144,8 @@ class Work:
 
 def shape_digest(shape: shapely.Geometry | None) -> str:
     """The same for a single shape and for a collection of one."""
-    parts = shapely.to_wkb(shapely.get_parts(shape), byte_order=1)
+    is_single = isinstance(shape, shapely.Point | shapely.LineString | shapely.Polygon)
+    parts = shapely.to_wkb([shape] if is_single else shapely.get_parts(shape), byte_order=1)
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
