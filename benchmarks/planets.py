@@ -116,6 +116,7 @@ def demo_planet(seed: int) -> Planet:
     """The demo, with its own map."""
     with TemporaryDirectory() as folder:
         paths = {name: Path(folder, Path(path).name) for name, path in DEMO.items()}
+        del paths["craters"]
         write_planet(make_planet(seed), **paths)
         features, plan = measured(paths["dem"])
         units = assign_units(plan, features.site, options(UnitOptions, geology=paths["geology"]))

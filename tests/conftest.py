@@ -23,12 +23,13 @@ def data():
 
 @pytest.fixture(scope="session")
 def mars_run(data, tmp_path_factory):
-    """The results of a run on real Mars, with its map and its names."""
+    """The results of a run on real Mars, with its map, its names and its craters."""
     folder, mars = tmp_path_factory.mktemp("mars"), data / "mars"
     dem, geology = mars / "mola_8ppd.tif", mars / "sim3292_rebuilt.gpkg"
     names = f"--set=names={mars / 'iau_names.csv'}"
+    craters = f"--set=craters.path={data / 'mars_layers' / 'robbins2012_craters.csv.gz'}"
     quick = "--set=novelty.power=false", "--set=novelty.replicates=39"
-    terrasift(folder, "run", "--dem", dem, "--geology", geology, names, *quick)
+    terrasift(folder, "run", "--dem", dem, "--geology", geology, names, craters, *quick)
     return folder / "results"
 
 

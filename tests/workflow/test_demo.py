@@ -16,7 +16,7 @@ def test_the_unmapped_terrain_is_one_cluster_on_several_units(demo_run):
 def test_every_page_says_that_it_is_synthetic(demo_run):
     pages = list((demo_run / "report").glob("*.html"))
     tables = (pd.read_csv(demo_run / f"{name}.csv") for name in ("novelty", "anomalies", "units"))
-    assert len(pages) == 4 + sum(map(len, tables))
+    assert len(pages) == 5 + sum(map(len, tables))
     assert all("Synthetic data" in page.read_text() for page in pages)
 
 

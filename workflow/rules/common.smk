@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from terrasift.errors import ERROR_PREFIX, InputError, explain
+from terrasift.inputs.layers.crater_source import CraterSource
 from terrasift.inputs.sources import DEMO, with_preset
 from terrasift.runtime.library_internals import is_main_process
 from terrasift.runtime.record import BATCH_FILE, BLOCK_FILE
 from terrasift.runtime.replicates import MOST_REPLICATES, SHARE_FILE
 from terrasift.runtime.slurm_executor import register_slurm_executor
 from terrasift.settings import load
+from terrasift.ages.options import AgeOptions
 from terrasift.audit.options import AuditOptions, ContactOptions, KindOptions
 from terrasift.clusters.options import ClusterOptions
 from terrasift.ground.options import (

@@ -5,7 +5,7 @@ if not study.tiles:
     step = Step(study, "generate_demo", "features", DemoOptions)
 
     rule generate_demo:
-        """Generate a synthetic planet and a map that leaves out one of its terrains."""
+        """Generate a synthetic planet, its craters, and a map that leaves out one of its terrains."""
         output:
             **step.writes(**{name: f"results/{path}" for name, path in DEMO.items()}),
         log:

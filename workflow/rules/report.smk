@@ -72,6 +72,7 @@ findings = dict(
     anomalies=rules.find_anomalies.output.anomalies,
     audit=rules.audit_map.output.audit,
     outlines=rules.draw_outlines.output.outlines,
+    ages=dated.get("ages"),
 )
 
 step = Step(study, "write_report", "report", ReportOptions, states_run=True)
@@ -128,6 +129,8 @@ rule export_gis:
             unit_table=rules.audit_map.output.unit_table,
             unit_distances=rules.audit_map.output.unit_distances,
             contacts=rules.audit_map.output.contacts,
+            age_table=dated.get("age_table"),
+            outcrop_ages=dated.get("outcrop_ages"),
         ),
     output:
         **step.writes(

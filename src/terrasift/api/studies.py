@@ -63,6 +63,7 @@ class Study:
     anomalies, unusual_places = _Table(), _Table()
     units, unit_distances, contacts, mismatches = _Table(), _Table(), _Table(), _Table()
     parcels, looks_like, contact_stretches = _Table(), _Table(), _Table()
+    ages, outcrop_ages = _Table(), _Table()
 
     def __init__(self, folder: PathLike) -> None:
         self._saved = SavedStudy(as_path("folder", folder))

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from terrasift.ages.record import Ages
 from terrasift.audit.record import Audit
 from terrasift.audit.tables import mismatches_table
 from terrasift.audit.words import contact_tally, left_out_of_map, mismatch_in_words, recognition
@@ -72,6 +73,7 @@ def summary_of(
     verdicts: Verdicts | None = None,
     anomalies: Anomalies | None = None,
     audit: Audit | None = None,
+    ages: Ages | None = None,
     outlines: Outlines | None = None,
 ) -> str:
     """What was analysed, what was found, and what to bear in mind."""
@@ -113,7 +115,12 @@ def summary_of(
         lines += _anomalies(anomalies, outlines, same_as, features, units, limits)
     if audit and outlines and units and units.sites.any():
         lines += _audit(audit, outlines, features, units)
-    every = features, units, clusters, verdicts, anomalies, audit
+    if ages is not None and units is not None:
+        from terrasift.ages.legend import legend_ages
+        from terrasift.ages.words import summary_lines
+
+        lines += summary_lines(ages, legend_ages(units))
+    every = features, units, clusters, verdicts, anomalies, audit, ages
     stores = [store for store in every if store is not None]
     lines += [f"Note: {note}" for store in stores for note in store.notes]
     return "\n".join(lines).rstrip() + "\n"

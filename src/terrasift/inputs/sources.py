@@ -26,6 +26,7 @@ DEMO = {
     "geology": "demo/synthetic_map.gpkg",
     "legend": "demo/synthetic_legend.csv",
     "unmapped": "demo/synthetic_unmapped_terrain.gpkg",
+    "craters": "demo/synthetic_craters.csv",
 }
 
 
@@ -48,7 +49,8 @@ def with_demo(settings: Settings) -> Settings:
         raise InputError(f"{settings['geology']['path']}: a map needs a DEM. Give one with --dem.")
     paths = {name: str(Path(settings["out"], path)) for name, path in DEMO.items()}
     geology = settings["geology"] | {"path": paths["geology"], "legend": paths["legend"]}
-    return settings | {"dem": [paths["dem"]], "geology": geology}
+    craters = settings["craters"] | {"path": settings["craters"]["path"] or paths["craters"]}
+    return settings | {"dem": [paths["dem"]], "geology": geology, "craters": craters}
 
 
 def other_inputs(settings: Settings, keys: Iterable[str] = INPUT_KEYS) -> list[Path]:

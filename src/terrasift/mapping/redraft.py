@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from pyproj import CRS
@@ -39,8 +39,11 @@ from terrasift.pages.gis.database import changing, reading
 from terrasift.pages.gis.styles import keep_styles
 from terrasift.pages.text.formats import counted, listing
 from terrasift.runtime.folder import ResultsFolder
-from terrasift.study.saved_ground import body_of_study
+from terrasift.study.saved_ground import body_of_study, crater_source_of
 from terrasift.study.saved_study import SavedStudy
+
+if TYPE_CHECKING:
+    from terrasift.mapping.export.crater_ages import SuggestedAges
 
 TRIES, LISTINGS_KEPT = 3, 4
 STAGES = ("Reading your edits", "Drafting the map", "Writing rasters and pages", "Writing the map")
@@ -214,13 +217,16 @@ class _Folder:
         work = gathering.work
         begins(DRAFTING)
         found = gathering.drafted(ask)
+        ages = _suggest_ages(found)
         begins(PICTURING)
         questions = answers.questions_table(work, found.draft.questions, listings)
         newest = answers.listing_of(questions)
         older = [each for each in listings if each != newest]
         work.memory["listings"] = [newest, *older][:LISTINGS_KEPT]
         with self._folder.writing(files.WRITER) as scratch:
-            kept = files.write_files(found.draft, found.tables, found.notes, self._folder, scratch)
+            kept = files.write_files(
+                found.draft, found.tables, ages, found.notes, self._folder, scratch
+            )
             begins(SAVING)
             self._save(found, is_edited)
         found.notes += [f"{name} has changes of yours, so it was left as it is." for name in kept]
@@ -271,6 +277,20 @@ class _Folder:
         if mapping.work.memory.pop(UNFINISHED, None):
             with mapping.saving(crs, description):
                 pass
+
+
+def _suggest_ages(found: Round) -> "SuggestedAges | None":
+    """Add them to its tables, if the study has craters."""
+    study = found.draft.study
+    if not (source := crater_source_of(study)):
+        if path := study.record["settings"].get("craters", {}).get("path"):
+            found.notes.append(f"No ages were suggested, as {Path(path).name} is gone or changed.")
+        return None
+    from terrasift.mapping.export.crater_ages import SuggestedAges
+
+    ages = SuggestedAges.of(found.draft, found.tables, source)
+    found.tables = ages.added_to(found.tables)
+    return ages
 
 
 def stamp_of(study: SavedStudy) -> tuple[CRS, str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
+from terrasift.ages.record import Ages
 from terrasift.audit.record import Audit
 from terrasift.clusters.record import Clusters
 from terrasift.ground.features.record import Features
@@ -30,6 +31,7 @@ class Findings:
     audit: Audit | None = None
     outlines: Outlines | None = None
     likeness: Likeness | None = None
+    ages: Ages | None = None
 
     @property
     def alarms(self) -> list[str]:

@@ -33,8 +33,17 @@ def chapters_of(reported: ReportedStudy) -> list[Chapter]:
         novelty_chapter(reported.judged),
         ground_chapter(reported.study, reported.options.units),
         audit_chapter(reported.study, reported.audit, reported.judged.level),
+        _ages_chapter(reported),
         evidence_chapter(reported),
     ]
+
+
+def _ages_chapter(reported: ReportedStudy) -> Chapter:
+    if reported.findings.ages is None:
+        return Chapter(shared={"ages": None})
+    from terrasift.ages.pages.chapter import ages_chapter
+
+    return ages_chapter(reported.study, reported.findings.ages)
 
 
 def write_report(

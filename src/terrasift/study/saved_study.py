@@ -22,6 +22,7 @@ TEXT_COLUMNS = (
     *("unit", "unit_a", "unit_b", "nearest_unit", "lies_on", "looks_like", "mapped_as"),
     *("given_cluster", "verdict", "warnings", "set_apart_by", "place", "crater"),
 )
+AGE_TEXT_COLUMNS = ("name", "epoch", "legend_age")
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,19 @@ class SavedStudy:
 
     def table(self, name: str) -> pd.DataFrame:
         """By the name of its file."""
+        is_of_ages = name.endswith("ages")
+        if is_of_ages and not self.has(name):
+            raise InputError(
+                f"{self.folder}: has no {name}.csv. Run the study with a catalogue in craters.path."
+            )
         if not self.has(name):
             raise InputError(
                 f"{self.folder}: has no {name}.csv. Run the study to its end, with this version "
                 "of terrasift."
             )
         is_listed = (self.folder / "features.nc").is_file() and self.features.dem.listed
-        return read_csv(self.folder / f"{name}.csv", [*TEXT_COLUMNS, *["site"] * is_listed])
+        text = [*TEXT_COLUMNS, *["site"] * is_listed, *AGE_TEXT_COLUMNS * is_of_ages]
+        return read_csv(self.folder / f"{name}.csv", text)
 
     @property
     def significant_anomalies(self) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Each kind of edit to draft.gpkg, on synthetic belts."""
 
 import errno
+import json
 import resource
 import shutil
 import signal
@@ -243,3 +244,24 @@ def test_a_full_disk_is_a_short_error_and_loses_nothing(draft, gis):
     assert dump_of(draft) == before
     again(draft)
     assert polygon_at(draft, 12, 45)["MapUnit"] == "knobs"
+
+
+def test_a_suggested_age_is_never_taken_for_the_mappers(draft, gis):
+    assert "SuggestedAge" not in layer_of(draft, UNITS)
+    craters = draft.parents[1] / "craters.csv"
+    craters.write_text("lon,lat,diameter_km\n" + "12,44,1.5\n12,45,1\n12,46,2\n" * 3)
+    record = json.loads((path := draft.with_name("run.json")).read_text())
+    record["settings"]["craters"]["path"] = str(craters)
+    path.write_text(json.dumps(record))
+    again(draft)
+    suggested = row_of(draft, "Hr")["SuggestedAge"]
+    assert "Amazonian" in suggested and pd.isna(row_of(draft, "Hr")["Age"])
+    gis.change(draft, UNITS, row_of(draft, "Hr").name, Age="Hesperian")
+    gis.change(draft, UNITS, row_of(draft, "Ap").name, SuggestedAge="Noachian")
+    assert "SuggestedAge in DescriptionOfMapUnits, which terrasift works out" in again(draft)
+    assert list(row_of(draft, "Hr")[["Age", "SuggestedAge"]]) == ["Hesperian", suggested]
+    assert "SuggestedAge" not in own(draft, "units")
+    craters.unlink()
+    assert "craters.csv is gone" in again(draft)
+    assert pd.isna(row_of(draft, "Hr")["SuggestedAge"])
+    assert not draft.with_name("draft_ages.csv").exists()

@@ -33,6 +33,6 @@ def write_planet(planet: Planet, dem: Path, geology: Path, legend: Path, unmappe
 
     write_polygons(geology, planet.units, None, [unit.symbol for unit in UNITS])
     write_polygons(unmapped, planet.unmapped, planet.unmapped, ["", "Knob field (synthetic)"])
-    rows = [(unit.symbol, unit.description, unit.colour) for unit in UNITS]
-    table = pd.DataFrame(rows, columns=["Unit", "UnitDesc", "colour"])
+    rows = [(unit.symbol, unit.description, unit.colour, unit.age) for unit in UNITS]
+    table = pd.DataFrame(rows, columns=["Unit", "UnitDesc", "colour", "age"])
     table.to_csv(legend, index=False)

@@ -49,6 +49,14 @@ class Globe:
         field[is_inside] = fractal(points, longest_km, shortest_km, hurst, rng, self.cores)
         return field
 
+    def strewn(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """The colatitude, row and column of so many points, spread evenly over the sphere."""
+        per_radian = self.rows / np.pi
+        colatitudes = np.arccos(rng.uniform(-1, 1, count))
+        longitudes = rng.uniform(0, 2 * np.pi, count)
+        rows = (colatitudes * per_radian).astype(int)
+        return colatitudes, rows, (longitudes * per_radian).astype(int)
+
     def stamp(
         self,
         where: np.ndarray,
@@ -61,10 +69,7 @@ class Globe:
         ``profile`` gives height from distance in radii (up to 2) and the radius.
         """
         heights, per_radian = np.zeros(where.shape), self.rows / np.pi
-        colatitudes = np.arccos(rng.uniform(-1, 1, len(radii_km)))
-        longitudes = rng.uniform(0, 2 * np.pi, len(radii_km))
-        rows = (colatitudes * per_radian).astype(int)
-        columns = (longitudes * per_radian).astype(int)
+        colatitudes, rows, columns = self.strewn(len(radii_km), rng)
         for i in np.flatnonzero(where[rows, columns] > 0):
             reach = int(2 * radii_km[i] / self.pixel_km) + 1
             sine = np.sin(colatitudes[i]) - reach / per_radian

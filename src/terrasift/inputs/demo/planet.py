@@ -13,23 +13,28 @@ from terrasift.inputs.maps.unit import Unit
 
 BODY = Body("Synthetic demo planet", 1_000_000.0)
 UNITS = [
-    Unit("Ap", "Smooth plains (synthetic)", "#8fbf7f"),
-    Unit("Hr", "Ridged plains (synthetic)", "#c98bb9"),
-    Unit("Nd", "Dissected terrain (synthetic)", "#e3b75f"),
-    Unit("Nc", "Cratered highlands (synthetic)", "#9a6a44"),
+    Unit("Ap", "Smooth plains (synthetic)", "#8fbf7f", "Amazonian"),
+    Unit("Hr", "Ridged plains (synthetic)", "#c98bb9", "Hesperian"),
+    Unit("Nd", "Dissected terrain (synthetic)", "#e3b75f", "Noachian"),
+    Unit("Nc", "Cratered highlands (synthetic)", "#9a6a44", "Noachian"),
 ]
 KNOB_FIELD_RADIUS_DEG = 27
+LEAST_CARVED_KM = 9.0
 # Provinces blend over this arc. On a grid of so few rows, an arc is known to within the slack.
 BLEND, ROUGH_ROWS, ROUGH_SLACK = 0.03, 128, 0.06
 
 
 @dataclass(frozen=True)
 class Planet:
-    """Global grids from 0 E and 90 N: heights, indexes into ``UNITS``, and the unmapped terrain."""
+    """Global grids from 0 E and 90 N: heights, indexes into ``UNITS``, and the unmapped terrain.
+
+    ``craters`` has the longitude, latitude and diameter in km of each that is carved in them.
+    """
 
     heights_m: np.ndarray
     units: np.ndarray
     unmapped: np.ndarray
+    craters: np.ndarray
 
 
 def make_planet(seed: int, rows: int = 1024, cores: int = 1) -> Planet:
@@ -47,13 +52,26 @@ def make_planet(seed: int, rows: int = 1024, cores: int = 1) -> Planet:
     heights += dissected * 120 * globe.noise(dissected, 200, 6, 0.8, rng)
     heights += dissected * landscapes.valleys(globe, dissected > 0, rng)
     heights += cratered * 260 * globe.noise(cratered, 200, 6, 0.7, rng)
-    heights += cratered * globe.stamp(
-        cratered, _radii(22_000, 4.5, 55, rng), landscapes.crater, rng
+    bowls, of_highland = _craters(
+        globe, cratered, _radii(22_000, LEAST_CARVED_KM / 2, 55, rng), rng
     )
-    heights += 0.3 * lowland * globe.stamp(lowland, _radii(90, 4, 12, rng), landscapes.crater, rng)
+    heights += cratered * bowls
+    bowls, of_lowland = _craters(globe, lowland, _radii(90, 4, 12, rng), rng)
+    heights += 0.3 * lowland * bowls
     hills = globe.stamp(knobs, rng.uniform(3, 6, 26_000), landscapes.knob, rng)
     heights += knobs * (hills + 50 * globe.noise(knobs, 100, 6, 0.7, rng))
-    return Planet(heights, weights.argmax(axis=0).astype(np.uint8), knobs > 0.5)
+    craters = np.concatenate([of_highland, of_lowland])
+    return Planet(heights, weights.argmax(axis=0).astype(np.uint8), knobs > 0.5, craters)
+
+
+def _craters(
+    globe: Globe, where: np.ndarray, radii_km: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Their heights, and a row for each that is at least half as deep as it would be."""
+    _, rows, columns = globe.strewn(len(radii_km), deepcopy(rng))
+    lon, colatitude = (np.array([columns, rows]) + 0.5) * 180 / globe.rows
+    listed = np.column_stack([lon, 90 - colatitude, 2 * radii_km])[where[rows, columns] > 0.5]
+    return globe.stamp(where, radii_km, landscapes.crater, rng), listed
 
 
 def _provinces(globe: Globe, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

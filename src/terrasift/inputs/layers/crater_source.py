@@ -1,6 +1,7 @@
 """The setting ``craters``."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from terrasift.inputs.layers.source import LayerSource
 from terrasift.runtime.options import setting
@@ -15,6 +16,11 @@ class CraterSource:
     covers: tuple[float, ...] | str | None = setting("craters.covers")
     size_field: str | None = setting("craters.size_field")
     units: str | None = setting("craters.units")
+
+    @property
+    def name(self) -> str:
+        """Its file's."""
+        return Path(self.path or "").name
 
     def as_layer(self) -> LayerSource:
         """A layer of points in one class of size, which keeps the sizes in the file's own unit."""

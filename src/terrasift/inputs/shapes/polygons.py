@@ -186,7 +186,8 @@ class _Plane:
             is_aside = np.floor((east - low) / 360) < np.ceil((west - high) / 360)
         for i in np.flatnonzero((stop > first) & ~is_aside):
             (rank, (outer, *holes)), rows = self._shapes[i], slice(first[i], stop[i])
-            open_points = first[i] + np.flatnonzero(ranks[rows] == NO_RANK)
+            is_near = self._is_between(x[rows], west[i], east[i])
+            open_points = first[i] + np.flatnonzero(is_near & (ranks[rows] == NO_RANK))
             inside = open_points[self._covers(outer, x[open_points], y[open_points])]
             for hole in holes:
                 inside = inside[~self._covers(hole, x[inside], y[inside])]
@@ -202,15 +203,26 @@ class _Plane:
         )
         return box.extent()
 
+    def _is_between(self, x: np.ndarray, west: float, east: float) -> np.ndarray:
+        is_between = np.zeros(len(x), dtype=bool)
+        for shift in self._shifts(west, east):
+            is_between |= (x >= west - shift) & (x <= east - shift)
+        return is_between
+
+    def _shifts(self, west: float, east: float) -> range:
+        """The whole turns that bring a span of longitudes onto the points."""
+        if self._projected:
+            return range(1)
+        return range(360 * int(west // 360), 360 * int(east // 360) + 1, 360)
+
     def _covers(self, ring: shapely.Polygon, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         west, south, east, north = ring.bounds
-        turns = range(1) if self._projected else range(int(west // 360), int(east // 360) + 1)
         inside, level = np.zeros(len(x), dtype=bool), (y >= south) & (y <= north)
-        for turn in turns:
-            near = np.flatnonzero(level & (x >= west - 360 * turn) & (x <= east - 360 * turn))
+        for shift in self._shifts(west, east):
+            near = np.flatnonzero(level & (x >= west - shift) & (x <= east - shift))
             if near.size:
                 shapely.prepare(ring)
-                inside[near] |= shapely.intersects_xy(ring, x[near] + 360 * turn, y[near])
+                inside[near] |= shapely.intersects_xy(ring, x[near] + shift, y[near])
         return inside
 
 

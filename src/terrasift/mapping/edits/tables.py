@@ -44,7 +44,8 @@ def table_edits(
         # A pasted copy of a row has the id of the row that it was copied from.
         is_new = not was or (was != name and was in present)
         said = dict(change.now.fields) if is_new or was != name else change.fields
-        said = {n: value for n, value in said.items() if n not in (key, gems.id_field(shown))}
+        ours = key, gems.id_field(shown), gems.SUGGESTED_AGE
+        said = {n: value for n, value in said.items() if n not in ours}
         unit = unit_symbol(str(change.now.fields.get(key, "")))
         if not name:
             edits.lost[f"a row of {shown.name} with no {key}"] += 1

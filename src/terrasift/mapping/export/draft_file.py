@@ -83,6 +83,8 @@ def write_draft(
         if layer is gems.OTHER_LINES and not (tables[layer.name] or database.has(layer.name)):
             continue
         layout = _with_added_fields(layer, work)
+        if any(gems.SUGGESTED_AGE in each.fields for each in tables[layer.name]):
+            layout = _with_suggested_age(layout)
         _declare(database, layer, layout, crs, description)
         features = [_within(layout, each) for each in tables[layer.name]]
         _write(database, layer, features)
@@ -102,6 +104,12 @@ def _with_added_fields(layer: Layout, work: Work) -> Layout:
             if not find_name(list(fields), name):
                 fields[name] = kind
     return replace(layer, fields=fields)
+
+
+def _with_suggested_age(layout: Layout) -> Layout:
+    fields = list(layout.fields.items())
+    fields.insert(list(layout.fields).index("Age") + 1, (gems.SUGGESTED_AGE, "TEXT"))
+    return replace(layout, fields=dict(fields))
 
 
 def _within(layout: Layout, feature: Feature) -> Feature:

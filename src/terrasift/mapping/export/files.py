@@ -3,6 +3,7 @@
 import shutil
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from terrasift.mapping.draft.record import Draft
 from terrasift.mapping.export.gems_tables import Tables, left_to_fill
@@ -13,6 +14,9 @@ from terrasift.mapping.export.relief import write_relief
 from terrasift.runtime.folder import ResultsFolder
 from terrasift.runtime.text_files import write_csv
 from terrasift.runtime.writing import whole_file
+
+if TYPE_CHECKING:
+    from terrasift.mapping.export.crater_ages import SuggestedAges
 
 WRITER, BACKUPS = "draft", "draft-backups"
 UNITS, STYLE, PROBABILITY = "draft.tif", "draft.qml", "draft-probability.tif"
@@ -35,14 +39,21 @@ def edited_files(folder: ResultsFolder) -> list[str]:
 
 
 def write_files(
-    draft: Draft, tables: Tables, notes: list[str], folder: ResultsFolder, scratch: Path
+    draft: Draft,
+    tables: Tables,
+    ages: "SuggestedAges | None",
+    notes: list[str],
+    folder: ResultsFolder,
+    scratch: Path,
 ) -> list[str]:
     """Write them in ``scratch``. Returns the views that were left as the mapper has them."""
     rasters = DraftRasters.of(draft)
     rasters.write(draft, scratch / UNITS, scratch / PROBABILITY)
     write_csv(draft.units, scratch / TABLE)
+    if ages:
+        ages.write_table(scratch)
     write_project(draft, tables, write_relief(draft, folder), scratch / PROJECT)
-    write_draft_page(draft, rasters, notes, left_to_fill(tables), scratch / PAGE)
+    write_draft_page(draft, rasters, notes, left_to_fill(tables), ages, scratch / PAGE)
     written = folder.entry(WRITER).files
     theirs = [
         name

@@ -11,6 +11,8 @@ CERTAIN, QUESTIONABLE, PARAGRAPH, HEADING = "certain", "questionable", "DMU Unit
 MAPPER_SOURCE = "mapper"
 # GeMS has no empty distances.
 UNKNOWN_M = -9.0
+# A field that the table of units has only if the study has craters.
+SUGGESTED_AGE = "SuggestedAge"
 
 POLYGONS = Layout(
     "MapUnitPolys",
@@ -46,7 +48,7 @@ MATERIALS = Layout(
 )
 LAYERS = (POLYGONS, CONTACTS, OTHER_LINES, ASKED, UNITS, SOURCES, GLOSSARY, MATERIALS)
 # What the model or terrasift works out, which no edit can change.
-COMPUTED = ("probability", "area_km2", DRAFTED_AS, "rank", "lon", "lat")
+COMPUTED = ("probability", "area_km2", DRAFTED_AS, "rank", "lon", "lat", SUGGESTED_AGE)
 
 
 def id_field(layer: Layout) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,11 +18,19 @@ from terrasift.pages.maps.map_layer import Pin
 from terrasift.pages.maps.views import View, close_up, map_link, mark_at
 from terrasift.pages.saved_sites import SavedSites, credits_of
 
+if TYPE_CHECKING:
+    from terrasift.mapping.export.crater_ages import SuggestedAges
+
 MOST_PICTURED, MOST_DISPUTES = 200, 200
 
 
 def write_draft_page(
-    draft: Draft, rasters: DraftRasters, notes: list[str], to_fill: list[str], path: Path
+    draft: Draft,
+    rasters: DraftRasters,
+    notes: list[str],
+    to_fill: list[str],
+    ages: "SuggestedAges | None",
+    path: Path,
 ) -> None:
     """Write the page, and all that it links to beside it. ``to_fill`` is left to the mapper."""
     sites, folder = SavedSites(draft.study), Folder(path.parent, draft.study.features.synthetic)
@@ -48,6 +56,7 @@ def write_draft_page(
         text=text,
         notes=notes,
         to_fill=to_fill,
+        ages=ages.section(folder) if ages else "",
         sure=SURE,
         units=draft.units.assign(description=draft.descriptions).to_dict("records"),
         questions=questions,

@@ -1,0 +1,1 @@
+"""How old each terrain is, from a catalogue of craters."""

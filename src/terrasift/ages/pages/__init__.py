@@ -1,0 +1,1 @@
+"""The ages in a report."""
