@@ -128,6 +128,12 @@ def test_listed_places_open_named_on_the_map_with_the_unit_at_each_point(data, t
     assert pd.read_csv(tmp_path / "results/sites.csv")["unit_at_point"].tolist() == truth
     assert "the median of your places is" in page.text_content("#unusual")
     assert "usual" not in page.text_content("#unusual table")
+    at_point = dict(zip(pd.read_csv(tmp_path / "places.csv")["name"], truth, strict=True))
+    for row in page.locator("#unusual tbody tr").all():
+        name = re.match(r"\s*\d+\. (\w+):", row.text_content())[1]
+        assert row.locator(".unit").text_content() == at_point[name]
+    audit = (tmp_path / "results/report/audit.html").read_text()
+    assert not re.search("No sizeable area|No ground here|contact’s line", audit)  # noqa: RUF001
     assert printed_pages(visit(tmp_path / "results/report/places.html")) <= 2 * len(places)
 
 

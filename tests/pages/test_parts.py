@@ -24,6 +24,7 @@ from terrasift.ground.sites.footprints import Cells
 from terrasift.ground.sites.grid import SiteGrid
 from terrasift.ground.sites.plan import Layout
 from terrasift.ground.space.neighbours import neighbour_pairs
+from terrasift.ground.terrain.description import PHRASES, in_words
 from terrasift.ground.terrain.feature import Feature
 from terrasift.inputs.maps.geology import open_map
 from terrasift.inputs.rasters.dem import open_tiles
@@ -138,6 +139,14 @@ def test_a_description_follows_the_features():
     assert features.describe(np.abs(rising - 49.5) < 5) == "close to the study's average"
     # Its median is low, but that is untrue of four sites in ten.
     assert "slopes" not in features.describe((rising < 12) | (rising > 91))
+
+
+@pytest.mark.parametrize(
+    ("basins", "said"), [(1, "many closed basins and many pits"), (-1, "few closed basins")]
+)
+def test_ground_without_basins_is_not_said_to_be_pitted(basins, said):
+    leans = {"flooded_share": 0.3 * basins, "coarse_extreme_skew": -0.4}
+    assert in_words(leans, list(PHRASES.values())) == f"ground with {said}"
 
 
 def test_rounding_never_crosses_a_threshold():

@@ -171,6 +171,7 @@ def test_a_comparison(demo_run, tmp_path, visit):
     )
     page = visit(path)
     assert "sites.size_km is 85" in page.inner_text("#changes")
+    assert "cannot be applied" in page.inner_text("#features")
     said = page.locator("#clusters tbody td:last-child").all_inner_texts()
     assert [each.startswith("Yes") for each in said[: len(table)]] == table["survives"].tolist()
     first, second, standing = (

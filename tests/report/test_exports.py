@@ -55,7 +55,7 @@ def test_the_gis_files_have_the_colours_of_the_report(demo_run):
     with closing(sqlite3.connect(demo_run / "clusters.gpkg")) as package:
         query = "select f_table_name, styleQML from layer_styles where useAsDefault"
         styles = dict(package.execute(query))
-    assert set(styles) == {"sites", "clusters", "contact_stretches"}
+    assert set(styles) == set(gpd.list_layers(demo_run / "clusters.gpkg").dropna()["name"])
     style = ElementTree.fromstring(styles["sites"])
     fill = ".//symbol[@name='{}']//Option[@name='color']".format
     fills = {

@@ -31,7 +31,7 @@ WARNINGS = {
     "latitude": "It follows one band of latitude. That can be real, but the quality of a DEM "
     "also changes with latitude.",
     "marginal": "It passes the test narrowly, on ground where neighbouring {sites} are alike. "
-    "There the null planets are only an estimate, so its p-value may be too hopeful.",
+    "There the random planets are only an estimate, so its p-value may be too hopeful.",
     "borderline": "It is borderline: even after many random planets, its p-value could lie on "
     "either side of the threshold. So it is not taken as significant.",
 }

@@ -66,7 +66,7 @@ class Judged:
         checked = {"seam": "a seam in the elevation data", "interpolated": "filled-in ground"}
         checked = checked if survey.flaws else {}
         if texture_of(self.study.features):
-            checked["texture_edge"] = "a long, straight change of texture"
+            checked["texture_edge"] = "a long straight change of texture"
         checked["gaps"] = "the edge of the data"
         checked |= {"tile": "one tile"} if survey.coverage.tile.max() > 0 else {}
         checked |= {"layer_gaps": "the gaps in a layer"} if self.study.layer_names else {}

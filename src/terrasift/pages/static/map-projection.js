@@ -76,7 +76,7 @@ function unproject(view, x, y) {
 }
 
 function positionOf(lon, lat, decimals) {
-  return `${Math.abs(lat).toFixed(decimals)}°${lat < 0 ? "S" : "N"} ${((lon + 360) % 360).toFixed(decimals)}°E`;
+  return `${Math.abs(lat).toFixed(decimals)}°${Number(lat.toFixed(decimals)) < 0 ? "S" : "N"} ${((lon + 360) % 360).toFixed(decimals)}°E`;
 }
 
 function roundBelow(limit) {

@@ -53,7 +53,8 @@ def span(km: float) -> str:
 def position(lon: float, lat: float, size_deg: float) -> str:
     """Latitude and east longitude, with enough decimals to find a site of that size."""
     decimals = decimals_for(size_deg)
-    return f"{abs(lat):.{decimals}f}°{'S' if lat < 0 else 'N'} {lon % 360:.{decimals}f}°E"
+    side = "S" if round(lat, decimals) < 0 else "N"
+    return f"{abs(lat):.{decimals}f}°{side} {lon % 360:.{decimals}f}°E"
 
 
 @cache

@@ -21,7 +21,7 @@ from terrasift.pages.text.phrases import linked
 from terrasift.pages.text.vocabulary import TERRAIN
 from terrasift.search.compare.matching import OTHER, SAME, SPLIT
 from terrasift.search.compare.record import Compared, Finding
-from terrasift.search.compare.words import findings, transferring
+from terrasift.search.compare.words import findings, sites_differ, transferring
 from terrasift.study.saved_study import SavedStudy
 
 GROUP, ORDINALS = "Comparison", ("first", "second")
@@ -53,6 +53,7 @@ def write_comparison_page(found: Compared, path: Path, tables: Sequence[Path]) -
         ],
         findings=findings(found, words[0], partial(_link, sites, ground_map.views)),
         use=transferring(found),
+        sites_differ=sites_differ(found),
         descriptions=words,
         verdicts=VERDICTS,
         meanings=_meanings(found),

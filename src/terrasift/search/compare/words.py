@@ -30,9 +30,20 @@ def findings(
 
 
 def transferring(found: Compared) -> str:
-    """The setting ``features.use`` on which the two agree. Empty if too few features do."""
+    """The setting ``features.use`` on which the two agree. Empty if too few features do.
+
+    Sites of two sizes say nothing of that, since a model is applied at the size of its own.
+    """
+    if sites_differ(found):
+        return ""
     names = transferable(found.features.set_index("feature")["concordance"])
     return f"[{', '.join(names)}]" if names else ""
+
+
+def sites_differ(found: Compared) -> bool:
+    """Whether the two studies have sites of different sizes."""
+    own, other = (study.features.dem.scale.size_km for study in (found.first, found.second))
+    return abs(other / own - 1) > RESOLUTION_TOLERANCE
 
 
 def _clusters(found: Compared, words: dict[int, str]) -> str:
@@ -120,11 +131,10 @@ def _anomalies(found: Compared) -> str:
 
 def _features(found: Compared) -> str:
     table = found.features.set_index("feature")
-    own, other = (study.features.dem.scale for study in (found.first, found.second))
     said = (
         f"{(table['concordance'] >= GOOD).sum()} of {counted(len(table), 'features')} agree well."
     )
-    if abs(other.size_km / own.size_km - 1) > RESOLUTION_TOLERANCE:
+    if sites_differ(found):
         return f"{said} The sites differ in size, and most features change with that."
     if abs(shift := table["shift_sd"].get(FINE, 0)) > TEXTURE_SD:
         kind = "rougher" if shift > 0 else "smoother"
