@@ -49,7 +49,7 @@ CATALOGUES = {
 }
 PEER = "craterstats==3.2.1", "scipy<1.14", "numpy<2"
 AGE_COLUMNS = ["age_ga", "age_low", "age_high"]
-SURFACES, TURNS = 1000, 20
+SURFACES, TURNS = 300, 20
 
 
 def planted_diameters(

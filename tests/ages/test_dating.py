@@ -121,6 +121,16 @@ def test_diameters_under_the_complete_one_have_no_density(tmp_path):
     assert row["n5"] == pytest.approx(1e6 * (sizes >= 5).sum() / box_km2(0, -20, 40, 20), rel=0.02)
 
 
+def test_a_catalogue_that_leaves_out_large_craters_does_not_make_ground_young(tmp_path):
+    box = 0, -20, 60, 20
+    table = pd.read_csv(path := write_surfaces(tmp_path / "c.csv", (box, 3.9), least_km=8))
+    assert np.isinf(complete_catalogue(source_of(path), MARS_BODY).most_km)
+    table[table["diameter_km"] < 14].to_csv(path, index=False)
+    fit = dated_boxes(dating_on("Mars", source_of(path, 8, box)), box).dated[0].fit
+    assert fit.to_km == 14
+    assert fit.age_ga == pytest.approx(3.9, abs=0.015)
+
+
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
@@ -148,7 +158,7 @@ def test_several_ages_bounds_slopes_and_ice_are_said(tmp_path):
     assert words.doubts(steep) == "Steep slopes may have erased craters here."
     assert words.doubts(polar) == "Ice may have erased craters here."
     assert "no older than" in words.age_statement(bare, ages)
-    assert ages_table(ages, {}).loc[3, "epoch"] == "Late Amazonian"
+    assert list(ages_table(ages, {}).loc[3, ["epoch", "order"]]) == ["Late Amazonian", 4]
 
 
 def test_another_body_gets_densities_and_an_order_but_no_age(tmp_path):
@@ -206,3 +216,5 @@ def test_the_moons_maria_are_younger_than_its_highlands_on_the_ground_that_is_co
     assert (highlands["covered_share"] < 0.95).all() and table["n2"].isna().all()
     # Each Copernican crater is its own outcrop, and so does not show that outcrop to be old.
     assert np.isnan(table.loc["Cc", "age_ga"]) and table.loc["Cc", "warnings"] == "own_craters"
+    assert pd.isna(table.loc["Cc", "order"])
+    assert set(highlands["epoch"]) <= {"Nectarian", "Pre-Nectarian"}

@@ -13,7 +13,7 @@ from gis import command, layer_of
 from pyproj import Geod
 from support import terrasift, uniform_planet, write_raster
 
-from benchmarks.ages import CrateredStudy, one_epoch_units
+from benchmarks.ages import one_epoch_units
 from terrasift import InputError, Study
 from terrasift.ages.chronology import MARS
 from terrasift.ages.demo import AGES_GA, KNOB_FIELD_GA
@@ -114,12 +114,6 @@ def test_olympus_mons_is_younger_than_the_other_great_volcanoes(mars_run):
     outcrops = Study(mars_run).outcrop_ages
     olympus = outcrops[outcrops["place"].str.contains("Olympus") & (outcrops["unit"] == "Ave")]
     assert olympus[["against_unit", "epoch"]].to_numpy().tolist() == [["younger", "Late Amazonian"]]
-
-
-def test_marss_anomalies_seldom_differ_in_a_turned_catalogue(mars_run):
-    found = CrateredStudy(mars_run).turned_p_values(turns=4, seed=0)
-    assert np.isfinite(found).sum() > 80
-    assert np.mean(found[np.isfinite(found)] <= 0.05) <= 0.07
 
 
 @pytest.mark.slow

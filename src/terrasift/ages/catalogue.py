@@ -6,7 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from terrasift.ages.chronology import CHRONOLOGIES, MARS, Chronology
-from terrasift.ages.completeness import Searched, least_complete_km, searched_ground
+from terrasift.ages.completeness import (
+    Searched,
+    least_complete_km,
+    most_complete_km,
+    searched_ground,
+)
 from terrasift.errors import InputError
 from terrasift.inputs.body import Body
 from terrasift.inputs.layers.coverage import Covers, read_covers
@@ -26,6 +31,7 @@ class CompleteCatalogue:
 
     craters: Craters
     least_km: float
+    most_km: float
     is_least_given: bool
     searched: Searched | None
     notes: tuple[str, ...]
@@ -56,6 +62,12 @@ def complete_catalogue(source: CraterSource, body: Body) -> CompleteCatalogue:
             f"{source.path}: its largest crater is {largest_km:g} km, and it is complete only from "
             f"{least_km:g} km. Set craters.least_km, in kilometres."
         )
+    most_km = most_complete_km(craters.diameter_km)
+    if np.isfinite(most_km):
+        notes.append(
+            f"The catalogue seems to leave out craters over {span(most_km)}. Ages allow for that, "
+            "but densities do not."
+        )
     searched = None
     if not given:
         small_km = max(SMALL_RATIO * least_km, np.median(craters.diameter_km))
@@ -66,6 +78,7 @@ def complete_catalogue(source: CraterSource, body: Body) -> CompleteCatalogue:
     return CompleteCatalogue(
         craters=craters[np.argsort(craters.diameter_km, kind="stable")],
         least_km=float(least_km),
+        most_km=most_km,
         is_least_given=bool(source.least_km),
         searched=searched,
         notes=tuple(notes),

@@ -13,6 +13,8 @@ SAFETY = 1.7
 ROUNDING = 0.985
 # Too few craters show neither a peak nor the shape of the ground that was searched.
 FEWEST_TO_JUDGE = 30
+# Nature leaves one or two craters in the bin of the largest.
+MOST_IN_LAST_BIN = 30
 # So narrow a gap at a pole, or round the body, is likelier to be young ground than unsearched.
 WIDEST_GAP_DEG = 10
 # A hull is used if it has less than this share of the box: a slanting strip, or a round area.
@@ -62,6 +64,14 @@ def least_complete_km(diameters_km: np.ndarray) -> float:
         # Rounding leaves the very first size half full, so it may be just under that.
         return _rounded_up(sizes[np.searchsorted(sizes, ROUNDING * starts[cut])])
     return _rounded_up(SAFETY * starts[counts.argmax()])
+
+
+def most_complete_km(diameters_km: np.ndarray) -> float:
+    """The size at which the catalogue was cut off, or infinity if its counts just thin out."""
+    largest_km = diameters_km.max()
+    is_cut = np.count_nonzero(diameters_km > largest_km / BIN_RATIO) >= MOST_IN_LAST_BIN
+    is_cut &= largest_km > BIN_RATIO * diameters_km.min()
+    return _rounded_up(largest_km) if is_cut else np.inf
 
 
 def searched_ground(lon: np.ndarray, lat: np.ndarray) -> Searched:

@@ -100,10 +100,10 @@ class Dating:
             fit = fit_of(len(craters), area_km2, count.least_km, np.inf, None)
             cautions += self._against_study(count)
         elif is_made_of_craters(ground, regions, label, self._large_km):
-            fit = self._fit_on_craters(count)
+            fit = self._fit_on_craters(count, self.chronology)
             cautions.append("own_craters")
         else:
-            largest_km = self._large_km if lacks_large else np.inf
+            largest_km = self._small_km if lacks_large else self.catalogue.most_km
             fit, smaller, larger = fit_count(count, self.chronology, largest_km)
             cautions += ["lost_craters"] * lacks_large
         is_divisible = of != "study" and "own_craters" not in cautions
@@ -150,18 +150,21 @@ class Dating:
 
     @cached_property
     def _large_km(self) -> float:
-        """The size by which the oldest ground is dated, if smaller craters can stand in."""
+        """From this size up, craters date the oldest ground, and maps draw them as units."""
         mark_km = self.chronology.marks[-1][0] if self.chronology else np.inf
-        return mark_km if mark_km >= 2 * self.catalogue.least_km else np.inf
+        return max(mark_km, self.catalogue.least_km)
 
-    def _fit_on_craters(self, count: Count) -> Fit:
+    @cached_property
+    def _small_km(self) -> float:
+        """The limit of a fit that leaves the large craters out, if the catalogue has others."""
+        has_others = self._large_km >= 2 * self.catalogue.least_km
+        return min(self._large_km if has_others else np.inf, self.catalogue.most_km)
+
+    def _fit_on_craters(self, count: Count, chronology: Chronology) -> Fit:
         """Craters near the size of the large ones may be outcrops too, and give only a bound."""
-        small_km = OWN_SPLIT * count.least_km
-        to_km = min(small_km, self._large_km)
-        fit = fit_of(
-            count.between(0, to_km), count.area_km2, count.least_km, to_km, self.chronology
-        )
-        if 2 * small_km <= self._large_km:
+        to_km = min(OWN_SPLIT * count.least_km, self._small_km, chronology.diameters_km[1])
+        fit = fit_of(count.between(0, to_km), count.area_km2, count.least_km, to_km, chronology)
+        if 2 * to_km <= self._large_km:
             return fit
         return replace(fit, age_ga=np.nan, low_ga=np.nan, is_inflated=True)
 

@@ -23,6 +23,11 @@ class Fit:
     is_inflated: bool = False
 
     @property
+    def is_bound(self) -> bool:
+        """Whether only its greatest age is known."""
+        return bool(np.isnan(self.age_ga) and not np.isnan(self.high_ga))
+
+    @property
     def density(self) -> float:
         """Per million km²."""
         return 1e6 * self.craters / self.area_km2
@@ -127,10 +132,12 @@ class Ages:
 
 
 def oldest_first(dated: list[Dated]) -> list[Dated]:
-    """Those that have a fit: by age, or else by the density of their craters. Bounds come last."""
+    """By age, or else by the density of their craters.
 
-    def age(each: Dated) -> tuple[float, float]:
-        assert each.fit is not None
-        return float(np.nan_to_num(each.fit.age_ga)), each.fit.density
-
-    return sorted((each for each in dated if each.fit), key=age, reverse=True)
+    One with only a bound is left out, unless that makes it younger than all that have an age.
+    """
+    fitted = [(each.fit, each) for each in dated if each.fit]
+    youngest_ga = min((fit.age_ga for fit, _ in fitted if not fit.is_bound), default=0)
+    ordered = [(fit, d) for fit, d in fitted if not fit.is_bound or fit.high_ga < youngest_ga]
+    ordered.sort(key=lambda pair: (np.nan_to_num(pair[0].age_ga), pair[0].density), reverse=True)
+    return [each for _, each in ordered]

@@ -31,12 +31,14 @@ OUTCROP_COLUMNS = (
 
 def ages_table(ages: Ages, legend_ages: Mapping[str, str]) -> pd.DataFrame:
     """A row for each region. ``legend_ages`` are by the units' symbols."""
-    orders = {of: oldest_first(ages.of_kind(of)) for of in {each.of for each in ages.dated}}
+    orders = {
+        (of, each.number): place
+        for of in {each.of for each in ages.dated}
+        for place, each in enumerate(oldest_first(ages.of_kind(of)), 1)
+    }
     rows = []
     for each in ages.dated:
-        row = _row(each, ages)
-        if each.fit:
-            row["order"] = [other.number for other in orders[each.of]].index(each.number) + 1
+        row = _row(each, ages) | {"order": orders.get((each.of, each.number))}
         if each.of == "unit":
             row["legend_age"] = legend_ages.get(each.name, "")
         rows.append(row)

@@ -13,10 +13,10 @@ CAUTIONS = {
     "steep": "Much of it is steep. Slopes lose their craters, so it may be older than it seems.",
     "ice": "Much of it lies at high latitude. Ice hides craters there, so the rock beneath may be "
     "older.",
-    "own_craters": "Its large craters were not fitted, as many of them fill their own outcrops. "
+    "own_craters": "Many of its large craters fill their own outcrops, and so cannot date it. "
     "Older craters show through ejecta, so it may be younger than it seems.",
-    "lost_craters": "The map gives many large craters to units of their own, so only smaller ones "
-    "were fitted. It may be older than it seems.",
+    "lost_craters": "The map gives many large craters to units of their own, so they cannot date "
+    "it, and it may be older than it seems.",
     "few_small": "Beside the study as a whole it has few small craters for its large ones, as "
     "resurfaced or saturated ground does.",
     "few_large": "Beside the study as a whole it has many small craters for its large ones. They "

@@ -16,13 +16,16 @@ def epoch_colours(chronology: Chronology) -> dict[str, str]:
 
 
 def coloured(dated: list[Dated], ages: Ages) -> list[tuple[Dated, str]]:
-    """Youngest first. With no epochs, colour goes by order."""
+    """Youngest first, then those with no place in that order. Colour is by epoch, or else order."""
     ordered = oldest_first(dated)[::-1]
-    colours = _spread(len(ordered))
+    placed = {each.number for each in ordered}
+    listed = ordered + [each for each in dated if each.number not in placed]
+    colours = _spread(len(ordered)) + [BARE] * (len(listed) - len(ordered))
     if ages.body:
         of_epoch = epoch_colours(CHRONOLOGIES[ages.body])
-        colours = [of_epoch.get(epoch_of(each.fit, ages), BARE) for each in ordered if each.fit]
-    return [*zip(ordered, colours, strict=True), *((each, BARE) for each in dated if not each.fit)]
+        epochs = [epoch_of(each.fit, ages) if each.fit else "" for each in listed]
+        colours = [of_epoch.get(epoch, BARE) for epoch in epochs]
+    return list(zip(listed, colours, strict=True))
 
 
 def _spread(count: int) -> list[str]:
