@@ -48,6 +48,7 @@ def without_regions(found):
         anomalies=replace(found.anomalies, labels=none, regions=(), unusual=()),
         audit=replace(found.audit, areas=none, mismatches=(), contacts=()),
         outlines=None,
+        ages=None,
     )
 
 
