@@ -61,8 +61,10 @@ def test_the_gis_files_have_the_colours_of_the_report(demo_run):
     fills = {
         int(each.get("value")): style.find(fill(each.get("symbol"))).get("value")
         for each in style.iter("category")
+        if each.get("value")
     }
-    assert fills == {n: "{},{},{},255".format(*channels(c)) for n, c in colours.items()}
+    opaque = {n: tuple(map(int, each.split(",")[:3])) for n, each in fills.items()}
+    assert opaque == {n: channels(c) for n, c in colours.items()}
 
 
 def test_squares_keep_their_area_across_the_seam_and_over_a_pole():

@@ -78,7 +78,8 @@ def test_a_plain_table_is_told_in_rows_and_classes(tmp_path, visit, columns):
 def test_clusters_too_small_to_judge_say_so(tmp_path):
     assess(blobs(["x", "y", "z"])[:12], classes="kind", out=tmp_path, settings=QUICK)
     assert "It has only 4 rows, and 20 are" in (tmp_path / "report/cluster-1.html").read_text()
-    assert "x (4); y (4); z (4)" in (tmp_path / "report/tests.html").read_text()
+    left_out = re.sub("<.*?>", "", (tmp_path / "report/tests.html").read_text())
+    assert "x (4); y (4); z (4)" in left_out
 
 
 def test_a_mixture_unit_is_shown_by_the_kind_that_the_cluster_is_like(tmp_path, visit):
@@ -125,6 +126,8 @@ def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant
     def listed(found):
         names = [f"place {i}" for i in range(len(found.features))]
         found.clusters.labels[:5] = 0
+        # Places do not touch, so no unit has parts.
+        found.audit.kinds.kind[:] = found.audit.kinds.halves[:] = 0
         survey = replace(found.features.survey, listed=True)
         return replace(found, features=replace(found.features, site=np.array(names), survey=survey))
 

@@ -48,7 +48,7 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
     nearest, names = study.unit(audit.nearest[code]), study.clusters.feature_names
     words = [sentence(part["words"]) for part in parts]
     layers = [kinds_layer(study, code, words, is_split)] if parts else []
-    state: dict[str, Any] = {"pick": "" if is_split else code}
+    state: dict[str, Any] = {"pick": "" if is_split else code, **_framing(audited, code, report)}
     report.add_page(
         unit.page,
         "unit.html",
@@ -76,11 +76,7 @@ def write_unit_page(audited: Audited, code: int, typical: list[list[int]], repor
             report,
             [i for i, c in enumerate(audit.contacts) if code in (c.trace.first, c.trace.second)],
         ),
-        map=page_map(
-            "kinds" if is_split else "units",
-            layers=layers,
-            **state | _framing(audited, code, report),
-        ),
+        map=page_map("kinds" if is_split else "units", layers=layers, **state),
     )
 
 
