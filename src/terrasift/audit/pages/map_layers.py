@@ -18,10 +18,10 @@ from terrasift.pages.study import ShownStudy
 # A line has the place of its answer in ``ANSWERS``, or else this.
 CLEAR_STRETCH = len(ANSWERS)
 CONTACT_KEY = (
-    Entry(0, "#7a0177", ANSWERS[Answer.YES], width=2.2),
-    Entry(CLEAR_STRETCH, "#c2410c", f"{ANSWERS[Answer.WEAKLY]}, but clearly here", width=2.2),
-    Entry(1, "#c2410c", ANSWERS[Answer.WEAKLY], width=1),
-    Entry(2, "#1c5fb0", ANSWERS[Answer.NO], width=1.3, dashed=True),
+    Entry(0, "#7a0177", "Shows in the ground", width=1.6),
+    Entry(1, "#c2410c", "Shows weakly", width=0.9),
+    Entry(CLEAR_STRETCH, "#c2410c", "A clear stretch of a weak contact", width=2.2),
+    Entry(2, "#1c5fb0", "Does not show", width=1.3, dashed=True),
     Entry(3, "#55595f", ANSWERS[Answer.UNTESTED], width=0.6),
 )
 
@@ -133,7 +133,7 @@ def _contacts(audit: Audit, files: MapFiles) -> MapLayer:
         {"starts": starts.tolist(), "values": classes.tolist(), "owners": owners.tolist()},
     )
     files.add_array("contacts-points", points.astype("<f4"))
-    note = "Does the ground show each contact? One that it does not show may still be real."
+    note = "A contact that the ground does not show may still be real."
     return MapLayer(
         "contacts", "Contacts", UNITS, note, key=CONTACT_KEY, lines="contacts", relief=0.5
     )
