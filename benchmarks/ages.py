@@ -228,7 +228,7 @@ def print_rubbed(data: Path, folder: Path) -> None:
     print(
         f"{len(found)} of {len(sites.targets())} patches are found, and {np.isfinite(p).sum()} can "
         f"be tested. {np.sum(p <= 0.05)} differ from their ring at p = 0.05. Allowing for the "
-        f"other anomalies of their study, {np.sum(q <= 0.05)} do."
+        f"other anomalies of their study, {np.sum(q <= 0.05)} still do."
     )
 
 

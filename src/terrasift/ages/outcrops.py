@@ -98,6 +98,6 @@ def _fits(tested: _Tested, dating: Dating) -> tuple[Fit, Fit]:
     """Of the outcrop, and of the rest of its unit."""
     counts = tested.counts
     craters, area_km2 = int(counts.craters[tested.place]), float(counts.area_km2[tested.place])
-    rest = int(counts.craters.sum()) - craters, float(counts.area_km2.sum()) - area_km2
+    rest, rest_km2 = int(counts.craters.sum()) - craters, float(counts.area_km2.sum()) - area_km2
     how = tested.fit.from_km, tested.fit.to_km, dating.chronology
-    return fit_of(craters, area_km2, *how), fit_of(*rest, *how)
+    return fit_of(craters, area_km2, *how), fit_of(rest, rest_km2, *how)

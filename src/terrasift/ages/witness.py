@@ -110,7 +110,7 @@ class Witnesses:
         p_value, copies = self._against_copies(inside, ring, ratio > 1, rng)
         if copies < FEWEST_COPIES and p_value <= 1 / 2:
             return None
-        return Witness(craters, ring_craters, float(ratio), p_value, copies), ring
+        return Witness(int(craters), int(ring_craters), float(ratio), p_value, copies), ring
 
     def _ring_parcels(self, inside: np.ndarray, is_eligible: np.ndarray) -> np.ndarray:
         """Whether each parcel is among the nearest that have eligible samples."""

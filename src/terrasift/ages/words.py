@@ -192,7 +192,8 @@ def headline(ages: Ages) -> str:
     old, young = (
         f"cluster {d.name} ({brief_age(d.fit, ages)})" for d in (clusters[0], clusters[-1])
     )
-    return f"The youngest terrain is {young}. The oldest is {old}."
+    which = "" if len(clusters) == len(ages.of_kind("cluster")) else " that could be dated"
+    return f"The youngest terrain{which} is {young}. The oldest is {old}."
 
 
 def testimony(witness: Witness, level: float) -> str:
@@ -285,7 +286,7 @@ def outcrop_tally(ages: Ages) -> str:
 
 def witness_tally(ages: Ages) -> str:
     """Which regions their craters bear out."""
-    if ages.no_witness:
+    if ages.no_witness and any(each.is_heard for each in ages.dated):
         return f"Craters are no independent evidence on the anomalies. {ages.no_witness}"
     heard = [(each, each.witness) for each in ages.dated if each.witness]
     if not heard:

@@ -41,10 +41,14 @@ class _Frame:
     def y(self, density: np.ndarray) -> np.ndarray:
         return np.interp(np.log10(np.maximum(density, 1e-30)), self.y_range, (BOTTOM, TOP))
 
+    def powers(self, from_km: float, to_km: float, count: int) -> np.ndarray:
+        """So many, evenly spaced over those of these diameters that are in view."""
+        first, last = np.clip(np.log10([from_km, to_km]), *self.x_range)
+        return np.linspace(first, last, count)
+
     def line(self, curve: Curve, from_km: float, to_km: float) -> tuple[np.ndarray, np.ndarray]:
         """The part of a falling curve that is in view."""
-        ends = np.clip(np.log10([from_km, to_km]), *self.x_range)
-        powers = np.linspace(*ends, 4 * CURVE_POINTS)
+        powers = self.powers(from_km, to_km, 4 * CURVE_POINTS)
         heights = np.log10(curve(10**powers))
         first, last = np.interp(-np.array(self.y_range[::-1]), -heights, powers)
         km = np.logspace(first, last, CURVE_POINTS if last > first else 0)
@@ -138,7 +142,7 @@ def _isochron(chronology: Chronology, age_ga: float, is_cumulative: bool) -> Cur
 def _isochrons(frame: _Frame, chronology: Chronology, is_cumulative: bool) -> list[Markup]:
     """The epochs as bands, some younger isochrons, and the line of equilibrium."""
     sizes = chronology.diameters_km[0], chronology.diameters_km[1] / np.sqrt(BIN)
-    km = np.logspace(*np.clip(np.log10(sizes), *frame.x_range), CURVE_POINTS)
+    km = 10 ** frame.powers(*sizes, CURVE_POINTS)
     curves = [_isochron(chronology, age, is_cumulative) for age in chronology.boundaries_ga]
     edges = [np.full(len(km), BOTTOM), *(frame.y(curve(km)) for curve in curves)]
     edges.append(np.full(len(km), TOP))
