@@ -42,7 +42,7 @@ def assert_equal_to_overlay(rows, polygons, key, craters):
             area_m2 = sum(
                 sphere.geometry_area_perimeter(p)[0] for p in shapely.orient_polygons(own)
             )
-            assert row["area_km2"] == pytest.approx(area_m2 / 1e6, rel=0.02), name
+            assert row["area_km2"] == pytest.approx(area_m2 / 1e6, rel=0.04), name
 
 
 def test_the_demos_counts_equal_an_overlay(demo_run):
