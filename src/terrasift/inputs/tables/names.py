@@ -82,7 +82,8 @@ class Names:
     @cached_property
     def has_box(self) -> np.ndarray:
         """Whether its bounds are given, and are more than a point."""
-        return (self.bounds[:, 2:] > self.bounds[:, :2]).all(axis=1)
+        west, south, east, north = self.bounds.T
+        return (east > west) & (north > south)
 
     @cached_property
     def has_sizes(self) -> bool:

@@ -170,7 +170,7 @@ def _judged_units(judged: Judged, row: Any) -> np.ndarray:
     """Those that a cluster confirms, subdivides or merges."""
     overlap = _overlap(judged, row)
     if row.verdict != "merges":
-        return overlap.shared.argmax(keepdims=True)
+        return np.array([overlap.shared.argmax()])
     return overlap.merged_units(judged.verdicts.smallest_group, judged.options.thresholds.merges)
 
 
