@@ -65,7 +65,8 @@ def draw_images(
 
 
 def _all_tiles(view: View) -> list[Place]:
-    return list(product(*(range(-(-side // TILE)) for side in view.shape)))
+    rows, columns = (range(-(-side // TILE)) for side in view.shape)
+    return list(product(rows, columns))
 
 
 def _write_tile(
