@@ -123,7 +123,7 @@ class Mapper:
             self.gis.delete(self.draft, "MapUnitPolys", row.name)
             others = layer_of(self.draft, "MapUnitPolys")
             # Ground that another edit of this round covers is not given back.
-            if others.overlaps(row.geometry).any() or others.within(row.geometry).any():
+            if others.relate_pattern(row.geometry, "T********").any():
                 self.gis.add(self.draft, "MapUnitPolys", row.geometry, **_fields(row))
             else:
                 self.claim(row.geometry, None, "polygons", False)
