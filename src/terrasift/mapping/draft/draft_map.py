@@ -10,7 +10,6 @@ from terrasift.errors import InputError
 from terrasift.ground.outlines.edges import OUTSIDE, edges_of
 from terrasift.ground.outlines.longitudes import areas_km2, from_west
 from terrasift.ground.parcels.runs import Runs
-from terrasift.ground.parcels.surroundings import averaging
 from terrasift.learning.accuracy import (
     Accuracy,
     accuracy_by_distance,
@@ -126,7 +125,6 @@ def draft_map(study: SavedStudy, work: Work, ask: int = 25) -> Draft:
             labelled=taught.labelled,
             kernel=taught.found.kernel,
             scores=taught.found.scores,
-            smoothing=None if ground.is_parcels else averaging(taught.links, ground.area_km2),
         ),
     )
 

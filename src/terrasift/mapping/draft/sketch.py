@@ -7,11 +7,10 @@ of no account. So an answer costs the same however large the map is.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import vstack
 
 from terrasift.ground.parcels.runs import Runs
 from terrasift.learning.kernel import Kernel, MapPlaces
-from terrasift.mapping.draft.teaching import SMOOTHING_STEPS
 
 MOST_NEW, NEAR_LABELS = 12, 40
 # Cells are redrawn within so many of the labels' spacings, up to so many of them.
@@ -25,7 +24,6 @@ class Sketch:
     """``ids`` and ``probability`` are by cell, as a draft's are. Only open cells follow the model.
 
     ``changes`` are what later labels have added to the ``scores``, each at some rising cells.
-    ``smoothing`` averages each cell with its neighbours, where a draft does so.
     """
 
     runs: Runs
@@ -36,7 +34,6 @@ class Sketch:
     labelled: MapPlaces
     kernel: Kernel
     scores: np.ndarray
-    smoothing: csr_array | None
     changes: tuple[tuple[np.ndarray, np.ndarray], ...] = ()
 
     def cells_at(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
@@ -59,7 +56,7 @@ class Sketch:
         is_moved = np.abs(change).max(axis=1) > LEAST_CHANGE
         near, change = near[is_moved], change[is_moved]
         before = self._scores_at(near, count)
-        before, after = np.hsplit(self._smoothed(near, np.hstack([before, before + change])), 2)
+        after = before + change
         is_redrawn = self.is_open[near] & (after.argmax(axis=1) != before.argmax(axis=1))
         is_redrawn |= (self.ids[near] == 0) & (change[:, unit_id - 1] > 0.25)
         ids, probability, is_open = self.ids.copy(), self.probability.copy(), self.is_open.copy()
@@ -83,13 +80,6 @@ class Sketch:
         squares = 2 - 2 * (new @ self.places.points[cells].T).max(axis=0)
         most = min(NEAR_CELLS, len(cells)) - 1
         return cells[squares <= min(reach**2, np.partition(squares, most)[most])]
-
-    def _smoothed(self, cells: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        if self.smoothing is not None:
-            among = self.smoothing[cells][:, cells]
-            for _ in range(SMOOTHING_STEPS):
-                scores = among @ scores
-        return scores
 
     def _influence(self, new: MapPlaces, cells: np.ndarray) -> np.ndarray:
         """By (cell, new label): how much of that label's miss the cell takes up."""

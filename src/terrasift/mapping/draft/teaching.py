@@ -23,7 +23,8 @@ from terrasift.mapping.labels.record import Claimed, Labels, width_deg
 
 # Of the cells under strokes and polygons, so many are learnt from.
 MOST_CELLS = 1200
-SMOOTHING_STEPS, UNLIKE_STEPS = 1, 4
+# Whether ground is unlike every label is averaged with its neighbours so many times.
+UNLIKE_STEPS = 4
 # A label keeps the cells whose middles are within this share of a cell, so outlines pass round it.
 HELD_CELLS = 0.9
 
@@ -101,17 +102,14 @@ def teach(
 def drafted_ids(ground: Ground, labels: Labels, taught: Taught, least_km2: float) -> np.ndarray:
     """Each cell's unit from 1, or 0 if it is unlike every label. Labelled ones keep theirs."""
     learnt = taught.found.learnt
-    units, is_unlike = learnt.unit, learnt.is_unlike & taught.is_open
-    if not ground.is_parcels:
-        step = averaging(taught.links, ground.area_km2)
-        scores, unlike = np.maximum(taught.found.scores, -1), is_unlike.astype(np.float32)
-        for _ in range(SMOOTHING_STEPS):
-            scores = step @ scores
+    is_unlike = learnt.is_unlike & taught.is_open
+    if not ground.is_parcels and is_unlike.any():
+        step, unlike = averaging(taught.links, ground.area_km2), is_unlike.astype(np.float32)
         for _ in range(UNLIKE_STEPS):
             unlike = step @ unlike
-        units, is_unlike = scores.argmax(axis=1), unlike > 0.5
+        is_unlike = unlike > 0.5
     known = np.where(taught.known >= 0, taught.known, _beside_marks(ground, labels))
-    ids = 1 + np.where(known >= 0, known, np.where(is_unlike, -1, units))
+    ids = 1 + np.where(known >= 0, known, np.where(is_unlike, -1, learnt.unit))
     return without_specks(ids, ground.area_km2, taught.links, least_km2, known >= 0)
 
 
