@@ -1,5 +1,6 @@
 """Driving a report's pages in a browser."""
 
+import json
 import re
 
 import numpy as np
@@ -58,7 +59,8 @@ def point_at(page, lon, lat):
     width, height = box["width"] - 2, box["height"] - 2
     centre = (left + right) / 2, (bottom + top) / 2
     scale = min(width / (right - left), height / (top - bottom))
-    if at := state_of(page).get("at"):
+    opening = json.loads(page.get_attribute(".map", "data-page"))["state"]
+    if at := (opening | state_of(page)).get("at"):
         east, north, *sides = map(float, at.split(","))
         fitting = (
             side / np.radians(arc) for side, arc in zip((width, height), sides, strict=False)

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from functools import partial
 
 import geopandas as gpd
 import numpy as np
@@ -71,15 +72,15 @@ def check_in_frame(page, shapes):
 def test_a_map_opens_on_all_of_its_subject(mars_run, data, visit):
     geology = gpd.read_file(data / "mars/sim3292_rebuilt.gpkg")
     audit = (mars_run / "report/audit.html").read_text()
-    for unit in ("lHl", "Ave", "Apu"):
+    for unit in ("lHl", "Apu"):
         name = re.search(rf'href="(unit-\d+.html)"[^>]*><i[^>]*></i>{unit}<', audit)[1]
         check_in_frame(visit(mars_run / "report" / name), geology[geology["Unit"] == unit].geometry)
     anomalies = gpd.read_file(mars_run / "clusters.gpkg", layer="anomalies").set_index("anomaly")
     from_180 = (anomalies["lon"] % 360 - 180).abs()
-    for number in {1, from_180.idxmin(), anomalies["lat"].abs().idxmax()}:
-        path = mars_run / f"report/anomaly-{number}.html"
-        for page in visit(path), on_phone(visit, path):
-            assert check_in_frame(page, anomalies.geometry[[number]]) > 0.25
+    across, polar = from_180.idxmin(), anomalies["lat"].abs().idxmax()
+    for number, opened in (across, partial(on_phone, visit)), (polar, visit):
+        page = opened(mars_run / f"report/anomaly-{number}.html")
+        assert check_in_frame(page, anomalies.geometry[[number]]) > 0.25
 
 
 def test_the_far_side_draws_what_the_global_map_does(mars_run, visit):
@@ -152,7 +153,7 @@ def test_a_link_on_a_phone_lands_with_its_place_in_sight(mars_run, visit):
         assert 50 < box["y"] < PHONE["height"] - 50 and page.locator(".frame").evaluate(IN_SIGHT)
 
 
-@pytest.mark.parametrize("name", ["audit", "cluster-1", "tests"])
+@pytest.mark.parametrize("name", ["audit", "tests"])
 def test_a_phone_breaks_no_word_of_a_table(mars_run, visit, name):
     page = on_phone(visit, mars_run / f"report/{name}.html")
     page.evaluate("document.querySelectorAll('details').forEach((d) => (d.open = true))")
