@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from browsing import check_fit
 from gis import command, layer_of
 from pyproj import Geod
 from support import terrasift, uniform_planet, write_raster
@@ -31,12 +32,15 @@ def assert_equal_to_overlay(rows, polygons, key, craters):
     points = gpd.GeoDataFrame(craters, geometry=gpd.points_from_xy(lon, craters["lat"]))
     polygons = polygons[[key, "geometry"]].astype({key: str}).explode()
     joined = polygons.sjoin(points.set_crs(polygons.crs), predicate="intersects")
+    # A crater that is centred exactly on a contact joins both polygons.
+    joined["is_shared"] = joined["index_right"].duplicated(keep=False)
     sphere = Geod(a=polygons.crs.ellipsoid.semi_major_metre, f=0)
     for name, row in rows.iterrows():
-        sizes = joined.loc[joined[key] == name, craters.columns[-1]]
-        # A crater that is centred exactly on a contact is in both polygons of a join.
-        assert len(sizes) - max(1, len(sizes) // 1000) <= row["craters"] <= len(sizes), name
-        assert row["n5"] * row["area_km2"] / 1e6 == pytest.approx((sizes >= 5).sum(), 2e-3, 1)
+        held = joined[joined[key] == name]
+        large = held[held[craters.columns[-1]] >= 5]
+        for count, some in (row["craters"], held), (row["n5"] * row["area_km2"] / 1e6, large):
+            assert (~some["is_shared"]).sum() <= round(count) <= len(some), name
+        assert held["is_shared"].sum() <= 2 + len(held) / 200
         if row["area_km2"] < 3e6:
             own = shapely.segmentize(polygons[polygons[key] == name].geometry.to_numpy(), 0.2)
             area_m2 = sum(
@@ -147,3 +151,7 @@ def test_a_new_catalogue_redoes_only_the_ages_and_one_that_is_a_layer_is_no_witn
     assert "The catalogue was also a layer" in said.stdout
     assert ages_of(tmp_path / "results", "cluster")["craters"].sum() > 2900
     assert Study(tmp_path / "results").ages["p_value"].isna().all()
+
+
+def test_the_pages_of_ages_fit_a_phone_and_paper(mars_run, visit):
+    check_fit(visit(mars_run / "report/ages.html"))

@@ -58,7 +58,7 @@ def test_every_figure_that_can_be_saved_finds_its_panels_on_its_page(demo_run):
         page = path.read_text()
         wanted = set(re.findall(r'data-from="(\w+)"', page))
         assert wanted <= set(re.findall(r'data-panel="(\w+)"', page))
-        assert wanted or path.name == "methods.html"
+        assert wanted or path.name in ("methods.html", "ages.html")
 
 
 def test_the_page_of_tests_says_what_the_tables_say(demo_run, visit):
