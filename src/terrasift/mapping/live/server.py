@@ -147,7 +147,10 @@ def _routes(session: Session, backdrops: Backdrops) -> Blueprint:
 
     @routes.post("/action")
     def action() -> Response:
-        asked = Request(request.get_json())
+        try:
+            asked = Request(request.get_json())
+        except RecursionError:
+            abort(400)
         since = int(asked.number("since", 0, 1e15)) if "since" in asked else 0
         session.act(asked)
         return jsonify(session.state(since))

@@ -2,7 +2,7 @@
 // The mapper's marks and the place names, on one canvas; and over it whatever is in hand.
 import { ask, marks, onState, onUnsaved, state, unsaved } from "./link.js";
 import { L, about, input, part } from "./page.js";
-import { placed, reachTo } from "./shapes.js";
+import { isInCrater, placed, reachTo } from "./shapes.js";
 import { boundsOf, frameNow, map, onPlane, shiftsInto } from "./view.js";
 
 /**
@@ -126,9 +126,10 @@ export function markAt(point) {
     if (point[1] < south - grasp || point[1] > north + grasp) continue;
     for (const shift of shiftsInto(west - grasp, east + grasp, { ...frame, left: point[0], width: 0 })) {
       const { gap, isInside } = reachTo(paths, [point[0] - shift, point[1]]);
+      const isHeld = mark.layer === "craters" ? isInCrater(mark, point) : isInside;
       const isArea = mark.layer === "polygons" || mark.layer === "craters";
       let cost = gap < grasp && (mark.isOwn || !isArea) ? gap / grasp - Number(mark.layer === "points") : Infinity;
-      if (isArea && isInside) cost = Math.min(cost, 1 + (east - west) * (north - south));
+      if (isArea && isHeld) cost = Math.min(cost, 1 + (east - west) * (north - south));
       if (cost <= least && cost < Infinity) [best, least] = [mark, cost];
     }
   }

@@ -1,7 +1,7 @@
 // @ts-check
 // A mark as paths on the plane that is shown, and how far a point is from it.
 import { about } from "./page.js";
-import { TURN, isCylinder, onPlane, plane } from "./view.js";
+import { TURN, isCylinder, onBody, onPlane, plane } from "./view.js";
 
 /**
  * @typedef {import("./page.js").Pair} Pair
@@ -35,6 +35,12 @@ function pathsOf({ layer, paths, diameterKm = 0, apronKm }) {
   if (layer !== "craters") return paths;
   const radii = apronKm ? [diameterKm / 2, diameterKm / 2 + apronKm] : [diameterKm / 2];
   return radii.map((radiusKm) => circleRound(paths[0], radiusKm));
+}
+
+/** Or on its ejecta. @param {Mark} crater @param {Pair} point */
+export function isInCrater({ paths: [[lon, lat]], diameterKm = 0, apronKm = 0 }, point) {
+  const place = onBody(point);
+  return place !== null && distanceKm([lon, lat], place) <= diameterKm / 2 + apronKm;
 }
 
 /** @param {Mark} mark @returns {Placed} */
