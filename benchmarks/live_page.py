@@ -92,7 +92,7 @@ class Hand:
         deadline = time.monotonic() + PATIENCE_S
         while not self.value(f"Boolean({condition})"):
             assert time.monotonic() < deadline, f"{condition}\n{self.text('body')}"
-            time.sleep(0.04)
+            time.sleep(0.08)
 
     def pixels(self, places: Sequence[Place]) -> np.ndarray:
         """Where PROJ puts longitudes and latitudes on the screen."""

@@ -23,7 +23,7 @@ from terrasift.mapping.work.given_files import Named
 from terrasift.study.saved_ground import body_of_study
 from terrasift.study.saved_study import SavedStudy
 
-SCREEN = {"width": 1100, "height": 640}
+SCREEN = {"width": 1000, "height": 600}
 
 
 class InThisProcess:
@@ -169,7 +169,7 @@ class FirefoxHand(Hand):
         self.click(f"{selector} option[value='{value}']")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def firefox(tmp_path_factory):
     if not (binary := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("Firefox is not installed")

@@ -144,6 +144,17 @@ def test_units_are_named_described_ordered_and_merged(site, either):
     assert [mark["unit"] for mark in site.state()["marks"].values()] == ["Nh"]
 
 
+def test_every_digit_chooses_a_unit_and_leaves_the_view(site, tab):
+    for number in range(2, 11):
+        site.act("add-unit", symbol=f"u{number}")
+    hand = tab(site.address)
+    view = hand.pixels([(11, 44)])
+    for number in range(2, 11):
+        hand.press(str(number % 10))
+        assert hand.text("#units [aria-pressed=true] b") == f"u{number}"
+    assert (hand.pixels([(11, 44)]) == view).all()
+
+
 def test_questions_are_answered_or_skipped_by_key(drafted, either):
     hand = either(drafted.address)
     hand.wait()

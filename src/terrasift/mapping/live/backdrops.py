@@ -23,11 +23,14 @@ from terrasift.study.saved_study import SavedStudy
 TILE, OVERLAP = 256, 1
 RELIEF, HEIGHT, SLOPE = "relief", "height", "slope"
 RAMPS = {HEIGHT: HEIGHTS, SLOPE: ("#fdfbf0", "#f6d36b", "#e0793a", "#a3254d", "#2c1247")}
+FITTED = (RELIEF, *RAMPS)
 UNITS = {HEIGHT: " m", SLOPE: "°"}
 OFF_THE_GROUND = (34, 38, 46)
 LEVEL_GREY = 172
 SAMPLE_PIXELS = 160
 MOST_EXAGGERATION = 1000
+# Than the report's shading, as the draft's colours lie over it.
+BOLDER, MOST_BOLDER = 1.6, 50
 SHOWN_PERCENTILES = (1, 99)
 NO_DEM = "The study's DEM has moved or changed, so there is no relief to show. Put it back."
 NO_IMAGE = "An image of the study's has moved, or cannot be read. Give it in --image."
@@ -55,7 +58,7 @@ class Backdrops:
         """For the page, each with the size of its own pixels."""
         titles = {RELIEF: "Relief", HEIGHT: "Heights", SLOPE: "Slope"} if self._tiles else {}
         ground = [
-            {"id": id_, "title": title, "pixel": self.pixel}
+            {"id": id_, "title": title, "pixel": self.pixel, "isFitted": True}
             | ({"ramp": RAMPS[id_], "units": UNITS[id_]} if id_ in RAMPS else {})
             for id_, title in titles.items()
         ]
@@ -65,13 +68,19 @@ class Backdrops:
         ]
 
     def range_in(self, name: str, window: Window) -> list[float]:
-        """The heights or the slopes between which most of a window lies."""
+        """The heights or the slopes between which most of a window lies.
+
+        For relief, the second is how much more than usual its shading is to be exaggerated.
+        """
         sample = window.coarser(-(-max(window.width, window.height) // SAMPLE_PIXELS)).widened(1)
         with self._turn:
             heights = self._heights(sample)
         values = heights if name == HEIGHT else self._slopes(heights, sample)
         if np.isnan(values).all():
             return [0, 1]
+        if name == RELIEF:
+            slope = typical_slope(heights, sample.pixel * self._radius_m)
+            return [0, min(BOLDER * SHOWN_SLOPE / slope / self._stretch(sample.pixel), MOST_BOLDER)]
         low, high = np.nanpercentile(values, SHOWN_PERCENTILES).tolist()
         if name == SLOPE:
             return [0, high * self._steepening(sample.pixel, window.pixel) or 1]
@@ -94,7 +103,8 @@ class Backdrops:
         if name == SLOPE:
             colours = _along(RAMPS[name], self._slopes(heights, wide)[inner], low, high)
         else:
-            light = light_of(heights, window.pixel * self._radius_m, self._stretch(window.pixel))
+            stretch = self._stretch(window.pixel) * (high if name == RELIEF else BOLDER)
+            light = light_of(heights, window.pixel * self._radius_m, stretch)
             tint = np.full(3, LEVEL_GREY, np.float32)
             if name == HEIGHT:
                 tint = _along(RAMPS[name], heights[inner], low, high)
@@ -107,7 +117,7 @@ class Backdrops:
         is_clear = colours[..., 3:] == 0
         if not is_clear.any():
             return colours[..., :3]
-        return np.where(is_clear, self._ground(RELIEF, window, 0, 1), colours[..., :3])
+        return np.where(is_clear, self._ground(RELIEF, window, 0, BOLDER), colours[..., :3])
 
     def _heights(self, window: Window) -> np.ndarray:
         return coarse_heights(self._tiles, *window.points(), window.pixel * self._radius_m)

@@ -18,7 +18,7 @@ from terrasift.mapping.draft.sketch import Sketch
 from terrasift.mapping.export import draft_file, files
 from terrasift.mapping.export.gems_tables import left_to_fill
 from terrasift.mapping.export.qgis import PROJECT
-from terrasift.mapping.labels.record import width_deg
+from terrasift.mapping.labels.record import UNMAPPED_ID, width_deg
 from terrasift.mapping.live.filling import Outlines
 from terrasift.mapping.live.planes import Window, on_body
 from terrasift.mapping.live.worker import Begins
@@ -87,7 +87,8 @@ def export(begins: Begins, study: Path, out: Path) -> dict:
 
 
 def _told(draft: Draft) -> dict:
-    places, areas = draft.labels.features, draft.units["area_km2"]
+    places, polygons = draft.labels.features, draft.polygons
+    shares = draft.units["area_km2"] / polygons["area_km2"][polygons["id"] != UNMAPPED_ID].sum()
     checks = [
         {"words": said, "place": places.loc[feature, ["lon", "lat"]].astype(float).tolist()}
         for feature, said in words.disputes(draft)[:MOST_CHECKS]
@@ -105,7 +106,7 @@ def _told(draft: Draft) -> dict:
     return {
         "headline": words.headline(draft),
         "notes": list(filter(None, notes)),
-        "shares": dict(zip(draft.units["unit"], (areas / areas.sum()).tolist(), strict=True)),
+        "shares": dict(zip(draft.units["unit"], shares.tolist(), strict=True)),
         "checks": checks,
         "questions": questions,
     }

@@ -17,7 +17,7 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from terrasift.errors import NO_SPACE, InputError, explain
-from terrasift.mapping.live.backdrops import OVERLAP, RAMPS, TILE, Backdrops
+from terrasift.mapping.live.backdrops import FITTED, OVERLAP, TILE, Backdrops
 from terrasift.mapping.live.planes import Window
 from terrasift.mapping.live.requests import MOST_BYTES, RefusedError, Request
 from terrasift.mapping.live.session import Session
@@ -168,7 +168,7 @@ def _routes(session: Session, backdrops: Backdrops) -> Blueprint:
     def tile() -> Response:
         asked = Request(request.args)
         kind, low, high = asked.choice("backdrop", kinds), 0.0, 1.0
-        if kind in RAMPS:
+        if kind in FITTED:
             low, high = asked.number("low", -1e9, 1e9), asked.number("high", -1e9, 1e9)
         jpeg = backdrops.tile(kind, window_of(asked, TILE + OVERLAP), low, high)
         headers = {"Cache-Control": "private, max-age=86400"}
@@ -177,7 +177,7 @@ def _routes(session: Session, backdrops: Backdrops) -> Blueprint:
     @routes.get("/range")
     def range_in_view() -> Response:
         asked = Request(request.args)
-        return jsonify(backdrops.range_in(asked.choice("backdrop", RAMPS), window_of(asked)))
+        return jsonify(backdrops.range_in(asked.choice("backdrop", FITTED), window_of(asked)))
 
     @routes.get("/findings")
     def findings() -> Response:

@@ -19,7 +19,7 @@ from terrasift.errors import InputError, explain
 from terrasift.runtime.garbage import collect_seldom
 
 STAGE, DONE, FAILED = "stage", "done", "failed"
-NICENESS = 10
+NICENESS = 5
 Begins = Callable[[str], None]
 
 

@@ -8,15 +8,15 @@ import { openPanels } from "./panels.js";
 import { agree, answer, isAsking, leaveQuestion, nextQuestion, openQuestions } from "./questions.js";
 import { abandon, chooseTool, craterValues, dropCorner, finish, holdSpace, openTools, pointer, showHint } from "./tools.js";
 import { UNIT_KEYS, choose, chooseNeighbour, onChosen, openUnits } from "./units.js";
-import { nextBackdrop, openView } from "./view.js";
+import { openView, stepBackdrop } from "./view.js";
 
-/** @type {Record<string, () => unknown>} */
+/** @type {Record<string, (event: KeyboardEvent) => unknown>} */
 const KEYS = {
   d: () => input("show-draft").click(),
   m: () => input("show-marks").click(),
   u: () => input("show-doubt").click(),
   n: () => input("show-names").click(),
-  g: nextBackdrop,
+  g: (event) => stepBackdrop(event.shiftKey ? -1 : 1),
   q: nextQuestion,
   s: () => answer(),
   i: () => pointer && unitAt(pointer) && choose(unitAt(pointer)),
@@ -45,7 +45,7 @@ function onKey(event) {
     else if (!dropCorner()) act("undo");
   } else if (unit) choose(unit.symbol);
   else if (tool) chooseTool(tool.dataset.tool ?? "");
-  else if (Object.hasOwn(KEYS, key)) KEYS[key]();
+  else if (Object.hasOwn(KEYS, key)) KEYS[key](event);
   else return;
   event.preventDefault();
 }
@@ -60,7 +60,7 @@ openPanels();
 onChosen.push(showHint);
 for (const each of all("[data-action]")) each.onclick = () => act(each.dataset.action ?? "");
 for (const each of all("[data-close]")) each.onclick = () => each.closest("dialog")?.close();
-part("help").onclick = KEYS["?"];
+part("help").onclick = () => dialog("keys").showModal();
 part("all-craters")?.addEventListener("submit", (event) => {
   event.preventDefault();
   act("all-craters", { ...craterValues(), least: /** @type {HTMLFormElement} */ (event.target).least.valueAsNumber });

@@ -4,7 +4,7 @@
 /**
  * @typedef {[number, number]} Pair A longitude and a latitude, or an x and a y.
  * @typedef {{name: string, title: string, kind: string, lon: number, lat: number, bounds: number[]}} Plane
- * @typedef {{id: string, title: string, pixel: number, ramp?: string[], units?: string}} Backdrop
+ * @typedef {{id: string, title: string, pixel: number, isFitted?: boolean, ramp?: string[], units?: string}} Backdrop
  * @typedef {{radiusKm: number, parcelKm: number, pixel: number, tile: number, mostSide: number, planes: Plane[],
  *   backdrops: Backdrop[], notes: string[], hasCatalogue: boolean}} About
  */

@@ -6,7 +6,7 @@ import { about, input, part, say } from "./page.js";
 import { chosen, onChosen } from "./units.js";
 import { goTo } from "./view.js";
 
-const PARCELS_IN_VIEW = 14;
+const PARCELS_IN_VIEW = 30;
 
 /** @type {import("./link.js").Question | undefined} */
 let open;

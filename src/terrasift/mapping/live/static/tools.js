@@ -227,6 +227,7 @@ export function openTools() {
   frame.addEventListener("pointercancel", abandon);
   frame.addEventListener("contextmenu", (event) => event.preventDefault());
   map.on("planechange", abandon);
+  map.on("movestart", () => (part("place").textContent = ""));
   for (const each of all("button[data-tool]")) each.onclick = () => chooseTool(each.dataset.tool ?? "");
   chooseTool(tool);
 }

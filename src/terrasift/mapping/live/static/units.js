@@ -102,7 +102,7 @@ export function openUnits() {
     if (await act("add-unit", { symbol })) choose(symbol, false);
   };
   onState.push(() => {
-    form.symbol.placeholder = state.units.length ? "Name another unit" : "Name a unit, such as Plains";
+    form.symbol.placeholder = state.units.length ? "Name another unit" : "A unit, such as Plains";
     if (state.units.some((unit) => unit.symbol === chosen)) showUnits();
     else choose(state.units[0]?.symbol ?? "", false);
   });

@@ -11,7 +11,12 @@ import { L, about, all, button, part, say } from "./page.js";
 
 export const TURN = 2 * Math.PI;
 const POLAR_DEG = 62;
-const SCALE_PIXELS = 110;
+const SCALE_PIXELS = 160;
+const SIX = 54;
+
+// Leaflet zooms out on 6, which has the minus on a French keyboard. Here it chooses a unit.
+const { keyCodes } = L.Map.Keyboard.prototype;
+keyCodes.zoomOut = keyCodes.zoomOut.filter((/** @type {number} */ code) => code !== SIX);
 
 export const map = L.map("map", {
   crs: L.CRS.Simple, zoomSnap: 0.25, wheelPxPerZoomLevel: 90, minZoom: -30, attributionControl: false,
@@ -91,16 +96,17 @@ function showPlane(next, at = lastAt[next.name]) {
   showBackdrop(backdrop);
 }
 
-/** A ramp is fitted to the ground in view, each time that it is chosen. @param {import("./page.js").Backdrop | undefined} next */
+/** Shading or a ramp is fitted to the ground in view, each time that it is chosen. @param {import("./page.js").Backdrop | undefined} next */
 async function showBackdrop(next) {
   backdrop = next;
   if (!next) return;
   press("backdrops", next.id);
+  delete part("map").dataset.ground;
   remember();
   const shownOn = plane;
   let [low, high] = [0, 1];
   try {
-    if (next.ramp) [low, high] = await (await ask("range", { ...withinLimits(frameNow()), backdrop: next.id })).json();
+    if (next.isFitted) [low, high] = await (await ask("range", { ...withinLimits(frameNow()), backdrop: next.id })).json();
   } catch (error) {
     return say(causeOf(error));
   }
@@ -112,7 +118,7 @@ async function showBackdrop(next) {
     return addressOf("tile", { backdrop: next.id, plane: shownOn.name, left: x * about.tile * pixel, top: -y * about.tile * pixel, pixel, low, high });
   };
   layer.on("loading", () => delete part("map").dataset.ground);
-  layer.on("load", () => (part("map").dataset.ground = next.id));
+  layer.on("load", () => backdrop === next && (part("map").dataset.ground = next.id));
   layer.once("load remove", () => earlier?.remove());
   tiles = layer.addTo(map);
 }
@@ -127,8 +133,9 @@ function showRamp({ ramp, units }, low, high) {
   bar.style.background = ramp ? `linear-gradient(90deg, ${ramp})` : "";
 }
 
-export function nextBackdrop() {
-  showBackdrop(about.backdrops[(about.backdrops.findIndex((each) => each === backdrop) + 1) % about.backdrops.length]);
+/** @param {number} step */
+export function stepBackdrop(step) {
+  showBackdrop(about.backdrops.at((about.backdrops.findIndex((each) => each === backdrop) + step) % about.backdrops.length));
 }
 
 /** @param {string} group @param {string} value */
@@ -158,7 +165,7 @@ export function openView() {
   part("planes").append(...about.planes.map((each) => button(each.title.replace(" pole", ""), () => showPlane(each), { value: each.name, title: each.title })));
   part("planes").hidden = about.planes.length < 2;
   part("backdrops").append(...about.backdrops.map((each) => {
-    const title = each.ramp ? "Click again to fit the colours to the ground in view" : each.title;
+    const title = each.isFitted ? "Click again to fit it to the ground in view" : each.title;
     return button(each.title, () => showBackdrop(each), { value: each.id, title });
   }));
   part("backdrops").hidden = !about.backdrops.length;
