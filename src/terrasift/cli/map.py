@@ -14,11 +14,11 @@ from threadpoolctl import threadpool_limits
 from terrasift.errors import InputError
 from terrasift.inputs.files import find_tiles
 from terrasift.inputs.images import open_images
+from terrasift.mapping.draft.draft_map import check_mappable
 from terrasift.mapping.live.backdrops import Backdrops
 from terrasift.mapping.live.server import LOOPBACK, listening, make_app, new_token
 from terrasift.mapping.live.session import Session
 from terrasift.mapping.live.worker import Worker
-from terrasift.mapping.redraft import gather
 from terrasift.mapping.work.given_files import Named
 from terrasift.mapping.work.rows import FILE
 from terrasift.study.saved_ground import body_of_study, tiles_of
@@ -63,13 +63,20 @@ def serve(
 ) -> None:
     """Every action is saved as it is made, so it may be stopped in any way."""
     opened = open_images(images, body_of_study(study))
-    notes = gather(study, named, out)
+    check_mappable(study)
+    # With no file to refuse, the page need not wait for the others to be looked at.
+    notes = None
+    if named.files:
+        from terrasift.mapping.redraft import gather
+
+        notes = gather(study, named, out)
+    out.mkdir(parents=True, exist_ok=True)
     sys.setswitchinterval(SWITCH_S)
     with closing(Session(study, out, worker, notes)) as session, threadpool_limits(1):
         backdrops, token = Backdrops(study, session.planes, opened), new_token()
         server = listening(make_app(session, backdrops, token), port)
         address = f"http://{LOOPBACK}:{server.effective_port}/{token}/"
-        for note in (*notes, *backdrops.notes):
+        for note in (*(notes or []), *backdrops.notes):
             print(f"Note: {note}")
         print(f"Your work is saved in {out / FILE} as you draw. Stop with Ctrl-C.")
         print(f"Map: {address}", flush=True)

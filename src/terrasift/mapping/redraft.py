@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from pyproj import CRS
 
 from terrasift.errors import InputError
 from terrasift.inputs.content import content_of
@@ -28,24 +27,24 @@ from terrasift.mapping.export.draft_file import StoredDraft, is_draft_file, read
 from terrasift.mapping.export.gems_tables import Tables, gems_tables
 from terrasift.mapping.export.qgis import draft_styles, mapping_styles
 from terrasift.mapping.work import answers
-from terrasift.mapping.work.file import ChangedMeanwhileError, MappingFile
+from terrasift.mapping.work.file import TRIES, ChangedMeanwhileError, MappingFile
 from terrasift.mapping.work.given_files import Named, read_files
 from terrasift.mapping.work.layers import LABELS, UNIT
 from terrasift.mapping.work.listed_units import labelled_units, list_units, units_in_order
 from terrasift.mapping.work.rows import FILE, Work
+from terrasift.mapping.work.stamp import stamp_of
 from terrasift.mapping.work.study_map import map_settings, units_of_study
-from terrasift.pages.folder import SYNTHETIC
 from terrasift.pages.gis.database import changing, reading
 from terrasift.pages.gis.styles import keep_styles
 from terrasift.pages.text.formats import counted, listing
 from terrasift.runtime.folder import ResultsFolder
-from terrasift.study.saved_ground import body_of_study, crater_source_of
+from terrasift.study.saved_ground import crater_source_of
 from terrasift.study.saved_study import SavedStudy
 
 if TYPE_CHECKING:
     from terrasift.mapping.export.crater_ages import SuggestedAges
 
-TRIES, LISTINGS_KEPT = 3, 4
+LISTINGS_KEPT = 4
 STAGES = ("Reading your edits", "Drafting the map", "Writing rasters and pages", "Writing the map")
 READING, DRAFTING, PICTURING, SAVING = STAGES
 # What is told of each stage as it begins.
@@ -291,11 +290,6 @@ def _suggest_ages(found: Round) -> "SuggestedAges | None":
     ages = SuggestedAges.of(found.draft, found.tables, source)
     found.tables = ages.added_to(found.tables)
     return ages
-
-
-def stamp_of(study: SavedStudy) -> tuple[CRS, str]:
-    """The coordinate system and the description of the layers that are written of a study."""
-    return body_of_study(study).crs(), SYNTHETIC if study.features.synthetic else ""
 
 
 def _draft_at(path: Path) -> StoredDraft | None:

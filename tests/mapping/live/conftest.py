@@ -38,7 +38,8 @@ class Site:
 
     def __init__(self, stack, study, out, images=(), **named):
         self.study, self.out, self.file = study, out, out / "mapping.gpkg"
-        notes = gather(study, Named(**named), out)
+        out.mkdir(exist_ok=True)
+        notes = gather(study, Named(**named), out) if named else None
         self.session = stack.enter_context(closing(Session(study, out, InThisProcess(), notes)))
         opened = open_images(images, body_of_study(study))
         backdrops, self.token = Backdrops(study, self.session.planes, opened), new_token()

@@ -133,6 +133,13 @@ def test_an_edit_of_the_exported_draft_is_picked_up(drafted, gis, tmp_path, monk
     drafted.state(lambda state: "Lava" in [unit["symbol"] for unit in state["units"]])
 
 
+def test_a_label_file_that_changed_meanwhile_is_read_on_opening(serve, belts_study, tmp_path):
+    (path := tmp_path / "points.csv").write_text("lon,lat,Unit\n11,44,Ap\n")
+    serve(belts_study, labels=[path])
+    path.write_text("lon,lat,Unit\n11,44,Ap\n12,44,Ap\n")
+    assert len(serve(belts_study).state(lambda state: state["isSettled"])["marks"]) == 2
+
+
 def test_any_actions_are_undone_and_redone_exactly(site, monkeypatch):
     monkeypatch.setattr(session, "PAUSE_S", 1e6)
     rng, history = np.random.default_rng(0), [said_in(site.file)]

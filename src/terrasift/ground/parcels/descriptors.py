@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 
 from terrasift.ground.features.record import Features
-from terrasift.ground.parcels.measuring import STEEPNESS_MEASURES, TEXTURE_MEASURES
+from terrasift.ground.parcels.measure_names import STEEPNESS_MEASURES, TEXTURE_MEASURES
 from terrasift.ground.parcels.record import Parcels, transformed_features
 from terrasift.ground.parcels.surroundings import Scale, averaging, means_around, relative_height
 

@@ -6,21 +6,15 @@ cells, so that the parts of one that lies in two jobs can be added.
 
 import numpy as np
 
+from terrasift.ground.parcels.measure_names import BANDS
 from terrasift.ground.parcels.patches import Patch
 from terrasift.runtime.compiled import kernel
 
-BANDS = 4
 # Below this a slope is level: the logarithm must not draw edges in rounding noise.
 LEVEL_SLOPE = 1e-4
 COUNT, HEIGHT, SLOPE, LOG_SLOPE, LOG_CURVATURE, FIRST_BAND = range(6)
 TOTAL, SIZE, SQUARE, CUBE, STEEPNESS, ALONG, ASKEW, PER_BAND = range(8)
 SUMS = FIRST_BAND + BANDS * PER_BAND
-STEEPNESS_MEASURES = ("log_slope", "log_curvature")
-TEXTURE_MEASURES = tuple(
-    f"band{band + 1}_{trait}"
-    for band in range(BANDS)
-    for trait in ("amplitude", "tail", "sign", "skew", "grain")
-)
 
 
 def level_m(spacing_m: float, height_step_m: float) -> float:

@@ -1,4 +1,7 @@
-"""The slow work, which is just that of ``terrasift draft``. It runs in the worker."""
+"""The slow work, which is just that of ``terrasift draft``. It runs in the worker.
+
+The server imports this too, and opens sooner without the modules that write pages.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,14 +11,13 @@ import numpy as np
 import shapely
 from rasterio.features import shapes as traced
 
-from terrasift.mapping import redraft
 from terrasift.mapping.draft import words
 from terrasift.mapping.draft.draft_map import draft_map
 from terrasift.mapping.draft.frame import frame_of
 from terrasift.mapping.draft.ground import ground_of_study
 from terrasift.mapping.draft.record import Draft
 from terrasift.mapping.draft.sketch import Sketch
-from terrasift.mapping.export import draft_file, files
+from terrasift.mapping.export import draft_file
 from terrasift.mapping.export.gems_tables import left_to_fill
 from terrasift.mapping.export.qgis import PROJECT
 from terrasift.mapping.labels.record import UNMAPPED_ID, width_deg
@@ -68,12 +70,20 @@ def settle(begins: Begins, study: Path, work: Work) -> Settled:
 
 def gather(begins: Begins, study: Path, out: Path) -> list[str]:
     """Take in what has been saved in draft.gpkg or label_next.csv."""
+    from terrasift.mapping import redraft
+
     return redraft.gather(_study_at(study), Named(), out)
 
 
 def export(begins: Begins, study: Path, out: Path) -> dict:
     """Write the files of a draft, and say where they are."""
-    found = redraft.redraft(_study_at(study), Named(), ASKED_IN_FILE, out, begins)
+    from terrasift.mapping.export import files
+    from terrasift.mapping.redraft import STAGES, redraft
+
+    def begins_stage(stage: str) -> None:
+        begins(stage, (STAGES.index(stage) + 0.5) / len(STAGES))
+
+    found = redraft(_study_at(study), Named(), ASKED_IN_FILE, out, begins_stage)
     written = {
         draft_file.FILE: "The map, in the GeMS schema",
         PROJECT: "A QGIS project that opens it",

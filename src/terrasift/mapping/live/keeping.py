@@ -8,11 +8,11 @@ from terrasift.mapping.export.qgis import mapping_styles
 from terrasift.mapping.live.history import Change, OvertakenError, snapshot
 from terrasift.mapping.live.requests import RefusedError
 from terrasift.mapping.live.units import symbols_of
-from terrasift.mapping.redraft import TRIES, stamp_of
-from terrasift.mapping.work.file import ChangedMeanwhileError, MappingFile
+from terrasift.mapping.work.file import TRIES, ChangedMeanwhileError, MappingFile
 from terrasift.mapping.work.layers import UNITS
 from terrasift.mapping.work.listed_units import units_in_order
 from terrasift.mapping.work.rows import FILE, Work
+from terrasift.mapping.work.stamp import stamp_of
 from terrasift.pages.gis.styles import keep_styles
 from terrasift.study.saved_study import SavedStudy
 

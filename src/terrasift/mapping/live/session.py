@@ -24,7 +24,6 @@ from terrasift.mapping.live.picture import FIRST_UNIT, WINDOWS_KEPT, Pane, Previ
 from terrasift.mapping.live.planes import Window, planes_of
 from terrasift.mapping.live.requests import Request
 from terrasift.mapping.live.worker import Worker
-from terrasift.mapping.redraft import STAGES
 from terrasift.mapping.work.answers import QUESTIONS
 from terrasift.mapping.work.layers import LABELS, MERGED_INTO, UNITS
 from terrasift.mapping.work.listed_units import labelled_units
@@ -38,13 +37,18 @@ DRAFTS_KEPT = 3
 
 
 class Session:
-    """``notes`` are what the mapper is to be told of the files that were read."""
+    """``notes`` are what the mapper is to be told of the files that were read.
 
-    def __init__(self, study: SavedStudy, out: Path, worker: Worker, notes: list[str]) -> None:
+    If it is None they have not been, and the worker reads them first.
+    """
+
+    def __init__(
+        self, study: SavedStudy, out: Path, worker: Worker, notes: list[str] | None
+    ) -> None:
         self.study, self.out = study, out
         self.planes = planes_of(study.parcels, study.features.dem.west)
         self.actions = Actions(study, out, self.planes)
-        self._worker, self._notes = worker, notes
+        self._worker, self._notes = worker, notes or []
         self._keeper, self._marks = Keeper(study, out), Marks()
         self._turn, self._painting = Condition(), Lock()
         self._pane = lru_cache(WINDOWS_KEPT)(Pane)
@@ -59,7 +63,7 @@ class Session:
         self._preview: Preview | None = None
         self._undrafted = ""
         self._export: dict[str, Any] = {}
-        self._others = self._stamp_on_others()
+        self._others = None if notes is None else self._stamp_on_others()
         self._is_closed = False
         with self._turn:
             self._follow()
@@ -107,7 +111,7 @@ class Session:
                 "marks": self._marks.since(since),
                 "undo": done[-1].title if done else "",
                 "redo": undone[-1].title if undone else "",
-                "isSettled": self._settled == self._wanted,
+                "isSettled": self._settled == self._wanted and self._others is not None,
                 "draft": self._preview and self._preview.settled.told,
                 "undrafted": self._undrafted,
                 "notes": self._notes,
@@ -165,6 +169,8 @@ class Session:
         return stamp_on(self.out / draft_file.FILE, self.out / QUESTIONS)
 
     def _keep_up(self) -> None:
+        if self._others is None:
+            self._gather()
         # Whatever is wrong will be wrong for the first draft too, which says so.
         with suppress(InputError):
             self._worker.do(jobs.prepare, self._begins, self.study.folder, self._keeper.work)
@@ -217,6 +223,9 @@ class Session:
         with self._turn:
             self._others, self._notes = others, notes
             self._tell()
+        # The page's next look says what is wrong with a file that cannot be read.
+        with suppress(InputError):
+            self.look_at_files()
 
     def _write_files(self) -> None:
         try:
@@ -227,9 +236,9 @@ class Session:
             self._export = outcome
             self._tell()
 
-    def _begins(self, stage: str) -> None:
+    def _begins(self, stage: str, share: float) -> None:
         with self._turn:
-            self._export = {"stage": stage, "share": (STAGES.index(stage) + 0.5) / len(STAGES)}
+            self._export = {"stage": stage, "share": share}
             self._tell()
 
 

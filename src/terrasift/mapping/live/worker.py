@@ -20,7 +20,8 @@ from terrasift.runtime.garbage import collect_seldom
 
 STAGE, DONE, FAILED = "stage", "done", "failed"
 NICENESS = 5
-Begins = Callable[[str], None]
+# What is told of each stage, with the share of the job that is done.
+Begins = Callable[[str, float], None]
 
 
 class Worker:
@@ -36,7 +37,7 @@ class Worker:
             self._pipe.send((job, arguments))
             kind, value = self._pipe.recv()
             while kind == STAGE:
-                begins(value)
+                begins(*value)
                 kind, value = self._pipe.recv()
         except (EOFError, OSError) as error:
             if not self._is_closed:
@@ -74,7 +75,7 @@ def _serve(pipe: Connection) -> None:
         while True:
             job, arguments = pipe.recv()
             try:
-                answer = DONE, job(lambda stage: pipe.send((STAGE, stage)), *arguments)
+                answer = DONE, job(lambda *stage: pipe.send((STAGE, stage)), *arguments)
             except (InputError, OSError, MemoryError) as error:
                 answer = FAILED, explain(error)
             except Exception as error:

@@ -19,6 +19,8 @@ from terrasift.mapping.work.rows import Origin, Row, Work
 from terrasift.pages.gis.database import Database, Feature, Layout, changing, reading
 
 FORMAT_VERSION = 1
+# How often work is begun again, if a GIS saves meanwhile.
+TRIES = 3
 BOOKKEEPING = {
     **texts("came_from", "came_from_file", "came_from_place"),
     **dict.fromkeys(["changed_in_round", "drawn_in_round"], "MEDIUMINT"),
