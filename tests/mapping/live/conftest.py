@@ -50,7 +50,9 @@ class Site:
 
     def _stop(self):
         self.server.task_dispatcher.set_thread_count(0)
-        self.server.trigger.pull_trigger(lambda: wasyncore.close_all(self.server._map))
+        # The server's thread may close the trigger before it has been pulled.
+        with suppress(OSError):
+            self.server.trigger.pull_trigger(lambda: wasyncore.close_all(self.server._map))
 
     def get(self, route, **values):
         with urllib.request.urlopen(f"{self.address}{route}?{urlencode(values)}") as reply:

@@ -160,7 +160,7 @@ def test_each_backdrop_shows_its_own_ground(serve, belts_study, tmp_path, tab):
     assert seen["slope"][1].mean() > seen["slope"][2].mean() + 50
     north, south, beyond, _ = (each.mean(axis=0) for each in seen["image-0"])
     assert (*north, *south) == pytest.approx((250, 0, 0, 0, 0, 250), abs=5)
-    assert beyond == pytest.approx(rough.mean(axis=0), abs=25)
+    assert np.ptp(beyond) < 2 and seen["image-0"][2].std() > 3 * smooth.std()
 
 
 def test_the_seam_and_a_pole(serve, demo_run, tab, tmp_path):
