@@ -1,11 +1,12 @@
 """How right a map becomes as a simulated mapper corrects it, beside the cost of tracing it.
 
-Usage: python -m benchmarks.correcting DATA GROUND... [--tools TOOL...] [--seed N] [--studies DIR]
+Usage: python -m benchmarks.correcting DATA GROUND... [--tools T...] [--parcels N] [--studies DIR]
 
-The mapper begins with 30 random labels. They look at the draft, correct its largest wrong patches,
-and look again, in batches of 10 to 160. A click is in the middle of a patch. A stroke follows the
-patch from there, for five parcels at most. They know the published map, so this measures effort,
-and not skill. Drafts are judged as in ``benchmarks.drafts``, at places that the mapper never sees.
+The mapper begins with 30 random labels, and corrects the largest wrong patches that the live page
+would show. They look at its sketch after every ten actions, and a whole draft comes after every 10
+to 160. A click is in the middle of a patch. A stroke follows the patch from there, for five parcels
+at most, and goes where it sweeps most. They know the published map, so this measures effort, and
+not skill. Drafts are judged as in ``benchmarks.drafts``.
 
 ``vertices`` is the fewest that give as right a map by tracing: the published polygons, largest
 first, each drawn over the last, and all simplified by whichever tolerance does best.
@@ -22,10 +23,12 @@ import pandas as pd
 import shapely
 from rasterio import Affine
 from rasterio.features import shapes
-from scipy.ndimage import distance_transform_edt, find_objects, label
+from scipy.ndimage import distance_transform_edt, find_objects
+from skimage.measure import label
 
 from benchmarks.drafts import FIRST_SEED, GROUNDS, JUDGED, Mapper, units_of
 from terrasift.mapping.draft.record import Draft
+from terrasift.mapping.labels.record import width_deg
 from terrasift.mapping.live.filling import Outlines
 from terrasift.mapping.live.planes import CYLINDER, Window
 from terrasift.pages.maps.views import View
@@ -34,6 +37,8 @@ FIRST_LABELS, STROKE_PARCELS = 30, 5
 ACTIONS = (10, 20, 40, 70, 100, 160, 220, 300, 400, 500, 600, 720, 840, 1000)
 REPORTED = (100, 300, 600, 1000)
 SCREEN_PIXELS = 700_000
+# For each action, so many of the largest patches are considered.
+AT_A_LOOK, CONSIDERED = 10, 2
 TOLERANCE_PIXELS = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24)
 TURNS, LOOK_PIXELS = np.radians([0, -15, 15, -30, 30]), 3
 Label = tuple[str, shapely.Geometry]
@@ -49,7 +54,7 @@ class Screen:
     stroke_pixels: float
 
     @classmethod
-    def of(cls, mapper: Mapper) -> "Screen":
+    def of(cls, mapper: Mapper, stroke_parcels: float) -> "Screen":
         west, south, east, north = np.radians(mapper.boundary.bounds)
         pixel = np.sqrt((east - west) * (north - south) / SCREEN_PIXELS)
         plane = View("global", "", CYLINDER, 0, 0, (west, east, south, north), pixel)
@@ -58,7 +63,7 @@ class Screen:
         units = mapper.units_at(np.column_stack([axis.ravel() for axis in window.points()]))
         truth, symbols = pd.factorize(np.append("", units))
         parcel = 1000 * mapper.study.parcels.size_km / mapper.study.parcels.radius_m
-        return cls(window, symbols, truth[1:].reshape(size[::-1]), STROKE_PARCELS * parcel / pixel)
+        return cls(window, symbols, truth[1:].reshape(size[::-1]), stroke_parcels * parcel / pixel)
 
     @property
     def placing(self) -> Affine:
@@ -66,31 +71,28 @@ class Screen:
         left, top, pixel = np.degrees([self.window.left, self.window.top, self.window.pixel])
         return Affine(pixel, 0, left, 0, -pixel, top)
 
-    def corrections(self, draft: Draft, count: int, tool: str) -> Iterator[Label]:
-        """One for each of the largest patches that are of one unit, and drafted as another."""
-        polygons = draft.polygons
-        shown = Outlines.of(polygons["geometry"].to_numpy(), polygons["id"].to_numpy() + 1)
-        drafted = ["", *(unit.symbol for unit in draft.units_by_id)]
-        seen = pd.Index(self.symbols).get_indexer(drafted)[shown.filled(self.window)]
-        patches = np.zeros(self.truth.shape, np.int32)
-        for unit in range(1, len(self.symbols)):
-            own = label((self.truth == unit) & (seen != unit))[0]
-            patches = np.where(own > 0, own + patches.max(), patches)
-        narrowing = np.cos(np.radians(self.window.points()[1]))
+    def corrections(self, seen: np.ndarray, tool: str) -> list[Label]:
+        """One for each of the largest patches that are of one unit, and shown as another."""
+        patches = label(np.where(seen == self.truth, 0, self.truth), connectivity=1)
+        lat = self.window.top - (np.arange(self.window.height)[:, None] + 0.5) * self.window.pixel
+        narrowing = np.broadcast_to(np.cos(lat), patches.shape)
         areas = np.bincount(patches.ravel(), narrowing.ravel())[1:]
-        boxes = find_objects(patches)
-        for patch in np.argsort(-areas)[:count]:
+        boxes, found = find_objects(patches), []
+        for patch in np.argsort(-areas)[: CONSIDERED * AT_A_LOOK]:
             rows, columns = boxes[patch]
             narrow = narrowing[rows, 0].mean()
             is_own = np.pad(patches[rows, columns] == patch + 1, LOOK_PIXELS + 1)
             depth = distance_transform_edt(is_own, sampling=(1, narrow))
-            path = np.array([np.unravel_index(depth.argmax(), depth.shape)])
+            path, worth = np.array([np.unravel_index(depth.argmax(), depth.shape)]), areas[patch]
             if tool == "strokes":
                 path = self._stroke(depth, path[0], narrow)
+                worth = narrow * depth[tuple(np.rint(path).astype(int).T)].sum()
             path = path + np.array([rows.start, columns.start]) - LOOK_PIXELS - 1
             unit = self.symbols[self.truth[tuple(np.rint(path[0]).astype(int))]]
             places = np.column_stack(self.placing * (path[:, ::-1].T + 0.5))
-            yield unit, shapely.LineString(places) if len(path) > 1 else shapely.Point(places[0])
+            shape = shapely.LineString(places) if len(path) > 1 else shapely.Point(places[0])
+            found.append((worth, unit, shape))
+        return [(unit, shape) for _, unit, shape in sorted(found, key=lambda f: -f[0])[:AT_A_LOOK]]
 
     def _stroke(self, depth: np.ndarray, middle: np.ndarray, narrow: float) -> np.ndarray:
         """Both ways from the middle, keeping to where the patch is deepest."""
@@ -116,12 +118,33 @@ class Screen:
         return np.array(max(paths, key=lambda path: sum(map(depth_at, path))))
 
 
+def looks(draft: Draft, screen: Screen, tool: str) -> Iterator[list[Label]]:
+    """The corrections of each look at a draft, as its sketch follows them."""
+    polygons, sketch, window = draft.polygons, draft.sketch, screen.window
+    values = polygons["id"].to_numpy() + 1
+    drafted = Outlines.of(polygons["geometry"].to_numpy(), values).filled(window)
+    cells = sketch.cells_at(*window.points())
+    symbols = [unit.symbol for unit in draft.units_by_id[:-1]]
+    while True:
+        sketched = np.append(np.where(sketch.ids != draft.ids, sketch.ids + 1, 0), 0)[cells]
+        shown = np.where(sketched > 0, sketched, drafted)
+        seen = pd.Index(screen.symbols).get_indexer(["", *symbols])[shown]
+        yield (corrections := screen.corrections(seen, tool))
+        for unit, shape in corrections:
+            if unit not in symbols:
+                symbols.append(unit)
+            places = shapely.get_coordinates(shape.segmentize(width_deg(draft.ground) / 2))
+            sketch = sketch.taught(*places.T, symbols.index(unit))
+
+
 def corrected(mapper: Mapper, screen: Screen, tool: str, seed: int) -> Iterator[tuple[int, float]]:
     """After each batch, the actions so far and the share of the ground that is right."""
     labels = mapper.points(FIRST_LABELS, np.random.default_rng(seed))
     draft, judged = mapper.draft(labels), shapely.points(mapper.places[:JUDGED])
     for actions in ACTIONS:
-        labels += screen.corrections(draft, actions + FIRST_LABELS - len(labels), tool)
+        corrections = looks(draft, screen, tool)
+        while len(labels) < FIRST_LABELS + actions:
+            labels += next(corrections)
         draft = mapper.draft(labels)
         yield actions, np.mean(units_of(draft, judged) == mapper.truth[:JUDGED])
 
@@ -153,13 +176,14 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("grounds", nargs="+", choices=GROUNDS)
     parser.add_argument("--tools", nargs="+", default=["clicks", "strokes"])
+    parser.add_argument("--parcels", type=float, default=STROKE_PARCELS, help="In a stroke.")
     parser.add_argument("--seed", type=int, default=FIRST_SEED)
     parser.add_argument("--studies", type=Path, help="Keeps each ground's study between runs.")
     given = parser.parse_args()
     for name in given.grounds:
         with TemporaryDirectory() as scratch:
             mapper = Mapper.of(given.data, name, given.studies or Path(scratch))
-            screen = Screen.of(mapper)
+            screen = Screen.of(mapper, given.parcels)
             tracing = traced(mapper, screen)
             for tool in given.tools:
                 for actions, right in corrected(mapper, screen, tool, given.seed):

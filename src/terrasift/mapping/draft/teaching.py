@@ -14,15 +14,15 @@ from terrasift.inputs.shapes.points import Points
 from terrasift.learning.axes import sharpened, terrain_axes
 from terrasift.learning.kernel import MapPlaces
 from terrasift.learning.map_learner import LearntMap, label_spacing, learn_map
-from terrasift.learning.sampling import sampled_labels
+from terrasift.learning.sampling import MOST_LABELS, sampled_labels
 from terrasift.learning.validation import Labelled
 from terrasift.mapping.draft import relief
 from terrasift.mapping.draft.ground import Ground
 from terrasift.mapping.draft.partings import Partings
 from terrasift.mapping.labels.record import Claimed, Labels, width_deg
 
-# Of the cells under strokes and polygons, so many are learnt from.
-MOST_CELLS = 1200
+# Of the cells under strokes and polygons, so many are learnt from: more if strokes are many.
+MOST_CELLS, CELLS_PER_STROKE = 1200, 4
 # Whether ground is unlike every label is averaged with its neighbours so many times.
 UNLIKE_STEPS = 4
 # A label keeps the cells whose middles are within this share of a cell, so outlines pass round it.
@@ -72,7 +72,9 @@ def teach(
     # Each face is sampled, or a small one might be left with nothing to learn from.
     strata = np.unique(given_face * len(labels.units) + units, return_inverse=True)[1]
     rng = np.random.default_rng([seed, 21])
-    rows, stands_for = sampled_labels(strata, is_point, rng, MOST_CELLS)
+    strokes = np.unique(labels.owners[shapely.get_dimensions(labels.shapes) == 1])
+    most = max(MOST_CELLS, min(CELLS_PER_STROKE * len(strokes), MOST_LABELS))
+    rows, stands_for = sampled_labels(strata, is_point, rng, most)
     given, cells, units, given_face = given[rows], cells[rows], units[rows], given_face[rows]
     points = directions(given.lon, given.lat)
     spacing = label_spacing(ground.points[is_open], points, np.radians(width_deg(ground)))
