@@ -7,8 +7,8 @@ planet of ``benchmarks.planet`` with 1,000 labels; it is made in that folder if 
 
 The mapper clicks and strokes in turn, each time with another unit than the ground has, and as often
 as not while a whole draft is being made. The clock runs in the page, and stops at the first frame
-after the draft shows the new unit there. ``longest task`` is the most that the page ever kept the
-pen waiting; a browser reports none under 50 ms.
+after the draft shows the new unit within two pixels of the mark. ``longest task`` is the most that
+the page ever kept the pen waiting; a browser reports none under 50 ms.
 """
 
 import argparse
@@ -41,8 +41,9 @@ WATCH = """async () => {
     };
     window.timed = { waits: [], tasks: [0], path: [] };
     window.otherKey = (path) => {
-        timed.path = path;
-        const there = path.map(([x, y]) => unitUnder(x, y));
+        const steps = [-2, 0, 2];
+        timed.path = path.flatMap(([x, y]) => steps.flatMap((i) => steps.map((j) => [x + i, y + j])));
+        const there = timed.path.map(([x, y]) => unitUnder(x, y));
         return String(1 + state.units.findIndex((unit) => !there.includes(unit.symbol)));
     };
     new PerformanceObserver((found) => timed.tasks.push(...found.getEntries().map((t) => t.duration)))

@@ -8,9 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import vstack
+from scipy.spatial import KDTree
 
 from terrasift.ground.parcels.runs import Runs
+from terrasift.inputs.coordinates import directions
 from terrasift.learning.kernel import Kernel, MapPlaces
+from terrasift.mapping.draft.teaching import HELD_CELLS
 
 MOST_NEW, NEAR_LABELS = 12, 40
 # Cells are redrawn within so many of the labels' spacings, up to so many of them.
@@ -50,6 +53,7 @@ class Sketch:
         cells = touched[:: -(-len(touched) // MOST_NEW)]
         new = self.places[cells]
         near = self._near(new.points)
+        held = np.union1d(touched, self._beside(near[self.is_open[near]], lon, lat))
         count = max(unit_id, self.scores.shape[1], *(each.shape[1] for _, each in self.changes))
         misses = np.eye(count)[unit_id - 1] - self._scores_at(cells, count)
         change = self._influence(new, near) @ misses.astype(np.float32)
@@ -63,7 +67,7 @@ class Sketch:
         redrawn = after[is_redrawn]
         ids[near[is_redrawn]] = redrawn.argmax(axis=1) + 1
         probability[near[is_redrawn]] = redrawn.max(axis=1) / (redrawn.clip(0).sum(axis=1) + 1e-9)
-        ids[touched], probability[touched], is_open[touched] = unit_id, 1, False
+        ids[held], probability[held], is_open[held] = unit_id, 1, False
         return replace(
             self,
             ids=ids,
@@ -80,6 +84,13 @@ class Sketch:
         squares = 2 - 2 * (new @ self.places.points[cells].T).max(axis=0)
         most = min(NEAR_CELLS, len(cells)) - 1
         return cells[squares <= min(reach**2, np.partition(squares, most)[most])]
+
+    def _beside(self, cells: np.ndarray, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        """Those of the cells that a draft gives to these places, whatever the scores."""
+        reach = HELD_CELLS * 1000 * self.runs.grid.size_km / self.runs.grid.radius_m
+        marks = KDTree(directions(lon, lat))
+        gaps = marks.query(self.places.points[cells], distance_upper_bound=reach)[0]
+        return cells[np.isfinite(gaps)]
 
     def _influence(self, new: MapPlaces, cells: np.ndarray) -> np.ndarray:
         """By (cell, new label): how much of that label's miss the cell takes up."""

@@ -101,7 +101,9 @@ class Pane:
         values = _kept(preview.filled, self.window, preview.settled.outlines)
         sketch, before = preview.sketch, preview.settled.sketch
         if sketch is not before:
-            changed = np.where(sketch.ids != before.ids, sketch.ids + 1, 0)
+            # A cell that is newly labelled as what it was may lie partly in another polygon.
+            is_changed = (sketch.ids != before.ids) | (sketch.is_open != before.is_open)
+            changed = np.where(is_changed, sketch.ids + 1, 0)
             over = self._spread(changed.astype(np.uint8), sketch)
             values = np.where((over > 0) & (values > 0), over, values)
         for area in preview.areas:
