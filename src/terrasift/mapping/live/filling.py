@@ -33,7 +33,8 @@ class Outlines:
         rings = shapely.segmentize(rings, LONGEST_EDGE_DEG)
         corners, ring = shapely.get_coordinates(rings, return_index=True)
         steps = np.where(np.diff(ring, append=-1) == 0, values[owners[part[ring]]], 0)
-        return cls(*np.ascontiguousarray(corners.T), steps.astype(np.uint8))
+        lon, lat = np.ascontiguousarray(corners.T)
+        return cls(lon, lat, steps.astype(np.uint8))
 
     def filled(self, window: Window) -> np.ndarray:
         """The value at the centre of each pixel, or 0."""

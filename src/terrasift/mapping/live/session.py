@@ -57,7 +57,7 @@ class Session:
         self._action_ids: set[str] = set()
         self._units: list[dict[str, str]] = []
         self._listed_from: tuple[list[Row], set[str]] = [], set()
-        self._wanted: int | None = None
+        self._wanted = 0
         self._settled: int | None = None
         self._drafts: OrderedDict[int, Preview] = OrderedDict()
         self._preview: Preview | None = None
