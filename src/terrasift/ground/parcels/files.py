@@ -1,6 +1,6 @@
 """Parcels on disk: parcels.nc, and the working copy that a run's steps read far more quickly."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -124,5 +124,6 @@ def _on_sites(cut: _Cut, features: Features) -> Parcels:
         site = sites.rows_at(cut.lon, cut.lat)
         for name, values in of_sites.items():
             own[name] = np.where(site >= 0, values[site], np.float32("nan"))
-    given = vars(cut) | {"own": own}
-    return Parcels(**given, sites=sites, is_cut=True, from_sites=tuple(of_sites))
+    return Parcels(
+        **vars(replace(cut, own=own)), sites=sites, is_cut=True, from_sites=tuple(of_sites)
+    )
