@@ -55,6 +55,15 @@ def test_the_probabilities_of_the_units_at_a_place_add_up_to_one(unit_count):
     assert chances.min() >= 0 and chances.sum(axis=0) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize("is_plain", [True, False])
+def test_a_lead_over_the_nearest_label_is_plain_only_if_there_is_one(is_plain):
+    """Units that follow the terrain and not the place, and then units that follow neither."""
+    rng, (values, points, _) = np.random.default_rng(9), ground(9, contrast=0)
+    units = (values[:, 0] > 0).astype(int) if is_plain else rng.integers(2, size=1500)
+    trials = learn(values, points, few(units, 200)).trials
+    assert held_out_accuracy(trials, 2, rng).is_plainly_different == is_plain
+
+
 def test_labels_that_mean_nothing_give_no_confidence():
     values, points, _ = ground(2)
     units = np.random.default_rng(0).integers(2, size=len(values))

@@ -116,13 +116,16 @@ def accuracy_by_distance(
 
 
 def _differs_from_nearest(trials: Trials) -> bool:
-    """By a paired test at 5%, in which each block of labels counts once."""
+    """By a paired test in which each block of labels counts once.
+
+    It is at 1%, as a learner's constants may be the best of several on these same labels.
+    """
     gains = (trials.unit == trials.truth).astype(float) - (trials.nearest_unit == trials.truth)
     gain = trials.weight @ gains
     strays = np.bincount(trials.block, trials.weight * (gains - gain))
     blocks = len(np.unique(trials.block[trials.weight > 0]))
     error = np.sqrt(strays @ strays * blocks / (blocks - 1))
-    return bool(abs(gain) > stdtrit(blocks - 1, 0.975) * error)
+    return bool(abs(gain) > stdtrit(blocks - 1, 0.995) * error)
 
 
 def _share(

@@ -102,6 +102,15 @@ def test_without_its_dem_a_draft_is_of_the_parcels_and_says_so(study, moved):
     assert np.mean(units_at(coarse, places) == belt(*places.T)) > 0.85
 
 
+@pytest.mark.parametrize("which", ["study", "moved"])
+def test_few_labels_draw_no_specks(belts_run, request, which):
+    study = request.getfixturevalue(which)
+    few = drafted(study, dots("a", (10.2, 43.2)) + dots("b", (10.9, 43.2)))
+    assert few.least_km2 > 3 * drafted(study, labelled(scattered(100, 0), belt)).least_km2
+    inner = few.polygons[(few.polygons["id"] >= 0) & (few.polygons["area_km2"] < few.least_km2 / 2)]
+    assert inner.empty
+
+
 @pytest.mark.parametrize("folder", ["v1_results", "v2/stored", "v3/stored"])
 def test_the_folders_of_earlier_releases_are_drafted(folder):
     earlier = SavedStudy(Path(__file__).parents[2] / "stored" / folder)

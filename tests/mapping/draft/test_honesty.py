@@ -34,6 +34,7 @@ def test_the_figures_of_the_draft_and_of_the_nearest_label_are_true(study, truth
     assert draft.expected[0] == pytest.approx(is_right.mean(), abs=0.06)
     said = [int(n) / 100 for n in re.findall(r"(\d+)(?:\.\d)?%", against_nearest(draft))]
     assert said == pytest.approx([is_right.mean(), by_nearest], abs=0.08)
+    assert truth is belt or "could be chance" in against_nearest(draft)
     units = draft.units.set_index("unit")
     found = [is_right[truth(*places.T) == unit].mean() for unit in units.index]
     assert ((units["accuracy_low"] <= found) & (found <= units["accuracy_high"])).mean() >= 0.8

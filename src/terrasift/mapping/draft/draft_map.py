@@ -43,8 +43,10 @@ from terrasift.pages.text.formats import span
 from terrasift.study.saved_ground import tiles_of
 from terrasift.study.saved_study import SavedStudy
 
-# The least polygon: on a map of a stated scale, in parcels, in the labels' spacings, and in cells.
-LEAST_MM, LEAST_PARCELS, LEAST_SPACINGS, LEAST_CELLS = 2, 1.5, 0.4, (6, 60)
+# The least polygon: on a map of a stated scale, or else in the labels' spacings.
+LEAST_MM, LEAST_SPACINGS = 2, 0.4
+# It is of at least so many parcels or finer cells, and the labels ask for no more than so many.
+LEAST_PARCELS, LEAST_CELLS, MOST_CELLS = 1.5, 6, 60
 # A contact that misses another by less than this meets it.
 GAP_CELLS, GAP_PARCELS = 2, 0.5
 LOCATED_CELLS = 4
@@ -146,11 +148,10 @@ def _least_km2(work: Work, ground: Ground, spacing: float) -> float:
     cell_km2 = float(ground.area_km2.mean())
     if scale := work.memory.get("scale"):
         least = max((LEAST_MM * scale / 1e6) ** 2, LEAST_PARCELS * cell_km2)
-    elif ground.is_parcels:
-        least = LEAST_PARCELS * cell_km2
     else:
+        fewest = LEAST_PARCELS if ground.is_parcels else LEAST_CELLS
         by_labels = (LEAST_SPACINGS * spacing * ground.radius_m / 1000) ** 2
-        least = float(np.clip(by_labels / cell_km2, *LEAST_CELLS)) * cell_km2
+        least = float(np.clip(by_labels / cell_km2, fewest, MOST_CELLS)) * cell_km2
     return work.memory.get("least_km2", float(f"{least:.2g}"))
 
 
