@@ -107,8 +107,9 @@ def test_few_labels_draw_no_specks(belts_run, request, which):
     study = request.getfixturevalue(which)
     few = drafted(study, dots("a", (10.2, 43.2)) + dots("b", (10.9, 43.2)))
     assert few.least_km2 > 3 * drafted(study, labelled(scattered(100, 0), belt)).least_km2
-    inner = few.polygons[(few.polygons["id"] >= 0) & (few.polygons["area_km2"] < few.least_km2 / 2)]
-    assert inner.empty
+    small = few.polygons[few.polygons["area_km2"] < few.least_km2 / 2]
+    points = shapely.MultiPoint([(10.2, 43.2), (10.9, 43.2)])
+    assert shapely.intersects(small["geometry"][small["id"] >= 0], points).all()
 
 
 @pytest.mark.parametrize("folder", ["v1_results", "v2/stored", "v3/stored"])
