@@ -19,7 +19,8 @@ def patches(lon, lat):
 def test_one_polygon_for_each_unit_gives_no_accuracy(study):
     boxes = [shapely.box(west, 44, west + 0.8, 45) for west in (10.2, 11.6, 13)]
     draft = drafted(study, list(zip(["Ap", "Hr", "Nc"], boxes, strict=True)))
-    assert draft.units[["accuracy", "accuracy_low", "accuracy_high"]].isna().all(axis=None)
+    figures = ["accuracy", "accuracy_low", "accuracy_high", "probability"]
+    assert draft.units[figures].isna().all(axis=None)
     assert "no accuracy is given" in headline(draft) and not against_nearest(draft)
 
 

@@ -260,6 +260,7 @@ def _units(labels: Labels, polygons: pd.DataFrame, held_out: Accuracy | None) ->
 
     area = total(drafted, drafted["area_km2"])
     right = total(drafted, drafted["area_km2"] * drafted["probability"])
+    is_stated = (area > 0) & (held_out is not None)
     scores = ["accuracy", "accuracy_low", "accuracy_high", "nearest_label_accuracy"]
     tested = (held_out.by_unit if held_out else pd.DataFrame()).reindex(
         range(count), columns=scores
@@ -271,7 +272,7 @@ def _units(labels: Labels, polygons: pd.DataFrame, held_out: Accuracy | None) ->
             "area_km2": [float(f"{km2:.6g}") for km2 in total(polygons, polygons["area_km2"])],
             "labels": np.bincount(labels.features["unit"], minlength=count),
             **tested.astype(float).round(3),
-            "probability": (right / np.where(area > 0, area, np.nan)).round(3),
+            "probability": (right / np.where(is_stated, area, np.nan)).round(3),
             "name": [unit.description for unit in labels.units],
             "colour": [unit.colour for unit in labels.units],
         }
