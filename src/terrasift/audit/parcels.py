@@ -47,7 +47,7 @@ def audit_parcels(
     if not units.sites.any():
         return audit
     is_large = np.isin(np.arange(len(units.legend)), audited_units(features, units)[0])
-    note = "Listed places do not touch, so the audit has no contacts, areas or kinds."
+    note = "Listed places lie apart, so no contact was tested, and no unit measured or split."
     audit = replace(
         audit,
         audited=is_large & bool(space.names),

@@ -28,7 +28,7 @@ def left_out_of_map(audit: Audit, units: Units) -> str:
     if audit.audited.all() and not of_mixed:
         return "All of the map was compared with the clusters."
     if not audit.audited.any():
-        return "The clusters were not compared with the map."
+        return "No unit has enough sites for a cluster to be tested against it."
     said = f"{percent(of_small + of_mixed)} of the mapped ground was not compared with the clusters"
     parts = [f"{percent(of_mixed)} lies in sites of mixed units"] * bool(of_mixed)
     if left := int((~audit.audited).sum()):

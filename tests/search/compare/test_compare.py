@@ -57,7 +57,7 @@ def test_a_finding_that_is_lost_or_new_and_a_changed_unit_are_told(demo_run, tmp
     page = visit(tmp_path / "index.html")
     said = page.inner_text("main")
     assert "Anomaly 1 is significant in the first study, but is no longer significant" in said
-    assert "Anomaly 2 of the second study is a new finding" in said
+    assert "Anomaly 2 is significant in the second study, but" in said
     assert page.locator("#findings a[href^='#map']").count() == 3
     assert f"{(sites['unit'] == 'Ap').sum()} from Ap to Hr" in said
     page.locator("#anomalies a").first.click()

@@ -29,6 +29,7 @@ def audit_chapter(study: ShownStudy, audit: Audit | None, level: float) -> Chapt
             "audit": audit,
             "mismatches": shown_mismatches(audited),
             "audit_findings": findings,
+            "split_units": [study.units[code] for code, own in galleries.items() if len(own) > 1],
         },
         pages=[partial(write_audit_page, audited), *unit_pages],
         pictured=[row for own in galleries.values() for rows in own for row in rows],

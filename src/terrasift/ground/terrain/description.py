@@ -33,7 +33,7 @@ PHRASES = {
     "grain": {"anisotropy": ("no preferred direction", "a ~strong directional grain")},
     "scale": {"hurst": ("mostly small landforms", "mostly broad landforms")},
     "drainage": {
-        "tau": ("long gathering drainage", "short dispersed drainage"),
+        "tau": ("long branching drainage", "short scattered drainage"),
         "rho": ("uneven drainage", "even drainage"),
     },
     "polarity": {"coarse_extreme_skew": ("many pits", "few pits")},

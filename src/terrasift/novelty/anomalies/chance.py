@@ -7,7 +7,7 @@ import numpy as np
 from terrasift.ground.space.covariance import matrix_power, shrunk
 from terrasift.novelty.anomalies.departures import standardised
 from terrasift.novelty.anomalies.likeness import distance_between, reference_of
-from terrasift.novelty.anomalies.search import Search
+from terrasift.novelty.anomalies.search import MOST_SHARE, Search
 from terrasift.novelty.nulls.field import Field
 from terrasift.novelty.nulls.settling import PLANETS_STREAM, Drawing, PValues, plain_p_value
 from terrasift.novelty.nulls.shapes import own_marginal
@@ -95,6 +95,11 @@ def null_searches(
     return Replicates(_null_planet, (search, surrogate), drawing.most, [seed, PLANETS_STREAM])
 
 
+def planted_sites(search: Search) -> int:
+    """No more than a region that the search can list."""
+    return min(PLANTED_SITES, int(MOST_SHARE * search.sites))
+
+
 def faintest_found(
     search: Search,
     x: np.ndarray,
@@ -122,7 +127,7 @@ def planted_p_value(
     rng: np.random.Generator,
 ) -> float:
     """Shift a patch in a random direction, by so many of its unit's standard deviations."""
-    planted = patch(np.arange(len(x)), points, min(PLANTED_SITES, len(x)), rng)
+    planted = patch(np.arange(len(x)), points, planted_sites(search), rng)
     home = search.units == search.units[planted[0]]
     direction = rng.normal(size=x.shape[1])
     left = x[home] - x[home].mean(axis=0)

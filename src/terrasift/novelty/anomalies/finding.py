@@ -8,7 +8,13 @@ from terrasift.ground.features.record import Features
 from terrasift.ground.sites.named_places import names_for
 from terrasift.ground.space.record import Space
 from terrasift.ground.units.record import Units
-from terrasift.novelty.anomalies.chance import RANKS, Chance, faintest_found, null_searches
+from terrasift.novelty.anomalies.chance import (
+    RANKS,
+    Chance,
+    faintest_found,
+    null_searches,
+    planted_sites,
+)
 from terrasift.novelty.anomalies.describing import described
 from terrasift.novelty.anomalies.likeness import (
     between_neighbours,
@@ -81,6 +87,7 @@ def find_anomalies(
         by_chance=_spread(chance.distances),
         lumpiness=chance.lumpiness(best.scores),
         faintest_sd=faintest,
+        planted_sites=planted_sites(sites[0]),
     )
     return replace(found, labels=labels, regions=tuple(regions), yardsticks=yardsticks)
 

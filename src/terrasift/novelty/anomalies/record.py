@@ -55,13 +55,14 @@ class Yardsticks:
 
     The first two are the 5th, 50th and 95th percentiles of the distances between units that touch
     and of the null planets' best regions. ``faintest_sd`` is None if it was not measured, and NaN
-    if every planted patch was missed.
+    if every patch of ``planted_sites`` was missed.
     """
 
     between_units: np.ndarray
     by_chance: np.ndarray
     lumpiness: float
     faintest_sd: float | None
+    planted_sites: int
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terrasift.novelty.anomalies.chance import PLANTED_SITES, SEPARATIONS_SD
+from terrasift.novelty.anomalies.chance import SEPARATIONS_SD
 from terrasift.novelty.anomalies.record import Anomalies
 from terrasift.pages.text.formats import figures, listing
 
@@ -58,40 +58,25 @@ def slope_in_words(tilt_deg: np.ndarray, inside: np.ndarray, against: np.ndarray
 
 def anomaly_power(anomalies: Anomalies) -> str:
     """What the search could have missed. Empty if that was not measured."""
-    if (faintest_sd := _faintest_sd(anomalies)) is None:
+    if not (tried := anomalies.yardsticks) or tried.faintest_sd is None:
         return ""
-    if np.isnan(faintest_sd):
+    if np.isnan(tried.faintest_sd):
         return "Even a very distinctive small region might not have been a significant anomaly."
     return (
-        f"A region of {PLANTED_SITES} sites would be a significant anomaly only if it differed by "
-        f"{faintest_sd:g} times the usual variation. Smaller or fainter ones may have been missed."
+        f"A region of {tried.planted_sites} sites would be a significant anomaly only if it "
+        f"differed from the ground round it {tried.faintest_sd:g} times as much as sites there "
+        "usually vary. Smaller or fainter ones may have been missed."
     )
 
 
 def anomaly_power_details(anomalies: Anomalies) -> str:
     """The trials behind ``anomaly_power``."""
-    if (faintest_sd := _faintest_sd(anomalies)) is None:
+    if not (tried := anomalies.yardsticks) or tried.faintest_sd is None:
         return ""
-    result = f"found from {faintest_sd:g}"
-    if np.isnan(faintest_sd):
+    result = f"found from {tried.faintest_sd:g}"
+    if np.isnan(tried.faintest_sd):
         result = f"often missed even at {max(SEPARATIONS_SD)}"
     return (
-        f"Made-up anomalies of {PLANTED_SITES} sites were {result} standard deviations from the "
-        "ground round them."
-    )
-
-
-def _faintest_sd(anomalies: Anomalies) -> float | None:
-    return anomalies.yardsticks.faintest_sd if anomalies.yardsticks else None
-
-
-def lumpiness_note(anomalies: Anomalies) -> str:
-    """Why the bar is higher than usual. Empty if it is not."""
-    if not anomalies.yardsticks or anomalies.yardsticks.lumpiness < NOTABLY_LUMPY:
-        return ""
-    return (
-        "This ground has many odd patches: its lesser anomalies are "
-        f"{anomalies.yardsticks.lumpiness:.1f} times as strong as those of random planets. "
-        "Scattered craters do that too, so the bar was raised by as much. A region can be real "
-        "geology and not clear it."
+        f"Made-up anomalies of {tried.planted_sites} sites were {result} standard deviations from "
+        "the ground round them."
     )

@@ -76,7 +76,7 @@ def answer(judged: Judged, anomalies: Sequence[Any]) -> tuple[str, str]:
         return _untested(judged), _borderline(doubtful) or _not_compared(study, bool(anomalies))
     if doubtful:
         return "Nothing is shown to be new.", _borderline(doubtful)
-    things = "cluster or region" if anomalies else "cluster"
+    things = "cluster or anomaly" if anomalies else "cluster"
     return f"No new {_kind(study)} was found.", words.fill(
         "No {things} differs from the {mapped}{units} by more than chance could explain. Small or "
         "subtle ones may have been missed.",

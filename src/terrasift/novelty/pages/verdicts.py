@@ -124,7 +124,7 @@ def verdict_sentence(judged: Judged, row: Any) -> str:
         "{unit}, and it holds {held} of the {unit}.",
         "merges": "It joins {merged}, which make up {together} of it.",
         "novel": "No {unit} matches it, so it may be a {terrain} that the {units} do not describe.",
-        "cuts_across": "It matches no one {unit}, and no set of them"
+        "cuts_across": "It coincides with no one {unit}, and no set of them"
         + (untested if np.isnan(row.p_value) else unremarkable),
         "": "There are no {units} to compare it with, so it has no verdict.",
     }
@@ -145,7 +145,7 @@ def verdict_sentence(judged: Judged, row: Any) -> str:
         )
     text = sentences[row.verdict]
     if row.verdict == "cuts_across" and "borderline" in row.warnings.split():
-        text = "It matches no one {unit}, and may or may not be chance."
+        text = "It coincides with no one {unit}, and may or may not be chance."
     if row.distinct and row.verdict != "novel":
         text += " It also differs from every {unit} by more than chance could explain."
     if _outline_differs(judged, row):

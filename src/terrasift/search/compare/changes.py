@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from terrasift.pages.text.formats import span
 from terrasift.runtime.options import flat_settings, with_paths
 from terrasift.search.compare.shared_ground import shared_rows
 from terrasift.study.saved_study import SavedStudy
@@ -18,10 +19,11 @@ LISTED = 6
 
 
 def what_changed(before: SavedStudy, now: SavedStudy) -> dict[str, str]:
-    """What there is to say of the settings, the inputs, k, the verdicts, findings and units."""
+    """What there is to say of the settings, inputs, sites, k, verdicts, findings and units."""
     said = {
         "Settings": _listed(list(_settings(before, now))),
         "Inputs": _listed(list(_inputs(before, now))),
+        "Sites": _sites(before, now),
     }
     for title, state in (("Clusters", _k), ("Verdicts", _verdicts), ("Findings", _findings)):
         if (old := state(before)) and (new := state(now)):
@@ -61,6 +63,11 @@ def _inputs(before: SavedStudy, now: SavedStudy) -> Iterator[str]:
         yield f"{name} {'is new' if name not in gone else 'changed' if name in come else 'is gone'}"
 
 
+def _sites(before: SavedStudy, now: SavedStudy) -> str:
+    old, new = (span(study.features.dem.scale.size_km) for study in (before, now))
+    return "" if old == new else f"{new} wide. Before: {old}."
+
+
 def _k(study: SavedStudy) -> str:
     labels = study.by_site("cluster")
     return "" if labels is None else f"k = {len(np.setdiff1d(labels, [0]))}"
@@ -90,6 +97,9 @@ def _findings(study: SavedStudy) -> str:
 def _units(before: SavedStudy, now: SavedStudy) -> str:
     old, new = before.by_site("unit"), now.by_site("unit")
     if (old is None and new is None) or not (before.has("sites") and now.has("sites")):
+        return ""
+    # A wider site takes in other units, though the map is the same.
+    if _sites(before, now):
         return ""
     own, other = before.features.footprints(), now.features.footprints()
     assert own is not None and other is not None

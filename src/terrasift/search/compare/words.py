@@ -108,7 +108,7 @@ def _finding(finding: Finding) -> str:
         fate = f"is no longer {standing} in" if other else "does not appear in"
         return f"{kind} {own} is {standing} in the first study, but {fate} the second."
     before = f"was not {standing} in" if own else "does not appear in"
-    return f"{kind} {other} of the second study is a new finding: it {before} the first."
+    return f"{kind} {other} is {standing} in the second study, but {before} the first."
 
 
 def _no_findings(found: Compared) -> str:

@@ -201,7 +201,7 @@ def _of_feature(names: Names, i: int, study: SavedStudy) -> Example:
             beyond = beyond[np.argsort(reach[beyond])]
             own = set_apart(traits.matrix(standard_scores), box, beyond, parcels.neighbours)
             if own is not None:
-                rows, taken = own, "the ground within its bounds that differs from that round them"
+                rows, taken = own, "the ground in its box that differs from the ground outside"
     if not len(rows):
         found = _at_points(title, names.lon[i : i + 1], names.lat[i : i + 1], study)
         return replace(found, taken="the ground at its centre")

@@ -71,7 +71,7 @@ def cut_off(found: Similar) -> str:
             "quote how much there is."
         )
     if not is_arbitrary(found):
-        return f"The cut-off was chosen by leaving each example out in turn, and {words}."
+        return f"The outlines are drawn where the search {words}, each left out in turn."
     return (
         f"The cut-off stops at the best {percent(MOST_SHARE)} of other ground, and {words} when "
         "each is left out. So it is arbitrary: do not quote how much there is."
