@@ -1,6 +1,6 @@
 """The accuracy, time and memory of `terrasift landforms`.
 
-Usage: python benchmarks/landforms.py synthetic | tile | gale DATA | korolev DATA | craters DATA,
+Usage: python -m benchmarks.landforms synthetic | tile | gale DATA | korolev DATA | craters DATA,
 where DATA holds mars/mola_8ppd.tif, mars/craters_30_300km.csv and mars/regional/.
 """
 
