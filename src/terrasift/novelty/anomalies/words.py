@@ -80,3 +80,15 @@ def anomaly_power_details(anomalies: Anomalies) -> str:
         f"Made-up anomalies of {tried.planted_sites} sites were {result} standard deviations from "
         "the ground round them."
     )
+
+
+def lumpiness_note(anomalies: Anomalies) -> str:
+    """Why the bar is higher than usual. Empty if it is not."""
+    if not anomalies.yardsticks or anomalies.yardsticks.lumpiness < NOTABLY_LUMPY:
+        return ""
+    return (
+        "This ground has many odd patches: its lesser anomalies are "
+        f"{anomalies.yardsticks.lumpiness:.1f} times as strong as those of random planets. "
+        "Scattered craters do that too, so the bar was raised by as much. A region can be real "
+        "geology and not clear it."
+    )
