@@ -15,7 +15,7 @@ from playwright.sync_api import Page, sync_playwright
 from pyproj import Proj
 
 LAPTOP = {"width": 1440, "height": 810}
-PATIENCE_S = 120
+PATIENCE_S = 300
 Place = Sequence[float]
 IS_SAVED = "document.querySelector('#saved').dataset.is === 'saved'"
 IS_PAINTED = """document.querySelector('#draft')?.dataset.version === document.body.dataset.version
