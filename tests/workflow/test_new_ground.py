@@ -27,7 +27,7 @@ QUICK = [f"--set={each}" for each in QUICK]
 
 
 def three_belts(seed):
-    heights = uniform_planet(360, seed).astype(np.float32)
+    heights = uniform_planet(360, seed).astype(np.float32) / 4
     return heights * np.repeat([1, 30, 1 / 30], [150, 110, 100])[:, None].astype(np.float32)
 
 

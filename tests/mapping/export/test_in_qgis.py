@@ -86,7 +86,7 @@ def test_the_project_opens_over_gale_and_an_edit_in_it_comes_back(qgis, gale_run
     study, label = tmp_path / "gale", pd.read_csv(tmp_path / "points.csv").iloc[0]
     given = {"project": study / "draft.qgs", "pictures": tmp_path}
     found = qgis(**given, dem=data / "mars/regional/gale_ctx_a.tif")
-    assert len(found["layers"]) == 14 and all(each["valid"] for each in found["layers"].values())
+    assert len(found["layers"]) == 15 and all(each["valid"] for each in found["layers"].values())
     assert found["units"] == ["fan", "floor", "mound"]
     dem, over = pixels(tmp_path / "dem.png"), pixels(tmp_path / "over.png")
     is_ground = dem[..., 0] < 250
