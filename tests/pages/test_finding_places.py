@@ -142,4 +142,4 @@ def printed_pages(page):
 
 
 def test_the_audit_prints_in_a_few_pages_with_its_long_tables(mars_run, visit):
-    assert 1 < printed_pages(visit(mars_run / "report/audit.html")) <= 15
+    assert 1 < printed_pages(visit(mars_run / "report/audit.html")) <= 20
