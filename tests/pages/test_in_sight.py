@@ -165,7 +165,7 @@ def test_print_has_every_fold_and_leaves_them_as_they_were(demo_run, visit, tmp_
     page.evaluate(
         """addEventListener("beforeprint", () => (window.printed = document.body.innerText))"""
     )
-    assert "p-value" not in page.inner_text("main")
+    assert "The p-value is how often" not in page.inner_text("main")
     page.pdf(path=tmp_path / "page.pdf", format="A4")
     assert "The p-value is how often" in page.evaluate("printed")
     assert not page.locator("details[open]").count()

@@ -11,6 +11,7 @@ from terrasift.study.saved_study import SavedStudy
 
 # Labels whose held-out accuracy is this far from what is expected of the ground are not typical.
 UNTYPICAL = 0.07
+OWN_SHARE, LEAST_SITES = 0.75, 3
 
 
 def headline(draft: Draft) -> str:
@@ -106,9 +107,10 @@ def unit_description(study: SavedStudy, is_own: np.ndarray) -> str:
     parcels = study.parcels
     if not is_own.any():
         return "Too small to measure at this scale."
-    on_sites = parcels.mean_by_site(is_own.astype(float))
-    inside = on_sites >= min(0.5, np.nanmax(on_sites))
-    words = study.features.describe(inside, otherwise="") if 0 < inside.mean() < 1 else ""
+    # A site that is partly other ground would give that ground's words.
+    inside = parcels.mean_by_site(is_own.astype(float)) >= OWN_SHARE
+    has_sites = LEAST_SITES <= inside.sum() < len(inside)
+    words = study.features.describe(inside, otherwise="") if has_sites else ""
     quartiles = {
         name: np.nanquantile(parcels.measures[name][is_own], [0.25, 0.5, 0.75])
         for name in {"elevation_m", "slope_deg", "relief_m"} & set(parcels.measures)
