@@ -129,6 +129,39 @@ def test_a_rerun_equals_a_fresh_run(tmp_path, seed, plain):
         assert (last := again) == study.run(f"fresh-{i}"), done
 
 
+# The parcels are planned just when a batch of features is written, and its job is not yet over.
+COINCIDENCE = """
+import pathlib, time
+replace = pathlib.Path.replace
+def wait_for(folder, pattern):
+    for _ in range(600):
+        if any(folder.glob(pattern)):
+            return
+        time.sleep(0.1)
+def in_step(self, target):
+    work = pathlib.Path(target).parents[1]
+    if self.name == "block-plan.json":
+        wait_for(work, "batches/*.npy")
+    found = replace(self, target)
+    if pathlib.Path(target).parent.name == "batches":
+        wait_for(work, "plan_parcels-*/block-plan.json")
+        time.sleep(2)
+    return found
+pathlib.Path.replace = in_step
+"""
+
+
+def test_no_step_is_dropped_when_a_checkpoint_ends_with_another_job(tmp_path):
+    study = Study(tmp_path / "study", np.random.default_rng(0))
+    study.write("results")
+    (tmp_path / "sitecustomize.py").write_text(COINCIDENCE)
+    command = [sys.executable, "-m", "snakemake", "-s", PIPELINE / "Snakefile", "-c2"]
+    command += ["--configfile", "study.yaml", "--config", "until=features"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    subprocess.run(command, cwd=study.folder, env=environment, check=True)
+    assert (study.folder / "results/features.csv").exists()
+
+
 def test_without_its_coarsest_tile_a_study_keeps_its_size_and_not_its_cells(tmp_path):
     def run(out, *arguments):
         common = ["--dem=*.tif", "--until=features", "--set=features.families=[relief]"]

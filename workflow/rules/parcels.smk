@@ -51,9 +51,30 @@ rule merge_parcels:
             blocks=rules.plan_parcels.output.blocks,
         ),
     output:
-        **step.writes(parcels="parcels.npy", parcel_file="results/parcels.nc"),
+        **step.writes(parcels="parcels.npy"),
     log:
         step.log,
+    resources:
+        mem_mb=memory(500, 3),
+        runtime=minutes(5, 0.05),
+    shell:
+        SCRIPT
+
+
+step = Step(study, "save_parcels", "features", NoOptions)
+
+
+# This must stay a job of its own. If a checkpoint ends just as another job does, Snakemake keeps
+# only the waiting jobs that follow neither of them directly, and what those need or lead to.
+rule save_parcels:
+    """Write the parcels in the format that users keep."""
+    input:
+        **step.reads(parcels=rules.merge_parcels.output.parcels),
+    output:
+        **step.writes(saved_parcels="results/parcels.nc"),
+    log:
+        step.log,
+    localrule: True
     resources:
         mem_mb=memory(500, 3),
         runtime=minutes(5, 0.05),

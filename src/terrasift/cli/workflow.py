@@ -17,7 +17,7 @@ from terrasift.runtime.options import options_from
 from terrasift.runtime.record import UNCANCELLED, WORK
 from terrasift.runtime.warm import ADDRESS_VARIABLE, warm_jobs
 from terrasift.runtime.writing import write_whole
-from terrasift.study.study_run import STAGES, StudyRun
+from terrasift.study.study_run import RECEIPT, STAGES, StudyRun
 from terrasift.study.up_to_date import note_up_to_date, run_digest
 
 WORKFLOW_LOG = "logs/workflow.log"
@@ -65,6 +65,8 @@ def run_workflow(
         command = [*SNAKEMAKE, *(cluster or local_options(cores))]
         if not watcher.follow(command, folder.path / WORKFLOW_LOG, group=group, env=environment):
             raise InputError(watcher.failure(folder.path / WORKFLOW_LOG))
+        if not (folder.path / RECEIPT).exists():
+            raise InputError("Snakemake ended too soon. Run the same command to resume.")
         note_up_to_date(study, made_from)
     return watcher.saw_a_job
 

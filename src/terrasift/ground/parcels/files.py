@@ -53,7 +53,12 @@ def read_working_parcels(path: Path, features: Features) -> Parcels:
     return parcels_of_sites(features) if cut is None else _on_sites(cut, features)
 
 
-def write_parcels(parcels: Parcels | None, path: Path) -> None:
+def save_working_parcels(working: Path, path: Path) -> None:
+    """Write parcels.nc from the working copy."""
+    write_parcels(read_store(_Working, working).cut, path)
+
+
+def write_parcels(parcels: Parcels | _Cut | None, path: Path) -> None:
     """Write parcels.nc. With no parcels, as for listed places, it says that the sites serve."""
     import xarray as xr
 
