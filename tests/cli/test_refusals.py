@@ -105,7 +105,7 @@ def test_constant_and_duplicate_features_and_too_large_a_k_give_notes(tmp_path):
     for note in (
         "twin duplicates rise m/km",
         "do not vary and were not clustered: same",
-        "above 3",
+        "No more than 3 clusters",
     ):
         assert note in " ".join(found.notes)
     assert list(found.sites["cluster"].value_counts()) == [20, 20, 20]

@@ -76,5 +76,5 @@ def test_mixtures_go_by_bic_and_other_methods_by_vote():
     ]
     scores = pd.DataFrame(rows, columns=["method", "k", "index", "value"])
     assert (choose_k(scores, "gmm")[0], choose_k(scores, "kmeans")[0]) == (4, 3)
-    assert "largest" in edge_note(4, [2, 3, 4])[0]
+    assert "the most that was tried" in edge_note(4, [2, 3, 4])[0]
     assert edge_note(3, [2, 3, 4]) == []

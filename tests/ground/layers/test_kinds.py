@@ -96,7 +96,7 @@ def test_classes_give_a_share_each(plan, tmp_path, where):
     if where in SIDECARS:
         band = f'<PAMDataset><PAMRasterBand band="1">{SIDECARS[where]}</PAMRasterBand></PAMDataset>'
         (tmp_path / "grid.tif.aux.xml").write_text(band)
-        assert [unit.description for unit in open_map(path).units] == ["dust", "ice", "rock"]
+        assert [unit.symbol for unit in open_map(path).units] == ["dust", "ice", "rock"]
     elif where == "arcgis":
         named = pd.DataFrame({"Value": [1, 5, 6], "Count": 9, "Cover": ["dust", "ice", "rock"]})
         pyogrio.write_dataframe(named, tmp_path / "grid.tif.vat.dbf", driver="ESRI Shapefile")
