@@ -111,6 +111,8 @@ def test_a_few_places_keep_their_columns_and_get_percentiles_from_a_model(
     table = pd.read_csv(tmp_path / "results/report/terrasift-files/places.csv")
     truth = [100 * (grid["relief_m"] < relief).mean() for relief in chosen["relief_m"]]
     np.testing.assert_allclose(table["relief_m_percentile"], truth, atol=2)
+    on_grid = pd.read_csv(first_run / "results/sites.csv", index_col="site")["cluster"]
+    assert (table["cluster"] == on_grid[chosen["site"]].to_numpy()).mean() > 0.9
     fellows = table["most_like"].str.split("; ").str[0].map(table.set_index("site")["cluster"])
     assert (fellows == table["cluster"]).mean() > 0.8
     page = visit(tmp_path / "results/report/places.html")

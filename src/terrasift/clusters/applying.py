@@ -31,7 +31,10 @@ def apply_model(features: Features, path: str, options: ClusterOptions) -> tuple
     )
     # Places with no neighbours stay segments of one site.
     rows = Rows.of(model.space(x), None, segmenter)
-    labels = model.predict(x, rows)
+    are_alone = segmenter is not None and not len(segmenter.pairs)
+    # Segments scatter far less than sites, so a mixture's widest part would take every lone site.
+    by_site = are_alone and "covariances" in model.rule
+    labels = model.predict_alone(x) if by_site else model.predict(x, rows)
     recipe, known = Recipe(model.method, model.k, guidance=model.guidance), labels > 0
     # The indexes are of rows, each of which takes the cluster of its sites that have one.
     by_row = np.zeros(len(rows.x), dtype=labels.dtype)
@@ -49,7 +52,7 @@ def apply_model(features: Features, path: str, options: ClusterOptions) -> tuple
     notes += guidance_notes(recipe, 0)
     if model.synthetic:
         notes.append("The model was fitted on synthetic terrain.")
-    if segmenter and not len(segmenter.pairs):
+    if are_alone:
         notes.append(
             "The model's clusters are of segments, and each place here was assigned alone. That "
             "is noisier, so heed membership in sites.csv."

@@ -87,18 +87,23 @@ class Model:
             self.reach.holds(x), self.numbers[assign(self.rule, rows.x)][rows.of_site], 0
         )
 
-    def membership(self, x: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """How likely each scaled site, taken alone, is to be of its own cluster. NaN for none.
+    def predict_alone(self, x: np.ndarray) -> np.ndarray:
+        """The same for sites that no segment holds, by how each cluster's own sites scatter."""
+        return np.where(self.reach.holds(x), self._log_densities(x).argmax(axis=0) + 1, 0)
 
-        Each cluster's sites are read as a Gaussian, and all clusters as equally common.
-        """
+    def membership(self, x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """How likely each scaled site, taken alone, is to be of its own cluster. NaN for none."""
         if not x.size:
             return np.ones(len(x))
+        shares = softmax(self._log_densities(x), axis=0)
+        return np.where(labels > 0, shares[labels - 1, np.arange(len(x))], np.nan)
+
+    def _log_densities(self, x: np.ndarray) -> np.ndarray:
+        """Each cluster's sites are read as a Gaussian, and all clusters as equally common."""
         turn = np.eye(x.shape[1]) if self.factors is None else self.factors
         roots = np.linalg.inv(self.reach.whitener) @ turn
         shapes = self.reach.typical @ turn, roots.transpose(0, 2, 1) @ roots
-        logs = Mixture(np.ones(len(roots)), *shapes, "full").log_joint(x @ turn)
-        return np.where(labels > 0, softmax(logs, axis=0)[labels - 1, np.arange(len(x))], np.nan)
+        return Mixture(np.ones(len(roots)), *shapes, "full").log_joint(x @ turn)
 
     def checked_scale(self, path: str, size_km: float | None, pixel_m: float) -> Scale:
         """Its scale, unless the new features would be measured at another."""
