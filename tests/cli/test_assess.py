@@ -13,9 +13,9 @@ QUICK = {"clustering.k": [2, 3, 4], "novelty.replicates": 19, "novelty.power": F
 def test_the_command_and_python_give_the_same_on_any_number_of_cores(tmp_path):
     table = scenarios.illustration(4, 0)
     table.to_csv(tmp_path / "rows.csv", index=False)
-    said = terrasift(
-        tmp_path, "assess", "rows.csv", "--classes", "unit", "--set", "clustering.k=[2,3,4]"
-    ).stdout
+    words = "assess", "rows.csv", "--classes", "unit", "--set", "clustering.k=[2,3,4]"
+    # A fork would wait five minutes for the command's idle workers.
+    said = terrasift(tmp_path, *words, fresh=True).stdout
     assert "Cluster 3 is novel" in said and "would have shown up as a new cluster" in said
     out = tmp_path / "results"
     found = assess(

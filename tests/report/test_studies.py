@@ -149,6 +149,7 @@ def test_listed_sites_are_squares_and_unassigned_ones_are_grey(demo_run, variant
     assert areas.tolist() == pytest.approx([found.study.scale.size_km**2] * len(areas), rel=0.01)
 
 
+@pytest.mark.slow
 def test_fifty_thousand_sites_make_a_small_page_that_still_answers(
     demo_run, stored, variant, visit
 ):

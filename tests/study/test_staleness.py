@@ -191,6 +191,6 @@ def test_every_library_that_can_change_a_result_is_in_some_steps_digest():
     scripts = (PIPELINE / "scripts").glob("*.py")
     counted = set().union(*(code.libraries_of(code.code_files(script)) for script in scripts))
     of_the_command = {"terrasift", "filelock", "matplotlib", "rich", "tqdm", "typer"}
-    of_the_command |= {"flask", "waitress"}
+    of_the_command |= {"flask", "waitress", "werkzeug"}
     left_out = code.versions().keys() - counted - of_the_command
     assert {name for name in left_out if not name.startswith("snakemake")} == set()

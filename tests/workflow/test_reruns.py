@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from commands import shared_jobs
 from shapely import box
 from support import open_in_a_gis, terrasift, uniform_planet, write_map, write_raster
 
@@ -106,7 +107,7 @@ def test_plain_snakemake_on_one_core_and_null_planets_from_other_jobs_give_the_s
         terrasift(folder, "run", "study.yaml", "--cores", "2", *words)
     command = [sys.executable, "-m", "snakemake", "-s", PIPELINE / "Snakefile", "--cores", "1"]
     command += ["--configfile", "study.yaml", "--config", "out=plain", "until=novelty"]
-    subprocess.run(command, cwd=folder, check=True)
+    subprocess.run(command, cwd=folder, env=os.environ | shared_jobs(), check=True)
     tables = list((folder / "by-1").glob("*.csv"))
     assert len(tables) == 17
     for table, other in product(tables, ("by-2", "plain")):

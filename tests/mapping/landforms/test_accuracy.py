@@ -10,6 +10,8 @@ from terrasift.errors import InputError
 from terrasift.mapping.landforms.mapping import NODATA
 from terrasift.mapping.landforms.wording import cautions, headline
 
+pytestmark = pytest.mark.slow
+
 
 def points_of(path, terrain, cells):
     *_, kinds, grid = terrain
